@@ -1,0 +1,5 @@
+"""The one error that a user's mistake raises."""
+
+
+class CdecError(Exception):
+    """Bad input or usage. The message is one line: the file, the line if any, the cause, the cure."""

@@ -1,0 +1,1 @@
+"""The commands. Internal: the flags are the interface."""

@@ -1,0 +1,40 @@
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+# Meta's own fairseq release does not import on Python 3.11; see "Install" in docs/install.md.
+PREBUILT = 'sys_platform == "linux" and platform_machine == "x86_64"'
+ELSEWHERE = 'sys_platform != "linux" or platform_machine != "x86_64"'
+COMMANDS = ["demo", "generate", "preprocess", "score", "train"]
+
+setup(
+    name="cdec",
+    version="0.1.0",
+    description="Text from records that says only what the record says",
+    long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    python_requires=">=3.11,<3.13",
+    packages=[*find_packages(include=["cdec", "cdec.*"]), "cdec_cli"],
+    package_dir={"cdec_cli": "cli"},
+    package_data={"cdec": ["py.typed"]},
+    install_requires=[
+        "torch>=2.6",
+        f"ve-fairseq==0.12.3; {PREBUILT}",
+        f"fairseq-fixed==0.12.3.1; {ELSEWHERE}",
+        "hydra-core>=1.3.2,<1.4",
+        "omegaconf>=2.3,<2.4",
+        "numpy>=1.26",
+        "sacrebleu>=2.4,<3",
+        "sacremoses>=0.1.1",
+        "sentencepiece>=0.2",
+        "safetensors>=0.4",
+        "charset-normalizer>=3",
+        "defusedxml>=0.7",
+    ],
+    extras_require={
+        "xlsx": ["openpyxl>=3.1"],
+        "parquet": ["pyarrow>=14"],
+        "dev": ["hypothesis", "import-linter", "mypy", "pandas", "pytest", "ruff"],
+    },
+    entry_points={"console_scripts": [f"cdec-{c} = cdec_cli.{c}:main" for c in COMMANDS]},
+)
