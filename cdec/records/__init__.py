@@ -1,0 +1,19 @@
+"""The `Record` type and one reader a format. Internal: these names may change in any release."""
+
+from cdec.records.names import normalise_name
+from cdec.records.objects import records_from_objects
+from cdec.records.options import FORMATS, ReadOptions
+from cdec.records.record import Record, record_from_line, record_to_line
+from cdec.records.stream import RecordStream, read_records
+
+__all__ = [
+    "FORMATS",
+    "ReadOptions",
+    "Record",
+    "RecordStream",
+    "normalise_name",
+    "read_records",
+    "record_from_line",
+    "record_to_line",
+    "records_from_objects",
+]

@@ -1,0 +1,60 @@
+"""Telling an input's format from its first bytes and its name."""
+
+import json
+import re
+from itertools import islice
+
+from cdec.errors import CdecError
+from cdec.records.locate import format_by_suffix
+from cdec.records.source import Source
+
+_BINARY = {b"PK\x03\x04": "xlsx", b"PAR1": "parquet"}
+_UNREAD = {
+    b"\xd0\xcf\x11\xe0": "an .xls or password-protected workbook; save it as a plain .xlsx or CSV",
+    b"BZh91AY": "compressed with bzip2; unpack it, or use gzip",
+    b"\xfd7zXZ": "compressed with xz; unpack it, or use gzip",
+    b"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it, or use gzip",
+    b"%PDF-": "a PDF; export the records as CSV or JSON Lines",
+}
+_BOX = re.compile(r"[^\s:,]+(_1:[^\t]*|:<none>)(\t|$)")
+_JSON = re.compile(r'\{\s*("|\}|$)|\[\s*(\{|\]|$)')
+
+
+def detect(source: Source, fallback: str | None) -> str:
+    """The container's format. Its reader may find a corpus's layout inside, such as E2E."""
+    for magic, format in _BINARY.items():
+        if source.head.startswith(magic):
+            return format
+    for magic, advice in _UNREAD.items():
+        if source.head.startswith(magic):
+            raise CdecError(f"{source.name}: is {advice}")
+    named = format_by_suffix(source.path) if source.path else None
+    if named in ("wikibio", "webnlg", "parquet", "xlsx"):
+        return named
+    first = next(filter(None, map(str.strip, islice(source.peek(), 1000))), "")
+    if named == "jsonl":
+        return "json" if first == "{" or (first[:1] == "[" and _JSON.match(first)) else named
+    if named == "json":
+        return named
+    if _JSON.match(first):
+        return "jsonl" if first[0] == "{" and _is_json(first) else "json"
+    if named:
+        return named
+    if first.startswith("<"):
+        return "webnlg"
+    if _BOX.match(first):
+        return "wikibio"
+    start = islice(source.peek(), 5)
+    if not first or first.lower() == "mr" or any(re.search(r"[,;\t|]|\w\[", s) for s in start):
+        return "csv"
+    if fallback in ("csv", "tsv", "e2e"):
+        return fallback
+    raise CdecError(f"{source.name}: cannot tell what format this is; name it with --format")
+
+
+def _is_json(line: str) -> bool:
+    try:
+        json.loads(line)
+    except (ValueError, RecursionError):
+        return line.endswith("}")  # a bad first row, which can be skipped
+    return True

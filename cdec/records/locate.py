@@ -1,0 +1,103 @@
+"""From a file, folder or prefix to the files that are read."""
+
+import re
+from pathlib import Path
+
+from cdec.errors import CdecError
+from cdec.records.limits import listing
+
+SUFFIXES = {
+    ".box": "wikibio",
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".tab": "tsv",
+    ".json": "json",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".xml": "webnlg",
+    ".xlsx": "xlsx",
+    ".xlsm": "xlsx",
+    ".parquet": "parquet",
+}
+_SPLIT = re.compile(r"(?<![a-z])(train|test|dev|val)(?:ing|id|idation)?(?:set|data)?(?![a-z])")
+
+
+def plain_name(path: Path) -> Path:
+    """The path without its `.gz`."""
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
+def format_by_suffix(path: Path) -> str | None:
+    return SUFFIXES.get(plain_name(path).suffix.lower())
+
+
+def companion(path: Path, suffix: str) -> Path | None:
+    """The file beside `path` that has the same stem and this suffix, gzipped or not."""
+    stem = plain_name(path).stem
+    names = (path.with_name(stem + suffix), path.with_name(stem + suffix + ".gz"))
+    return next((name for name in names if name.is_file()), None)
+
+
+def locate(path: Path) -> list[Path]:
+    """The files that `path` stands for, in a stable order."""
+    try:
+        if path.is_dir():
+            return _in_folder(path)
+        if not path.exists():
+            return [_with_prefix(path)]
+        if plain_name(path).suffix in (".summary", ".sent", ".nb"):
+            return [companion(path, ".box") or path]
+        return [path]
+    except OSError as error:
+        raise CdecError(f"{path}: cannot be read ({error.strerror}); check the path") from error
+
+
+def _with_prefix(prefix: Path) -> Path:
+    folder = prefix.parent
+    near = sorted(filter(format_by_suffix, folder.iterdir())) if folder.is_dir() else []
+    found = [file for file in near if plain_name(file).stem == prefix.name]
+    if len(found) > 1:
+        raise CdecError(f"{prefix}: could be {listing(f.name for f in found)}; give the full name")
+    if not found:
+        hint = f" (its folder has {listing(file.name for file in near[:6])})" if near else ""
+        raise CdecError(f"{prefix}: no such file, folder or prefix; check the path{hint}")
+    return found[0]
+
+
+def _in_folder(folder: Path) -> list[Path]:
+    names = [
+        file.relative_to(folder)
+        for file in folder.rglob("*")
+        if format_by_suffix(file) and file.is_file()
+    ]
+    # Hidden files, Excel's lock files and the leavings of a Mac's zip hold no records.
+    names = [n for n in names if not any(p.startswith((".", "~$", "__MACOSX")) for p in n.parts)]
+    names.sort(key=_natural_order)
+    if not names:
+        raise CdecError(
+            f"{folder}: holds no file of a known kind ({' '.join(SUFFIXES)}); name the file itself"
+        )
+    splits = {_split(name): name for name in reversed(names)}
+    splits.pop(None, None)
+    if len(splits) > 1:
+        raise CdecError(
+            f"{folder}: mixes splits ({listing(sorted(splits.values()))}); "
+            "name the file, folder or prefix of one split"
+        )
+    kinds = {format_by_suffix(name): name for name in reversed(names)}
+    if len(kinds) > 1:
+        raise CdecError(
+            f"{folder}: mixes formats ({listing(sorted(kinds.values()))}); name one of the files"
+        )
+    return [folder / name for name in names]
+
+
+def _split(name: Path) -> str | None:
+    match = _SPLIT.search(name.as_posix().lower())
+    return match[1].replace("dev", "val") if match else None
+
+
+def _natural_order(name: Path) -> tuple[str, str]:
+    """`part2` before `part10`."""
+    text = name.as_posix()
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text), text

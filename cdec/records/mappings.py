@@ -1,0 +1,179 @@
+"""Records from objects, wherever they came from: JSON, Parquet or Python."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any
+
+from cdec.records import totto, wikibio_hub
+from cdec.records.flatten import Leaf, flatten
+from cdec.records.limits import TOO_DEEP, BadRow, quote
+from cdec.records.names import field_name
+from cdec.records.reading import Pairs, Reading
+from cdec.records.record import Record
+from cdec.records.roles import TEXT_NAMES
+from cdec.records.triples import parse_triple
+from cdec.records.values import Number, check_characters, clean, is_nested, spell, texts
+
+_LOOK_AHEAD = 200  # objects need not all have the same keys
+_LAYOUTS = {"totto": totto, "wikibio-hub": wikibio_hub}
+
+
+def read_mappings(
+    items: Iterator[tuple[str, object]], name: str, reading: Reading, *, live: bool
+) -> Iterator[Record]:
+    """`items` are (place, object), with a `BadRow` in the place of one that did not parse."""
+    if not live or reading.roles.need_text:
+        start = list(islice(items, _LOOK_AHEAD))
+        _settle_roles([item for _, item in start], name, reading)
+        items = chain(start, items)
+    for where, item in items:
+        try:
+            yield _record(item, where, reading)
+        except BadRow as fault:
+            reading.reject(where, fault)
+        except RecursionError:  # from quoting a deep list in a message
+            reading.reject(where, TOO_DEEP)
+
+
+def _settle_roles(items: list[object], name: str, reading: Reading) -> None:
+    """Find the text and id among the first objects' keys, and fail early if they are absent."""
+    names: dict[str, None] = {}
+    all_flat = True
+    for item in items:
+        with suppress(BadRow):  # reported when its turn comes
+            data = _by_name(item)
+            if _layout(data, reading) == "flat":
+                names.update(dict.fromkeys(_names(flatten(item))))
+            else:
+                all_flat = False
+                if "table" in data or "triples" in data:
+                    reading.has_text |= any(key in data for key in TEXT_NAMES)
+    reading.roles.see(names, name)
+    if names and all_flat:
+        reading.roles.check(name, has_text=reading.has_text, complete=False)
+
+
+def _by_name(item: object) -> dict[str, Any]:
+    if isinstance(item, BadRow):
+        raise item
+    if not isinstance(item, Mapping):
+        kind = "a list" if is_nested(item) else quote(item)
+        raise BadRow(f'a record must be an object, not {kind}; write it as {{"name": "Ada"}}')
+    return {field_name(key): value for key, value in item.items()}
+
+
+def _layout(data: dict[str, Any], reading: Reading) -> str:
+    if reading.options.format in _LAYOUTS:
+        return reading.options.format
+    if "highlighted_cells" in data and "table" in data:
+        return "totto"
+    if isinstance(data.get("input_text"), Mapping) and "table" in data["input_text"]:
+        return "wikibio-hub"
+    return "own" if is_nested(data.get("table")) or is_nested(data.get("triples")) else "flat"
+
+
+def _record(item: Any, where: str, reading: Reading) -> Record:
+    data = _by_name(item)
+    layout = _layout(data, reading)
+    if layout == "flat":
+        return _flat(item, data, where, reading)
+    roles = reading.roles
+    roles.seen.update(dict.fromkeys(data))
+    id_keys = (roles.named_id, roles.known_id, "id", "example_id" if layout == "totto" else None)
+    id = next((_id(data[key]) for key in id_keys if key in data), None)
+    if layout == "own":
+        return _own(data, id, reading)
+    fields, references = _LAYOUTS[layout].parse(data)
+    if roles.named_text in data and roles.named_text != "target_text":
+        references = texts(data[roles.named_text])
+    if reading.position == reading.skipped:
+        reading.format = layout
+    reading.has_text |= bool(references)
+    return reading.structured(fields, references, id=id)
+
+
+def _flat(item: Mapping[Any, Any], data: dict[str, Any], where: str, reading: Reading) -> Record:
+    roles = reading.roles
+    leaves = flatten(item)
+    roles.see(_names(leaves), where)
+    cells = []
+    for name, value, parents in leaves:
+        if roles.text in parents and value:
+            raise BadRow(f"{quote(roles.text)} is an object; name its text with --text-field")
+        if name and (name in (roles.text, roles.id) or roles.hidden.isdisjoint(parents)):
+            cells.append((name, value))
+    id = _id(data[roles.id]) if roles.id in data else None
+    return reading.flat(cells, _columns(item, leaves), id if isinstance(id, int) else None)
+
+
+def _columns(item: Mapping[Any, Any], leaves: list[Leaf]) -> Pairs:
+    """The object's keys and values as written; a nested value's parts are joined by `; `."""
+    columns = []
+    for key, value in item.items():
+        if isinstance(value, str) or not is_nested(value):
+            cell = spell(value)
+        else:
+            name = field_name(key)
+            cell = "; ".join(v for n, v, parents in leaves if v and name == (*parents, n)[0])
+        header = str(key)
+        check_characters(header)
+        columns.append((header, cell))
+    return tuple(columns)
+
+
+def _names(leaves: list[Leaf]) -> list[str]:
+    return list(dict.fromkeys(n for name, _, parents in leaves for n in (*parents, name) if n))
+
+
+def _own(data: dict[str, Any], id: str | int | None, reading: Reading) -> Record:
+    """Our own form: `table` or `triples`, and the texts. Other keys are not fields."""
+    roles = reading.roles
+    keys = (roles.named_text,) if roles.named_text else (roles.known_text, *TEXT_NAMES)
+    key = next((key for key in keys if key in data and key not in roles.named_ignored), None)
+    reading.has_text |= key is not None
+    references = texts(data[key]) if key else ()
+    columns = _stored_columns(data.get("columns"))
+    if is_nested(data.get("triples")):
+        triples = list(filter(None, map(parse_triple, data["triples"])))
+        if triples or not is_nested(data.get("table")):
+            return reading.structured((), references, triples=triples, id=id, columns=columns)
+    return reading.structured(_table(data["table"]), references, id=id, columns=columns)
+
+
+def _table(table: Any) -> list[tuple[str, str]]:
+    if isinstance(table, Mapping):
+        return [(name, value) for name, value, _ in flatten(table) if name and value]
+    fields = []
+    for pair in table:
+        is_list = type(pair) is list or (is_nested(pair) and not isinstance(pair, Mapping))
+        if not is_list or len(pair) != 2:
+            raise BadRow(f"{quote(pair)} in the table is not a pair; write it as [field, value]")
+        key, value = pair
+        if type(key) is str and type(value) is str:
+            name, value = field_name(key), clean(value)
+            if name and value:
+                fields.append((name, value))
+        else:
+            fields += _table({spell(key): value})
+    return fields
+
+
+def _stored_columns(columns: object) -> Pairs:
+    """The `columns` that `record_to_line` wrote; anything else under that key is not ours."""
+    if not isinstance(columns, list):
+        return ()
+    if not all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in columns):
+        return ()
+    pairs = tuple((spell(header), spell(cell)) for header, cell in columns)
+    check_characters("".join(chain.from_iterable(pairs)))
+    return pairs
+
+
+def _id(value: Any) -> str | int:
+    """A number stays a number if that keeps its spelling."""
+    text = clean(spell(value))
+    is_number = isinstance(value, Number) or not isinstance(value, str | bytes)
+    if is_number and len(text) < 40 and text.removeprefix("-").isdecimal() and text != "-0":
+        return int(text)
+    return text

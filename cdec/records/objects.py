@@ -1,0 +1,48 @@
+"""Records from Python mappings or a DataFrame."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from cdec.errors import CdecError
+from cdec.records.limits import quote
+from cdec.records.options import DEFAULTS, ReadOptions
+from cdec.records.reading import Reading
+from cdec.records.record import Record
+
+
+def records_from_objects(
+    objects: Any, options: ReadOptions = DEFAULTS, *, remembered: ReadOptions | None = None
+) -> Iterator[Record]:
+    """Lazily read mappings shaped like JSON Lines lines, or the rows of a pandas DataFrame."""
+    from cdec.records.mappings import read_mappings
+
+    if hasattr(objects, "columns") and hasattr(objects, "iloc"):
+        objects = _rows(objects)
+    elif isinstance(objects, Mapping | str | bytes) or not isinstance(objects, Iterable):
+        raise CdecError(
+            f"records: got a {type(objects).__name__}; pass a list of dicts or a DataFrame"
+        )
+    reading = Reading(options, remembered, need_text=False)
+    items = ((f"records[{index}]", item) for index, item in enumerate(objects))
+    yield from read_mappings(items, "records", reading, live=True)
+    reading.finish("records")
+
+
+def _rows(frame: Any) -> Iterator[dict[str, Any]]:
+    from cdec.records.values import has_fractions, spell_fraction
+
+    if all(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index()  # a named index is a column that was set aside
+    columns: dict[str, Any] = {}
+    for number, label in enumerate(frame.columns):
+        header = " ".join(map(str, label)) if isinstance(label, tuple) else str(label)
+        if header in columns:
+            raise CdecError(f"records: two columns are called {quote(header)}; rename one")
+        column = frame.iloc[:, number]
+        if column.dtype.kind == "f":
+            column = column.to_numpy(na_value=float("nan"))  # keeps a float32's short spelling
+            if has_fractions(column):
+                column = map(spell_fraction, column)
+        columns[header] = column
+    for _, *cells in zip(range(len(frame)), *columns.values(), strict=True):
+        yield dict(zip(columns, cells, strict=True))

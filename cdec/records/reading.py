@@ -1,0 +1,102 @@
+"""The state of one pass over an input, which every reader is handed."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from cdec.errors import CdecError
+from cdec.records.limits import MAX_FIELDS, TOO_MANY, BadRow
+from cdec.records.options import ReadOptions
+from cdec.records.record import Record, triple_fields
+from cdec.records.roles import Roles
+
+logger = logging.getLogger(__name__)
+
+Pairs = tuple[tuple[str, str], ...]
+_WARNINGS = 5
+
+
+class Reading:
+    """Counts rows, deals with the bad ones, and gives each column its role."""
+
+    def __init__(self, options: ReadOptions, remembered: ReadOptions | None, need_text: bool):
+        self.options = options
+        self.roles = Roles(options, remembered, need_text)
+        self.format = options.format
+        self.position = 0  # skipped rows count too, so that ids still point into the input
+        self.skipped = 0
+        self.has_text = False  # from a layout that has a fixed place for it
+
+    def resolved(self) -> ReadOptions:
+        roles = self.roles
+        return replace(
+            self.options,
+            format=self.format,
+            text_field=roles.text or roles.known_text,
+            id_field=roles.id or roles.known_id,
+            ignore_fields=roles.ignored,
+        )
+
+    def reject(self, where: str, fault: object) -> None:
+        """Stop at a bad row, or count it under `skip_invalid`."""
+        if not self.options.skip_invalid:
+            raise CdecError(f"{where}: {fault}, or pass --skip-invalid") from None
+        self.position += 1
+        self.skipped += 1
+        if self.skipped <= _WARNINGS:
+            logger.warning("%s: skipped: %s", where, fault)
+
+    def finish(self, name: str) -> None:
+        if self.position > self.skipped:
+            self.roles.check(name, has_text=self.has_text)
+        if self.skipped:
+            logger.warning(
+                "%s: skipped %d of %d rows as invalid", name, self.skipped, self.position
+            )
+
+    def flat(
+        self, cells: Iterable[tuple[str, str]], columns: Pairs, id: int | None = None
+    ) -> Record:
+        """A record from (name, clean value) cells, among which are its text and id."""
+        roles = self.roles
+        fields, references = [], []
+        found: str | int | None = id
+        for cell in cells:
+            name, value = cell
+            if not value:
+                continue
+            if name not in roles.hidden:
+                fields.append(cell)
+            if name == roles.text:
+                references.append(value)
+            if name == roles.id and found is None:
+                found = value
+        return Record(self._next(found), tuple(fields), tuple(references), (), columns)
+
+    def structured(
+        self,
+        fields: Sequence[tuple[str, str]] = (),
+        references: tuple[str, ...] = (),
+        *,
+        triples: Sequence[tuple[str, str, str]] = (),
+        id: str | int | None = None,
+        columns: Pairs = (),
+    ) -> Record:
+        """A record from a layout that keeps fields and texts apart. Flags still name fields."""
+        roles = self.roles
+        if len(fields) + 2 * len(triples) > MAX_FIELDS:
+            raise BadRow(TOO_MANY)
+        if roles.hidden:
+            pairs = fields or [(p, o) for _, p, o in triples]
+            roles.seen.update((name, None) for name, _ in pairs)
+            references = tuple(v for n, v in pairs if n == roles.named_text) or references
+            id = next((v for n, v in pairs if n == roles.named_id), id)
+            fields = [field for field in fields if field[0] not in roles.hidden]
+            triples = [triple for triple in triples if triple[1] not in roles.hidden]
+        kept = tuple(triples)
+        table = triple_fields(kept) if kept else tuple(fields)
+        return Record(self._next(id), table, references, kept, columns)
+
+    def _next(self, id: str | int | None) -> str | int:
+        self.position += 1
+        return self.position - 1 if id is None or id == "" else id

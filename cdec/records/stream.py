@@ -1,0 +1,114 @@
+"""Reading any input as a stream of records."""
+
+from collections.abc import Generator, Iterator
+from importlib import import_module
+from pathlib import Path
+
+from cdec.errors import CdecError
+from cdec.records.limits import quote
+from cdec.records.locate import locate
+from cdec.records.options import DEFAULTS, FORMATS, ReadOptions
+from cdec.records.reading import Reading
+from cdec.records.record import Record
+
+# The module whose `read(source, reading)` opens each format; it is imported on first use.
+_READERS = {
+    "csv": "delimited",
+    "tsv": "delimited",
+    "xlsx": "xlsx",
+    "parquet": "parquet",
+    "json": "json_document",
+    "jsonl": "json_lines",
+    "webnlg": "webnlg",
+    "wikibio": "wikibio",
+}
+_TOKENISED = ("wikibio", "wikibio-hub")
+
+
+class RecordStream:
+    """Records in input order, iterable once. Asking for the format reads the first record."""
+
+    def __init__(
+        self, name: str, files: list[Path | None], reading: Reading, fallback: str | None
+    ) -> None:
+        self._reading = reading
+        self._records = _read(name, files, reading, fallback)
+        self._started = False
+        self._first: Record | None = None
+
+    def __iter__(self) -> Iterator[Record]:
+        return self
+
+    def __next__(self) -> Record:
+        self._started = True
+        first, self._first = self._first, None
+        return first or next(self._records)
+
+    def close(self) -> None:
+        """Release the file before its end."""
+        self._first = None
+        self._records.close()
+
+    @property
+    def options(self) -> ReadOptions:
+        """The options with what was detected filled in: what a model folder remembers."""
+        if not self._started:
+            self._first = next(self, None)
+        return self._reading.resolved()
+
+    @property
+    def format(self) -> str:
+        return self.options.format or ""
+
+    @property
+    def tokenised(self) -> bool | None:
+        """True if the format is tokenised by definition; None if only the text can tell."""
+        return True if self.format in _TOKENISED else None
+
+    @property
+    def skipped(self) -> int:
+        return self._reading.skipped
+
+
+def read_records(
+    path: str | Path,
+    options: ReadOptions = DEFAULTS,
+    *,
+    need_text: bool = False,
+    remembered: ReadOptions | None = None,
+) -> RecordStream:
+    """Read a file, a folder, a prefix such as `wikibio/train`, or `-` for standard input.
+
+    With `need_text`, an input that has no text column is an error. `remembered` is what a model
+    was trained with: its text, id and ignored columns never become fields, but may be absent.
+    """
+    if options.format is not None and options.format not in FORMATS:
+        raise CdecError(
+            f"{quote(options.format)} is not a format; give --format one of {', '.join(FORMATS)}"
+        )
+    if path == "":
+        raise CdecError("the input's name is empty; give a file, a folder, a prefix or -")
+    reading = Reading(options, remembered, need_text)
+    fallback = remembered.format if remembered else None
+    if str(path) == "-":
+        return RecordStream("standard input", [None], reading, fallback)
+    return RecordStream(str(path), [*locate(Path(path))], reading, fallback)
+
+
+def _read(
+    name: str, files: list[Path | None], reading: Reading, fallback: str | None
+) -> Generator[Record, None, None]:
+    from cdec.records.detect import detect
+    from cdec.records.source import Source
+
+    stated = reading.options.format
+    for file in files:
+        with Source(file, reading.options.encoding) as source:
+            if stated in _READERS:
+                container = stated
+            else:  # E2E, ToTTo and the hub's WikiBio are layouts inside another format
+                container = detect(source, "csv" if stated == "e2e" else fallback)
+                container = "csv" if container == "e2e" else container
+            reading.format = reading.format or container
+            yield from import_module(f"cdec.records.{_READERS[container]}").read(source, reading)
+    reading.finish(name)

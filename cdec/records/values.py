@@ -1,0 +1,95 @@
+"""From a cell or a Python value to the string that a record holds."""
+
+import datetime
+import math
+import unicodedata
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from cdec.records.limits import MAX_VALUE, TOO_LONG, BadRow, quote
+
+_MISSING_TYPES = ("NoneType", "NaTType", "NAType")  # by name, so that pandas is not imported
+
+
+class Number(str):
+    """A JSON number, kept as the file spells it."""
+
+    __slots__ = ()
+
+
+def check_characters(text: str) -> None:
+    """Refuse lone surrogates, which is also how undecodable bytes arrive here."""
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        near = quote(text[max(0, error.start - 20) : error.end + 10])
+        raise BadRow(
+            f"{near} holds a broken character; correct it, save as UTF-8 or pass --encoding"
+        ) from None
+
+
+def clean(text: str) -> str:
+    """A value within the limits, NFC-normalised and stripped."""
+    if len(text) > MAX_VALUE:
+        raise BadRow(TOO_LONG)
+    if not text.isascii():
+        check_characters(text)
+        text = unicodedata.normalize("NFC", text).strip().strip("\ufeff\u200b")
+    return text.strip()
+
+
+def is_nested(value: object) -> bool:
+    """True for a mapping or any kind of list."""
+    if isinstance(value, str | bytes | bytearray):
+        return False
+    return isinstance(value, Mapping | Iterable) and getattr(value, "ndim", 1) != 0
+
+
+def spell(value: Any) -> str:
+    """A single value as a person would write it; "" for a missing one."""
+    if isinstance(value, str):
+        return str(value)
+    kind = type(value).__name__
+    if kind in _MISSING_TYPES:
+        return ""
+    if isinstance(value, bool) or kind in ("bool", "bool_"):
+        return "true" if value else "false"
+    if isinstance(value, float) or kind in ("float16", "float32"):
+        # A column of whole numbers turns into floats as soon as one is missing.
+        return "" if math.isnan(value) else str(value).removesuffix(".0")
+    if kind == "datetime64":
+        return spell(value.astype("datetime64[us]").item())
+    if isinstance(value, datetime.datetime):
+        at_midnight = value.time() == datetime.time()
+        return value.date().isoformat() if at_midnight else value.isoformat(" ")
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat()
+    if isinstance(value, bytes | bytearray):
+        return value.decode(errors="surrogateescape")
+    if kind == "Decimal":
+        return "" if value.is_nan() else str(value)
+    if is_nested(value):
+        raise BadRow("a list or an object stands where one value belongs; write a string")
+    try:
+        return str(value)
+    except ValueError:  # Python refuses to print a huge integer
+        raise BadRow(TOO_LONG) from None
+
+
+def spell_fraction(value: Any) -> str:
+    """A float from a column that has fractions, where 4.0 is written with its point."""
+    return "" if math.isnan(value) else str(value)
+
+
+def has_fractions(floats: Any) -> bool:
+    """Whether a numpy array of floats holds anything but whole numbers and gaps."""
+    known = floats[floats == floats]
+    return bool((known != known.round()).any())
+
+
+def texts(value: Any) -> tuple[str, ...]:
+    """The values that are not blank, of one value or a list of them."""
+    if isinstance(value, Mapping):
+        raise BadRow("an object stands where a text belongs; write a string or a list of them")
+    items = value if is_nested(value) else (value,)
+    return tuple(text for item in items if (text := clean(spell(item))))
