@@ -1,0 +1,16 @@
+"""What is needed, beside the weights, to build a model again."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    words: int  # rows of the embedding table
+    writable: int  # V: the first rows, which double as output embeddings
+    fields: int
+    width: int = 200
+    dropout: float = 0.2
+    word_dropout: float = 0.0
+    linearised: bool = False
+    base_lm: bool = True
+    calibrated: bool = True  # has a κ

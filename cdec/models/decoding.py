@@ -1,0 +1,79 @@
+"""The pointer-generator's side of the step interface."""
+
+import torch
+from torch import Tensor
+
+from cdec.models.confidence import TINY, calibrate, confidence, mix_copies, precise
+from cdec.models.pointer_generator import Memory, PointerGenerator, lstm_step
+from cdec.models.step import Evidence
+from cdec.text.vocabulary import BOS
+
+
+class PointerDecoding:
+    """A `Decoding` whose weights are Eq. 10, or Eq. 8 where there is no κ to use."""
+
+    def __init__(self, model: PointerGenerator, source: Tensor, calibrated: bool = True) -> None:
+        self._model = model
+        self._kappa = model.kappa if calibrated else None
+        self._memory = memory = model.encode(source)
+        zeros = torch.zeros_like(memory.hidden)
+        word = model.embedding(torch.full_like(memory.words[:, 0], BOS))
+        # Row b·K + k of each of these belongs to prefix k of record b.
+        self._inputs, self._state = torch.cat([word, zeros], 1), (memory.hidden, memory.cell)
+        self._base_inputs, self._base_state = word, (zeros, zeros)
+
+    def weights(self) -> Tensor:
+        model, memory = self._model, self._memory
+        b = len(memory.words)
+        self._state = hidden, _ = lstm_step(model.decoder, self._inputs, self._state)  # Eq. 4
+        attention, attended = model.attend(memory, hidden.view(b, -1, hidden.shape[1]))
+        self._reading = reading = model.read(hidden, attention.flatten(0, 1), attended.flatten(0, 1))
+        outputs = reading.output[None]
+        if model.base_lm is not None:
+            self._base_state = lstm_step(model.base_lm, self._base_inputs, self._base_state)
+            outputs = torch.stack([reading.output, self._base_state[0]])
+        self._softmax = precise(outputs @ model.output_embeddings.T).softmax(-1)  # (1 or 2, N, V)
+
+        copies = memory.copies.repeat_interleave(len(hidden) // b, 0)
+        weights = mix_copies(self._softmax[0], reading.generate, reading.attention, copies)
+        if self._kappa is not None:
+            base = None if model.base_lm is None else self._softmax[1]
+            weights = calibrate(weights, confidence(weights, base, reading.score), self._kappa)[0]
+        return weights.view(b, -1, weights.shape[1])
+
+    def advance(self, parents: Tensor, ids: Tensor) -> Evidence:
+        model, memory, reading = self._model, self._memory, self._reading
+        b = len(parents)
+        first = torch.arange(b, device=ids.device)[:, None] * (len(reading.score) // b)
+        rows = parents + first  # (B, K)
+        writable = ids < model.config.writable
+        words = self._softmax[:, rows, ids * writable] * writable  # (1 or 2, B, K)
+        matching = reading.attention[rows] * (memory.copies[:, None] == ids[..., None])
+        generate, score = reading.generate[rows, 0], reading.score[rows, 0]
+        copied = (1 - generate) * matching.sum(-1)
+        mixed = generate * words[0] + copied  # Eq. 8
+
+        rows = rows.flatten()
+        word = model.embedding(model.input_words(memory, ids)).flatten(0, 1)
+        self._inputs = torch.cat([word, reading.attended[rows]], 1)
+        self._state = self._state[0][rows], self._state[1][rows]
+        if model.base_lm is None:
+            base, sure = torch.full_like(mixed, torch.nan), mixed
+        else:
+            base = words[1]
+            weight = (1 - score) * base
+            sure = score * mixed + weight  # Eq. 5
+            self._base_inputs = word * weight.view(-1, 1).to(word.dtype)  # Eq. 7
+            self._base_state = self._base_state[0][rows], self._base_state[1][rows]
+        return Evidence(sure, score, base, copied / (mixed + TINY), matching.argmax(-1))
+
+    def keep(self, records: Tensor) -> None:
+        b = len(self._memory.words)
+
+        def rows(x: Tensor) -> Tensor:
+            return x.reshape(b, -1, x.shape[1])[records].flatten(0, 1)
+
+        self._memory = Memory(*(part[records] for part in self._memory))
+        self._inputs, self._state = rows(self._inputs), (rows(self._state[0]), rows(self._state[1]))
+        self._base_inputs = rows(self._base_inputs)
+        self._base_state = rows(self._base_state[0]), rows(self._base_state[1])

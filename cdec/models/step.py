@@ -1,0 +1,28 @@
+"""The interface between a model and the search."""
+
+from typing import NamedTuple, Protocol
+
+from torch import Tensor
+
+
+class Evidence(NamedTuple):
+    """What stands behind each chosen output id; all (B, K). `Emitted` describes the parts."""
+
+    confidence: Tensor
+    attention: Tensor
+    base_probability: Tensor
+    copy_share: Tensor
+    position: Tensor
+
+
+class Decoding(Protocol):
+    """K prefixes for each of B records. It starts with K = 1 and the empty prefix."""
+
+    def weights(self) -> Tensor:
+        """(B, K, X), proportional to the next id's probability. The caller may overwrite it."""
+
+    def advance(self, parents: Tensor, ids: Tensor) -> Evidence:
+        """Make prefix k of each record its prefix `parents[k]` and `ids[k]`. Both are (B, K')."""
+
+    def keep(self, records: Tensor) -> None:
+        """Drop all records but these, between an `advance` and the next `weights`."""

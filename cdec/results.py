@@ -1,0 +1,35 @@
+"""What generation returns. These types are public."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    """Where in the record a word stands: `value.split()[index]` holds it."""
+
+    field: str
+    index: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Token:
+    """One word of the output, with its evidence."""
+
+    token: str
+    confidence: float  # Eq. 5; the word's probability in a model with no base LM
+    source: Source | None
+    deleted: bool  # by the threshold, so absent from the text
+    probability: float  # the one that the search used: Eq. 10 where the model is calibrated
+    attention: float  # Eq. 9
+    base_probability: float | None  # None in a model with no base LM
+
+
+@dataclass(frozen=True, kw_only=True)
+class Generation:
+    """The text for one record."""
+
+    id: str | int
+    text: str
+    tokens: tuple[Token, ...]
+    score: float  # natural log of the probability, over length ** lenpen
+    alternatives: tuple["Generation", ...] = ()  # the runners-up, when `nbest` is above 1

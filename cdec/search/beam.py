@@ -1,0 +1,146 @@
+"""Batched beam search over the step interface."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from cdec.errors import CdecError
+from cdec.models.confidence import TINY
+from cdec.models.step import Decoding
+from cdec.models.walk import host_interval
+from cdec.text.realising import Emitted
+from cdec.text.vocabulary import EOS, RESERVED
+
+
+@dataclass(frozen=True)
+class BeamSettings:
+    beam: int = 8
+    nbest: int = 1
+    lenpen: float = 1.0  # scores are divided by length ** lenpen, as in fairseq
+    min_len: int = 1
+    no_repeat_ngram_size: int = 0
+
+
+class Hypothesis(NamedTuple):
+    score: float
+    output: list[Emitted]  # without the end of the sentence
+    end_log_probability: float
+
+
+class _Step(NamedTuple):
+    records: Tensor  # (B',): those still being searched
+    ended: Tensor  # (B', K): the final score of each prefix if it ends here, or -inf
+    end: Tensor  # (B', K): the log-probability of ending
+    parents: Tensor  # (B', K)
+    ids: Tensor  # (B', K)
+    details: Tensor  # (B', K, ·): `Emitted`, after its id
+
+
+def beam_search(decoding: Decoding, max_len: Tensor, settings: BeamSettings) -> list[list[Hypothesis]]:
+    """The best hypotheses of each record, best first. `max_len` (B,) bounds their lengths.
+
+    No record's result depends on its neighbours: each has its own limit and its own stop.
+    """
+    device, beam, total = max_len.device, settings.beam, len(max_len)
+    interval = host_interval(device)
+    records = torch.arange(total, device=device)
+    scores = torch.zeros(total, 1, device=device)
+    prefixes = torch.zeros(total, 1, 0, dtype=torch.long, device=device)
+    best = torch.full((total,), -torch.inf, device=device)
+    finished = torch.zeros(total, dtype=torch.long, device=device)
+    broken = torch.zeros((), dtype=torch.bool, device=device)
+    steps: list[_Step] = []
+    for length in range(int(max_len.max()) + 1):
+        weights = decoding.weights()  # (B, K, X)
+        totals = weights.sum(-1)
+        broken |= ~totals.isfinite().all()
+        end = (weights[..., EOS] / totals).clamp(min=TINY).log()
+        weights[..., :RESERVED] = 0  # <unk> among them
+        _block_repeats(weights, prefixes, settings.no_repeat_ngram_size)
+
+        top, ids = _top(weights, beam)  # (B, K, ≤ beam)
+        top = top / totals[..., None]
+        candidates = (scores[..., None] + top.log()).flatten(1)
+        candidates.masked_fill_((max_len <= length)[:, None], -torch.inf)
+        extended, chosen = candidates.topk(min(beam, candidates.shape[1]))
+        parents, ids = chosen // top.shape[-1], ids.flatten(1).gather(1, chosen)
+
+        # A prefix may end if that would win a place in the beam, or if nothing can follow it.
+        ended = scores + end
+        allowed = ended >= extended[:, -1:] if extended.shape[1] == beam else ended > -torch.inf
+        if length < settings.min_len:
+            allowed &= extended[:, :1] == -torch.inf
+        penalty = (length + 1) ** settings.lenpen
+        ended = ended.masked_fill(~allowed, -torch.inf) / penalty
+        finished += (ended > -torch.inf).sum(1)
+        best = torch.maximum(best, ended.amax(1))
+
+        evidence = decoding.advance(parents, ids)
+        details = torch.stack([top.flatten(1).gather(1, chosen), *evidence], -1)
+        steps.append(_Step(records, ended, end, parents, ids, details))
+        if settings.no_repeat_ngram_size:
+            prefixes = prefixes.gather(1, parents[..., None].expand(-1, -1, length))
+            prefixes = torch.cat([prefixes, ids[..., None]], -1)
+
+        leader = extended[:, 0] / penalty
+        done = (leader == -torch.inf) | ((finished >= beam) & (best >= leader))
+        scores = extended.masked_fill(done[:, None], -torch.inf)
+        if (length + 1) % interval == 0:
+            going = (~done).nonzero()[:, 0]
+            if len(going) == 0 or broken:
+                break
+            if len(going) < len(records):
+                decoding.keep(going)
+                records, scores, prefixes, best, finished, max_len = (
+                    x[going] for x in (records, scores, prefixes, best, finished, max_len)
+                )
+    if broken:
+        raise CdecError("the model gives probabilities that are not finite; its weights are damaged")
+    return _trace_back(steps, total, settings)
+
+
+def _top(weights: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    top, ids = weights.topk(min(count, weights.shape[-1]))
+    return top, ids
+
+
+def _block_repeats(weights: Tensor, prefixes: Tensor, size: int) -> None:
+    """Zero the weight of each id that would complete an n-gram which its prefix already has."""
+    if not 0 < size <= prefixes.shape[-1]:
+        return
+    grams = prefixes.unfold(-1, size, 1)  # (B, K, windows, size)
+    tail = prefixes[..., None, prefixes.shape[-1] - size + 1 :]
+    repeats = (grams[..., :-1] == tail).all(-1)
+    weights.scatter_(-1, grams[..., -1] * repeats, 0)  # id 0 is banned anyway
+
+
+def _trace_back(steps: list[_Step], total: int, settings: BeamSettings) -> list[list[Hypothesis]]:
+    def table(name: str, fill: float) -> Tensor:  # (B, steps, K, …), on the host
+        parts = [getattr(step, name) for step in steps]
+        whole = parts[0].new_full((total, len(steps), settings.beam, *parts[0].shape[2:]), fill)
+        for length, (step, part) in enumerate(zip(steps, parts, strict=True)):
+            whole[step.records, length, : part.shape[1]] = part
+        result: Tensor = whole.cpu()
+        return result
+
+    ended = table("ended", -torch.inf).flatten(1)
+    scores, places = ended.topk(min(settings.nbest, ended.shape[1]))
+    ends, parents, ids, details = (
+        table(name, 0).numpy() for name in ("end", "parents", "ids", "details")
+    )
+    results: list[list[Hypothesis]] = [[] for _ in range(total)]
+    for b, hypotheses in enumerate(results):
+        for score, place in zip(scores[b].tolist(), places[b].tolist(), strict=True):
+            if score == -torch.inf:
+                break
+            length, k = divmod(place, settings.beam)
+            end, output = float(ends[b, length, k]), []
+            for step in reversed(range(length)):
+                p, sure, attention, base, share, position = details[b, step, k].tolist()
+                id_ = int(ids[b, step, k])
+                output.append(Emitted(id_, p, min(sure, 1.0), attention, base, share, int(position)))
+                k = parents[b, step, k]
+            hypotheses.append(Hypothesis(score, output[::-1], end))
+    return results

@@ -1,0 +1,1 @@
+"""Words to ids and back. Internal: nothing here is covered by the compatibility promise."""

@@ -1,0 +1,155 @@
+"""Records and texts as the ids that a model reads."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from cdec.records import Record
+from cdec.text.dates import ISO_DATE, date_words
+from cdec.text.subwords import Subwords
+from cdec.text.vocabulary import EOS, UNK, Vocabulary
+from cdec.text.words import Tokeniser, fold
+
+Ids = npt.NDArray[np.int32]
+
+# The columns of `EncodedRecord.ids`. START and END count from each end of the value, from 1.
+WORD, COPY, FIELD, START, END = range(5)
+COLUMNS = 5
+MAX_POSITION = 30  # as in Liu et al. 2018
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How the training texts use capitals."""
+
+    usual: dict[str, str] = field(default_factory=dict)  # folded word -> spelling, if they differ
+    common: list[str] = field(default_factory=list)  # words such as "the", which name nothing
+    lowered_fields: list[str] = field(default_factory=list)  # "Red" in the cell, "red" in the text
+    capitalise: bool = False  # sentences start with a capital
+
+
+@dataclass(frozen=True)
+class EncodedRecord:
+    """A record's S units (words or subwords); the last is an end marker, so that S > 0."""
+
+    record: Record
+    ids: Ids  # (S, COLUMNS)
+    units: list[str]  # (S - 1,)
+    copy_ids: dict[str, int]  # the per-record vocabulary: unit -> output id
+    values: list[tuple[str, str, int]]  # field, value and units kept, in reading order
+    cut: bool
+
+
+@dataclass(frozen=True)
+class Codec:
+    """Output ids below `writable` are words of the vocabulary. Id `writable + s` is the
+    record's unit s, for a unit that the model can only copy."""
+
+    tokeniser: Tokeniser
+    words: Vocabulary  # writable words first, then those that are only read
+    writable: int
+    fields: Vocabulary
+    spelling: Spelling
+    max_source: int
+    max_target: int
+    subwords: Subwords | None = None
+
+    def units(self, words: Sequence[str]) -> list[str]:
+        if self.subwords is None:
+            return list(map(fold, words))
+        return [piece for word in words for piece in self.subwords.split(fold(word))]
+
+    def encode_record(self, record: Record) -> EncodedRecord:
+        # Sorted by name, so that the order of a file's columns cannot change the output.
+        fields = record.fields if record.triples else sorted(record.fields, key=itemgetter(0))
+        values = [self.units(value_words(self.tokeniser, value)) for _, value in fields]
+        sizes = list(map(len, values))
+        cut = sum(sizes) > self.max_source
+        if cut:
+            sizes = _shorten(sizes, self.max_source)
+            values = [value[:size] for value, size in zip(values, sizes, strict=True)]
+        units = [unit for value in values for unit in value]
+
+        known, writable = self.words.ids, self.writable
+        word_ids = [known.get(unit, UNK) for unit in units]
+        copy_ids: dict[str, int] = {}
+        copies = [
+            copy_ids.setdefault(unit, id_ if UNK < id_ < writable else s)
+            for s, (unit, id_) in enumerate(zip(units, word_ids, strict=True), writable)
+        ]
+        ids = np.zeros((len(units) + 1, COLUMNS), np.int32)
+        ids[:, WORD] = [*word_ids, EOS]
+        ids[:, COPY] = [*copies, EOS]
+        lengths = np.array([*sizes, 1])
+        field_ids = [self.fields.ids.get(name, UNK) for name, _ in fields]
+        ids[:, FIELD] = np.array([*field_ids, EOS]).repeat(lengths)
+        ends = lengths.cumsum().repeat(lengths) - np.arange(len(ids))
+        ids[:, START] = np.minimum(lengths.repeat(lengths) - ends + 1, MAX_POSITION)
+        ids[:, END] = np.minimum(ends, MAX_POSITION)
+        kept = [(name, value, size) for (name, value), size in zip(fields, sizes, strict=True)]
+        return EncodedRecord(record, ids, units, copy_ids, kept, cut)
+
+    def encode_text(self, units: Sequence[str], source: EncodedRecord) -> Ids:
+        """Output ids of the first `max_target` units, then the end of the sentence."""
+        known, copy_ids = self.words.ids, source.copy_ids
+        ids = [
+            copy_ids.get(unit) or (id_ if (id_ := known.get(unit, UNK)) < self.writable else UNK)
+            for unit in units[: self.max_target]
+        ]
+        return np.array([*ids, EOS], np.int32)
+
+    def unit(self, id_: int, source: EncodedRecord) -> str:
+        return self.words[id_] if id_ < self.writable else source.units[id_ - self.writable]
+
+    def to_json(self) -> dict[str, Any]:
+        """Everything but the sentencepiece model, which is binary."""
+        return {
+            "tokeniser": asdict(self.tokeniser),
+            "max_source": self.max_source,
+            "max_target": self.max_target,
+            "writable": self.writable,
+            "words": self.words.symbols,
+            "fields": self.fields.symbols,
+            "spelling": asdict(self.spelling),
+        }
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any], subwords: bytes | None) -> "Codec":
+        return cls(
+            Tokeniser(**data["tokeniser"]),
+            Vocabulary(data["words"]),
+            data["writable"],
+            Vocabulary(data["fields"]),
+            Spelling(**data["spelling"]),
+            data["max_source"],
+            data["max_target"],
+            Subwords(subwords) if subwords else None,
+        )
+
+    def fingerprint(self) -> str:
+        """Equal for two codecs whose ids mean the same."""
+        meaning = [self.words.symbols, self.writable, self.fields.symbols]
+        return hashlib.sha256(json.dumps(meaning).encode()).hexdigest()[:16]
+
+
+def value_words(tokeniser: Tokeniser, value: str) -> list[str]:
+    """A value's words; an ISO date is followed by its day, month and year."""
+    words = tokeniser.split(value)
+    if "-" not in value or not ISO_DATE.search(value):
+        return words
+    return [part for word in words for part in (word, *date_words(word, tokeniser.lang))]
+
+
+def _shorten(sizes: list[int], limit: int) -> list[int]:
+    """Cut the longest values to one length, so that short facts survive a long description."""
+    kept = [0] * len(sizes)
+    for done, i in enumerate(sorted(range(len(sizes)), key=sizes.__getitem__)):
+        kept[i] = min(sizes[i], -(-limit // (len(sizes) - done)))
+        limit -= kept[i]
+    return kept
