@@ -1,0 +1,83 @@
+"""E2E: a column of `name[value], …`, with one row for each reference."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from cdec.errors import CdecError
+from cdec.records.limits import BadRow, quote
+from cdec.records.names import field_name
+from cdec.records.reading import Pairs, Reading
+from cdec.records.record import Record
+from cdec.records.source import Source
+
+_COLUMNS = ("mr", "meaning_representation")
+_SLOT = re.compile(r"([^\[\],]+)\[([^\[\]]*)\]\s*(?:,|\Z)")
+
+
+def parse(text: str) -> Pairs:
+    """The fields of `name[Aromi], area[riverside]`."""
+    fields = []
+    at = 0
+    while at < len(text):
+        slot = _SLOT.match(text, at)
+        if slot is None:
+            raise BadRow(f"{quote(text[at:].strip())} is not of the form name[value]; correct it")
+        fields.append((field_name(slot[1]), slot[2].strip()))
+        at = slot.end()
+    return tuple(field for field in fields if all(field))
+
+
+def is_bare(line: str) -> bool:
+    """Whether a file's first line is already a record, with no header above it."""
+    return line.endswith(("]", ']"')) and bool(re.match(r'"?\w[\w ]*\w\[[^\[\]]*\](, |"?$)', line))
+
+
+def bare_rows(source: Source) -> Iterator[tuple[str, list[str]]]:
+    yield source.name, ["mr"]
+    for number, line in source.lines():
+        yield source.at(number), [line.strip().strip('"')]
+
+
+def applies(
+    names: list[str], sample: Sequence[list[str] | BadRow], where: str, reading: Reading
+) -> bool:
+    """Whether a table is E2E. A column that is merely called `MR` is not enough."""
+    index = next((i for i, name in enumerate(names) if name in _COLUMNS), None)
+    stated = reading.options.format
+    if stated == "e2e" and index is None:
+        raise CdecError(f"{where}: E2E needs a column called mr; add it, or leave out --format")
+    if stated or index is None:
+        return stated == "e2e"
+    cells = (row[index] for row in sample if isinstance(row, list) and index < len(row))
+    if any(_SLOT.match(cell.strip()) for cell in cells):
+        reading.format = "e2e"
+        return True
+    return False
+
+
+def group(rows: Iterator[tuple[str, Pairs, Pairs]], reading: Reading) -> Iterator[Record]:
+    """One record for each distinct set of fields, in first-seen order."""
+    roles = reading.roles
+    groups: dict[Pairs, tuple[Record, list[str]]] = {}
+    for where, named, columns in rows:
+        cells = dict(named)
+        column = next(name for name in cells if name in _COLUMNS)
+        try:
+            fields = parse(cells[column])
+            is_new = fields not in groups
+            if is_new:
+                own = tuple(pair for pair in columns if field_name(pair[0]) == column)
+                id = cells.get(roles.id or "")
+                groups[fields] = reading.structured(fields, id=id, columns=own), []
+        except BadRow as fault:
+            reading.reject(where, fault)
+            continue
+        record, references = groups[fields]
+        if roles.text not in cells and is_new:
+            yield record  # no later row can add to it
+        elif text := cells.get(roles.text or ""):
+            references.append(text)
+    if groups and roles.text in cells:
+        for record, references in groups.values():
+            yield replace(record, references=tuple(references))

@@ -1,0 +1,154 @@
+"""Records from rows of cells: finding the header, and holding each row to it."""
+
+import logging
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from cdec.errors import CdecError
+from cdec.records import e2e
+from cdec.records.limits import MAX_FIELDS, TOO_MANY, BadRow, quote
+from cdec.records.names import field_name
+from cdec.records.reading import Pairs, Reading
+from cdec.records.record import Record
+from cdec.records.values import check_characters, clean
+
+logger = logging.getLogger(__name__)
+
+Row = list[str] | BadRow
+_ROW_NUMBERS = re.compile(r"|unnamed:_0")  # the heading that pandas gives its index
+
+
+def read_grid(
+    rows: Iterator[tuple[str, Row]], name: str, reading: Reading, ahead: int, *, pad: bool = False
+) -> Iterator[Record]:
+    """The header is among the first `ahead` rows that are not blank. `pad` allows short rows."""
+    start = list(islice(rows, ahead))
+    while not any(_filled(row) for _, row in start):
+        start = list(islice(rows, max(ahead, 1)))
+        if not start:
+            return
+    top = _header_index([row for _, row in start])
+    where, cells = start[top]
+    if any(_filled(row) for _, row in start[:top]):
+        logger.warning("%s: taken as the header; the lines above it are not read", where)
+    body = start[top + 1 :]
+    try:
+        header = _Header(cells, [row for _, row in body], pad)
+    except BadRow as fault:
+        raise CdecError(f"{where}: {fault}") from None
+    is_e2e = e2e.applies(header.names, [row for _, row in body], where, reading)
+    reading.roles.see(filter(None, header.names), name, are_fields=not is_e2e)
+    reading.roles.check(name, complete=not is_e2e)  # E2E's fields are not columns
+    checked = _checked(chain(body, rows), header, reading)
+    if is_e2e:
+        yield from e2e.group(checked, reading)
+    else:
+        for _, named, columns in checked:
+            yield reading.flat(named, columns)
+
+
+class _Header:
+    def __init__(self, cells: Row, sample: list[Row], pad: bool):
+        if isinstance(cells, BadRow):
+            raise cells
+        self.cells = cells[: _extent(cells)]
+        if len(self.cells) > MAX_FIELDS:
+            raise BadRow(TOO_MANY)
+        check_characters("".join(cells))
+        self.names = [field_name(cell) for cell in self.cells]
+        self._pad = pad
+        rows = [row for row in sample if isinstance(row, list)]
+        has_index = bool(
+            _ROW_NUMBERS.fullmatch(self.names[0])
+            and any(row[0].strip() for row in rows if row)
+            and all(row[0].strip().isdecimal() for row in rows if _filled(row))
+        )
+        if has_index:
+            self.names[0] = ""
+        self._kept = [i for i, name in enumerate(self.names) if name or (i == 0 and has_index)]
+        self._unnamed = sorted(set(range(len(self.names))) - set(self._kept))
+        first: dict[str, str] = {}
+        for cell, name in zip(self.cells, self.names, strict=True):
+            if name and name in first:
+                raise BadRow(
+                    f"the headings {quote(first[name])} and {quote(cell)} name the same field; "
+                    "rename one"
+                )
+            first[name] = cell
+
+    def apply(self, row: Row) -> tuple[Pairs, Pairs]:
+        """A row's (name, clean value) cells, and its columns as written."""
+        if isinstance(row, BadRow):
+            raise row
+        width = len(self.names)
+        if self._pad:
+            row = row + [""] * (width - len(row))
+        if len(row) < width:
+            raise BadRow(
+                f"the row has {len(row)} of the header's {width} cells; add the missing ones"
+            )
+        if _extent(row) > width:
+            cure = "quote a value that holds the delimiter, or " * (not self._pad)
+            raise BadRow(
+                f"the row has {_extent(row)} cells and the header {width}; {cure}add a heading"
+            )
+        for i in self._unnamed:
+            if row[i].strip():
+                raise BadRow(f"column {i + 1} holds {quote(row[i])} but has no heading; add one")
+        named = tuple((self.names[i], clean(row[i])) for i in self._kept if self.names[i])
+        return named, tuple((self.cells[i], row[i]) for i in self._kept)
+
+
+def _checked(
+    rows: Iterator[tuple[str, Row]], header: _Header, reading: Reading
+) -> Iterator[tuple[str, Pairs, Pairs]]:
+    for where, row in rows:
+        if isinstance(row, list) and not "".join(row).strip():
+            continue
+        if row == header.cells and len(header.cells) > 1:
+            logger.warning("%s: repeats the header, so it is not a record", where)
+            continue
+        try:
+            yield where, *header.apply(row)
+        except BadRow as fault:
+            reading.reject(where, fault)
+
+
+def _filled(row: Row) -> int:
+    return 1 if isinstance(row, BadRow) else sum(1 for cell in row if cell.strip())
+
+
+def _extent(row: list[str]) -> int:
+    """The row's length without its trailing blanks."""
+    return next((n for n in range(len(row), 0, -1) if row[n - 1].strip()), 0)
+
+
+def _header_index(rows: list[Row]) -> int:
+    """The first row that is not blank or a title. In doubt it is the header."""
+    filled = [_filled(row) for row in rows]
+    widest = max(filled)
+    first_wide = filled.index(widest)
+    for index, row in enumerate(rows[:first_wide]):
+        if isinstance(row, BadRow):
+            return index
+        if not filled[index]:
+            continue
+        below = [count for count in filled[index + 1 :] if count]
+        if filled[index] == 1:
+            # A lone cell is a title if a table follows, not a column with a stray delimiter.
+            wide = sum(count > 1 for count in below)
+            next_wide = next(r for r in rows[index + 1 :] if _filled(r) > 1)
+            is_index = len(row) == 2 and not row[0] and _is_numbered(next_wide)
+            is_title = not is_index and (wide > 1 or below[0] > 1) and len(below) > 1
+        else:
+            # Such as `Exported, 3 May`: narrower than the table, and set apart from it.
+            is_set_apart = filled[index] == 2 and 0 in filled[index:first_wide]
+            is_title = row[0].startswith("# ") or (len(below) > 1 and is_set_apart)
+        if not is_title:
+            return index
+    return first_wide
+
+
+def _is_numbered(row: Row) -> bool:
+    return isinstance(row, list) and row[0].isdecimal()

@@ -1,0 +1,119 @@
+"""JSON: a list of objects, read a piece at a time; or objects one after another."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from cdec.errors import CdecError
+from cdec.records.json_lines import DECODER, describe
+from cdec.records.limits import MAX_LINE, TOO_DEEP
+from cdec.records.mappings import read_mappings
+from cdec.records.names import normalise_name
+from cdec.records.reading import Reading
+from cdec.records.record import Record
+from cdec.records.source import Source
+
+_WRAPPERS = ("records", "data", "items", "rows", "results")
+_VISIBLE = re.compile(r"\S")
+
+
+def read(source: Source, reading: Reading) -> Iterator[Record]:
+    return read_mappings(_objects(source), source.name, reading, live=source.live)
+
+
+def _objects(source: Source) -> Iterator[tuple[str, object]]:
+    scanner = _Scanner(source)
+    first = True
+    while scanner.peek():
+        if scanner.take("["):
+            while not scanner.take("]"):
+                yield scanner.value()
+                if not scanner.take(",") and scanner.peek() != "]":
+                    raise CdecError(
+                        f"{source.at(scanner.line)}: the list does not go on with , or end with ]; "
+                        "correct it, or copy the file again if it was cut short"
+                    )
+        else:
+            where, item = scanner.value()
+            inner = _wrapped(item) if first else None
+            if inner is None or scanner.peek():
+                yield where, item
+            else:
+                yield from ((f"{source.name}, record {n}", x) for n, x in enumerate(inner, 1))
+        first = False
+
+
+def _wrapped(item: object) -> list[object] | None:
+    """The records of a document such as `{"count": 2, "records": [{…}, {…}]}`."""
+    if not isinstance(item, dict):
+        return None
+    for key, value in item.items():
+        name = normalise_name(key)
+        is_wrapper = name in _WRAPPERS or (len(item) == 1 and name not in ("table", "triples"))
+        if is_wrapper and isinstance(value, list) and all(isinstance(x, dict) for x in value):
+            return value
+    return None
+
+
+class _Scanner:
+    """Feeds the standard decoder one value at a time, so that only that value is in memory."""
+
+    def __init__(self, source: Source):
+        self.line = 1
+        self._source = source
+        self._pieces = source.pieces()
+        self._text = ""
+        self._at = 0
+
+    def peek(self) -> str:
+        """The next character that is not white space, or "" at the end."""
+        while not (match := _VISIBLE.search(self._text, self._at)):
+            self._advance(len(self._text))
+            if not self._read_more():
+                return ""
+        self._advance(match.start())
+        return match[0]
+
+    def take(self, character: str) -> bool:
+        found = self.peek() == character
+        self._at += found
+        return found
+
+    def value(self) -> tuple[str, object]:
+        self.peek()
+        where = self._source.at(self.line)
+        while True:
+            try:
+                item, end = DECODER.raw_decode(self._text, self._at)
+            except RecursionError:
+                raise CdecError(f"{where}: {TOO_DEEP}") from None
+            except json.JSONDecodeError as error:
+                cut = error.pos > len(self._text) - 12 or error.msg.startswith("Unterminated")
+                if cut and len(self._text) - self._at > MAX_LINE:
+                    raise CdecError(
+                        f"{where}: one object is longer than {MAX_LINE:,} characters; "
+                        "write a plain list of records, or JSON Lines"
+                    ) from None
+                if not (cut and self._read_more()):
+                    line = self.line + self._text.count("\n", self._at, error.pos)
+                    raise CdecError(f"{self._source.at(line)}: {describe(error)}") from None
+            else:
+                self._advance(end)
+                return where, item
+
+    def _advance(self, to: int) -> None:
+        self.line += self._text.count("\n", self._at, to)
+        self._at = to
+
+    def _read_more(self) -> bool:
+        """Double what is unread, so that a long value is decoded only a few times."""
+        parts = [self._text[self._at :]]
+        wanted = len(parts[0])
+        for piece in self._pieces:
+            parts.append(piece)
+            wanted -= len(piece)
+            if wanted < 0:
+                break
+        if len(parts) > 1:
+            self._text, self._at = "".join(parts), 0
+        return len(parts) > 1

@@ -1,0 +1,63 @@
+"""Parquet, through pyarrow, a batch of rows at a time."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from cdec.errors import CdecError
+from cdec.records.limits import quote
+from cdec.records.mappings import read_mappings
+from cdec.records.reading import Reading
+from cdec.records.record import Record
+from cdec.records.source import Source
+from cdec.records.values import has_fractions, spell_fraction
+
+_BATCH = 1024
+
+
+def read(source: Source, reading: Reading) -> Iterator[Record]:
+    return read_mappings(_objects(source), source.name, reading, live=False)
+
+
+def _objects(source: Source) -> Iterator[tuple[str, object]]:
+    try:
+        import pyarrow
+        import pyarrow.parquet
+    except ImportError:
+        raise CdecError(
+            f"{source.name}: is a Parquet file; install pyarrow, or the `parquet` extra"
+        ) from None
+    try:
+        file = pyarrow.parquet.ParquetFile(source.seekable())
+        schema = file.schema_arrow
+        # pandas stores an unnamed index under such a name.
+        names = [name for name in schema.names if not name.startswith("__index_level_")]
+        for name in names:
+            if len(schema.get_all_field_indices(name)) > 1:
+                raise CdecError(f"{source.name}: two columns are called {quote(name)}; rename one")
+        floats = [name for name in names if pyarrow.types.is_floating(schema.field(name).type)]
+        fractional = {
+            name
+            for batch in (file.iter_batches(columns=floats, use_threads=False) if floats else ())
+            for name in floats
+            if has_fractions(batch[name].to_numpy(zero_copy_only=False))
+        }
+        number = 0
+        for batch in file.iter_batches(_BATCH, use_threads=False):
+            columns = [_values(batch[name], name in fractional) for name in names]
+            for cells in zip(*columns, strict=True):
+                number += 1
+                yield f"{source.name}, row {number}", dict(zip(names, cells, strict=True))
+    except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
+        raise CdecError(
+            f"{source.name}: is damaged, cut short or not Parquet; copy or export it again"
+        ) from error
+
+
+def _values(column: Any, is_fractional: bool) -> Any:
+    import pyarrow
+
+    if is_fractional:
+        return map(spell_fraction, column.to_numpy(zero_copy_only=False))
+    if pyarrow.types.is_timestamp(column.type):  # Python's datetime has no nanoseconds
+        column = column.cast(pyarrow.timestamp("us", column.type.tz), safe=False)
+    return column.to_pylist(maps_as_pydicts="lossy")
