@@ -1,0 +1,116 @@
+// One record beside its texts. Users' text enters the page only as text nodes, through `make`.
+
+const wordOf = new WeakMap(); // element -> { word, text, row }
+
+function make(tag, className, ...children) {
+  const element = document.createElement(tag);
+  if (className) element.className = className;
+  element.append(...children);
+  return element;
+}
+
+function heading(scope, ...children) {
+  return Object.assign(make("th", "", ...children), { scope });
+}
+
+// Rounded down, so that a word under the threshold never shows the threshold's own figure.
+const decimal = (share, digits = 2) =>
+  (Math.floor(share / (UNIT / 10 ** digits)) / 10 ** digits).toFixed(digits);
+const measureOf = (text) => (text.audit ? "Support" : "Confidence");
+const markOf = (text) => (text.audit ? "unsupported" : "deleted");
+
+function bind(element, word, text, row) {
+  element.style.setProperty("--value", word.value / UNIT);
+  element.classList.toggle("sourced", word.field != null);
+  wordOf.set(element, { word, text, row });
+  return element;
+}
+
+function drawRecord(row) {
+  const used = new Set(row.texts.flatMap((text) => text.words.map((word) => word.field)));
+  const fields = row.fields.map(([name, value], position) => {
+    const cell = Object.assign(make("dd", "", value), { dir: "auto" });
+    const field = make("div", used.has(position) ? "field used" : "field", make("dt", "", name), cell);
+    field.dataset.position = position;
+    return field;
+  });
+  const id = make("h2", "", "Record ", make("bdi", "", row.id));
+  return make("div", "record", id, make("dl", "", ...fields));
+}
+
+function drawSentence(text, row) {
+  const sentence = Object.assign(make("p", "sentence"), { dir: "auto" });
+  for (const word of text.words) {
+    const element = bind(make("span", "word", word.text), word, text, row);
+    element.tabIndex = 0;
+    sentence.append(...(word.space ? [" ", element] : [element]));
+  }
+  if (!text.words.length) sentence.append(make("span", "hint", "No text"));
+  return sentence;
+}
+
+// The paper's Figure 2. A series that the system does not have is left out.
+function drawFigure(text, row, system) {
+  const series = [
+    ["attention", "Attention score"],
+    ["base", "Base-LM probability"],
+    ["value", measureOf(text)],
+  ].filter(([key]) => text.words.some((word) => word[key] != null));
+  const body = series.map(([key, name]) => {
+    const cells = text.words.map((word) => {
+      if (word[key] == null) return make("td", "");
+      const cell = make("td", "", make("span", "", decimal(word[key])), make("div", "bar"));
+      cell.style.setProperty("--height", word[key] / UNIT);
+      return key === "value" ? bind(cell, word, text, row) : cell;
+    });
+    return make("tr", key, heading("row", name), ...cells);
+  });
+  const words = text.words.map((word) => bind(heading("col", word.text), word, text, row));
+  const foot = make("tr", "words", heading("row", make("bdi", "", system)), ...words);
+  const figure = make("figure", "", make("table", "", make("tbody", "", ...body, foot)));
+  figure.setAttribute("aria-label", `${system}, word by word`);
+  return figure;
+}
+
+function drawText(text, row, system, figures, onOpen) {
+  const label = text.audit ? "faithfulness " : "weakest word ";
+  const score = make("span", "score", label, make("b", "", decimal(text.score)));
+  if (text.evidence) score.title = `Evidence: ${text.evidence}`;
+  const open = Object.assign(make("button", "open", "Word by word"), { type: "button" });
+  open.disabled = !text.words.length;
+  open.setAttribute("aria-expanded", false);
+  const slot = figures.appendChild(make("div", ""));
+  open.addEventListener("click", () => {
+    const opening = !slot.firstChild;
+    slot.replaceChildren(...(opening ? [drawFigure(text, row, system)] : []));
+    open.setAttribute("aria-expanded", opening);
+    onOpen();
+  });
+  const name = make("h3", "", make("bdi", "", system));
+  return make("section", "text", make("header", "", name, score), drawSentence(text, row), open);
+}
+
+function drawCard(row, onOpen) {
+  const figures = make("div", "figures");
+  const texts = row.texts.map((text, i) => drawText(text, row, settings.systems[i], figures, onOpen));
+  const side = make("div", "side", make("div", "texts", ...texts));
+  if (row.references.length) {
+    const label = row.references.length > 1 ? `${row.references.length} references` : "Reference";
+    const list = row.references.map((text) => Object.assign(make("p", "", text), { dir: "auto" }));
+    side.append(make("details", "references", make("summary", "", label), ...list));
+  }
+  return make("article", "card", drawRecord(row), side, figures);
+}
+
+function markWords(root, threshold) {
+  for (const element of root.querySelectorAll(".word, figure .value td, figure .words th")) {
+    const bound = wordOf.get(element);
+    if (!bound) continue;
+    const marked = isMarked(bound.word, threshold);
+    element.classList.toggle(markOf(bound.text), marked);
+    if (!element.matches(".word")) continue;
+    // Screen readers announce neither a colour nor a line through the word.
+    const state = marked ? `, ${markOf(bound.text)}` : "";
+    element.ariaDescription = `${measureOf(bound.text)} ${decimal(bound.word.value)}${state}`;
+  }
+}

@@ -1,0 +1,79 @@
+// The rows that page.py wrote, and the questions asked of them. Nothing here draws.
+
+const UNIT = 10000; // every share is a whole number of these
+const settings = JSON.parse(document.getElementById("settings").textContent);
+
+const readWord = ([text, flags, value, field, index, evidence, attention, base, probability]) => ({
+  text, value, field, index, evidence, attention, base, probability,
+  space: Boolean(flags & 1),
+  marked: Boolean(flags & 2),
+});
+
+function readText([faithfulness, evidence, cells]) {
+  const words = cells.map(readWord);
+  const audit = faithfulness !== null;
+  // A generated text is as good as its weakest word, and an empty one is the worst.
+  const weakest = words.reduce((low, word) => Math.min(low, word.value), words.length ? UNIT : 0);
+  return { words, evidence, audit, score: audit ? faithfulness : weakest };
+}
+
+function readRow(line) {
+  const [id, fields, references, texts] = JSON.parse(line);
+  return { id, fields, references, texts: texts.map(readText), searchable: null };
+}
+
+const rows = document.getElementById("rows").textContent.split("\n").filter(Boolean).map(readRow);
+
+function isMarked(word, threshold) {
+  return threshold === settings.threshold ? word.marked : word.value < threshold;
+}
+
+function folded(text) {
+  return text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase().replaceAll("_", " ");
+}
+
+function searchable(row) {
+  if (row.searchable === null) {
+    const texts = row.texts.map(({ words }) =>
+      words.map((word) => (word.space ? " " : "") + word.text).join(""));
+    row.searchable = folded([row.id, ...row.fields.flat(), ...texts, ...row.references].join("\n"));
+  }
+  return row.searchable;
+}
+
+// `order` is "input", "worst" (by any system), or the number of the system to sort by.
+function selectRows({ query, order, onlyMarked, threshold }) {
+  const terms = folded(query).split(/\s+/).filter(Boolean);
+  const hasMark = (text) => text.words.some((word) => isMarked(word, threshold));
+  const chosen = rows.filter((row) =>
+    terms.every((term) => searchable(row).includes(term)) && (!onlyMarked || row.texts.some(hasMark)));
+  if (order === "input") return chosen;
+  const score = (row) =>
+    order === "worst" ? Math.min(...row.texts.map((text) => text.score)) : row.texts[order].score;
+  return chosen.map((row) => [score(row), row]).sort((a, b) => a[0] - b[0]).map((pair) => pair[1]);
+}
+
+function totals(system, threshold) {
+  const sum = { words: 0, marked: 0, clean: 0, value: 0, score: 0 };
+  for (const { texts } of rows) {
+    const before = sum.marked;
+    for (const word of texts[system].words) {
+      sum.value += word.value;
+      sum.marked += isMarked(word, threshold);
+    }
+    sum.words += texts[system].words.length;
+    sum.score += texts[system].score;
+    sum.clean += sum.marked === before;
+  }
+  return sum;
+}
+
+function histogram(bins) {
+  const counts = new Array(bins).fill(0);
+  for (const { texts } of rows) {
+    for (const { words } of texts) {
+      for (const { value } of words) counts[Math.min(bins - 1, Math.floor((value * bins) / UNIT))]++;
+    }
+  }
+  return counts;
+}

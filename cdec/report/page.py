@@ -1,0 +1,117 @@
+"""The review page: one HTML file that holds its own data, style and script."""
+
+import base64
+import hashlib
+import html
+import json
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from importlib.resources import files
+from string import Template
+from typing import Any, TextIO
+
+from cdec.records.record import Record
+from cdec.report.fields import Field, shown_fields, source_fields
+from cdec.report.lines import Word, is_audit, words_of
+from cdec.text.words import plain
+
+_SCRIPTS = ("page-data.js", "page-card.js", "page-evidence.js", "page.js")
+_UNIT = 10_000  # shares travel as whole numbers, which are shorter and compare exactly
+
+
+def write_page(
+    out: TextIO,
+    rows: Iterable[tuple[Record, Sequence[Mapping[str, Any]]]],
+    systems: Sequence[str],
+    *,
+    title: str,
+    threshold: float,
+) -> None:
+    """Write the page as `rows` arrive. A row is a record and one `jsonl` line for each system.
+
+    `threshold` is where the slider starts. Until it moves, each line's own `deleted` or
+    `supported` decides which words are marked. Only ASCII is written, so any encoding will do.
+    """
+    style = _asset("page.css")
+    script = '"use strict";\n' + "".join(map(_asset, _SCRIPTS))
+    head, tail = _asset("page.html").split("$rows\n")
+    parts = {
+        "title": html.escape(title).encode("ascii", "xmlcharrefreplace").decode(),
+        "style": style,
+        "style_hash": _hash(style),
+        "script": script,
+        "script_hash": _hash(script),
+        "settings": _json({"systems": list(systems), "threshold": _share(threshold)}),
+    }
+    out.write(Template(head).substitute(parts))
+    for record, lines in rows:
+        if len(lines) != len(systems):
+            raise ValueError(f"record {record.id}: {len(lines)} texts for {len(systems)} systems")
+        out.write(_json(_row(record, lines)) + "\n")
+    out.write(Template(tail).substitute(parts))
+
+
+def _row(record: Record, lines: Sequence[Mapping[str, Any]]) -> list[object]:
+    """The layout that `page-data.js` reads."""
+    fields = shown_fields(record)
+    texts = {line["text"] for line in lines}
+    return [
+        str(record.id),
+        [(field.name, " ".join(field.words)) for field in fields],
+        [" ".join(map(plain, text.split())) for text in record.references if text not in texts],
+        [_text(line, fields) for line in lines],
+    ]
+
+
+def _text(line: Mapping[str, Any], fields: Sequence[Field]) -> list[object]:
+    words = words_of(line)
+    return [
+        _share(line["faithfulness"]) if is_audit(line) else None,
+        _names(line.get("evidence")),
+        [_word(*pair) for pair in zip(words, source_fields(fields, words), strict=True)],
+    ]
+
+
+def _word(word: Word, field: int | None) -> list[object]:
+    token = word.token
+    cells: list[object] = [
+        plain(word.text),
+        word.space + 2 * word.marked,
+        _share(word.value) or 0,
+        field,
+        None if field is None else token["source"]["index"],
+        _names(token.get("evidence")),
+        _share(token.get("attention")),
+        _share(token.get("base_probability")),
+        _share(token.get("probability")),
+    ]
+    while cells[-1] is None:
+        cells.pop()
+    return cells
+
+
+def _share(value: float | None) -> int | None:
+    if value is None or math.isnan(value):
+        return None
+    # Rounded down, so a word just under a threshold stays under it.
+    return math.floor(min(max(value, 0.0), 1.0) * _UNIT + 1e-9)
+
+
+def _names(evidence: str | Iterable[str] | None) -> str | None:
+    if not evidence:
+        return None
+    return evidence if isinstance(evidence, str) else ", ".join(evidence)
+
+
+def _json(value: object) -> str:
+    # With no "<" in it, nothing in the data can close the element that holds it.
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def _asset(name: str) -> str:
+    return files("cdec.report").joinpath(name).read_text(encoding="ascii")
+
+
+def _hash(text: str) -> str:
+    """For the content security policy, which lets only this very style and script run."""
+    return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
