@@ -1,12 +1,9 @@
 """One view of a `jsonl` line, whether `cdec-generate` or `cdec-audit` wrote it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from cdec.text.words import looks_tokenised, plain
-
-_CLOSING = frozenset(".,;:!?)]}%”’。、")
-_OPENING = frozenset("([{“‘")
+from cdec.text.words import Tokeniser, looks_tokenised, plain, with_spaces
 
 
 class Word(NamedTuple):
@@ -21,33 +18,48 @@ def is_audit(line: Mapping[str, Any]) -> bool:
     return "faithfulness" in line
 
 
+def has_words(line: Mapping[str, Any]) -> bool:
+    """Can `words_of` read this line, which came from a user's file?"""
+    tokens, measure = line.get("tokens"), "support" if is_audit(line) else "confidence"
+    return isinstance(tokens, list) and all(
+        isinstance(token, dict)
+        and isinstance(token.get("token"), str)
+        and isinstance(token.get(measure), int | float)
+        and 0 <= token[measure] <= 1
+        for token in tokens
+    )
+
+
 def words_of(line: Mapping[str, Any]) -> list[Word]:
     """Every word, the deleted ones too, spaced as in the line's text."""
-    audit = is_audit(line)
     text: str = line["text"]
-    words: list[Word] = []
-    end = 0
-    after_gap = False  # the text cannot tell the spacing next to a word that it lacks
+    spellings: list[str] = []
+    spaces: list[bool | None] = []  # None next to a word that the text lacks
+    end, after_gap = 0, False
     for token in line["tokens"]:
-        spelling: str = token["token"]
-        deleted = bool(token.get("deleted"))
         start = end
         while start < len(text) and text[start].isspace():
             start += 1
-        written = None if deleted else _written(text, start, spelling)
-        if written is None or after_gap:
-            space = bool(words) and (_spaced(words[-1].text, spelling) or looks_tokenised([text]))
-        else:
-            space = bool(words) and start > end
-        if written is not None:
-            spelling, end = written, start + len(written)
+        written = None if token.get("deleted") else _written(text, start, token["token"])
+        spellings.append(written or token["token"])
+        spaces.append(None if written is None or after_gap else start > end)
         after_gap = written is None
-        if audit:
-            value, marked = token["support"], not token.get("supported", True)
-        else:
-            value, marked = token["confidence"], deleted
-        words.append(Word(spelling, space, value, marked, token))
-    return words
+        end = end if written is None else start + len(written)
+    words = zip(spellings, _filled(spaces, spellings, text), line["tokens"], strict=True)
+    if is_audit(line):
+        return [Word(w, s, t["support"], not t.get("supported", True), t) for w, s, t in words]
+    return [Word(w, s, t["confidence"], bool(t.get("deleted")), t) for w, s, t in words]
+
+
+def text_at(line: Mapping[str, Any], threshold: float) -> str:
+    """The text with just the words at or over `threshold`, whichever threshold made the line."""
+    words = words_of(line)
+    kept = [i for i, word in enumerate(words) if word.value >= threshold]
+    if kept == [i for i, word in enumerate(words) if not word.token.get("deleted")]:
+        return str(line["text"])
+    spellings = [words[i].text for i in kept]
+    spaces = [words[i].space if i == 0 or words[i - 1].value >= threshold else None for i in kept]
+    return with_spaces(spellings, _filled(spaces, spellings, line["text"]))
 
 
 def _written(text: str, start: int, word: str) -> str | None:
@@ -59,5 +71,9 @@ def _written(text: str, start: int, word: str) -> str | None:
     return None
 
 
-def _spaced(left: str, right: str) -> bool:
-    return left not in _OPENING and right not in _CLOSING and right not in ("'s", "’s")
+def _filled(spaces: Sequence[bool | None], words: Sequence[str], text: str) -> list[bool]:
+    """The unknown spaces, as a text in the style of `text` would have them."""
+    usual = [True] * len(words)
+    if None in spaces and all(map(str.strip, words)) and not looks_tokenised([text]):
+        usual = Tokeniser().spaces(words)
+    return [i > 0 and (usual[i] if space is None else space) for i, space in enumerate(spaces)]

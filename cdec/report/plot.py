@@ -1,0 +1,92 @@
+"""A sweep's PARENT precision against its recall, as SVG."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+_WIDTH, _HEIGHT = 720, 460
+_LEFT, _RIGHT, _TOP, _BOTTOM = 70, 690, 72, 400
+_INK, _SOFT, _GRID, _ACCENT = "#1c2026", "#5f6670", "#e8e6df", "#0b6e75"
+_CHARACTER, _LINE = 7, 14  # about the size of a label's characters
+
+
+class _Axis:
+    """Round ticks that enclose the values, and the way from a value to a coordinate."""
+
+    def __init__(self, values: Sequence[float], start: int, end: int) -> None:
+        span = max(max(values) - min(values), 0.5)
+        power = 10.0 ** math.floor(math.log10(span / 6))
+        step = next(n * power for n in (1, 2, 5, 10) if n * power >= span / 6)
+        first = math.floor(max(min(values) - span / 20, 0) / step)
+        last = math.ceil(min(max(values) + span / 20, 100) / step)
+        self.ticks = [round(n * step, 6) for n in range(first, last + 1)]
+        self._start, self._end = start, end
+
+    def __call__(self, value: float) -> float:
+        share = (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
+        return round(self._start + share * (self._end - self._start), 1)
+
+
+def precision_recall_svg(points: Sequence[Mapping[str, Any]]) -> str:
+    """`points` are `sweep`'s, by rising threshold."""
+    x = _Axis([point["parent"]["recall"] for point in points], _LEFT, _RIGHT)
+    y = _Axis([point["parent"]["precision"] for point in points], _BOTTOM, _TOP)
+
+    def place(point: Mapping[str, Any]) -> tuple[float, float]:
+        return x(point["parent"]["recall"]), y(point["parent"]["precision"])
+
+    path = " ".join("{},{}".format(*place(point)) for point in points)
+    best_x, best_y = place(max(points, key=lambda point: point["parent"]["f1"]))
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {_HEIGHT}" '
+        f'width="{_WIDTH}" height="{_HEIGHT}" font-family="Inter, system-ui, sans-serif" '
+        f'font-size="12" fill="{_SOFT}" role="img">',
+        "<title>PARENT precision against recall at each threshold</title>",
+        '<rect width="100%" height="100%" fill="#fff"/>',
+        *_frame(x, y),
+        f'<polyline points="{path}" fill="none" stroke="{_ACCENT}" stroke-width="2"/>',
+        f'<circle cx="{best_x}" cy="{best_y}" r="8" fill="none" stroke="{_INK}"/>',
+    ]
+    taken: list[tuple[float, float, float]] = []
+    for (cx, cy), group in groupby(points, place):
+        thresholds = [f"{point['threshold']:g}" for point in group]
+        label = "–".join(dict.fromkeys((thresholds[0], thresholds[-1])))
+        parts.append(
+            f'<circle cx="{cx}" cy="{cy}" r="4" fill="{_ACCENT}"><title>{label}</title></circle>'
+        )
+        parts += _label(label, cx, cy, taken)
+    return "\n".join([*parts, "</svg>\n"])
+
+
+def _frame(x: _Axis, y: _Axis) -> list[str]:
+    parts = [
+        f'<text x="{_LEFT}" y="30" font-size="17" font-weight="600" fill="{_INK}">'
+        "Precision against recall</text>",
+        f'<text x="{_LEFT}" y="50">Each point is a threshold. The ring marks the best F1.</text>',
+        f'<text x="{(_LEFT + _RIGHT) // 2}" y="{_BOTTOM + 42}" text-anchor="middle">'
+        "PARENT recall</text>",
+        f'<text transform="translate(22 {(_TOP + _BOTTOM) // 2}) rotate(-90)" '
+        'text-anchor="middle">PARENT precision</text>',
+    ]
+    for tick in x.ticks:
+        parts.append(f'<path d="M{x(tick)} {_TOP}V{_BOTTOM}" stroke="{_GRID}"/>')
+        parts.append(f'<text x="{x(tick)}" y="{_BOTTOM + 20}" text-anchor="middle">{tick:g}</text>')
+    for tick in y.ticks:
+        parts.append(f'<path d="M{_LEFT} {y(tick)}H{_RIGHT}" stroke="{_GRID}"/>')
+        parts.append(
+            f'<text x="{_LEFT - 10}" y="{y(tick)}" dy="4" text-anchor="end">{tick:g}</text>'
+        )
+    return parts
+
+
+def _label(text: str, x: float, y: float, taken: list[tuple[float, float, float]]) -> list[str]:
+    """At the first free corner of the point. In a crowd, only the point's tooltip names it."""
+    width = _CHARACTER * len(text)
+    right, left, above, below = x + 10, x - 10 - width, y - 8, y + 17
+    for start, base in ((right, above), (left, above), (right, below), (left, below)):
+        clash = any(start < b and a < start + width and abs(base - c) < _LINE for a, b, c in taken)
+        if not clash and start + width < _WIDTH:
+            taken.append((start, start + width, base))
+            return [f'<text x="{start:.1f}" y="{base:.1f}" fill="{_INK}">{text}</text>']
+    return []

@@ -1,0 +1,132 @@
+"""Filled rating sheets, read back into the figures of the paper's Table 2."""
+
+import logging
+import re
+from collections.abc import Mapping, Sequence
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cdec.errors import CdecError
+from cdec.metrics.significance import estimates, resampled_means
+from cdec.records import ReadOptions, read_records
+from cdec.records.limits import quote
+from cdec.report.agreement import Scale, agreement
+from cdec.report.rating_sheet import ANSWERS, SHEET, Key
+
+logger = logging.getLogger(__name__)
+
+MEASURES = ("faithful", "coverage", "fluent", "mostly_fluent", "publishable")
+_SAMPLES = 10_000  # enough to tell the paper's p < .001
+_FEW = 30
+# Named, or the reader would ask whether `reference` or `text` is meant. Either may be absent.
+_COLUMNS = ReadOptions(ignore_fields=("reference", "text"))
+_SCALES: tuple[Scale, ...] = ("nominal", "interval", "ordinal")
+_NOT, _MOSTLY, _FLUENT = range(3)
+_FAITHFUL = {"yes": 1, "y": 1, "true": 1, "1": 1, "no": 0, "n": 0, "false": 0, "0": 0}
+_FLUENCY = {
+    "fluent": _FLUENT, "f": _FLUENT,
+    "mostly": _MOSTLY, "mostly fluent": _MOSTLY, "m": _MOSTLY,
+    "not": _NOT, "not fluent": _NOT, "n": _NOT,
+}  # fmt: skip
+
+
+class Rating(NamedTuple):
+    faithful: int
+    coverage: int
+    fluency: int
+
+    def measures(self) -> list[float]:
+        """In the order of `MEASURES`; the shares are on 0–100."""
+        readable = self.fluency >= _MOSTLY
+        shares = (self.fluency == _FLUENT, readable, self.faithful and readable)
+        return [100 * self.faithful, self.coverage, *(100 * share for share in shares)]
+
+
+def read_sheet(path: Path, key: Key) -> dict[str, Rating]:
+    """One rater's answers by item. Rows left blank are skipped."""
+    fields = {item: record.fields for record in key.records for item in record.items}
+    ratings: dict[str, Rating] = {}
+    # Rows, not lines, are counted: a record's cell spans many lines, and raters see rows.
+    for number, row in enumerate(read_records(path, remembered=_COLUMNS), 2):
+        cells = {name.strip().lower(): " ".join(cell.split()) for name, cell in row.columns}
+        if missing := [name for name in ("item", *ANSWERS) if name not in cells]:
+            raise CdecError(f"{path}: has no column {missing[0]!r}; fill in a copy of {SHEET}")
+        if not any(cells[name] for name in ANSWERS):
+            continue
+        item = cells["item"]
+        where = f"{path}, row {number}, item {quote(item)}"
+        if item not in fields:
+            raise CdecError(f"{where}: not in the key; use the key that came with this sheet")
+        if item in ratings:
+            raise CdecError(f"{where}: is rated twice; keep one file for each rater")
+        ratings[item] = _rating(cells, fields[item], where)
+    if not ratings:
+        raise CdecError(f"{path}: no row is rated; fill in {', '.join(ANSWERS)}")
+    return ratings
+
+
+def _rating(cells: Mapping[str, str], fields: int, where: str) -> Rating:
+    count = re.fullmatch(r"(\d{1,6})(?:[.,]0+)?", cells["coverage"])
+    faithful = _FAITHFUL.get(cells["faithful"].lower())
+    fluency = _FLUENCY.get(cells["fluency"].lower())
+    if faithful is None:
+        name, cure = "faithful", "yes or no"
+    elif count is None or int(count[1]) > fields:
+        name, cure = "coverage", f"a whole number from 0 to {fields}"
+    elif fluency is None:
+        name, cure = "fluency", "fluent, mostly or not"
+    else:
+        return Rating(faithful, int(count[1]), fluency)
+    found = quote(cells[name]) if cells[name] else "blank"
+    raise CdecError(f"{where}: {name} is {found}; write {cure}")
+
+
+def read_ratings(key: Key, paths: Sequence[Path]) -> dict[str, Any]:
+    """What `cdec-rate read --json` prints. Each of `paths` is one rater's sheet."""
+    by_item: dict[str, list[Rating]] = {}
+    for i, path in enumerate(paths):
+        if path.resolve() in (earlier.resolve() for earlier in paths[:i]):
+            raise CdecError(f"{path}: is given twice; name each rater's sheet once")
+        for item, rating in read_sheet(path, key).items():
+            by_item.setdefault(item, []).append(rating)
+
+    # The test is paired, so a record counts only once every system's text for it is rated.
+    whole = [r.items for r in key.records if all(item in by_item for item in r.items)]
+    if not whole:
+        raise CdecError(f"{paths[0]}: no record has all its texts rated; rate more rows")
+    if left_out := len(key.records) - len(whole):
+        logger.warning(
+            "%d of %d records are not fully rated, so not counted", left_out, len(key.records)
+        )
+    if len(whole) < _FEW:
+        logger.warning("with under %d records, intervals and p-values are too hopeful", _FEW)
+
+    mean = {item: np.mean([r.measures() for r in rs], 0) for item, rs in by_item.items()}
+    systems = [np.array([mean[item] for item in items]) for items in zip(*whole, strict=True)]
+    means = resampled_means(systems, _SAMPLES)
+    measured = {name: estimates(means, itemgetter(i)) for i, name in enumerate(MEASURES)}
+    return {
+        "records": len(whole),
+        "raters": len(paths),
+        "systems": [
+            {"name": system}
+            | {name: e[i].value for name, e in measured.items()}
+            | {"interval": {name: [e[i].low, e[i].high] for name, e in measured.items()}}
+            | {"p": {name: e[i].p for name, e in measured.items()}}
+            for i, system in enumerate(key.systems)
+        ],
+        "agreement": _agreement([ratings for ratings in by_item.values() if len(ratings) > 1]),
+    }
+
+
+def _agreement(shared: Sequence[Sequence[Rating]]) -> dict[str, Any] | None:
+    result: dict[str, Any] = {"texts": len(shared)}
+    for i, (name, scale) in enumerate(zip(ANSWERS, _SCALES, strict=True)):
+        found = agreement(([rating[i] for rating in ratings] for ratings in shared), scale)
+        if found is None:
+            return None
+        result[name] = found._asdict()
+    return result

@@ -1,0 +1,79 @@
+"""cdec-sweep: what each threshold gains in precision and costs in recall."""
+
+import argparse
+import json
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from cdec.errors import CdecError
+from cdec.files import refuse_existing
+from cdec.records import read_records
+
+from . import common
+
+logger = logging.getLogger("cdec")
+
+_THRESHOLDS = (0.0, 0.025, 0.05, 0.1, 0.125, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = common.Parser("cdec-sweep", "Score one run of cdec-generate at many thresholds.")
+    add = parser.add_argument
+    add("--input", required=True, metavar="P", help="the records, with their references")
+    add("--hyp", required=True, metavar="FILE", help="from cdec-generate --output-format jsonl")
+    add(
+        "--thresholds",
+        nargs="+",
+        type=common.probability,
+        default=_THRESHOLDS,
+        metavar="T",
+        help=f"default: {len(_THRESHOLDS)} from 0 to {_THRESHOLDS[-1]}",
+    )
+    add("--plot", type=_svg, metavar="FILE.svg", help="draw PARENT precision against recall")
+    add("--overwrite", action="store_true", help="replace a plot that exists")
+    add("--json", action="store_true")
+    common.add_input_arguments(parser)
+    return common.run(parser, _sweep, argv)
+
+
+def _svg(name: str) -> Path:
+    if not name.lower().endswith(".svg"):
+        raise argparse.ArgumentTypeError(f"the plot is SVG, so {name!r} must end in .svg")
+    return Path(name)
+
+
+def _sweep(args: argparse.Namespace) -> None:
+    from cdec.metrics.form import Form
+    from cdec.metrics.hypotheses import read_outputs
+    from cdec.metrics.scoring import Scorer
+    from cdec.report.lines import has_words
+    from cdec.report.plot import precision_recall_svg
+    from cdec.report.sweep import sweep
+    from cdec.report.tables import sweep_table
+    from cdec.text.words import looks_tokenised
+
+    if args.plot:
+        refuse_existing(args.plot, args.overwrite)  # before the slow part
+    stream = read_records(args.input, common.read_options(args), need_text=True)
+    records = list(stream)
+    lines = read_outputs(args.hyp, records, args.input)
+    for number, line in enumerate(lines, 1):
+        if not has_words(line):
+            raise CdecError(
+                f"{args.hyp}, line {number}: has no words with confidences; "
+                "write the file with cdec-generate --output-format jsonl"
+            )
+    rows = [row for row in zip(records, lines, strict=True) if row[0].references]
+    if not rows:
+        raise CdecError(f"{args.input}: has no references; name them with --text-field")
+    if len(rows) < len(records):
+        logger.warning("%d records have no reference and are not scored", len(records) - len(rows))
+    tokenised = stream.tokenised or looks_tokenised(record.references[0] for record, _ in rows)
+    scorer = Scorer(Form(tokenised))
+    points = sweep(rows, sorted(set(args.thresholds)), scorer)
+    if args.plot:
+        with common.open_output(args.plot, args.overwrite) as out:
+            out.write(precision_recall_svg(points))
+    result = {"thresholds": points, "records": len(rows), "signatures": scorer.signatures()}
+    print(json.dumps(result, indent=2) if args.json else sweep_table(result))
