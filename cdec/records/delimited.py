@@ -9,7 +9,8 @@ from itertools import islice
 
 from cdec.errors import CdecError
 from cdec.records import e2e
-from cdec.records.grid import Row, read_grid
+from cdec.records.grid import read_grid
+from cdec.records.header_search import Row
 from cdec.records.limits import MAX_LINE, TOO_LONG, BadRow, quote
 from cdec.records.reading import Reading
 from cdec.records.record import Record
@@ -26,9 +27,9 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
     if sample and (excel_hint := re.fullmatch(r'"?sep=([^"\n])"?\W*', sample[0], re.IGNORECASE)):
         stated = stated or excel_hint[1]
         next(lines)
-    first = next(filter(None, map(str.strip, sample)), "")
-    if reading.options.format in (None, "e2e") and e2e.is_bare(first):
-        return read_grid(e2e.bare_rows(source), source.name, reading, _SAMPLE)
+    first, second, *_ = *filter(None, map(str.strip, sample)), "", ""
+    if reading.options.format in (None, "e2e") and e2e.is_bare(first, second):
+        return read_grid(e2e.bare_rows(source), source.name, reading, ahead=2)
     named_tsv = reading.format == "tsv"
     delimiter = stated or _guess_delimiter(sample, "\t" if named_tsv else ",")
     if reading.options.format is None and reading.format in ("csv", "tsv"):
@@ -61,6 +62,8 @@ def _sample(source: Source) -> list[str]:
 
 
 def _shows_table(lines: list[str]) -> bool:
+    if len(lines) == 2 and lines[0].strip().strip('"').lower() == "mr":
+        return True
     for delimiter in _DELIMITERS:
         rows = _loose_rows(lines, delimiter)[-2:]
         if len(rows) == 2 and len(rows[0]) == len(rows[1]) > 1 and all(rows[0][1:]):
@@ -92,7 +95,9 @@ def _guess_delimiter(sample: list[str], usual: str) -> str:
         in_first_row = widths[0] > 1
         if not in_first_row and count <= widths.count(1):
             count = 0  # one column, with this character in a few of its values
-        return count + in_first_row * len(widths) // 2, in_first_row, delimiter == usual, width
+        # A title can hold a delimiter too, but then the header below it does not.
+        bonus = len(widths) // 2 if min(widths[:2]) > 1 else 0
+        return count + bonus, in_first_row, delimiter == usual, width
 
     return max(_DELIMITERS, key=score)
 

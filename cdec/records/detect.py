@@ -5,6 +5,7 @@ import re
 from itertools import islice
 
 from cdec.errors import CdecError
+from cdec.records.json_shapes import could_wrap
 from cdec.records.locate import format_by_suffix
 from cdec.records.source import Source
 
@@ -17,6 +18,7 @@ _UNREAD = {
     b"%PDF-": "a PDF; export the records as CSV or JSON Lines",
 }
 _BOX = re.compile(r"[^\s:,]+(_1:[^\t]*|:<none>)(\t|$)")
+_CELLS = re.compile(r"[,;\t|]|\w\[")
 _JSON = re.compile(r'\{\s*("|\}|$)|\[\s*(\{|\]|$)')
 
 
@@ -37,24 +39,31 @@ def detect(source: Source, fallback: str | None) -> str:
     if named == "json":
         return named
     if _JSON.match(first):
-        return "jsonl" if first[0] == "{" and _is_json(first) else "json"
+        return "jsonl" if first[0] == "{" and _is_one_record(first) else "json"
     if named:
         return named
     if first.startswith("<"):
         return "webnlg"
     if _BOX.match(first):
         return "wikibio"
-    start = islice(source.peek(), 5)
-    if not first or first.lower() == "mr" or any(re.search(r"[,;\t|]|\w\[", s) for s in start):
+    if not first or first.strip('"').lower() == "mr" or _has_cells(source):
         return "csv"
     if fallback in ("csv", "tsv", "e2e"):
         return fallback
     raise CdecError(f"{source.name}: cannot tell what format this is; name it with --format")
 
 
-def _is_json(line: str) -> bool:
+def _has_cells(source: Source) -> bool:
+    """Prose has commas too, so most lines must have one; but a pipe is not kept waiting."""
+    lines = (line for line in source.peek() if line.strip())
+    if source.live:
+        return any(map(_CELLS.search, islice(lines, 5)))
+    found = [bool(_CELLS.search(line)) for line in islice(lines, 50)]
+    return 2 * sum(found) > len(found)
+
+
+def _is_one_record(line: str) -> bool:
     try:
-        json.loads(line)
+        return not could_wrap(json.loads(line))
     except (ValueError, RecursionError):
         return line.endswith("}")  # a bad first row, which can be skipped
-    return True

@@ -48,14 +48,14 @@ _MAX_PART = 200_000_000  # bytes; GitHub holds no file of even half this size
 
 
 def download_wikibio(
-    cache: Path | None = None,
+    cache: str | Path | None = None,
     base_url: str | None = None,
     *,
     hashes: Sequence[str] = PART_HASHES,
     timeout: float = 60,
 ) -> dict[str, Path]:
     """The prefixes of "train", "valid" and "test", downloaded unless the cache has them."""
-    cache = cache or default_cache()
+    cache = Path(cache) if cache else default_cache()
     folder, parts = cache / "wikibio", cache / "wikibio-parts"
     if not all((folder / name).is_file() for name in _FILES):
         base_url = (base_url or os.environ.get("CDEC_WIKIBIO_URL") or BASE_URL).rstrip("/")

@@ -13,6 +13,7 @@ from cdec.records.source import Source
 
 _COLUMNS = ("mr", "meaning_representation")
 _SLOT = re.compile(r"([^\[\],]+)\[([^\[\]]*)\]\s*(?:,|\Z)")
+_BARE = re.compile(r'"?\w[\w ]*\w\[[^\[\]]*\](, |"?$)')
 
 
 def parse(text: str) -> Pairs:
@@ -28,15 +29,21 @@ def parse(text: str) -> Pairs:
     return tuple(field for field in fields if all(field))
 
 
-def is_bare(line: str) -> bool:
-    """Whether a file's first line is already a record, with no header above it."""
-    return line.endswith(("]", ']"')) and bool(re.match(r'"?\w[\w ]*\w\[[^\[\]]*\](, |"?$)', line))
+def is_bare(first: str, second: str) -> bool:
+    """Whether a file is one record a line, with no header or with its commas unquoted."""
+    line = second if first.lower() == "mr" and not second.startswith('"') else first
+    return line.endswith(("]", ']"')) and bool(_BARE.match(line))
 
 
 def bare_rows(source: Source) -> Iterator[tuple[str, list[str]]]:
-    yield source.name, ["mr"]
+    has_header = False
     for number, line in source.lines():
-        yield source.at(number), [line.strip().strip('"')]
+        if not (cell := line.strip().strip('"')):
+            continue
+        if not has_header and cell.lower() != "mr":
+            yield source.name, ["mr"]
+        has_header = True
+        yield source.at(number), [cell]
 
 
 def applies(
@@ -56,14 +63,19 @@ def applies(
     return False
 
 
-def group(rows: Iterator[tuple[str, Pairs, Pairs]], reading: Reading) -> Iterator[Record]:
-    """One record for each distinct set of fields, in first-seen order."""
+def group(
+    rows: Iterator[tuple[str, Pairs, Pairs]], reading: Reading, *, merge: bool = True
+) -> Iterator[Record]:
+    """One record for each distinct set of fields, in first-seen order; or else one a row."""
     roles = reading.roles
     groups: dict[Pairs, tuple[Record, list[str]]] = {}
+    waiting: list[tuple[Record, list[str]]] = []
     for where, named, columns in rows:
         cells = dict(named)
-        column = next(name for name in cells if name in _COLUMNS)
         try:
+            column = next((name for name in cells if name in _COLUMNS), None)
+            if column is None:
+                raise BadRow("an E2E row needs a column called mr; add it")
             fields = parse(cells[column])
             is_new = fields not in groups
             if is_new:
@@ -73,11 +85,15 @@ def group(rows: Iterator[tuple[str, Pairs, Pairs]], reading: Reading) -> Iterato
         except BadRow as fault:
             reading.reject(where, fault)
             continue
-        record, references = groups[fields]
-        if roles.text not in cells and is_new:
-            yield record  # no later row can add to it
-        elif text := cells.get(roles.text or ""):
-            references.append(text)
-    if groups and roles.text in cells:
-        for record, references in groups.values():
-            yield replace(record, references=tuple(references))
+        record, references = groups[fields] if merge else groups.pop(fields)
+        references += (value for name, value in named if name == roles.text and value)
+        if not merge or (is_new and not waiting and roles.text not in cells):
+            yield _with(record, references)  # no later row can add to it
+        elif is_new:
+            waiting.append((record, references))
+    for record, references in waiting:
+        yield _with(record, references)
+
+
+def _with(record: Record, references: list[str]) -> Record:
+    return replace(record, references=(*record.references, *references))

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from cdec.errors import CdecError
-from cdec.records import e2e
+from cdec.records import doubts, e2e
+from cdec.records.header_search import Row, count_filled, header_index
 from cdec.records.limits import MAX_FIELDS, TOO_MANY, BadRow, quote
 from cdec.records.names import field_name
 from cdec.records.reading import Pairs, Reading
@@ -15,7 +16,6 @@ from cdec.records.values import check_characters, clean
 
 logger = logging.getLogger(__name__)
 
-Row = list[str] | BadRow
 _ROW_NUMBERS = re.compile(r"|unnamed:_0")  # the heading that pandas gives its index
 
 
@@ -24,19 +24,20 @@ def read_grid(
 ) -> Iterator[Record]:
     """The header is among the first `ahead` rows that are not blank. `pad` allows short rows."""
     start = list(islice(rows, ahead))
-    while not any(_filled(row) for _, row in start):
+    while not any(count_filled(row) for _, row in start):
         start = list(islice(rows, max(ahead, 1)))
         if not start:
             return
-    top = _header_index([row for _, row in start])
+    top = header_index([row for _, row in start])
     where, cells = start[top]
-    if any(_filled(row) for _, row in start[:top]):
+    if any(count_filled(row) for _, row in start[:top]):
         logger.warning("%s: taken as the header; the lines above it are not read", where)
     body = start[top + 1 :]
     try:
         header = _Header(cells, [row for _, row in body], pad)
     except BadRow as fault:
         raise CdecError(f"{where}: {fault}") from None
+    doubts.check_top(where, header.cells, body)
     is_e2e = e2e.applies(header.names, [row for _, row in body], where, reading)
     reading.roles.see(filter(None, header.names), name, are_fields=not is_e2e)
     reading.roles.check(name, complete=not is_e2e)  # E2E's fields are not columns
@@ -62,7 +63,7 @@ class _Header:
         has_index = bool(
             _ROW_NUMBERS.fullmatch(self.names[0])
             and any(row[0].strip() for row in rows if row)
-            and all(row[0].strip().isdecimal() for row in rows if _filled(row))
+            and all(row[0].strip().isdecimal() for row in rows if count_filled(row))
         )
         if has_index:
             self.names[0] = ""
@@ -76,6 +77,12 @@ class _Header:
                     "rename one"
                 )
             first[name] = cell
+
+    def is_blank(self, row: Row) -> bool:
+        """In a CSV of one column, `""` is how an empty record is told from a blank line."""
+        if isinstance(row, BadRow) or "".join(row).strip():
+            return False
+        return self._pad or len(self.names) > 1 or row != [""]
 
     def apply(self, row: Row) -> tuple[Pairs, Pairs]:
         """A row's (name, clean value) cells, and its columns as written."""
@@ -103,52 +110,27 @@ class _Header:
 def _checked(
     rows: Iterator[tuple[str, Row]], header: _Header, reading: Reading
 ) -> Iterator[tuple[str, Pairs, Pairs]]:
+    gap = None
+    has_warned = False
     for where, row in rows:
-        if isinstance(row, list) and not "".join(row).strip():
+        if header.is_blank(row):
+            gap = gap or where
             continue
+        if gap and not has_warned:  # outputs pasted beside the input would slip from here on
+            logger.warning("%s: blank rows are not records, so they get no output", gap)
+            has_warned = True
         if row == header.cells and len(header.cells) > 1:
             logger.warning("%s: repeats the header, so it is not a record", where)
             continue
         try:
-            yield where, *header.apply(row)
+            named, columns = header.apply(row)
         except BadRow as fault:
             reading.reject(where, fault)
-
-
-def _filled(row: Row) -> int:
-    return 1 if isinstance(row, BadRow) else sum(1 for cell in row if cell.strip())
+            continue
+        doubts.check_total(where, [cell for _, cell in columns])
+        yield where, named, columns
 
 
 def _extent(row: list[str]) -> int:
     """The row's length without its trailing blanks."""
     return next((n for n in range(len(row), 0, -1) if row[n - 1].strip()), 0)
-
-
-def _header_index(rows: list[Row]) -> int:
-    """The first row that is not blank or a title. In doubt it is the header."""
-    filled = [_filled(row) for row in rows]
-    widest = max(filled)
-    first_wide = filled.index(widest)
-    for index, row in enumerate(rows[:first_wide]):
-        if isinstance(row, BadRow):
-            return index
-        if not filled[index]:
-            continue
-        below = [count for count in filled[index + 1 :] if count]
-        if filled[index] == 1:
-            # A lone cell is a title if a table follows, not a column with a stray delimiter.
-            wide = sum(count > 1 for count in below)
-            next_wide = next(r for r in rows[index + 1 :] if _filled(r) > 1)
-            is_index = len(row) == 2 and not row[0] and _is_numbered(next_wide)
-            is_title = not is_index and (wide > 1 or below[0] > 1) and len(below) > 1
-        else:
-            # Such as `Exported, 3 May`: narrower than the table, and set apart from it.
-            is_set_apart = filled[index] == 2 and 0 in filled[index:first_wide]
-            is_title = row[0].startswith("# ") or (len(below) > 1 and is_set_apart)
-        if not is_title:
-            return index
-    return first_wide
-
-
-def _is_numbered(row: Row) -> bool:
-    return isinstance(row, list) and row[0].isdecimal()

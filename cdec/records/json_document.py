@@ -6,14 +6,13 @@ from collections.abc import Iterator
 
 from cdec.errors import CdecError
 from cdec.records.json_lines import DECODER, describe
+from cdec.records.json_shapes import could_wrap, unwrap
 from cdec.records.limits import MAX_LINE, TOO_DEEP
 from cdec.records.mappings import read_mappings
-from cdec.records.names import normalise_name
 from cdec.records.reading import Reading
 from cdec.records.record import Record
 from cdec.records.source import Source
 
-_WRAPPERS = ("records", "data", "items", "rows", "results")
 _VISIBLE = re.compile(r"\S")
 
 
@@ -35,24 +34,14 @@ def _objects(source: Source) -> Iterator[tuple[str, object]]:
                     )
         else:
             where, item = scanner.value()
-            inner = _wrapped(item) if first else None
-            if inner is None or scanner.peek():
+            # Looking for a second value would keep a pipe's first record waiting.
+            is_only = first and (not source.live or could_wrap(item)) and not scanner.peek()
+            inner = unwrap(item, source.name) if is_only else None
+            if inner is None:
                 yield where, item
             else:
                 yield from ((f"{source.name}, record {n}", x) for n, x in enumerate(inner, 1))
         first = False
-
-
-def _wrapped(item: object) -> list[object] | None:
-    """The records of a document such as `{"count": 2, "records": [{…}, {…}]}`."""
-    if not isinstance(item, dict):
-        return None
-    for key, value in item.items():
-        name = normalise_name(key)
-        is_wrapper = name in _WRAPPERS or (len(item) == 1 and name not in ("table", "triples"))
-        if is_wrapper and isinstance(value, list) and all(isinstance(x, dict) for x in value):
-            return value
-    return None
 
 
 class _Scanner:

@@ -81,7 +81,7 @@ def _in_folder(folder: Path) -> list[Path]:
     splits.pop(None, None)
     if len(splits) > 1:
         raise CdecError(
-            f"{folder}: mixes splits ({listing(sorted(splits.values()))}); "
+            f"{folder}: mixes splits ({listing(sorted(map(_top, splits.values())))}); "
             "name the file, folder or prefix of one split"
         )
     kinds = {format_by_suffix(name): name for name in reversed(names)}
@@ -95,6 +95,11 @@ def _in_folder(folder: Path) -> list[Path]:
 def _split(name: Path) -> str | None:
     match = _SPLIT.search(name.as_posix().lower())
     return match[1].replace("dev", "val") if match else None
+
+
+def _top(name: Path) -> str:
+    """The part of a path that names its split."""
+    return next(part for part in name.parts if _SPLIT.search(part.lower()))
 
 
 def _natural_order(name: Path) -> tuple[str, str]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
-from cdec.records import totto, wikibio_hub
+from cdec.records import e2e, totto, wikibio_hub
 from cdec.records.flatten import Leaf, flatten
 from cdec.records.limits import TOO_DEEP, BadRow, quote
 from cdec.records.names import field_name
@@ -20,9 +20,22 @@ _LAYOUTS = {"totto": totto, "wikibio-hub": wikibio_hub}
 
 
 def read_mappings(
-    items: Iterator[tuple[str, object]], name: str, reading: Reading, *, live: bool
+    items: Iterator[tuple[str, object]],
+    name: str,
+    reading: Reading,
+    *,
+    live: bool,
+    merge: bool = True,
 ) -> Iterator[Record]:
-    """`items` are (place, object), with a `BadRow` in the place of one that did not parse."""
+    """`items` are (place, object), with a `BadRow` in the place of one that did not parse.
+
+    Without `merge`, E2E rows of one record stay apart.
+    """
+    start = list(islice(items, 1))
+    items = chain(start, items)
+    if start and _is_e2e(*start[0], reading):
+        yield from e2e.group(_e2e_rows(items, name, reading), reading, merge=merge)
+        return
     if not live or reading.roles.need_text:
         start = list(islice(items, _LOOK_AHEAD))
         _settle_roles([item for _, item in start], name, reading)
@@ -34,6 +47,30 @@ def read_mappings(
             reading.reject(where, fault)
         except RecursionError:  # from quoting a deep list in a message
             reading.reject(where, TOO_DEEP)
+
+
+def _is_e2e(where: str, item: object, reading: Reading) -> bool:
+    try:
+        data = _by_name(item)
+    except BadRow:
+        return reading.options.format == "e2e"
+    if reading.options.format != "e2e" and _layout(data, reading) != "flat":
+        return False
+    cells = [value if isinstance(value, str) else "" for value in data.values()]
+    return e2e.applies(list(data), [cells], where, reading)
+
+
+def _e2e_rows(
+    items: Iterator[tuple[str, object]], name: str, reading: Reading
+) -> Iterator[tuple[str, Pairs, Pairs]]:
+    for where, item in items:
+        try:
+            data = _by_name(item)
+            leaves = flatten(data)
+            reading.roles.see(_names(leaves), name, are_fields=False)
+            yield where, tuple(leaf[:2] for leaf in leaves), _columns(data, leaves)
+        except BadRow as fault:
+            reading.reject(where, fault)
 
 
 def _settle_roles(items: list[object], name: str, reading: Reading) -> None:

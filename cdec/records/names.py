@@ -19,6 +19,7 @@ _COMPOUNDS = {
     )
 }
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 # A hyphen or dot parts words only between them, so `-rrb-` and `no.` keep theirs.
 _BREAK = re.compile(r"(?<=[^\s_.\-–—])[\s_.\-–—]+(?=[^\s_.\-–—])|[\s_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
@@ -27,7 +28,7 @@ _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 @lru_cache(maxsize=1 << 15)
 def normalise_name(header: str) -> str:
     """Lower-case words joined by `_`. The header's case never changes the result."""
-    name = unicodedata.normalize("NFD", _INVISIBLE.sub("", header))
+    name = unicodedata.normalize("NFD", _INVISIBLE.sub("", header).translate(_FULL_WIDTH))
     name = unicodedata.normalize("NFC", name.upper().casefold())
     name = _BREAK.sub("_", name).strip("_")
     return "_".join(_COMPOUNDS.get(word, word) for word in name.split("_"))

@@ -6,7 +6,6 @@ from typing import Any
 from cdec.errors import CdecError
 from cdec.records.limits import quote
 from cdec.records.options import DEFAULTS, ReadOptions
-from cdec.records.reading import Reading
 from cdec.records.record import Record
 
 
@@ -15,6 +14,7 @@ def records_from_objects(
 ) -> Iterator[Record]:
     """Lazily read mappings shaped like JSON Lines lines, or the rows of a pandas DataFrame."""
     from cdec.records.mappings import read_mappings
+    from cdec.records.reading import Reading
 
     if hasattr(objects, "columns") and hasattr(objects, "iloc"):
         objects = _rows(objects)
@@ -24,7 +24,7 @@ def records_from_objects(
         )
     reading = Reading(options, remembered, need_text=False)
     items = ((f"records[{index}]", item) for index, item in enumerate(objects))
-    yield from read_mappings(items, "records", reading, live=True)
+    yield from read_mappings(items, "records", reading, live=True, merge=False)
     reading.finish("records")
 
 

@@ -60,4 +60,6 @@ def _values(column: Any, is_fractional: bool) -> Any:
         return map(spell_fraction, column.to_numpy(zero_copy_only=False))
     if pyarrow.types.is_timestamp(column.type):  # Python's datetime has no nanoseconds
         column = column.cast(pyarrow.timestamp("us", column.type.tz), safe=False)
+    if "map<" not in str(column.type):  # only recent releases of pyarrow take the argument
+        return column.to_pylist()
     return column.to_pylist(maps_as_pydicts="lossy")

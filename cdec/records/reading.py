@@ -90,7 +90,9 @@ class Reading:
             pairs = fields or [(p, o) for _, p, o in triples]
             roles.seen.update((name, None) for name, _ in pairs)
             references = tuple(v for n, v in pairs if n == roles.named_text) or references
-            id = next((v for n, v in pairs if n == roles.named_id), id)
+            references = references or tuple(v for n, v in pairs if n == roles.known_text)
+            self.has_text |= bool(references)
+            id = next((v for n, v in pairs if n == (roles.named_id or roles.known_id)), id)
             fields = [field for field in fields if field[0] not in roles.hidden]
             triples = [triple for triple in triples if triple[1] not in roles.hidden]
         kept = tuple(triples)

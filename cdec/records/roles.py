@@ -12,7 +12,7 @@ logger = logging.getLogger(__name__)
 
 TEXT_NAMES = (
     *("text", "texts", "description", "descriptions", "ref", "refs", "reference", "references"),
-    *("summary", "target", "target_text", "sentence", "bio", "biography"),
+    *("summary", "target", "target_text", "sentence", "bio", "biography", "human_reference"),
 )
 
 
@@ -27,7 +27,9 @@ class Roles:
         self.named_ignored = tuple(filter(None, map(_name, options.ignore_fields)))
         self.known_text = _name(remembered.text_field)
         self.known_id = _name(remembered.id_field)
-        known_ignored = filter(None, map(_name, remembered.ignore_fields))
+        known_ignored = tuple(filter(None, map(_name, remembered.ignore_fields)))
+        # Repeating a flag of the training run is no typing mistake, so its column may be absent.
+        self._known = {self.known_text, self.known_id, *known_ignored}
         self.ignored = tuple(dict.fromkeys((*self.named_ignored, *known_ignored)))
         self.text = self.named_text
         self.id = self.named_id
@@ -54,7 +56,8 @@ class Roles:
         if complete:
             named += [("--ignore-fields", name) for name in self.named_ignored]
         for flag, name in named:
-            if name and name not in self.seen:
+            is_optional = name in self._known and not (self.need_text and name == self.named_text)
+            if name and name not in self.seen and not is_optional:
                 raise CdecError(
                     f"{where}: there is no column {quote(name)}; "
                     f"give {flag} one of these: {listing(self.seen)}"

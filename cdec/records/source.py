@@ -9,7 +9,7 @@ import sys
 import zlib
 from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
@@ -100,7 +100,10 @@ class Source:
         if sys.stdin is None:
             raise CdecError("standard input is closed; give a file instead of -")
         stream: Any = sys.stdin.buffer
-        return stream if hasattr(stream, "peek") else io.BufferedReader(stream)
+        if not hasattr(stream, "peek"):
+            stream = io.BufferedReader(stream)
+            self._stack.callback(_detach, stream)
+        return stream
 
     @contextmanager
     def _faults(self) -> Iterator[None]:
@@ -145,8 +148,7 @@ class Source:
                 f"{self.name}: {quote(encoding)} is not an encoding; "
                 "give --encoding a name such as utf-8 or cp1252"
             ) from None
-        # Left attached, the wrapper would close standard input when it is collected.
-        self._stack.callback(text.detach)
+        self._stack.callback(_detach, text)
         number = 0
         try:
             with self._faults():
@@ -184,6 +186,12 @@ class Source:
             "%s: not UTF-8, so read as Windows-1252; --encoding names another", self.name
         )
         return True
+
+
+def _detach(wrapper: Any) -> None:
+    """Left attached, a wrapper would close standard input when it is collected."""
+    with suppress(ValueError):  # its owner has closed it already
+        wrapper.detach()
 
 
 def _evident_encoding(head: bytes) -> str | None:

@@ -3,13 +3,16 @@
 from collections.abc import Generator, Iterator
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cdec.errors import CdecError
 from cdec.records.limits import quote
-from cdec.records.locate import locate
 from cdec.records.options import DEFAULTS, FORMATS, ReadOptions
-from cdec.records.reading import Reading
 from cdec.records.record import Record
+
+# Every command imports this package, so the machinery is loaded only when something is read.
+if TYPE_CHECKING:
+    from cdec.records.reading import Reading
 
 # The module whose `read(source, reading)` opens each format; it is imported on first use.
 _READERS = {
@@ -29,7 +32,7 @@ class RecordStream:
     """Records in input order, iterable once. Asking for the format reads the first record."""
 
     def __init__(
-        self, name: str, files: list[Path | None], reading: Reading, fallback: str | None
+        self, name: str, files: list[Path | None], reading: "Reading", fallback: str | None
     ) -> None:
         self._reading = reading
         self._records = _read(name, files, reading, fallback)
@@ -82,6 +85,9 @@ def read_records(
     With `need_text`, an input that has no text column is an error. `remembered` is what a model
     was trained with: its text, id and ignored columns never become fields, but may be absent.
     """
+    from cdec.records.locate import locate
+    from cdec.records.reading import Reading
+
     if options.format is not None and options.format not in FORMATS:
         raise CdecError(
             f"{quote(options.format)} is not a format; give --format one of {', '.join(FORMATS)}"
@@ -96,7 +102,7 @@ def read_records(
 
 
 def _read(
-    name: str, files: list[Path | None], reading: Reading, fallback: str | None
+    name: str, files: list[Path | None], reading: "Reading", fallback: str | None
 ) -> Generator[Record, None, None]:
     from cdec.records.detect import detect
     from cdec.records.source import Source

@@ -17,7 +17,7 @@ def parse(data: dict[str, Any]) -> tuple[list[tuple[str, str]], tuple[str, ...]]
         table = data["table"]
         spans = _column_spans(table)
         for row, index in data["highlighted_cells"]:
-            row, index = int(row), int(index)
+            row, index = _whole(row), _whole(index)
             if row < 0 or index < 0:
                 raise IndexError
             value = clean(spell(table[row][index]["value"]))
@@ -31,6 +31,10 @@ def parse(data: dict[str, Any]) -> tuple[list[tuple[str, str]], tuple[str, ...]]
     return [field for field in fields if field[1]], references
 
 
+def _whole(number: Any) -> int:
+    return int(str(number).removesuffix(".0"))
+
+
 def _column_spans(table: Any) -> list[list[range]]:
     """The columns that each cell covers, once cells that reach down from above are allowed for."""
     busy_until: dict[int, int] = {}
@@ -41,8 +45,8 @@ def _column_spans(table: Any) -> list[list[range]]:
         for cell in row:
             while busy_until.get(column, 0) > number:
                 column += 1
-            span = range(column, min(column + int(cell.get("column_span", 1)), MAX_FIELDS))
-            if (height := int(cell.get("row_span", 1))) > 1:
+            span = range(column, min(column + _whole(cell.get("column_span") or 1), MAX_FIELDS))
+            if (height := _whole(cell.get("row_span") or 1)) > 1:
                 busy_until.update(dict.fromkeys(span, number + height))
             spans[-1].append(span)
             column = span.stop

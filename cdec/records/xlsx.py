@@ -8,7 +8,8 @@ from itertools import islice
 from typing import IO, Any
 
 from cdec.errors import CdecError
-from cdec.records.grid import Row, read_grid
+from cdec.records.grid import read_grid
+from cdec.records.header_search import Row
 from cdec.records.limits import MAX_WORKBOOK, BadRow, listing, quote
 from cdec.records.number_formats import format_number
 from cdec.records.reading import Reading
