@@ -1,0 +1,73 @@
+import json
+
+import pytest
+
+from cdec.records import ReadOptions, normalise_name, read_records
+
+from .samples import as_csv, as_parquet, as_xlsx, tables
+
+ROW = {"SKU": "007", "name": "Mug", "summary": "tall", "cost": "2", "Blurb": "A mug."}
+FLAGS = {"text_field": "blurb", "id_field": "sku", "ignore_fields": ("Cost",)}
+FIELDS = {"name": "Mug", "summary": "tall"}
+WRITERS = {
+    "csv": lambda row: as_csv([row, row.values()]),
+    "flat": json.dumps,
+    "own": lambda row: json.dumps({"table": row}),
+    "xlsx": lambda row: as_xlsx([row, row.values()]),
+    "parquet": lambda row: as_parquet({name: [value] for name, value in row.items()}),
+}
+
+
+@pytest.fixture
+def remembered(write):
+    """The options as a model folder gives them back."""
+    stream = read_records(write("train.csv", WRITERS["csv"](ROW)), ReadOptions(**FLAGS))
+    return ReadOptions.from_json(json.loads(json.dumps(stream.options.to_json())))
+
+
+@pytest.mark.parametrize("form", WRITERS)
+def test_remembered_columns_keep_their_roles_in_any_format(read, remembered, form):
+    (record,) = read("new", WRITERS[form](ROW), remembered=remembered)
+    assert (record.id, dict(record.fields), record.references) == ("007", FIELDS, ("A mug.",))
+
+
+@pytest.mark.parametrize("flags", [{}, FLAGS], ids=["no flags", "the same flags"])
+@pytest.mark.parametrize("form", WRITERS)
+def test_remembered_columns_may_be_absent(read, remembered, form, flags):
+    (record,) = read("new", WRITERS[form](FIELDS), remembered=remembered, **flags)
+    assert (record.id, dict(record.fields), record.references) == (0, FIELDS, ())
+
+
+def test_a_text_that_is_needed_may_not_be_absent(refusal, remembered):
+    options = {"remembered": remembered, "need_text": True}
+    assert "'blurb'" in refusal("a.csv", "name,n\nA,1\n", text_field="blurb", **options)
+    assert "no text column" in refusal("a.csv", "name,n\nA,1\n", **options)
+
+
+@pytest.mark.parametrize("form", ["csv", "flat", "own"])
+@pytest.mark.parametrize(
+    "flag", [{"text_field": "x"}, {"id_field": "x"}, {"ignore_fields": ("x",)}], ids=str
+)
+def test_a_mistyped_column_lists_the_real_ones(refusal, form, flag):
+    message = refusal("data", WRITERS[form](ROW), **flag)
+    assert "no column 'x'" in message
+    assert "'blurb'" in message
+
+
+def test_detected_roles_are_remembered(write):
+    options = read_records(write("a.tsv", "ID\tname\tDescription\n1\tA\tx\n")).options
+    assert (options.format, options.text_field, options.id_field) == ("tsv", "description", "id")
+
+
+def test_two_likely_texts(read, refusal, caplog):
+    content = "name,summary,description\nA,b,c\n"
+    assert "--text-field" in refusal("a.csv", content, need_text=True)
+    assert tables(read("a.csv", content)) == [{"name": "A"}]
+    assert "could be the text" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "header", ["Birth Date", " BIRTH-DATE", "birthDate", "\ufeffbirth\u00a0date", "Ｂirth.date"]
+)
+def test_one_spelling_for_a_name(header):
+    assert normalise_name(header) == "birth_date"
