@@ -75,7 +75,6 @@ function drawFigure(text, row, system) {
 function drawText(text, row, system, figures, onOpen) {
   const label = text.audit ? "faithfulness " : "weakest word ";
   const score = make("span", "score", label, make("b", "", decimal(text.score)));
-  if (text.evidence) score.title = `Evidence: ${text.evidence}`;
   const open = Object.assign(make("button", "open", "Word by word"), { type: "button" });
   open.disabled = !text.words.length;
   open.setAttribute("aria-expanded", false);
@@ -87,7 +86,9 @@ function drawText(text, row, system, figures, onOpen) {
     onOpen();
   });
   const name = make("h3", "", make("bdi", "", system));
-  return make("section", "text", make("header", "", name, score), drawSentence(text, row), open);
+  const notes = text.notes.map(([about, finding]) => make("li", "", make("bdi", "", about), " ", finding));
+  const body = [drawSentence(text, row), make("ul", "notes", ...notes), open];
+  return make("section", "text", make("header", "", name, score), ...body);
 }
 
 function drawCard(row, onOpen) {

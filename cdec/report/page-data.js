@@ -9,12 +9,12 @@ const readWord = ([text, flags, value, field, index, evidence, attention, base, 
   marked: Boolean(flags & 2),
 });
 
-function readText([faithfulness, evidence, cells]) {
+function readText([faithfulness, evidence, cells, notes]) {
   const words = cells.map(readWord);
   const audit = faithfulness !== null;
   // A generated text is as good as its weakest word, and an empty one is the worst.
   const weakest = words.reduce((low, word) => Math.min(low, word.value), words.length ? UNIT : 0);
-  return { words, evidence, audit, score: audit ? faithfulness : weakest };
+  return { words, evidence, notes, audit, score: audit ? faithfulness : weakest };
 }
 
 function readRow(line) {

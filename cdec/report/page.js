@@ -1,6 +1,6 @@
 // The controls. Only one page of records is ever in the document, which keeps a large file quick.
 
-const PAGE_SIZE = 50;
+const PAGE_SIZE = 25;
 const BINS = 40;
 const byId = (id) => document.getElementById(id);
 const count = (n) => n.toLocaleString("en");
@@ -84,6 +84,8 @@ function start() {
     settings.systems.forEach((name, i) => byId("order").add(new Option(`Worst first: ${name}`, i)));
   }
   document.querySelector(".measure").textContent = wording("confidence", "support");
+  const evidence = rows[0]?.texts.find((text) => text.evidence)?.evidence;
+  if (evidence) byId("evidence").textContent = `Evidence used: ${evidence}.`;
   byId("key-deleted").hidden = !audits.includes(false);
   byId("key-unsupported").hidden = !audits.includes(true);
 

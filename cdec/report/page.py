@@ -69,7 +69,19 @@ def _text(line: Mapping[str, Any], fields: Sequence[Field]) -> list[object]:
         _share(line["faithfulness"]) if is_audit(line) else None,
         _names(line.get("evidence")),
         [_word(*pair) for pair in zip(words, source_fields(fields, words), strict=True)],
+        _notes(line),
     ]
+
+
+def _notes(line: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """Why an audit marked the text down, as (about what, finding)."""
+    spans = line.get("unsupported_spans") or ()
+    notes = [(f"“{span['text']}”", span["reason"]) for span in spans if span.get("reason")]
+    if line.get("ill_formed"):
+        notes.append(("Ill-formed", line["ill_formed"]))
+    if line.get("entailment") is not None:
+        notes.append(("Entailment", f"{line['entailment']:.2f}"))
+    return notes
 
 
 def _word(word: Word, field: int | None) -> list[object]:

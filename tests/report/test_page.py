@@ -102,6 +102,21 @@ def test_no_state_is_told_by_colour_alone(show):
     assert description == "Confidence 0.12, deleted"
 
 
+def test_an_audit_gives_its_reasons(show):
+    line = audited("Ada is a", [("Ada", 0.1), ("is", 1), ("a", 1)], 0.25) | {
+        "unsupported_spans": [{"start": 0, "end": 1, "text": "Ada", "reason": "<b>unknown"}],
+        "ill_formed": "breaks off",
+        "entailment": 0.0,
+    }
+    page = show([(ADA, [line])], threshold=0.5)
+    assert texts(page, ".notes li") == [
+        "“Ada” <b>unknown",
+        "Ill-formed breaks off",
+        "Entailment 0.00",
+    ]
+    assert texts(page, ".score, #evidence") == ["Evidence used: match.", "faithfulness 0.25"]
+
+
 def test_the_slider_moves_the_threshold(show):
     page = show([(ADA, [LINE])])
     for threshold, deleted in [("0", []), ("0.3", ["famous"]), ("0.305", ["famous", "in"])]:
@@ -170,9 +185,9 @@ def test_markup_stays_text(show, text):
 
 def test_ten_thousand_records_are_searched_and_sorted_but_not_all_drawn(show):
     page = show(numbered([0.9] * 9998 + [0.2, 0.1]))
-    assert ids(page) == [str(i) for i in range(50)]
+    assert ids(page) == [str(i) for i in range(25)]
     page.click("#next")
-    assert page.inner_text("#count") == "51–100 of 10,000"
+    assert page.inner_text("#count") == "26–50 of 10,000"
     page.select_option("#order", "worst")
     assert ids(page)[:3] == ["9999", "9998", "0"]
     page.check("#only-marked")
