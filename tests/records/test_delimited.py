@@ -69,7 +69,7 @@ def test_a_row_without_fields_is_a_record(read):
     assert tables(read("a.csv", 'name\nA\n""\n\nB\n')) == [{"name": "A"}, {}, {"name": "B"}]
 
 
-@pytest.mark.parametrize("top", ['Report\n""\n', "# Exported: today\n# Source: shop\n"])
+@pytest.mark.parametrize("top", ['Report\n""\n', "# Exported: today\n# Source: shop\n", "```csv\n"])
 def test_a_title_above_one_column(read, top):
     assert tables(read("a.csv", top + "name\nA\nB\n")) == [{"name": "A"}, {"name": "B"}]
 

@@ -100,6 +100,10 @@ def test_a_bad_line_is_refused_or_skipped(refusal, write, cause):
     assert stream.skipped == 1
 
 
+def test_a_comment_does_not_turn_json_into_csv(refusal):
+    assert "line 1: not valid JSON" in refusal("export", '// today\n{"a": 1, "b": 2}\n')
+
+
 def test_a_damaged_document_names_its_line(refusal):
     assert "line 3" in refusal("a.json", '[\n{"a": 1},\n{"a": oops}\n]')
     assert "cut short" in refusal("a.json", '[\n{"a": 1}')
