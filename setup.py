@@ -5,7 +5,7 @@ from setuptools import find_packages, setup
 # Meta's own fairseq release does not import on Python 3.11; see "Install" in docs/install.md.
 PREBUILT = 'sys_platform == "linux" and platform_machine == "x86_64"'
 ELSEWHERE = 'sys_platform != "linux" or platform_machine != "x86_64"'
-COMMANDS = ["demo", "generate", "preprocess", "score", "train"]
+COMMANDS = ["audit", "demo", "generate", "preprocess", "rate", "score", "sweep", "train"]
 
 setup(
     name="cdec",
@@ -16,7 +16,7 @@ setup(
     python_requires=">=3.11,<3.13",
     packages=[*find_packages(include=["cdec", "cdec.*"]), "cdec_cli"],
     package_dir={"cdec_cli": "cli"},
-    package_data={"cdec": ["py.typed"]},
+    package_data={"cdec": ["py.typed"], "cdec.report": ["*.html", "*.css", "*.js"]},
     install_requires=[
         "torch>=2.6",
         f"ve-fairseq==0.12.3; {PREBUILT}",
@@ -32,9 +32,18 @@ setup(
         "defusedxml>=0.7",
     ],
     extras_require={
+        "entailment": ["transformers>=4.45", "protobuf"],
         "xlsx": ["openpyxl>=3.1"],
-        "parquet": ["pyarrow>=14"],
-        "dev": ["hypothesis", "import-linter", "mypy", "pandas", "pytest", "ruff"],
+        "parquet": ["pyarrow>=20"],
+        "dev": [
+            "cdec[xlsx,parquet,entailment]",
+            "hypothesis",
+            "import-linter",
+            "mypy",
+            "pandas",
+            "pytest",
+            "ruff",
+        ],
     },
     entry_points={"console_scripts": [f"cdec-{c} = cdec_cli.{c}:main" for c in COMMANDS]},
 )

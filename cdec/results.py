@@ -1,6 +1,6 @@
 """What generation returns. These types are public."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,3 +33,4 @@ class Generation:
     tokens: tuple[Token, ...]
     score: float  # natural log of the probability, over length ** lenpen
     alternatives: tuple["Generation", ...] = ()  # the runners-up, when `nbest` is above 1
+    _end: float = field(default=0.0, repr=False, compare=False)  # log P(end), for P- lines

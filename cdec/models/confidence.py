@@ -17,7 +17,8 @@ def attention_score(attended: Tensor, hidden: Tensor, generate: Tensor) -> Tenso
     """(..., D), (..., D), (..., 1) -> (..., 1): Eq. 6, then Eq. 9."""
     a = torch.linalg.vector_norm(precise(attended), dim=-1, keepdim=True)
     h = torch.linalg.vector_norm(precise(hidden), dim=-1, keepdim=True)
-    return 1 - generate * h / (a + h + TINY)  # p·a/(a+h) + (1-p)
+    score: Tensor = 1 - generate * h / (a + h + TINY)  # p·a/(a+h) + (1-p)
+    return score
 
 
 def mix_copies(words: Tensor, generate: Tensor, attention: Tensor, copies: Tensor) -> Tensor:

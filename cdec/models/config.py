@@ -12,5 +12,10 @@ class ModelConfig:
     dropout: float = 0.2
     word_dropout: float = 0.0
     linearised: bool = False
+    confident: bool = True
     base_lm: bool = True
     calibrated: bool = True  # has a κ
+
+    @property
+    def arch(self) -> str:
+        return "confident_pointer_generator" if self.confident else "pointer_generator"

@@ -27,7 +27,9 @@ class PointerDecoding:
         b = len(memory.words)
         self._state = hidden, _ = lstm_step(model.decoder, self._inputs, self._state)  # Eq. 4
         attention, attended = model.attend(memory, hidden.view(b, -1, hidden.shape[1]))
-        self._reading = reading = model.read(hidden, attention.flatten(0, 1), attended.flatten(0, 1))
+        self._reading = reading = model.read(
+            hidden, attention.flatten(0, 1), attended.flatten(0, 1)
+        )
         outputs = reading.output[None]
         if model.base_lm is not None:
             self._base_state = lstm_step(model.base_lm, self._base_inputs, self._base_state)

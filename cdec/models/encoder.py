@@ -53,7 +53,9 @@ class Encoder(nn.Module):
         backwards = reverse(self.backwards(reverse(inputs))[0])
         return torch.cat([self.forwards(inputs)[0], backwards], -1)
 
-    def _read_linearised(self, words: Tensor, fields: Tensor, first: Tensor, real: Tensor) -> Tensor:
+    def _read_linearised(
+        self, words: Tensor, fields: Tensor, first: Tensor, real: Tensor
+    ) -> Tensor:
         """The paper's input: `<field> name <value> word word … <field> …`."""
         b, s, d = words.shape
         place = torch.arange(s, device=words.device) + 3 * (first & real).cumsum(1)  # (B, S)

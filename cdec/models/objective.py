@@ -5,7 +5,7 @@ whole sequences with them. That is exact, because the paper stops the gradient a
 that depends on an earlier step.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import torch
@@ -25,7 +25,7 @@ _LOG_ZERO = -1e4  # finite, so that its gradient is 0 and not NaN
 class Variational:
     """The settings of Eq. 19; the defaults are Table 1's."""
 
-    rule: KeepRule = KeepRule()
+    rule: KeepRule = field(default_factory=KeepRule)
     samples: int = 4  # K
     score_weight: float = 0.25  # λ
     without_replacement: bool = False
@@ -136,7 +136,11 @@ def _second_pass(
 
     def at_step(x: Tensor) -> Tensor:  # (B, K·R, 1 or T) -> (B, K, T)
         x = x.view(b, k, r, -1)
-        return x[..., 0].gather(2, step) if x.shape[-1] == 1 else x.gather(2, step[:, :, None])[:, :, 0]
+        return (
+            x[..., 0].gather(2, step)
+            if x.shape[-1] == 1
+            else x.gather(2, step[:, :, None])[:, :, 0]
+        )
 
     table = model.output_embeddings
     writable = (target < len(table))[:, None]  # (B, 1, T)

@@ -1,6 +1,5 @@
 """Batched beam search over the step interface."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
@@ -10,17 +9,9 @@ from cdec.errors import CdecError
 from cdec.models.confidence import TINY
 from cdec.models.step import Decoding
 from cdec.models.walk import host_interval
+from cdec.search.settings import Settings
 from cdec.text.realising import Emitted
 from cdec.text.vocabulary import EOS, RESERVED
-
-
-@dataclass(frozen=True)
-class BeamSettings:
-    beam: int = 8
-    nbest: int = 1
-    lenpen: float = 1.0  # scores are divided by length ** lenpen, as in fairseq
-    min_len: int = 1
-    no_repeat_ngram_size: int = 0
 
 
 class Hypothesis(NamedTuple):
@@ -38,7 +29,7 @@ class _Step(NamedTuple):
     details: Tensor  # (B', K, ·): `Emitted`, after its id
 
 
-def beam_search(decoding: Decoding, max_len: Tensor, settings: BeamSettings) -> list[list[Hypothesis]]:
+def beam_search(decoding: Decoding, max_len: Tensor, settings: Settings) -> list[list[Hypothesis]]:
     """The best hypotheses of each record, best first. `max_len` (B,) bounds their lengths.
 
     No record's result depends on its neighbours: each has its own limit and its own stop.
@@ -97,7 +88,9 @@ def beam_search(decoding: Decoding, max_len: Tensor, settings: BeamSettings) -> 
                     x[going] for x in (records, scores, prefixes, best, finished, max_len)
                 )
     if broken:
-        raise CdecError("the model gives probabilities that are not finite; its weights are damaged")
+        raise CdecError(
+            "the model gives probabilities that are not finite; its weights are damaged"
+        )
     return _trace_back(steps, total, settings)
 
 
@@ -116,7 +109,7 @@ def _block_repeats(weights: Tensor, prefixes: Tensor, size: int) -> None:
     weights.scatter_(-1, grams[..., -1] * repeats, 0)  # id 0 is banned anyway
 
 
-def _trace_back(steps: list[_Step], total: int, settings: BeamSettings) -> list[list[Hypothesis]]:
+def _trace_back(steps: list[_Step], total: int, settings: Settings) -> list[list[Hypothesis]]:
     def table(name: str, fill: float) -> Tensor:  # (B, steps, K, …), on the host
         parts = [getattr(step, name) for step in steps]
         whole = parts[0].new_full((total, len(steps), settings.beam, *parts[0].shape[2:]), fill)
@@ -138,9 +131,7 @@ def _trace_back(steps: list[_Step], total: int, settings: BeamSettings) -> list[
             length, k = divmod(place, settings.beam)
             end, output = float(ends[b, length, k]), []
             for step in reversed(range(length)):
-                p, sure, attention, base, share, position = details[b, step, k].tolist()
-                id_ = int(ids[b, step, k])
-                output.append(Emitted(id_, p, min(sure, 1.0), attention, base, share, int(position)))
+                output.append(Emitted.of(int(ids[b, step, k]), details[b, step, k].tolist()))
                 k = parents[b, step, k]
             hypotheses.append(Hypothesis(score, output[::-1], end))
     return results

@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from operator import itemgetter
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from cdec.text.dates import ISO_DATE, date_words
 from cdec.text.subwords import Subwords
 from cdec.text.vocabulary import EOS, UNK, Vocabulary
 from cdec.text.words import Tokeniser, fold
+from cdec.versions import read_json, reading_stored, write_json
 
 Ids = npt.NDArray[np.int32]
 
@@ -22,6 +24,7 @@ Ids = npt.NDArray[np.int32]
 WORD, COPY, FIELD, START, END = range(5)
 COLUMNS = 5
 MAX_POSITION = 30  # as in Liu et al. 2018
+_JSON_FILE, _SUBWORDS_FILE = "vocabulary.json", "sentencepiece.model"
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,7 @@ class Codec:
     spelling: Spelling
     max_source: int
     max_target: int
+    longest_text: int  # in units, among the training texts
     subwords: Subwords | None = None
 
     def units(self, words: Sequence[str]) -> list[str]:
@@ -111,8 +115,10 @@ class Codec:
         """Everything but the sentencepiece model, which is binary."""
         return {
             "tokeniser": asdict(self.tokeniser),
+            "subwords": self.subwords is not None,
             "max_source": self.max_source,
             "max_target": self.max_target,
+            "longest_text": self.longest_text,
             "writable": self.writable,
             "words": self.words.symbols,
             "fields": self.fields.symbols,
@@ -129,8 +135,21 @@ class Codec:
             Spelling(**data["spelling"]),
             data["max_source"],
             data["max_target"],
+            data["longest_text"],
             Subwords(subwords) if subwords else None,
         )
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / _JSON_FILE, self.to_json())
+        if self.subwords is not None:
+            (folder / _SUBWORDS_FILE).write_bytes(self.subwords.model)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Codec":
+        with reading_stored(folder / _JSON_FILE, "copy the whole folder again"):
+            data = read_json(folder / _JSON_FILE)
+            subwords = (folder / _SUBWORDS_FILE).read_bytes() if data["subwords"] else None
+            return cls.from_json(data, subwords)
 
     def fingerprint(self) -> str:
         """Equal for two codecs whose ids mean the same."""

@@ -48,11 +48,13 @@ def learn_codec(
         counts.spelling(),
         options.max_source,
         options.max_target,
+        min(len(counts.longest), options.max_target),
     )
     if options.subwords:
         everything = counts.written + counts.read
         size = options.subword_size or min(8000, max(500, counts.texts))
         codec = replace(codec, subwords=Subwords.learn(everything, size))
+        codec = replace(codec, longest_text=min(len(codec.units(counts.longest)), codec.max_target))
         writable = _ranked(Counter(codec.units(list(counts.written))), 1, options.text_words)
         readable = _ranked(Counter(codec.units(list(counts.read))), 1, options.record_words)
     else:
@@ -74,6 +76,7 @@ def _ranked(counts: Counter[str], threshold: int, limit: int) -> list[str]:
 class _Counts:
     def __init__(self) -> None:
         self.texts = 0
+        self.longest: list[str] = []
         self.read: Counter[str] = Counter()  # records that hold the word
         self.written: Counter[str] = Counter()  # texts that hold it
         self.uncopied: Counter[str] = Counter()  # texts that hold it while their record does not
@@ -94,6 +97,7 @@ class _Counts:
             words = tokeniser.split(text)
             folded = set(map(fold, words))
             self.texts += 1
+            self.longest = max(self.longest, words, key=len)
             self.written.update(folded)
             self.uncopied.update(folded - present)
             self.capitalised += text[:1].isupper() - text[:1].islower()

@@ -24,6 +24,14 @@ class Emitted(NamedTuple):
     copy_share: float  # the part of the probability that came from copying
     position: int  # the most attended unit of the record that equals it, if one does
 
+    @classmethod
+    def of(cls, id_: int, details: Sequence[float]) -> "Emitted":
+        """From a row of floats in the order of the fields; rounding can pass 1."""
+        probability, confidence, attention, base, share, position = details
+        return cls(
+            id_, min(probability, 1.0), min(confidence, 1.0), attention, base, share, int(position)
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class _RecordWord:
@@ -36,10 +44,14 @@ class _RecordWord:
 
 
 def realise(
-    codec: Codec, source: EncodedRecord, output: Sequence[Emitted], threshold: float = 0.0
+    codec: Codec,
+    source: EncodedRecord,
+    units: Sequence[str],
+    output: Sequence[Emitted],
+    threshold: float = 0.0,
 ) -> tuple[str, tuple[Token, ...]]:
     """The text, without the words whose confidence is under `threshold`, and all the words."""
-    words, groups = _whole_words(codec, source, output)
+    words, groups = _whole_words(units, output)
     record, word_at = _record_words(codec, source)
     places = _places(codec, words, groups, record, word_at)
     spelled = [_spell(codec, i, words, places, record) for i in range(len(words))]
@@ -73,12 +85,11 @@ def realise(
 
 
 def _whole_words(
-    codec: Codec, source: EncodedRecord, output: Sequence[Emitted]
+    units: Sequence[str], output: Sequence[Emitted]
 ) -> tuple[list[str], list[list[Emitted]]]:
     words: list[str] = []
     groups: list[list[Emitted]] = []
-    for emitted in output:
-        unit = codec.unit(emitted.id, source)
+    for unit, emitted in zip(units, output, strict=True):
         if not (words and unit.startswith(CONTINUES)):
             words.append("")
             groups.append([])

@@ -14,7 +14,7 @@ _ESCAPES = {
 
 # Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f"
-_HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _BY_CHARACTER = re.compile(f"[{_UNSPACED}]|[^{_UNSPACED}]+")
 _CLITIC = re.compile(r"n't|'(?:s|t|d|m|re|ve|ll)", re.IGNORECASE)
 # Moses cuts at these, but between letters or digits they are part of a word: 3:45, AT&T, km/h.
@@ -99,7 +99,7 @@ def word_indices(text: str, words: Sequence[str]) -> list[int]:
 
 def _tight(left: str, right: str) -> bool:
     """Pairs that the Moses rules leave a space between."""
-    if _HAS_UNSPACED.match(left[-1]) or _HAS_UNSPACED.match(right):
+    if HAS_UNSPACED.match(left[-1]) or HAS_UNSPACED.match(right):
         return True
     return left in "“‘" or right == "”" or _CLITIC.fullmatch(right) is not None
 
@@ -119,7 +119,7 @@ def _stand_in(chunk: str, following: list[str]) -> str:
 
 @lru_cache(maxsize=1 << 17)  # Moses is slow, and most chunks of a corpus repeat
 def _split_chunk(chunk: str, next_word: str, lang: str) -> tuple[str, ...]:
-    if len(chunk) > 1 and _HAS_UNSPACED.search(chunk):
+    if len(chunk) > 1 and HAS_UNSPACED.search(chunk):
         parts = _BY_CHARACTER.findall(chunk)
         return tuple(word for part in parts for word in _split_chunk(part, "", lang))
     shape = chunk.replace("’", "'")
@@ -135,7 +135,12 @@ def _split_chunk(chunk: str, next_word: str, lang: str) -> tuple[str, ...]:
     for piece in pieces:
         word = chunk[start : start + len(piece)]
         start += len(piece)
-        if len(words) > 1 and words[-1] in _JOINERS and words[-2][-1].isalnum() and word[0].isalnum():
+        if (
+            len(words) > 1
+            and words[-1] in _JOINERS
+            and words[-2][-1].isalnum()
+            and word[0].isalnum()
+        ):
             words[-2:] = [words[-2] + words[-1] + word]
         else:
             words.append(word)

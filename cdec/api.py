@@ -1,0 +1,125 @@
+"""Generating from a model folder. `cdec` exports what is public here."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from cdec.errors import CdecError
+from cdec.records import Record, records_from_objects
+from cdec.results import Generation, Token
+from cdec.search.generating import force, generate
+from cdec.search.settings import Settings
+from cdec.store.folder import load_model
+from cdec.store.trained import Trained
+
+logger = logging.getLogger(__name__)
+
+_PRECISIONS = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+_BATCHES_BUFFERED = 16  # records are sorted by length within this many batches
+_NAMES_KEPT = 20
+
+
+def load(
+    path: str | os.PathLike[str], *, device: str | None = None, precision: str = "fp32"
+) -> "Generator":
+    """Open a model folder or a checkpoint. `device` is CUDA when there is one, else the CPU."""
+    if precision not in _PRECISIONS:
+        raise CdecError(f"precision is {precision!r}; it must be one of {', '.join(_PRECISIONS)}")
+    where = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+    if where.type == "cuda" and not torch.cuda.is_available():
+        raise CdecError("there is no CUDA device; use the CPU")
+    if where.type == "cpu" and precision == "fp16":
+        raise CdecError("fp16 needs a GPU; use bf16 or fp32 on a CPU")
+    trained = load_model(Path(path))
+    trained.model.to(where)
+    return Generator(trained, _PRECISIONS[precision])
+
+
+class Generator:
+    """A trained model. Get one from `load`; the constructor is not public."""
+
+    def __init__(self, trained: Trained, precision: torch.dtype) -> None:
+        self._trained = trained
+        self._precision = precision
+
+    def generate(self, records: Iterable[Any], **options: Any) -> list[Generation]:
+        """One result for each record, in order. The arguments are those of `stream`."""
+        return list(self.stream(records, **options))
+
+    def stream(
+        self,
+        records: Iterable[Any],
+        *,
+        threshold: float = Settings.threshold,
+        beam: int = Settings.beam,
+        nbest: int = Settings.nbest,
+        lenpen: float = Settings.lenpen,
+        min_len: int = Settings.min_len,
+        max_len: int | None = Settings.max_len_b,
+        no_repeat_ngram_size: int = Settings.no_repeat_ngram_size,
+        batch_size: int = Settings.batch_size,
+    ) -> Iterator[Generation]:
+        """Like `generate`, but lazy, in bounded memory. `records` are dicts or a DataFrame.
+
+        Words whose confidence is under `threshold` are deleted from the text.
+        """
+        settings = Settings(
+            threshold=threshold,
+            beam=beam,
+            nbest=nbest,
+            lenpen=lenpen,
+            min_len=min_len,
+            max_len_b=max_len,
+            no_repeat_ngram_size=no_repeat_ngram_size,
+            batch_size=batch_size,
+        )
+        read = records_from_objects(records, remembered=self._trained.reader)
+        return (generation for _, generation in self._run(read, settings))
+
+    def _run(
+        self, records: Iterable[Record], settings: Settings, buffer: int | None = None
+    ) -> Iterator[tuple[Record, Generation]]:
+        codec, records = self._trained.codec, iter(records)
+        unknown: dict[str, None] = {}
+        cut = empty = 0
+        while window := list(islice(records, buffer or _BATCHES_BUFFERED * settings.batch_size)):
+            sources = [codec.encode_record(record) for record in window]
+            cut += sum(source.cut for source in sources)
+            empty += sum(not source.units for source in sources)
+            for name in (name for record in window for name, _ in record.fields):
+                if name not in codec.fields.ids and len(unknown) <= _NAMES_KEPT:
+                    unknown[name] = None
+            with self._autocast():
+                generations = generate(self._trained, sources, settings)
+            yield from zip(window, generations, strict=True)
+        if unknown:
+            more = " and more" if len(unknown) > _NAMES_KEPT else ""
+            names = ", ".join(islice(unknown, _NAMES_KEPT))
+            logger.warning("fields never seen in training, read without names: %s%s", names, more)
+        if cut:
+            logger.warning(
+                "%d records are longer than the model's limit of %d words; "
+                "their longest values were cut",
+                *(cut, codec.max_source),
+            )
+        if empty:
+            logger.warning("%d records are empty, and so are their texts", empty)
+
+    def _force(
+        self, records: Iterable[Record], texts: Iterable[str]
+    ) -> Iterator[tuple[Token, ...]]:
+        """For each text, its words with the model's confidence in them."""
+        pairs = zip(records, texts, strict=True)
+        while batch := list(islice(pairs, Settings.batch_size)):
+            with self._autocast():
+                tokens = force(self._trained, *zip(*batch, strict=True))
+            yield from tokens
+
+    def _autocast(self) -> torch.autocast:
+        half = self._precision != torch.float32
+        return torch.autocast(self._trained.device.type, self._precision if half else None, half)

@@ -1,0 +1,1 @@
+"""Binarised data: making it and reading it. Internal."""

@@ -1,0 +1,116 @@
+"""Making a binarised folder from users' files."""
+
+import logging
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from cdec.corpus.encoding import encode_split, id_type
+from cdec.corpus.folder import FORMAT, META, VERSION, Corpus, SplitFiles
+from cdec.corpus.spooling import hold_out, spool, spooled
+from cdec.errors import CdecError
+from cdec.files import refuse_existing, replacing
+from cdec.records import ReadOptions, read_records
+from cdec.text.learning import CodecOptions, learn_codec
+from cdec.text.words import Tokeniser, looks_tokenised
+from cdec.versions import write_json
+
+logger = logging.getLogger(__name__)
+
+# Vocabularies come from this many records, evenly spaced, so that memory stays flat.
+_SAMPLE = 100_000
+_MAX_FIELD_NAMES = 20_000
+
+
+@dataclass(frozen=True)
+class BuildOptions:
+    reader: ReadOptions = field(default_factory=ReadOptions)
+    codec: CodecOptions = field(default_factory=CodecOptions)
+    tokenised: bool | None = None  # None: tell from the format or the texts
+    lang: str = "en"
+    seed: int = 1
+    workers: int = 1
+    overwrite: bool = False
+
+
+def build_corpus(inputs: Mapping[str, str], destination: Path, options: BuildOptions) -> Corpus:
+    """`inputs` maps `train`, and perhaps `valid` and `test`, to what the readers take."""
+    _check_destination(destination, inputs, options.overwrite)
+    with replacing(destination) as draft:
+        draft.mkdir()
+        files = {name: SplitFiles(draft, name) for name in ("train", "valid", "test")}
+        logger.info("reading %s", inputs["train"])
+        train = read_records(inputs["train"], options.reader, need_text=True)
+        names = spool(train, files["train"].records)
+        if not names:
+            raise CdecError(
+                f"{inputs['train']}: no record has both a field and a text; "
+                "check --text-field and --ignore-fields"
+            )
+        skipped = {"train": train.skipped}
+        for name in ("valid", "test"):
+            if name in inputs:
+                logger.info("reading %s", inputs[name])
+                skipped[name] = _spool_unseen(inputs[name], files[name], options, train.options)
+        if "valid" not in inputs:
+            held = [files[name].records for name in ("valid", "test") if name not in inputs]
+            names = hold_out(files["train"].records, held, options.seed, inputs["train"])
+
+        logger.info("building the vocabulary")
+        codec = learn_codec(
+            lambda: spooled(files["train"].records, _SAMPLE),
+            _ranked(names),
+            Tokeniser(_tokenised(files["train"], options, train.tokenised), options.lang),
+            options.codec,
+        )
+        codec.save(draft)
+        splits = {}
+        for name, split in files.items():
+            if split.records.exists():
+                logger.info("encoding %s", name)
+                splits[name] = encode_split(split, codec, options.workers)
+                splits[name]["skipped"] = skipped.get(name, 0)
+        if not splits["valid"]["pairs"]:
+            raise CdecError(f"{inputs['valid']}: no record has a text; check --text-field")
+        meta = {"format": FORMAT, "format_version": VERSION, "id_type": id_type(codec)}
+        write_json(draft / META, meta | {"reader": train.options.to_json(), "splits": splits})
+    return Corpus(destination)
+
+
+def _check_destination(destination: Path, inputs: Mapping[str, str], overwrite: bool) -> None:
+    refuse_existing(destination, overwrite)
+    if destination.exists():
+        # The folder is replaced whole, so it may hold nothing but what an earlier run wrote.
+        ours = {"ids", META, "vocabulary.json", "sentencepiece.model"}
+        ours |= {f"{name}.jsonl" for name in ("train", "valid", "test")}
+        held = {path.name for path in destination.iterdir()} if destination.is_dir() else {""}
+        reads = any(
+            Path(p).resolve().is_relative_to(destination.resolve()) for p in inputs.values()
+        )
+        if held and (META not in held or held - ours or reads):
+            raise CdecError(
+                f"{destination}: holds an input or other files that --overwrite would delete; "
+                "choose another --destdir"
+            )
+
+
+def _spool_unseen(path: str, files: SplitFiles, options: BuildOptions, train: ReadOptions) -> int:
+    """A test set need not have the text column. Gives the number of rows skipped."""
+    stated = options.reader
+    if files.name == "test":
+        stated = replace(stated, text_field=None)
+    stream = read_records(path, replace(stated, ignore_fields=()), remembered=train)
+    spool(stream, files.records)
+    return stream.skipped
+
+
+def _ranked(names: Counter[str]) -> list[str]:
+    return sorted(names, key=lambda name: (-names[name], name))[:_MAX_FIELD_NAMES]
+
+
+def _tokenised(train: SplitFiles, options: BuildOptions, by_format: bool | None) -> bool:
+    if options.tokenised is not None:
+        return options.tokenised
+    texts = (text for record in spooled(train.records, 2000) for text in record.references)
+    return by_format or looks_tokenised(texts)

@@ -1,0 +1,78 @@
+"""The first pass of preprocessing: copy the records verbatim, and split them if asked."""
+
+import hashlib
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from cdec.errors import CdecError
+from cdec.records import Record, record_from_line, record_to_line
+
+_HELD_OUT_SHARE = 0.05
+_HELD_OUT_LIMIT = 5000
+
+
+def spool(records: Iterable[Record], path: Path) -> Counter[str]:
+    """Write the records; count the field names of those that have a text."""
+    names: Counter[str] = Counter()
+    with path.open("wb") as out:
+        for record in records:
+            out.write(record_to_line(record))
+            if record.references:
+                names.update([name for name, _ in record.fields])
+    return names
+
+
+def spooled(path: Path, limit: int | None = None) -> Iterator[Record]:
+    """The records; or at most `limit` of them, evenly spaced."""
+    with path.open("rb") as lines:
+        step = 1
+        if limit:
+            step = max(1, -(-sum(1 for _ in lines) // limit))
+            lines.seek(0)
+        yield from map(record_from_line, islice(lines, 0, None, step))
+
+
+def hold_out(train: Path, others: Sequence[Path], seed: int, name: str) -> Counter[str]:
+    """Move some of `train` to each of `others`; count the field names that are left.
+
+    The choice follows a hash of the fields, so rows of one record stay together and the order
+    of a file's rows and columns does not matter.
+    """
+    hashes = array("Q", (_hash(record, seed) for record in spooled(train)))
+    keys = np.frombuffer(hashes, np.uint64)
+    distinct = np.unique(keys[keys > 0])
+    if len(distinct) <= len(others):
+        raise CdecError(
+            f"{name}: has only {len(distinct)} different records with a text, too few to split; "
+            "add rows, or give --validpref"
+        )
+    size = min(_HELD_OUT_LIMIT, max(1, round(_HELD_OUT_SHARE * len(distinct))))
+    places = np.where(keys > 0, distinct.searchsorted(keys) // size, len(others))
+    whole = train.rename(train.with_suffix(".whole"))
+    with ExitStack() as stack:
+        outs = [stack.enter_context(path.open("wb")) for path in others]
+
+        def staying() -> Iterator[Record]:
+            for record, place in zip(spooled(whole), places, strict=True):
+                if place < len(outs):
+                    outs[place].write(record_to_line(record))
+                else:
+                    yield record
+
+        names = spool(staying(), train)
+    whole.unlink()
+    return names
+
+
+def _hash(record: Record, seed: int) -> int:
+    """0 for a record with no text, which could not be scored."""
+    if not record.references:
+        return 0
+    content = ascii((seed, sorted(record.fields))).encode()
+    return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest(), "little") or 1

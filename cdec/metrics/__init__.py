@@ -1,0 +1,1 @@
+"""BLEU, PARENT and significance. Internal."""

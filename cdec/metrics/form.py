@@ -1,0 +1,84 @@
+"""Bringing outputs, references and values to one form before they are compared."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from cdec.records import Record
+from cdec.text.words import HAS_UNSPACED, Tokeniser, looks_tokenised, plain
+
+_OPENERS = frozenset("([{\"'`“‘$£€¥¿¡#")
+_CLOSING = re.compile(r"(?:n't|'(?:s|d|m|re|ve|ll)|\.\.\.|[^\w\s])$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Form:
+    """A tokenised corpus is compared in its own tokens; a raw one in Moses'."""
+
+    tokenised: bool
+    cased: bool = False
+    lang: str = "en"
+
+    def text(self, text: str) -> str:
+        text = " ".join(map(plain, unicodedata.normalize("NFC", text).split()))
+        text = text.replace("’", "'").replace("``", '"').replace("''", '"')
+        return text if self.cased else text.lower()
+
+    def words(self, text: str) -> list[str]:
+        """Of a reference or a value."""
+        if self.tokenised:
+            return self.text(text).split()
+        # Cut before lower-casing: Moses tells a full stop from an abbreviation's by the capital.
+        return [self.text(word) for word in Tokeniser(lang=self.lang).split(text)]
+
+    def values(self, record: Record) -> list[list[str]]:
+        if record.triples:
+            return [self.words(s) + self.words(o) for s, _, o in record.triples]
+        return [self.words(value) for _, value in record.fields]
+
+    def raw(self, text: str) -> str:
+        """A text as it would stand in a raw corpus."""
+        if not looks_tokenised([text]):
+            return text
+        return Tokeniser(lang=self.lang).join([plain(word) for word in text.split()])
+
+    def output_words(self, text: str, known: Collection[str]) -> list[str]:
+        """Of an output, tokenised or not. `known` are its record's and references' words."""
+        if not self.tokenised:
+            return self.words(self.raw(text))
+        return [word for chunk in self.text(text).split() for word in _detach(chunk, known)]
+
+
+def _detach(chunk: str, known: Collection[str]) -> list[str]:
+    """Undo a detokeniser: take punctuation off both ends until a known word is left."""
+    before: list[str] = []
+    after: list[str] = []
+    while len(chunk) > 1 and chunk not in known:
+        closing = _CLOSING.search(chunk, max(0, len(chunk) - 3))
+        if closing and closing.start() == 0:
+            break
+        if chunk[0] in _OPENERS:
+            before.append(chunk[0])
+            chunk = chunk[1:]
+        elif closing and closing[0] not in "-+*" and not _dotted(chunk, known):
+            after.append(closing[0])
+            chunk = chunk[: closing.start()]
+        else:
+            break
+    middle = _longest_matches(chunk, known) if HAS_UNSPACED.search(chunk) else [chunk]
+    return [*before, *middle, *reversed(after)]
+
+
+def _dotted(chunk: str, known: Collection[str]) -> bool:
+    """Is it an abbreviation such as `u.s.`, whose last dot is its own?"""
+    return chunk[:-1] not in known and re.fullmatch(r"(?:[^\W\d]{1,2}\.){2,}", chunk) is not None
+
+
+def _longest_matches(chunk: str, known: Collection[str]) -> list[str]:
+    words = []
+    while chunk:
+        size = next((n for n in range(min(len(chunk), 32), 1, -1) if chunk[:n] in known), 1)
+        words.append(chunk[:size])
+        chunk = chunk[size:]
+    return words

@@ -1,0 +1,69 @@
+"""Reading a system's outputs: one line a record, or the JSON Lines that cdec writes."""
+
+import codecs
+import gzip
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from cdec.errors import CdecError
+from cdec.records import Record
+
+
+def read_lines(path: str | Path) -> list[str]:
+    """The lines of a text file, or of standard input for `-`; blank ones count."""
+    data = sys.stdin.buffer.read() if str(path) == "-" else Path(path).read_bytes()
+    try:
+        data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+    except (EOFError, gzip.BadGzipFile) as error:
+        raise CdecError(f"{path}: the gzip file is damaged; copy it again") from error
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    for encoding in ["utf-16"] if wide else ["utf-8-sig", "cp1252"]:
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        # Not splitlines, which also breaks at characters that may stand inside a text.
+        lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        return lines if lines[-1] else lines[:-1]
+    raise CdecError(f"{path}: is not text; save it as UTF-8")
+
+
+def read_outputs(path: str | Path, records: Sequence[Record], name: str) -> list[dict[str, Any]]:
+    """One dict with at least `text` for each of `records`, which came from the input `name`."""
+    lines = read_lines(path)
+    outputs: list[dict[str, Any]] = []
+    if lines and _parsed(lines[0]) is not None:
+        for number, line in enumerate(lines, 1):
+            if (output := _parsed(line)) is not None:
+                outputs.append(output)
+            elif line.strip():
+                raise CdecError(
+                    f'{path}:{number}: is not a JSON object with a "text"; write it again'
+                )
+    elif lines and lines[0].lower().replace('"', "") == "mr\toutput":  # the E2E challenge's form
+        outputs = [{"text": line.partition("\t")[2].strip('"')} for line in lines[1:]]
+    else:
+        outputs = [{"text": line} for line in lines]
+    if len(outputs) != len(records):
+        raise CdecError(
+            f"{path}: has {len(outputs)} outputs, but {name} has {len(records)} records; "
+            "give one line a record"
+        )
+    # Shards that were joined are out of order, but their ids say where each line belongs.
+    by_id = {str(output.get("id")): output for output in outputs}
+    if len(by_id) == len(records) and by_id.keys() == {str(record.id) for record in records}:
+        return [by_id[str(record.id)] for record in records]
+    return outputs
+
+
+def _parsed(line: str) -> dict[str, Any] | None:
+    if not line.lstrip().startswith("{"):
+        return None
+    try:
+        data = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    return data if isinstance(data.get("text"), str) else None

@@ -1,0 +1,98 @@
+"""Scoring systems against references: statistics for each record, then their means."""
+
+from array import array
+from collections.abc import Sequence
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+import sacrebleu
+from sacrebleu.metrics.bleu import BLEU
+
+from cdec.metrics.form import Form
+from cdec.metrics.parent import ORDER, parent
+from cdec.metrics.significance import Floats, estimates, resampled_means
+from cdec.records import Record
+from cdec.text.words import HAS_UNSPACED
+
+# The columns of a record's statistics. BLEU's are last: two lengths, matches, totals.
+PRECISION, RECALL, F1, LENGTH, BLEU_START = range(5)
+COLUMNS = BLEU_START + 2 + 2 * ORDER
+
+
+class Scorer:
+    """Gathers one system's statistics. `weight` is PARENT's λ, or None for the heuristic."""
+
+    def __init__(self, form: Form, weight: float | None = 0.5) -> None:
+        self._form = form
+        self._weight = weight
+        self._bleu = BLEU(tokenize="none" if form.tokenised else "13a", effective_order=True)
+        self._rows = array("d")
+
+    def add(self, record: Record, output: str) -> None:
+        """`record` must have a reference."""
+        form = self._form
+        values = form.values(record)
+        references = [form.words(text) for text in record.references]
+        words = form.output_words(output, {w for text in values + references for w in text})
+        # 13a would take a sentence of a script without spaces for one word.
+        if form.tokenised or HAS_UNSPACED.search(record.references[0]):
+            texts = [" ".join(text) for text in (words, *references)]
+        else:
+            texts = [form.text(form.raw(text)) for text in (output, *record.references)]
+        bleu = self._bleu.sentence_score(texts[0], texts[1:])
+        self._rows.extend(100 * x for x in parent(words, references, values, self._weight))
+        self._rows.extend([len(words), bleu.sys_len, bleu.ref_len, *bleu.counts, *bleu.totals])
+
+    def statistics(self) -> Floats:
+        """(records, COLUMNS)."""
+        return np.array(self._rows).reshape(-1, COLUMNS)
+
+    def signatures(self) -> dict[str, str]:
+        case = "mixed" if self._form.cased else "lc"
+        bleu, words = ("none", "corpus") if self._form.tokenised else ("13a", "moses")
+        weight = "heuristic" if self._weight is None else self._weight
+        return {
+            "bleu": f"case:{case}|refs:all|tok:{bleu}|smooth:exp|sacrebleu:{sacrebleu.__version__}",
+            "parent": f"case:{case}|refs:best-f1|tok:{words}|lambda:{weight}|entail:overlap",
+        }
+
+
+def bleu_of(statistics: Floats) -> float:
+    """Corpus BLEU from the sums of statistics over records."""
+    length, wanted, *counts = (round(x) for x in statistics[BLEU_START:].tolist())
+    score = BLEU.compute_bleu(counts[:ORDER], counts[ORDER:], length, wanted, smooth_method="exp")
+    return min(score.score, 100.0)
+
+
+def summary(statistics: Floats) -> dict[str, Any]:
+    """One system's scores, as `cdec-score --json` gives them."""
+    mean = statistics.mean(0).tolist()
+    return {
+        "bleu": bleu_of(statistics.sum(0)),
+        "parent": {"precision": mean[PRECISION], "recall": mean[RECALL], "f1": mean[F1]},
+        "length": mean[LENGTH],
+    }
+
+
+def compare(systems: Sequence[Floats], samples: int = 1000) -> list[dict[str, Any]]:
+    """Each system's `summary`, 95% intervals, and p-values against the first system."""
+    means, records = resampled_means(systems, samples), len(systems[0])
+    measured = {
+        "bleu": estimates(means, lambda mean: bleu_of(mean * records)),
+        "precision": estimates(means, itemgetter(PRECISION)),
+        "recall": estimates(means, itemgetter(RECALL)),
+        "f1": estimates(means, itemgetter(F1)),
+    }
+    return [
+        summary(statistics)
+        | {"interval": {name: [e[i].low, e[i].high] for name, e in measured.items()}}
+        | {"p": {name: e[i].p for name, e in measured.items()}}
+        for i, statistics in enumerate(systems)
+    ]
+
+
+def describe(scores: dict[str, Any]) -> str:
+    """A `summary` on one line."""
+    shown = " ".join(f"{name} {value:.2f}" for name, value in scores["parent"].items())
+    return f"BLEU {scores['bleu']:.2f} | PARENT {shown} | length {scores['length']:.1f}"

@@ -1,0 +1,77 @@
+"""A binarised split as a fairseq dataset."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from fairseq.data import FairseqDataset
+
+from cdec.corpus.folder import Integers, Split
+from cdec.models.batching import pad
+from cdec.text.vocabulary import EOS
+
+_NO_TEXT = np.array([EOS])
+
+
+class RecordDataset(FairseqDataset):
+    """For training an item is a record with one of its texts; otherwise, with its first."""
+
+    def __init__(self, split: Split, training: bool, limit: int | None = None) -> None:
+        self.split = split
+        self._training = training
+        owners, source_sizes = split.owners, split.source_sizes()
+        if training:
+            self._records, self._pairs = owners, np.arange(len(owners))
+        else:
+            self._pairs = np.full(len(source_sizes), -1)
+            with_text, first = np.unique(owners, return_index=True)
+            self._pairs[with_text] = first
+            self._records = np.arange(len(source_sizes))
+            if limit:  # validation needs references
+                self._records = with_text[:: -(-len(with_text) // limit) or 1]
+                self._pairs = self._pairs[self._records]
+        targets = np.append(split.target_sizes(), 1)[self._pairs]
+        self.sizes = np.stack([source_sizes[self._records], targets], 1)
+
+    def __len__(self) -> int:
+        return len(self._pairs)
+
+    def __getitem__(self, index: int) -> tuple[int, Integers, Integers]:
+        record, pair = int(self._records[index]), int(self._pairs[index])
+        return record, self.split.source(record), self.split.target(pair) if pair >= 0 else _NO_TEXT
+
+    def collater(self, items: list[tuple[int, Integers, Integers]]) -> dict[str, Any]:
+        if not items:
+            return {}
+        records, sources, targets = zip(*items, strict=True)
+        return {
+            "id": torch.tensor(records),
+            "nsentences": len(items),
+            "ntokens": sum(map(len, targets)),
+            "net_input": {"source": pad(sources)},
+            "target": pad(targets),
+            "split": self.split.name,
+            "key": hash(records),
+        }
+
+    def num_tokens(self, index: int) -> int:
+        return int(self.sizes[index].max())
+
+    def num_tokens_vec(self, indices: Integers) -> Integers:
+        sizes: Integers = self.sizes[indices].max(1).astype(np.int64)
+        return sizes
+
+    def size(self, index: int) -> tuple[int, int]:
+        return int(self.sizes[index, 0]), int(self.sizes[index, 1])
+
+    def ordered_indices(self) -> Integers:
+        """Similar lengths go together, to save padding; the noise varies the batches."""
+        if not self._training:
+            return np.argsort(self.sizes[:, 0], kind="stable")
+        # A step of the decoder costs about as much as four words of the record.
+        cost = self.sizes[:, 0] + 4 * self.sizes[:, 1]
+        return np.argsort(cost * np.random.uniform(1, 1.3, len(cost)), kind="stable")
+
+    @property
+    def can_reuse_epoch_itr_across_epochs(self) -> bool:
+        return True

@@ -1,0 +1,34 @@
+"""Repairs to fairseq that no plugin hook can make."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+import torch
+from fairseq import checkpoint_utils
+from fairseq.file_io import PathManager
+
+from cdec.files import replacing
+
+
+def apply() -> None:
+    # fairseq copies a checkpoint to its other names in place, so a kill or a full disk would
+    # leave half of checkpoint_last.pt.
+    PathManager.copy = staticmethod(_copy)
+    checkpoint_utils.torch_persistent_save = _save
+
+
+def _copy(source: str, target: str, overwrite: bool = False) -> bool:
+    with replacing(Path(target)) as draft:
+        shutil.copyfile(source, draft)
+    return True
+
+
+def _save(state: Any, filename: str, async_write: bool = False) -> None:
+    with replacing(Path(filename)) as draft, draft.open("wb") as out:
+        try:
+            torch.save(state, out)
+        except RuntimeError as error:  # torch buries the OSError under a complaint of its own
+            if isinstance(error.__context__, OSError):
+                raise error.__context__ from None
+            raise

@@ -1,0 +1,197 @@
+"""The registered task: data, training and validation steps, and the model folder."""
+
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from fairseq.data import Dictionary
+from fairseq.dataclass import FairseqDataclass
+from fairseq.logging import metrics
+from fairseq.optim.amp_optimizer import AMPOptimizer
+from fairseq.tasks import FairseqTask, register_task
+from omegaconf import II, MISSING
+
+from cdec.corpus.folder import Corpus
+from cdec.errors import CdecError
+from cdec.metrics import scoring
+from cdec.metrics.form import Form
+from cdec.plugins.dataset import RecordDataset
+from cdec.plugins.generator import SequenceGenerator
+from cdec.plugins.progress import Progress
+from cdec.records import Record
+from cdec.search.generating import generate
+from cdec.search.settings import Settings
+from cdec.store.checkpoint import checkpoint_entry, load_checkpoint
+from cdec.store.folder import load_model, save_folder
+from cdec.store.initialising import load_vectors, transfer
+from cdec.store.trained import Trained
+from cdec.training_flags import TaskFlags
+
+Sample = dict[str, Any]
+_STATISTICS = [f"_cdec_{column}" for column in range(scoring.COLUMNS)]
+
+
+@dataclass
+class CdecConfig(TaskFlags, FairseqDataclass):
+    data: str = field(default=MISSING, metadata={"help": "a folder that cdec-preprocess made"})
+    threshold: float = field(default=0.0, metadata={"help": "delete words with less confidence"})
+    autocast_bf16: bool = field(default=False, metadata={"help": "what cdec-train's --bf16 sets"})
+    start_from: str = field(default="", metadata={"help": "a model to fine-tune, of any corpus"})
+    # Without this, a resumed run sees other batches than an uninterrupted one.
+    rebuild_batches: bool = field(default=True, metadata={"help": "always on"})
+    train_subset: str = II("dataset.train_subset")
+    valid_subset: str = II("dataset.valid_subset")
+    seed: int = II("common.seed")
+
+
+@register_task("cdec", dataclass=CdecConfig)
+class CdecTask(FairseqTask):
+    def __init__(self, cfg: CdecConfig) -> None:
+        super().__init__(cfg)
+        self.corpus = Corpus(cfg.data)
+        self.progress = Progress()
+        self._printable = Dictionary()
+        self._seed, self._bf16 = cfg.seed, cfg.autocast_bf16  # omegaconf is slow to read
+        self._training: Trained
+
+    @classmethod
+    def setup_task(cls, cfg: CdecConfig, **_: Any) -> "CdecTask":
+        return cls(cfg)
+
+    @property
+    def source_dictionary(self) -> Dictionary:
+        return self._printable
+
+    @property
+    def target_dictionary(self) -> Dictionary:
+        return self._printable
+
+    def has_sharded_data(self, split: str) -> bool:
+        return False
+
+    def load_dataset(self, split: str, task_cfg: Any = None, **_: Any) -> None:
+        generating = task_cfg is not None  # only fairseq-generate passes it
+        training = split == self.cfg.train_subset and not generating
+        limit = None if training or generating else max(1, self.cfg.valid_records)
+        self.datasets[split] = RecordDataset(self.corpus.split(split), training, limit)
+
+    def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Any:
+        model = super().build_model(cfg, from_checkpoint)
+        self._training = self.trained(model)
+        if not from_checkpoint and cfg.encoder_embed_path:
+            load_vectors(self._training, Path(cfg.encoder_embed_path))
+        if not from_checkpoint and self.cfg.start_from:
+            transfer(load_model(Path(self.cfg.start_from)), self._training)
+        return model
+
+    def trained(self, model: Any) -> Trained:
+        return Trained(model.network, self.corpus.codec, self.corpus.reader)
+
+    def records(self, sample: Sample) -> list[Record]:
+        return list(map(self.datasets[sample["split"]].split.record, sample["id"].tolist()))
+
+    def build_generator(self, models: list[Any], args: Any, **_: Any) -> SequenceGenerator:
+        if len(models) > 1 or args.sampling or args.prefix_size or args.score_reference:
+            raise CdecError(
+                "the cdec task has no ensembles, sampling, prefixes or reference scores"
+            )
+        names = ("beam", "nbest", "lenpen", "min_len", "max_len_a", "max_len_b")
+        given = {name: getattr(args, name) for name in (*names, "no_repeat_ngram_size")}
+        return SequenceGenerator(self, Settings(threshold=self.cfg.threshold, **given))
+
+    def train_step(
+        self,
+        sample: Sample,
+        model: Any,
+        criterion: Any,
+        optimizer: Any,
+        update_num: int,
+        ignore_grad: bool = False,
+    ) -> tuple[torch.Tensor, int, Sample]:
+        # Dropout and sampling follow the batch, not the process that it went to.
+        seed, device = hash((self._seed, update_num, sample["key"])) % 2**63, sample["id"].device
+        torch.default_generator.manual_seed(seed)
+        if device.type == "cuda":
+            torch.cuda.manual_seed(seed)
+        fp16 = isinstance(optimizer, AMPOptimizer)
+        precision = torch.float16 if fp16 else torch.bfloat16
+        with torch.autocast(device.type, precision, fp16 or self._bf16):
+            loss, size, log = criterion(model, sample)
+        optimizer.backward(loss * 0 if ignore_grad else loss)
+        self.progress.stepped(update_num + 1)
+        return loss, size, log
+
+    def valid_step(self, sample: Sample, model: Any, criterion: Any) -> tuple[Any, int, Sample]:
+        """Also decodes. It stays in float32, which is what the model folder is used in."""
+        loss, size, log = super().valid_step(sample, model, criterion)
+        codec, records = self.corpus.codec, self.records(sample)
+        sources = [codec.encode_record(record) for record in records]
+        settings = Settings(beam=self.cfg.valid_beam)
+        scorer = scoring.Scorer(Form(codec.tokeniser.tokenised))
+        for record, result in zip(
+            records, generate(self._training, sources, settings), strict=True
+        ):
+            scorer.add(record, result.text)
+        return (
+            loss,
+            size,
+            log | dict(zip(_STATISTICS, scorer.statistics().sum(0).tolist(), strict=True)),
+        )
+
+    def reduce_metrics(self, logs: list[Sample], criterion: Any) -> None:
+        super().reduce_metrics(logs, criterion)
+        if any(_STATISTICS[0] in log for log in logs):
+            _log_scores(logs)
+
+    def post_validate(self, model: Any, stats: dict[str, Any], _: Any) -> None:
+        kappa = self._training.model.kappa
+        self.progress.validated(stats, None if kappa is None else kappa.item())
+
+    def begin_epoch(self, epoch: int, model: Any) -> None:
+        self.progress.epoch = epoch
+
+    def state_dict(self) -> dict[str, str]:
+        return {"vocabulary": self.corpus.codec.fingerprint()}
+
+    def load_state_dict(self, state: dict[str, str]) -> None:
+        if state != self.state_dict():
+            raise CdecError(f"{self.cfg.data}: does not match the checkpoint; give its own data")
+
+    def get_checkpoint_dict(self) -> dict[str, Any]:
+        # fairseq forgets how much patience it has used; it keeps that on a function.
+        return checkpoint_entry(self._training) | {type(self).__name__: dict(_patience())}
+
+    def set_checkpoint_dict(self, state: dict[str, Any]) -> None:
+        _patience().update(state)
+
+    def post_save(self, path: str, updates: int) -> None:
+        export(Path(path))
+
+
+def export(checkpoint: Path) -> Path:
+    """Write the model folder from the best checkpoint beside this one, or else from this one."""
+    best = checkpoint.with_name("checkpoint_best.pt")
+    save_folder(load_checkpoint(best if best.exists() else checkpoint), best.with_name("model"))
+    return best.with_name("model")
+
+
+def _patience() -> dict[str, Any]:
+    trainer = sys.modules.get("fairseq_cli.train")
+    return vars(trainer.should_stop_early) if trainer else {}
+
+
+def _log_scores(logs: list[Sample]) -> None:
+    records = float(sum(log.get("nsentences", 0) for log in logs))
+    sums = [float(sum(log.get(name, 0) for log in logs)) for name in _STATISTICS]
+    for name, total in zip(_STATISTICS, sums, strict=True):
+        metrics.log_scalar_sum(name, total)
+    columns = {"parent_precision": scoring.PRECISION, "parent_recall": scoring.RECALL}
+    for name, column in (columns | {"parent_f1": scoring.F1, "length": scoring.LENGTH}).items():
+        metrics.log_scalar(name, sums[column] / records, records, round=3)
+    metrics.log_derived(
+        "bleu",
+        lambda meters: round(scoring.bleu_of(np.array([meters[n].sum for n in _STATISTICS])), 2),
+    )

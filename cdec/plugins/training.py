@@ -1,0 +1,211 @@
+"""Running fairseq's trainer with cdec's defaults, checks and error messages."""
+
+import argparse
+import logging
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from fairseq import options
+from fairseq.dataclass.utils import convert_namespace_to_omegaconf
+from fairseq.distributed import utils as distributed
+from fairseq_cli import train as fairseq_train
+
+from cdec.corpus.folder import Corpus
+from cdec.errors import CdecError
+from cdec.plugins import recipe
+from cdec.plugins.task import export
+from cdec.store.checkpoint import load_checkpoint
+from cdec.store.folder import load_model
+from cdec.store.initialising import vector_width
+from cdec.store.trained import Trained
+from cdec.training_flags import ARCHITECTURES
+from cdec.tuning import tune_process
+
+logger = logging.getLogger(__name__)
+
+_DEFAULT_ARCH = next(iter(ARCHITECTURES))
+_LAST = "checkpoint_last.pt"
+_train_epoch = fairseq_train.train
+
+
+def print_help(arch: str | None) -> None:
+    """Every flag, fairseq's too."""
+    parser, arch = _parser(), arch or _DEFAULT_ARCH
+    parser.set_defaults(**recipe.plugins(arch))
+    options.parse_args_and_arch(parser, ["DATA", "--arch", arch])  # adds the plugins' flags
+    parser.print_help()
+
+
+def train(arch: str | None, argv: Sequence[str]) -> None:
+    """`argv` are the arguments of fairseq-train."""
+    parser, first = _parser(), ["--arch", _DEFAULT_ARCH, *argv]
+    parser.set_defaults(**recipe.plugins(_DEFAULT_ARCH))
+    given = options.parse_args_and_arch(parser, first, parse_known=True)[0]
+    corpus = Corpus(given.data)
+    last = Path(given.save_dir) / _LAST
+    earlier, resuming = _earlier_model(given, corpus, last)
+    arch = arch or (earlier.model.config.arch if earlier else _DEFAULT_ARCH)
+    args = _parse(["--arch", arch, *argv], given, corpus, arch, earlier)
+    if earlier:
+        _check_same_model(args, earlier, resuming, last)
+    args.start_from = "" if resuming else args.finetune_from_model or args.start_from
+    args.finetune_from_model = None
+    if resuming:
+        args.encoder_embed_path = ""
+    _set_devices(args)
+
+    cfg = convert_namespace_to_omegaconf(args)
+    if args.distributed_rank == 0:
+        pairs, verb = corpus.counts["train"]["pairs"], "resuming" if resuming else "training"
+        limits = {"updates": args.max_update, "epochs": args.max_epoch}
+        limit = " or ".join(f"{n:,} {unit}" for unit, n in limits.items() if n)
+        device = "CPU" if args.cpu else "GPU"
+        logger.info("%s %s on %s pairs for %s (%s)", verb, arch, f"{pairs:,}", limit, device)
+    try:
+        distributed.call_main(cfg, _main)
+    except FloatingPointError as error:
+        kept = f"{last} is intact" if last.exists() else "no checkpoint was written"
+        raise CdecError(f"the loss is not finite (NaN or Inf); {kept}; lower --lr") from error
+    except torch.OutOfMemoryError as error:
+        raise CdecError("the GPU is out of memory; lower --batch-size") from error
+    finally:
+        if torch.distributed.is_initialized():
+            torch.distributed.destroy_process_group()
+    if args.distributed_rank == 0 and last.exists():
+        folder = export(last)  # again, in case a run was killed between its last two writes
+        logger.info("done; next: cdec-generate --path %s --input FILE", folder)
+
+
+def _main(cfg: Any) -> None:
+    """Runs in each training process."""
+    master = distributed.is_master(cfg.distributed_training)
+    logging.getLogger().setLevel(logging.ERROR)
+    logging.getLogger("cdec").setLevel(logging.INFO if master else logging.ERROR)
+    logging.getLogger("cdec.plugins.progress").disabled = cfg.common.log_format != "none"
+    logging.getLogger("fairseq.logging.progress_bar").setLevel(
+        logging.INFO if master else logging.ERROR
+    )
+    fairseq_train.train = _train_epoch_unless_done
+    tune_process()
+    fairseq_train.main(cfg)
+
+
+def _train_epoch_unless_done(cfg: Any, trainer: Any, *rest: Any) -> Any:
+    """fairseq asks whether to stop only after a step, so rerunning a finished run would add one."""
+    waited = getattr(fairseq_train.should_stop_early, "num_runs", 0)
+    if (
+        0 < cfg.optimization.max_update <= trainer.get_num_updates()
+        or 0 < cfg.checkpoint.patience <= waited
+    ):
+        return [None], True
+    return _train_epoch(cfg, trainer, *rest)
+
+
+def _parser() -> Any:
+    def error(message: str) -> None:
+        raise CdecError(f"{message}; see cdec-train --help")
+
+    parser = options.get_training_parser(default_task="cdec")
+    parser.prog, parser.error = "cdec-train", error
+    return parser
+
+
+def _earlier_model(
+    given: argparse.Namespace, corpus: Corpus, last: Path
+) -> tuple[Trained | None, bool]:
+    """The model that this run goes on from, and whether it resumes it or fine-tunes it."""
+    restored = last if given.restore_file == _LAST else Path(given.restore_file)
+    if restored.exists() or restored != last:
+        earlier = load_checkpoint(restored)
+        if earlier.codec.fingerprint() != corpus.codec.fingerprint():
+            raise CdecError(
+                f"{restored}: was trained on data that does not match {corpus.path}; "
+                "choose another --save-dir, with --finetune-from-model to build on it"
+            )
+        return earlier, True
+    if (folder := last.with_name("model")).exists():
+        raise CdecError(
+            f"{folder}: already exists, with no {_LAST} to resume from; choose another --save-dir"
+        )
+    start = given.finetune_from_model
+    return load_model(Path(start)) if start else None, False
+
+
+def _parse(
+    argv: list[str], given: argparse.Namespace, corpus: Corpus, arch: str, earlier: Trained | None
+) -> argparse.Namespace:
+    if (given.batch_size is not None and given.batch_size < 1) or min(given.update_freq) < 1:
+        raise CdecError("--batch-size and --update-freq must be at least 1")
+    processes = int(os.environ.get("WORLD_SIZE", given.distributed_world_size))
+    values = recipe.defaults(corpus, arch, given.batch_size, given.update_freq[-1] * processes)
+    if given.max_tokens and not given.batch_size:
+        values |= {"batch_size": None, "batch_size_valid": None}
+    if not (given.max_epoch or given.max_update):
+        values["max_update"] = values["total_num_update"]
+    if given.keep_last_epochs > 0:
+        values["no_epoch_checkpoints"] = False
+    if given.best_checkpoint_metric.endswith("loss") and "--best-checkpoint-metric" in "\0".join(
+        argv
+    ):
+        values["maximize_best_checkpoint_metric"] = False
+    if given.log_interval != _parser().get_default("log_interval"):
+        values["log_format"] = "simple"
+    if earlier:
+        config = earlier.model.config
+        values |= {"encoder_embed_dim": config.width, "linearise": config.linearised}
+    elif given.encoder_embed_path:
+        values["encoder_embed_dim"] = vector_width(Path(given.encoder_embed_path))
+    args: argparse.Namespace = options.parse_args_and_arch(
+        _parser(), argv, modify_parser=lambda parser: parser.set_defaults(**values)
+    )
+    if args.end_learning_rate is None:
+        args.end_learning_rate = args.lr[0] / 20
+    return args
+
+
+def _check_same_model(
+    args: argparse.Namespace, earlier: Trained, resuming: bool, last: Path
+) -> None:
+    config = earlier.model.config
+    wanted: dict[str, tuple[object, object]] = {
+        "--encoder-embed-dim": (args.encoder_embed_dim, config.width)
+    }
+    if resuming:
+        wanted["--arch"] = args.arch, config.arch
+        wanted["--linearise"] = args.linearise, config.linearised
+        if config.confident and args.arch == config.arch:
+            wanted["--no-base-lm"] = args.no_base_lm, not config.base_lm
+            wanted["--no-calibration"] = args.no_calibration, not config.calibrated
+    for flag, (asked, stored) in wanted.items():
+        if asked != stored:
+            raise CdecError(
+                f"{last if resuming else args.finetune_from_model}: has {flag} {stored}, "
+                f"not {asked}; give the same" + (", or another --save-dir" if resuming else "")
+            )
+
+
+def _set_devices(args: argparse.Namespace) -> None:
+    args.cpu = args.cpu or not torch.cuda.is_available()
+    if args.cpu and (args.fp16 or args.amp):
+        raise CdecError("--fp16 needs a GPU; use --bf16 or neither on a CPU")
+    # fairseq's own --fp16 and --bf16 cast the whole model, probabilities and all.
+    args.autocast_bf16, args.amp = args.autocast_bf16 or args.bf16, args.amp or args.fp16
+    args.bf16 = args.fp16 = args.tpu = args.memory_efficient_fp16 = args.memory_efficient_bf16 = (
+        False
+    )
+    if int(os.environ.get("WORLD_SIZE", "1")) > 1:  # under torchrun
+        args.distributed_init_method, args.distributed_no_spawn = "env://", True
+        args.distributed_world_size = int(os.environ["WORLD_SIZE"])
+        args.distributed_rank = int(os.environ["RANK"])
+        args.device_id = 0 if args.cpu else int(os.environ["LOCAL_RANK"])
+    elif args.cpu and args.distributed_init_method is None:
+        if args.distributed_world_size > max(1, torch.cuda.device_count()):
+            raise CdecError("several processes on a CPU need torchrun; see docs/scale.md")
+        args.distributed_world_size = 1
+    if args.cpu:
+        # fairseq gives torch's wrapper a CUDA device; its own wrapper needs none.
+        args.distributed_backend, args.ddp_backend = "gloo", "legacy_ddp"
+        args.distributed_no_spawn = True

@@ -1,0 +1,88 @@
+"""The forms in which `cdec-generate` writes its results."""
+
+import csv
+import itertools
+import json
+import math
+import pickle
+import tempfile
+from collections.abc import Iterable, Iterator
+from typing import Any, TextIO
+
+from cdec.records import Record, normalise_name
+from cdec.report.spreadsheet import safe_cell
+from cdec.report.terminal import coloured, wants_colour
+from cdec.results import Generation
+
+Results = Iterable[tuple[Record, Generation]]
+# Python and some editors break lines at these, which JSON leaves bare.
+_LINE_BREAKS = {ord(c): f"\\u{ord(c):04x}" for c in "\x85\u2028\u2029"}
+
+
+def as_line(generation: Generation) -> dict[str, Any]:
+    """One line of the jsonl form."""
+    tokens = [vars(t) | {"source": t.source and dict(vars(t.source))} for t in generation.tokens]
+    line: dict[str, Any] = {"id": generation.id, "text": generation.text, "score": generation.score}
+    if generation.alternatives:
+        line["alternatives"] = [as_line(other) for other in generation.alternatives]
+    return line | {"tokens": tokens}
+
+
+def write_text(out: TextIO, results: Results) -> None:
+    colour = wants_colour(out)
+    for _, generation in results:
+        print(coloured(as_line(generation)) if colour else generation.text, file=out, flush=True)
+
+
+def write_jsonl(out: TextIO, results: Results) -> None:
+    for _, generation in results:
+        line = json.dumps(as_line(generation), ensure_ascii=False).translate(_LINE_BREAKS)
+        print(line, file=out, flush=True)
+
+
+def write_csv(out: TextIO, results: Results) -> None:
+    """The input's columns, then the text. Rows wait on disk until all the columns are known."""
+    columns: dict[tuple[str, int], None] = {}
+    with tempfile.TemporaryFile() as waiting:
+        count = 0
+        for record, generation in results:
+            cells = dict(_numbered(record.columns or (("id", str(record.id)), *record.fields)))
+            columns.update(dict.fromkeys(cells))
+            pickle.dump((cells, generation.text), waiting)
+            count += 1
+        name, taken = "text", {normalise_name(name) for name, _ in columns}
+        while name in taken:
+            name = f"generated_{name}"
+        writer = csv.writer(out)
+        writer.writerow([*(safe_cell(name) for name, _ in columns), name])
+        waiting.seek(0)
+        for _ in range(count):
+            cells, text = pickle.load(waiting)
+            writer.writerow(map(safe_cell, [*(cells.get(column, "") for column in columns), text]))
+
+
+def _numbered(cells: Iterable[tuple[str, str]]) -> Iterator[tuple[tuple[str, int], str]]:
+    """A name that repeats gets a column for each of its values."""
+    seen: dict[str, int] = {}
+    for name, value in cells:
+        seen[name] = seen.get(name, 0) + 1
+        yield (name, seen[name]), value
+
+
+def write_fairseq(out: TextIO, results: Results, first: int, step: int) -> None:
+    """fairseq's lines, numbered by position, with logs to base 2; and C- for confidences."""
+    for i, (record, best) in zip(itertools.count(first, step), results):
+        source = " | ".join(f"{name}: {value}" for name, value in record.fields)
+        lines = [f"S-{i}\t{' '.join(source.split())}"]
+        lines += [f"T-{i}\t{' '.join(text.split())}" for text in record.references[:1]]
+        for generation in (best, *best.alternatives):
+            kept = [token for token in generation.tokens if not token.deleted]
+            score = generation.score / math.log(2)
+            logs = [math.log2(max(token.probability, 1e-30)) for token in kept]
+            lines += [
+                f"H-{i}\t{score:.4f}\t{' '.join(token.token for token in kept)}",
+                f"D-{i}\t{score:.4f}\t{generation.text}",
+                f"P-{i}\t{' '.join(f'{x:.4f}' for x in [*logs, generation._end / math.log(2)])}",
+                f"C-{i}\t{' '.join(f'{token.confidence:.4f}' for token in kept)}",
+            ]
+        print("\n".join(lines), file=out)

@@ -1,0 +1,37 @@
+"""The options of generation, shared by the command, the Python API and the fairseq plugin."""
+
+import math
+from dataclasses import dataclass
+
+from cdec.errors import CdecError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    threshold: float = 0.0
+    beam: int = 8
+    nbest: int = 1
+    lenpen: float = 1.0  # scores are divided by length ** lenpen, as in fairseq
+    min_len: int = 1
+    max_len_a: float = 0.0  # the longest output is a · (record's length) + b
+    max_len_b: int | None = None  # None: the longest training text
+    no_repeat_ngram_size: int = 0
+    calibrated: bool = True
+    batch_size: int = 64
+
+    def __post_init__(self) -> None:
+        longest = math.inf if self.max_len_b is None or self.max_len_a else self.max_len_b
+        rules = [
+            ("threshold", 0 <= self.threshold <= 1, "from 0 to 1"),
+            ("beam", self.beam >= 1, "at least 1"),
+            ("nbest", 1 <= self.nbest <= self.beam, "from 1 to the beam size"),
+            ("lenpen", abs(self.lenpen) <= 10, "from -10 to 10"),
+            ("max_len_a", 0 <= self.max_len_a < math.inf, "at least 0"),
+            ("max_len_b", self.max_len_b is None or self.max_len_b >= 0, "at least 0"),
+            ("min_len", 0 <= self.min_len <= longest, "from 0 to the maximum length"),
+            ("no_repeat_ngram_size", self.no_repeat_ngram_size >= 0, "at least 0"),
+            ("batch_size", self.batch_size >= 1, "at least 1"),
+        ]
+        for name, holds, allowed in rules:
+            if not holds:
+                raise CdecError(f"{name} is {getattr(self, name)}; it must be {allowed}")

@@ -1,0 +1,40 @@
+"""Reading a training checkpoint without fairseq, and what cdec adds to one."""
+
+import base64
+import json
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from cdec.errors import CdecError
+from cdec.store.trained import FORMAT, VERSION, Trained
+from cdec.text.codec import Codec
+from cdec.versions import check_version, reading_stored
+
+_KEY, _PREFIX = "cdec", "network."  # in `extra_state`, and before the names of the weights
+_CURE = "use another checkpoint, or the model folder beside it"
+
+
+def checkpoint_entry(trained: Trained) -> dict[str, str]:
+    """For `extra_state`. One string, because fairseq copies a long list item by item."""
+    subwords = trained.codec.subwords
+    entry = trained.header() | {
+        "codec": trained.codec.to_json(),
+        "subwords": base64.b64encode(subwords.model if subwords else b"").decode(),
+    }
+    return {_KEY: json.dumps(entry)}
+
+
+def load_checkpoint(path: Path) -> Trained:
+    with reading_stored(path, _CURE):
+        state: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
+        if _KEY not in state.get("extra_state", {}):
+            raise CdecError(
+                f"{path}: is not a checkpoint of a cdec model; give one from cdec-train"
+            )
+        entry = json.loads(state["extra_state"][_KEY])
+        check_version(entry, FORMAT, VERSION, path)
+        codec = Codec.from_json(entry["codec"], base64.b64decode(entry["subwords"]))
+        weights = {name.removeprefix(_PREFIX): w for name, w in state["model"].items()}
+        return Trained.restore(entry, codec, weights)

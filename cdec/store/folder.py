@@ -1,0 +1,45 @@
+"""The model folder: JSON and safetensors, so loading it runs no code from it."""
+
+from pathlib import Path
+
+import safetensors.torch
+
+from cdec.errors import CdecError
+from cdec.files import replacing
+from cdec.store.checkpoint import load_checkpoint
+from cdec.store.trained import FORMAT, VERSION, Trained
+from cdec.text.codec import Codec
+from cdec.versions import check_version, read_json, reading_stored, write_json
+
+_CONFIG, _WEIGHTS = "config.json", "model.safetensors"
+_CURE = "copy the whole folder again"
+
+
+def save_folder(trained: Trained, path: Path) -> None:
+    weights = {name: w.detach().cpu().clone() for name, w in trained.model.state_dict().items()}
+    with replacing(path) as draft:
+        draft.mkdir()
+        write_json(draft / _CONFIG, trained.header())
+        trained.codec.save(draft)
+        (draft / _WEIGHTS).write_bytes(safetensors.torch.save(weights))
+
+
+def load_model(path: Path) -> Trained:
+    """From a model folder, a checkpoint, or the `--save-dir` that holds the folder."""
+    if path.is_file():
+        return load_checkpoint(path)
+    if not (path / _CONFIG).exists() and (path / "model" / _CONFIG).exists():
+        path = path / "model"
+    if not (path / _CONFIG).exists():
+        cause = f"has no {_CONFIG}" if path.exists() else "does not exist"
+        raise CdecError(f"{path}: {cause}; give the model folder or a checkpoint from cdec-train")
+    with reading_stored(path / _CONFIG, _CURE):
+        header = read_json(path / _CONFIG)
+        if "format" not in header:
+            raise CdecError(f"{path}: is not a cdec model; give the folder that cdec-train wrote")
+        check_version(header, FORMAT, VERSION, path)
+    codec = Codec.load(path)
+    with reading_stored(path / _WEIGHTS, _CURE):
+        weights = safetensors.torch.load((path / _WEIGHTS).read_bytes())
+    with reading_stored(path, _CURE):
+        return Trained.restore(header, codec, weights)

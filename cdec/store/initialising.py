@@ -1,0 +1,81 @@
+"""Starting a new model from word vectors, or from a model of another corpus."""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from cdec.errors import CdecError
+from cdec.store.trained import Trained
+from cdec.text.vocabulary import RESERVED, Vocabulary
+from cdec.text.words import fold
+
+logger = logging.getLogger(__name__)
+
+
+def vector_width(path: Path) -> int:
+    for _, _, numbers in _vectors(path):
+        return len(numbers.split())
+    raise CdecError(
+        f"{path}: holds no vectors; give a file with a word and its numbers on each line"
+    )
+
+
+@torch.no_grad()
+def load_vectors(trained: Trained, path: Path) -> None:
+    """GloVe's text format. Words that the file lacks keep their random vectors."""
+    table, wanted = trained.model.embedding.weight, dict(trained.codec.words.ids)
+    width = table.shape[1]
+    if (found := vector_width(path)) != width:
+        raise CdecError(
+            f"{path}: has vectors of {found} numbers, but the model's width is {width}; "
+            f"pass --encoder-embed-dim {found}"
+        )
+    for number, word, numbers in _vectors(path):
+        # Some releases hold phrases, whose later words stand before the numbers.
+        if fold(word) in wanted and len(parts := numbers.split()) <= width:
+            try:
+                vector = torch.tensor([float(x) for x in parts])
+            except ValueError:
+                vector = torch.empty(0)
+            if len(vector) != width or not vector.isfinite().all():
+                raise CdecError(
+                    f"{path}:{number}: is not a word and {width} numbers; mend the line"
+                )
+            table[wanted.pop(fold(word))] = vector
+    total = len(trained.codec.words.ids)
+    logger.info("%s: has vectors for %d of %d words", path, total - len(wanted), total)
+
+
+def _vectors(path: Path) -> Iterator[tuple[int, str, str]]:
+    with path.open(encoding="utf-8-sig", errors="replace") as lines:
+        for number, line in enumerate(lines, 1):
+            word, _, numbers = line.strip("\r\n ").partition(" ")
+            # word2vec and fastText start with the counts of rows and columns.
+            if numbers and not (number == 1 and word.isdecimal() and numbers.isdecimal()):
+                yield number, word, numbers
+
+
+@torch.no_grad()
+def transfer(old: Trained, new: Trained) -> None:
+    """Copy what the two share. Words and fields are matched by name; new ones start at random."""
+    vocabularies = {
+        "embedding.weight": (old.codec.words, new.codec.words),
+        "encoder.fields.weight": (old.codec.fields, new.codec.fields),
+    }
+    weights = old.model.state_dict()
+    for name, weight in new.model.state_dict().items():
+        if name in vocabularies:
+            _copy_rows(weights[name], weight, *vocabularies[name])
+        elif name in weights:
+            weight.copy_(weights[name])
+    fresh = [len(after.ids.keys() - before.ids.keys()) for before, after in vocabularies.values()]
+    logger.info("fine-tuning with %d new words and %d new fields", *fresh)
+
+
+def _copy_rows(source: Tensor, target: Tensor, old: Vocabulary, new: Vocabulary) -> None:
+    shared = [symbol for symbol in new.symbols if symbol in old.ids]
+    rows = [[*range(RESERVED), *(names.ids[symbol] for symbol in shared)] for names in (old, new)]
+    target[rows[1]] = source[rows[0]].to(target)

@@ -1,0 +1,19 @@
+"""Process-wide settings that make small models faster. Only the commands apply them."""
+
+import ctypes
+import gc
+import platform
+
+import torch
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def tune_process() -> None:
+    torch.set_flush_denormal(True)  # tiny probabilities are many times slower otherwise
+    gc.freeze()  # the collector would walk all of torch's modules again and again
+    if platform.libc_ver()[0] == "glibc":
+        # glibc hands large blocks back to the system, so each step would fault its pages in anew.
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_THRESHOLD, 1 << 30)
+        libc.mallopt(_M_TRIM_THRESHOLD, 1 << 30)

@@ -1,0 +1,145 @@
+"""What every command shares: errors, logging, input flags and the output stream."""
+
+import argparse
+import io
+import logging
+import math
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NoReturn, TextIO
+
+from cdec.errors import CdecError
+from cdec.files import refuse_existing, replacing
+from cdec.records import FORMATS, ReadOptions
+
+
+class Parser(argparse.ArgumentParser):
+    """Bad usage is one line. Abbreviations are off: a new flag would break them."""
+
+    def __init__(self, prog: str, description: str = "", epilog: str | None = None, **_: object):
+        super().__init__(
+            prog=prog,
+            description=description,
+            epilog=epilog,
+            allow_abbrev=False,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: error: {message}; see {self.prog} --help\n")
+
+
+class _Formatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return ("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage()
+
+
+def run(
+    parser: argparse.ArgumentParser,
+    command: Callable[[argparse.Namespace], int | None],
+    argv: Sequence[str] | None = None,
+) -> int:
+    """Parse, run `command`, and give the exit status. Logs go to standard error."""
+    args = parser.parse_args(argv)
+    return guarded(parser.prog, lambda: command(args))
+
+
+def guarded(prog: str, action: Callable[[], int | None]) -> int:
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(_Formatter())
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.getLogger("cdec").setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        status = action() or 0
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # as in `cdec-generate … | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        print(f"{prog}: interrupted", file=sys.stderr)
+        return 130
+    except CdecError as error:
+        message = str(error)
+    except OSError as error:
+        message = f"{error.filename or 'output'}: {error.strerror or error}"
+    print(f"{prog}: error: {' '.join(message.splitlines())}", file=sys.stderr)
+    return 2
+
+
+def add_input_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading records (all detected by default)")
+    group.add_argument("--format", choices=FORMATS)
+    group.add_argument("--text-field", metavar="NAME", help="the column that holds the text")
+    group.add_argument("--id-field", metavar="NAME", help="the column that names each record")
+    group.add_argument(
+        "--ignore-fields",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="NAME",
+        help="columns that the model must not see, apart by commas or spaces",
+    )
+    group.add_argument("--skip-invalid", action="store_true", help="skip and count malformed rows")
+    group.add_argument("--encoding", metavar="NAME")
+    group.add_argument("--delimiter", metavar="CHAR")
+    group.add_argument("--sheet", metavar="NAME", help="of a workbook")
+
+
+def read_options(args: argparse.Namespace) -> ReadOptions:
+    ignored = (name.strip() for names in args.ignore_fields for name in names.split(","))
+    return ReadOptions(
+        format=args.format,
+        text_field=args.text_field,
+        id_field=args.id_field,
+        ignore_fields=tuple(filter(None, ignored)),
+        skip_invalid=args.skip_invalid,
+        encoding=args.encoding,
+        sheet=args.sheet,
+        delimiter=args.delimiter,
+    )
+
+
+def add_output_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
+    parser.add_argument("--overwrite", action="store_true", help="replace a file that exists")
+
+
+@contextmanager
+def open_output(path: Path | None, overwrite: bool) -> Iterator[TextIO]:
+    """Standard output, or a file that appears only once it is whole."""
+    if path is None or str(path) == "-":
+        yield sys.stdout
+        return
+    if path.is_dir():
+        raise CdecError(f"{path}: is a folder; give the name of a file")
+    if path.exists() and not path.is_file():  # a pipe or a device must not be renamed over
+        with path.open("w", encoding="utf-8", newline="") as out:
+            yield out
+        return
+    refuse_existing(path, overwrite)
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as out:
+        yield out
+
+
+def positive(text: str) -> int:
+    """An argparse type."""
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def probability(text: str) -> float:
+    """An argparse type."""
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0 <= value <= 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 1")
+    return value

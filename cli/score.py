@@ -1,0 +1,97 @@
+"""cdec-score: BLEU and PARENT for one or several systems."""
+
+import argparse
+import json
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from cdec.errors import CdecError
+from cdec.records import Record, read_records
+
+from . import common
+
+logger = logging.getLogger("cdec")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = common.Parser(
+        "cdec-score", "Score outputs; later systems are tested against the first."
+    )
+    add = parser.add_argument
+    add("--input", metavar="P", help="the records, with their references")
+    many: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "FILE"}
+    add("--ref", **many, help="references, one line a record; PARENT also needs --input")
+    add("--hyp", **many, required=True, help="outputs: one line a record, or cdec's jsonl")
+    add("--json", action="store_true")
+    add("--cased", action="store_true", help="keep capitals")
+    add(
+        "--lambda", dest="weight", type=_weight, default=0.5, metavar="λ|heuristic", help="PARENT's"
+    )
+    add("--bootstrap", type=common.positive, default=1000, metavar="N", help="resamples (1000)")
+    common.add_input_arguments(parser)
+    return common.run(parser, _score, argv)
+
+
+def _weight(text: str) -> float | None:
+    return None if text == "heuristic" else common.probability(text)
+
+
+def _score(args: argparse.Namespace) -> None:
+    from cdec.metrics.form import Form
+    from cdec.metrics.hypotheses import read_outputs
+    from cdec.metrics.scoring import Scorer, compare
+    from cdec.report.scores import score_table
+    from cdec.text.words import looks_tokenised
+
+    records, name, tokenised = _records(args)
+    systems = [read_outputs(path, records, name) for path in args.hyp]
+    scored = [i for i, record in enumerate(records) if record.references]
+    if not scored:
+        raise CdecError(f"{name}: has no references; give --ref, or name them with --text-field")
+    if len(scored) < len(records):
+        logger.warning(
+            "%d records have no reference and are not scored", len(records) - len(scored)
+        )
+    tokenised = tokenised or looks_tokenised(records[i].references[0] for i in scored)
+    scorers = [Scorer(Form(tokenised, args.cased), args.weight) for _ in systems]
+    for scorer, outputs in zip(scorers, systems, strict=True):
+        for i in scored:
+            scorer.add(records[i], outputs[i]["text"])
+    scores = compare([scorer.statistics() for scorer in scorers], args.bootstrap)
+    rows = [{"name": path} | row for path, row in zip(args.hyp, scores, strict=True)]
+    signatures = scorers[0].signatures()
+    if not args.input:  # PARENT has no meaning without the records
+        del signatures["parent"]
+        for row in rows:
+            row["parent"] = None
+            row["interval"], row["p"] = ({"bleu": row[key]["bleu"]} for key in ("interval", "p"))
+    result = {"systems": rows, "records": len(scored), "signatures": signatures}
+    print(json.dumps(result, indent=2) if args.json else score_table(result))
+
+
+def _records(args: argparse.Namespace) -> tuple[list[Record], str, bool]:
+    """The records with their references, what to call them, and if their format is tokenised."""
+    from cdec.metrics.hypotheses import read_lines
+
+    if not args.input and not args.ref:
+        raise CdecError("nothing to score against; give --input or --ref")
+    name, files = args.input or args.ref[0], [read_lines(path) for path in args.ref or ()]
+    if args.input:
+        stream = read_records(args.input, common.read_options(args))
+        records, tokenised = list(stream), bool(stream.tokenised)
+    else:
+        records, tokenised = [Record(i, ()) for i in range(len(files[0]))], False
+    for path, lines in zip(args.ref or (), files, strict=True):
+        if len(lines) != len(records):
+            raise CdecError(
+                f"{path}: has {len(lines)} lines, but {name} has {len(records)} records; "
+                "give one line a record, blank where it has no reference"
+            )
+    if files:
+        records = [
+            replace(record, references=tuple(filter(str.strip, texts)))
+            for record, *texts in zip(records, *files, strict=True)
+        ]
+    return records, name, tokenised
