@@ -1,4 +1,4 @@
-"""cdec-score: BLEU and PARENT for one or several systems."""
+"""cdec-score: BLEU, PARENT and the reference-free columns, for one or several systems."""
 
 import argparse
 import json
@@ -11,6 +11,7 @@ from cdec.errors import CdecError
 from cdec.records import Record, read_records
 
 from . import common
+from .audit import add_entailment_argument
 
 logger = logging.getLogger("cdec")
 
@@ -20,7 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         "cdec-score", "Score outputs; later systems are tested against the first."
     )
     add = parser.add_argument
-    add("--input", metavar="P", help="the records, with their references")
+    add("--input", metavar="P", help="the records, with their references if any")
     many: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "FILE"}
     add("--ref", **many, help="references, one line a record; PARENT also needs --input")
     add("--hyp", **many, required=True, help="outputs: one line a record, or cdec's jsonl")
@@ -30,6 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         "--lambda", dest="weight", type=_weight, default=0.5, metavar="λ|heuristic", help="PARENT's"
     )
     add("--bootstrap", type=common.positive, default=1000, metavar="N", help="resamples (1000)")
+    add_entailment_argument(add)
     common.add_input_arguments(parser)
     return common.run(parser, _score, argv)
 
@@ -39,26 +41,78 @@ def _weight(text: str) -> float | None:
 
 
 def _score(args: argparse.Namespace) -> None:
-    from cdec.metrics.form import Form
     from cdec.metrics.hypotheses import read_outputs
-    from cdec.metrics.scoring import Scorer, compare
+    from cdec.report.audit import support_table
     from cdec.report.scores import score_table
+
+    if args.entailment is not None and not args.input:
+        raise CdecError("--entailment compares texts with their records; give --input")
+    records, name, tokenised = _records(args)
+    systems = [[o["text"] for o in read_outputs(path, records, name)] for path in args.hyp]
+    referenced = any(record.references for record in records)
+    if referenced:
+        result = _against_references(args, records, systems, tokenised)
+    elif args.input and records:
+        logger.warning("%s has no references, so no BLEU or PARENT; see --ref, --text-field", name)
+        rows = [
+            {"name": path, "bleu": None, "parent": None, "length": _length(texts)}
+            for path, texts in zip(args.hyp, systems, strict=True)
+        ]
+        result = {"systems": rows, "records": len(records), "signatures": {}}
+    else:
+        raise CdecError(f"{name}: has no references; give --ref, or name them with --text-field")
+    tables = [score_table(result)] if referenced else []
+    if args.input:
+        _add_support(args, records, systems, result)
+        tables.append(support_table(result))
+    print(json.dumps(result, indent=2) if args.json else "\n\n".join(tables))
+
+
+def _length(texts: list[str]) -> float:
+    from cdec.text.words import Tokeniser
+
+    return sum(len(Tokeniser().split(text)) for text in texts) / len(texts)
+
+
+def _add_support(
+    args: argparse.Namespace,
+    records: list[Record],
+    systems: list[list[str]],
+    result: dict[str, Any],
+) -> None:
+    """The columns that need no reference."""
+    from cdec.support import Auditor
+    from cdec.support.divergence import Divergence
+    from cdec.support.entailment import DEFAULT_MODEL, Entailment, load_judge
+
+    model = None if args.entailment is None else args.entailment or DEFAULT_MODEL
+    auditor = Auditor(Entailment(load_judge(model))) if model else Auditor()
+    for row, texts in zip(result["systems"], systems, strict=True):
+        totals = Divergence()
+        verdicts = auditor.audit_all(zip(records, texts, strict=True))
+        for record, verdict in zip(records, verdicts, strict=True):
+            totals.add(record, verdict)
+        row |= totals.totals()
+    result["evidence"] = list(auditor.evidence)
+
+
+def _against_references(
+    args: argparse.Namespace, records: list[Record], systems: list[list[str]], tokenised: bool
+) -> dict[str, Any]:
+    from cdec.metrics.form import Form
+    from cdec.metrics.scoring import Scorer, compare
     from cdec.text.words import looks_tokenised
 
-    records, name, tokenised = _records(args)
-    systems = [read_outputs(path, records, name) for path in args.hyp]
     scored = [i for i, record in enumerate(records) if record.references]
-    if not scored:
-        raise CdecError(f"{name}: has no references; give --ref, or name them with --text-field")
     if len(scored) < len(records):
         logger.warning(
             "%d records have no reference and are not scored", len(records) - len(scored)
         )
     tokenised = tokenised or looks_tokenised(records[i].references[0] for i in scored)
     scorers = [Scorer(Form(tokenised, args.cased), args.weight) for _ in systems]
-    for scorer, outputs in zip(scorers, systems, strict=True):
+    for scorer, texts in zip(scorers, systems, strict=True):
         for i in scored:
-            scorer.add(records[i], outputs[i]["text"])
+            scorer.add(records[i], texts[i])
     scores = compare([scorer.statistics() for scorer in scorers], args.bootstrap)
     rows = [{"name": path} | row for path, row in zip(args.hyp, scores, strict=True)]
     signatures = scorers[0].signatures()
@@ -67,8 +121,7 @@ def _score(args: argparse.Namespace) -> None:
         for row in rows:
             row["parent"] = None
             row["interval"], row["p"] = ({"bleu": row[key]["bleu"]} for key in ("interval", "p"))
-    result = {"systems": rows, "records": len(scored), "signatures": signatures}
-    print(json.dumps(result, indent=2) if args.json else score_table(result))
+    return {"systems": rows, "records": len(scored), "signatures": signatures}
 
 
 def _records(args: argparse.Namespace) -> tuple[list[Record], str, bool]:

@@ -1,0 +1,86 @@
+"""What `cdec-audit` prints for people, and the reference-free table of `cdec-score`."""
+
+from collections.abc import Mapping
+from itertools import groupby
+from typing import Any
+
+from cdec.report.lines import words_of
+from cdec.report.terminal import coloured, printable
+
+_MOST_FIELDS = 40
+
+
+def audit_text(line: Mapping[str, Any], colour: bool) -> str:
+    """The id, the score and the text; under it, a line for each fault."""
+    head = [
+        line["id"],
+        *([line["system"]] if "system" in line else []),
+        f"{line['faithfulness']:.2f}",
+    ]
+    text = coloured(line) if colour else printable(_bracketed(line))
+    notes = [f"{span['text']}: {span['reason']}" for span in line["unsupported_spans"]]
+    notes += [f"ill-formed: {line['ill_formed']}"] * bool(line["ill_formed"])
+    first = "\t".join([*(printable(str(cell)) for cell in head), text])
+    return "\n".join([first, *(f"\t\t{printable(note)}" for note in notes)])
+
+
+def _bracketed(line: Mapping[str, Any]) -> str:
+    parts = []
+    for marked, group in groupby(words_of(line), key=lambda word: word.marked):
+        words = list(group)
+        text = "".join(" " * word.space + word.text for word in words)
+        parts.append(f"{' ' * words[0].space}[[{text.lstrip()}]]" if marked else text)
+    return "".join(parts)
+
+
+def divergence_text(report: Mapping[str, Any]) -> str:
+    """`report` is what `cdec-audit --summary --output-format jsonl` prints."""
+    lines = [
+        f"{report['texts']} texts; mean faithfulness {report['faithfulness']:.2f}",
+        f"{report['divergent']:.1f}% of texts and {report['unsupported_words']:.1f}% of words "
+        f"are unsupported; {report['ill_formed']:.1f}% of texts are ill-formed",
+        f"{report['fields_covered']:.1f} fields covered a text",
+        "",
+    ]
+    fields = report["fields"][:_MOST_FIELDS]
+    shares = ("stated", "contradicted", "unsupported_words")
+    rows = [["field", "texts", "stated", "contradicted", "unsupported words"]]
+    rows += [
+        [printable(field["field"]), str(field["texts"]), *(f"{field[k]:.1f}%" for k in shares)]
+        for field in fields
+    ]
+    lines += _aligned(rows)
+    if rest := len(report["fields"]) - len(fields):
+        lines.append(f"and {rest} rarer fields, which --output-format jsonl lists")
+    if phrases := report["commonest_unsupported"]:
+        lines += ["", "  texts  commonest unsupported words"]
+        lines += [f"{phrase['texts']:7}  {printable(phrase['text'])}" for phrase in phrases]
+    return "\n".join(lines)
+
+
+def support_table(result: Mapping[str, Any]) -> str:
+    """The reference-free columns of `result`, which is what `cdec-score --json` prints."""
+    rows = [["system", "faithfulness", "entailed", "unsupported words", "fields", "ill-formed"]]
+    for system in result["systems"]:
+        rows.append(
+            [
+                system["name"],
+                f"{system['faithfulness']:.3f}",
+                "-" if system["entailed"] is None else f"{system['entailed']:.1f}%",
+                f"{system['unsupported_words']:.1f}%",
+                f"{system['fields_covered']:.2f}",
+                f"{system['ill_formed']:.1f}%",
+            ]
+        )
+    table = "\n".join(_aligned(rows))
+    hint = "" if "entailment" in result["evidence"] else "; --entailment fills the entailed column"
+    return f"{table}\n\nevidence: {', '.join(result['evidence'])}{hint}"
+
+
+def _aligned(rows: list[list[str]]) -> list[str]:
+    """The first column to the left, the rest to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
+        for name, *cells in rows
+    ]

@@ -1,0 +1,48 @@
+"""Running every source of evidence over texts."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from cdec.records import Record
+from cdec.support.case import Case, Evidence
+from cdec.support.clauses import settle
+from cdec.support.matching import match
+from cdec.support.roles import judge_roles
+from cdec.support.slots import read_slots
+from cdec.support.truths import check_truths
+from cdec.support.verdict import Verdict, conclude
+
+_BATCH = 64
+
+
+class Matching:
+    """The evidence that needs nothing but the record."""
+
+    name = "matching"
+
+    def weigh(self, cases: Sequence[Case]) -> None:
+        for case in cases:
+            match(case)
+            check_truths(case)
+            read_slots(case)
+
+
+class Auditor:
+    """Matching comes first, then each further source in the order given."""
+
+    def __init__(self, *further: Evidence) -> None:
+        self._sources: tuple[Evidence, ...] = (Matching(), *further)
+        self.evidence = tuple(source.name for source in self._sources)
+
+    def audit(self, record: Record, text: str) -> Verdict:
+        return next(self.audit_all([(record, text)]))
+
+    def audit_all(self, pairs: Iterable[tuple[Record, str]]) -> Iterator[Verdict]:
+        stream = iter(pairs)
+        while cases := [Case(record, text) for record, text in islice(stream, _BATCH)]:
+            for source in self._sources:
+                source.weigh(cases)
+            for case in cases:
+                judge_roles(case)
+                settle(case)
+                yield conclude(case, self.evidence)

@@ -1,0 +1,48 @@
+"""Evidence from a trained model: its confidence in each word of a text that it did not write."""
+
+from collections.abc import Callable, Iterable, Sequence
+from difflib import SequenceMatcher
+
+from cdec.records import Record
+from cdec.results import Token
+from cdec.support.case import Basis, Case, Finding
+from cdec.text.words import fold
+
+DOUBTFUL = 0.125  # the paper's threshold
+_SURE = 0.5
+
+# For each record and text, the text's words as the model cuts and scores them.
+Force = Callable[[Sequence[Record], Sequence[str]], Iterable[Sequence[Token]]]
+
+
+class Confidence:
+    name = "model"
+
+    def __init__(self, force: Force) -> None:
+        self._force = force
+
+    def weigh(self, cases: Sequence[Case]) -> None:
+        stated = [case for case in cases if case.words and case.record.fields]
+        scored = self._force([case.record for case in stated], [case.text for case in stated])
+        for case, tokens in zip(stated, scored, strict=True):
+            case.scored = _align(case.words, tokens)
+            for i, owner in enumerate(case.owners):
+                if case.is_open(i) and (token := case.scored.get(owner)):
+                    reason = f"not in the record; the model's confidence is {token.confidence:.2f}"
+                    if token.confidence >= _SURE:
+                        case.opinions[i] = Finding(token.confidence, Basis.UNSURE, reason)
+                    elif token.confidence < DOUBTFUL:
+                        case.opinions[i] = Finding(0.25, Basis.ABSENT, reason)
+
+
+def _align(words: Sequence[str], tokens: Sequence[Token]) -> dict[int, Token]:
+    """The model may cut a text differently, or stop early; then the weakest piece counts."""
+    ours, theirs = [fold(word) for word in words], [fold(token.token) for token in tokens]
+    aligned: dict[int, Token] = {}
+    for change, i, i_end, j, j_end in SequenceMatcher(None, ours, theirs, False).get_opcodes():
+        if change == "equal":
+            aligned.update(zip(range(i, i_end), tokens[j:j_end], strict=True))
+        elif change == "replace":
+            weakest = min(tokens[j:j_end], key=lambda token: token.confidence)
+            aligned.update(dict.fromkeys(range(i, i_end), weakest))
+    return aligned

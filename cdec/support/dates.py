@@ -1,0 +1,78 @@
+"""Finding dates among terms, whatever their order."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cdec.support.terms import Sort, Term, either_order, is_year
+
+_FILLERS = frozenset((",", ".", "of", "the", "-"))
+
+
+class Part(NamedTuple):
+    position: int
+    value: int
+
+
+class Date(NamedTuple):
+    """A month with a day, a year or both. A year alone is just a number."""
+
+    parts: dict[str, Part]  # by "day", "month" and "year"
+    either_order: bool
+
+    @property
+    def start(self) -> int:
+        return min(part.position for part in self.parts.values())
+
+    @property
+    def end(self) -> int:
+        return max(part.position for part in self.parts.values()) + 1
+
+    def agreement(self, other: "Date") -> set[str]:
+        """The parts of this date that `other` has too."""
+        mine = {name: part.value for name, part in self.parts.items()}
+        theirs = {name: part.value for name, part in other.parts.items()}
+        same = {name for name in mine if mine[name] == theirs.get(name)}
+        crossed = (mine.get("day"), mine["month"]) == (theirs["month"], theirs.get("day"))
+        if crossed and (self.either_order or other.either_order):
+            same |= {"day", "month"}
+        return same
+
+
+def find_dates(terms: Sequence[Term]) -> list[Date]:
+    dates = []
+    taken = -1
+    for i, term in enumerate(terms):
+        if not term.month:
+            continue
+        parts = {"month": Part(i, term.month)}
+        before, after = _neighbour(terms, i, -1), _neighbour(terms, i, 1)
+        if before > taken and _is_day(terms[before]) and terms[i - 1].key != ",":
+            parts["day"] = Part(before, int(terms[before].key))
+        elif after >= 0 and _is_day(terms[after]):
+            parts["day"] = Part(after, int(terms[after].key))
+            after = _neighbour(terms, after, 1)
+        if after >= 0 and is_year(terms[after]):
+            parts["year"] = Part(after, int(terms[after].key))
+        elif "day" in parts:  # 1815 December 10, and WikiBio's "1815 , 10 december"
+            first = _neighbour(terms, min(i, parts["day"].position), -1)
+            if first > taken and is_year(terms[first]):
+                parts["year"] = Part(first, int(terms[first].key))
+        if len(parts) > 1:
+            dates.append(Date(parts, either_order(term)))
+            taken = dates[-1].end - 1
+    return dates
+
+
+def _neighbour(terms: Sequence[Term], i: int, step: int) -> int:
+    """The next term that way, past a filler or two; -1 if there is none."""
+    for j in range(i + step, i + 4 * step, step):
+        if not 0 <= j < len(terms):
+            break
+        if terms[j].key not in _FILLERS:
+            return j
+    return -1
+
+
+def _is_day(term: Term) -> bool:
+    key = term.key
+    return term.sort is Sort.NUMBER and len(key) <= 2 and key.isdecimal() and 1 <= int(key) <= 31

@@ -1,0 +1,161 @@
+"""A record, indexed for looking its words up."""
+
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from cdec.records import Record
+from cdec.results import Source
+from cdec.support.dates import Date, find_dates
+from cdec.support.lexicon.grammar import NO, YES
+from cdec.support.lexicon.relations import Kind
+from cdec.support.meanings import UNITS, Meaning, find_countries, meaning_of
+from cdec.support.terms import Sort, Term, is_year, terms_of
+
+_BREAKS = tuple(",;()[]")
+
+
+class Value(NamedTuple):
+    terms: tuple[Term, ...]  # without punctuation
+    indices: tuple[int, ...]  # of each term's word in `value.split()`
+    breaks: frozenset[int]  # where an item begins or ends: "Leeds, England" has 0, 1 and 2
+    aside: int  # where a bracket opens: "Mercury (planet)" has 1
+    dates: tuple[Date, ...]
+    dated: frozenset[int]  # positions of days and months
+    countries: tuple[tuple[str, int], ...]  # each that it implies, and from which position
+    kind: Kind
+
+
+class Fact(NamedTuple):
+    name: str
+    text: str
+    value: Value
+    meaning: Meaning
+    kind: Kind
+
+    def source(self, position: int = 0) -> Source:
+        indices = self.value.indices
+        return Source(field=self.name, index=indices[position] if indices else 0)
+
+    @property
+    def truth(self) -> bool | None:
+        """What a yes-or-no field says; None for any other field."""
+        text = self.text.lower()
+        return True if text in YES else False if text in NO else None
+
+
+class Facts:
+    def __init__(self, record: Record, lang: str) -> None:
+        self.record = record
+        self.all: list[Fact] = []
+        self._by_kinds: dict[tuple[Kind, ...], frozenset[int]] = {}
+        self.places: dict[str, list[tuple[int, int]]] = {}  # key -> (fact, position)
+        for number, (name, text) in enumerate(record.fields):
+            value, meaning = _value(text, lang), meaning_of(name, lang)
+            by_name = value.kind is Kind.UNKNOWN or meaning.kind in (Kind.TIME, Kind.NAME)
+            self.all.append(
+                Fact(name, text, value, meaning, meaning.kind if by_name else value.kind)
+            )
+            for position, term in enumerate(value.terms):
+                self.places.setdefault(term.key, []).append((number, position))
+        if all(fact.kind is not Kind.NAME for fact in self.all):
+            self._promote_name()
+
+    def _promote_name(self) -> None:
+        """With no plain `name`, the first of `title`, `hotel_name` and their like is it."""
+        for number, fact in enumerate(self.all):
+            if fact.name.endswith(("name", "title")) or fact.name in ("product", "model", "item"):
+                self.all[number] = fact._replace(kind=Kind.NAME)
+                return
+
+    @cached_property
+    def stems(self) -> dict[str, tuple[int, int]]:
+        return {
+            term.stem: (number, position)
+            for number, fact in reversed(list(enumerate(self.all)))
+            for position, term in enumerate(fact.value.terms)
+            if term.sort is Sort.WORD
+        }
+
+    @cached_property
+    def by_initial(self) -> dict[str, list[tuple[int, int]]]:
+        table: dict[str, list[tuple[int, int]]] = {}
+        for key, places in self.places.items():
+            if key[0].isalpha():
+                table.setdefault(key[0], []).extend(places[:4])
+        return table
+
+    @cached_property
+    def countries(self) -> dict[str, tuple[int, int]]:
+        return {
+            country: (number, position)
+            for number, fact in reversed(list(enumerate(self.all)))
+            for country, position in fact.value.countries
+            if fact.kind not in (Kind.NAME, Kind.PERSON) or self.record.triples
+        }
+
+    @cached_property
+    def companions(self) -> frozenset[str]:
+        return frozenset().union(*(fact.meaning.companions for fact in self.all))
+
+    @cached_property
+    def name_stems(self) -> frozenset[str]:
+        return frozenset().union(*(fact.meaning.own for fact in self.all))
+
+    def of_kind(self, *kinds: Kind) -> frozenset[int]:
+        if kinds not in self._by_kinds:
+            self._by_kinds[kinds] = frozenset(i for i, f in enumerate(self.all) if f.kind in kinds)
+        return self._by_kinds[kinds]
+
+    def topics(self, facts: frozenset[int]) -> frozenset[int]:
+        """The facts that name what these are facts about."""
+        if self.record.triples:
+            return frozenset(number - 1 for number in facts)
+        return self.of_kind(Kind.NAME)
+
+    def measured_in(self, unit: str) -> frozenset[int]:
+        return frozenset(i for i, fact in enumerate(self.all) if unit in fact.meaning.companions)
+
+    def announced_by(self, stem: str) -> frozenset[int]:
+        """The facts whose field this stem names."""
+        if stem not in self.companions:
+            return frozenset()
+        return frozenset(
+            i
+            for i, fact in enumerate(self.all)
+            if stem in fact.meaning.cues and fact.kind is not Kind.NAME and fact.truth is None
+        )
+
+
+@lru_cache(maxsize=1 << 15)
+def _value(text: str, lang: str) -> Value:
+    terms: list[Term] = []
+    indices: list[int] = []
+    breaks, asides = {0}, []
+    for index, word in enumerate(text.split()):
+        if terms and word.startswith(("(", "-lrb-")):
+            asides.append(len(terms))
+        if word.startswith(_BREAKS):
+            breaks.add(len(terms))
+        for term in terms_of(word, lang):
+            if term.sort is Sort.MARK:
+                breaks.add(len(terms))
+            else:
+                terms.append(term)
+                indices.append(index)
+        if word.endswith(_BREAKS):
+            breaks.add(len(terms))
+    breaks.add(len(terms))
+    aside = min(asides, default=len(terms))
+    dates = tuple(find_dates(terms))
+    dated = frozenset(p.position for d in dates for name, p in d.parts.items() if name != "year")
+    countries = tuple((name, c.start) for c in find_countries(terms) for name in c.implied)
+    kind = Kind.TIME if dates and len(terms) <= 6 else _numeric_kind(terms[:aside])
+    return Value(
+        tuple(terms), tuple(indices), frozenset(breaks), aside, dates, dated, countries, kind
+    )
+
+
+def _numeric_kind(terms: list[Term]) -> Kind:
+    if not terms or any(t.sort is not Sort.NUMBER and t.stem not in UNITS for t in terms):
+        return Kind.UNKNOWN
+    return Kind.TIME if all(map(is_year, terms)) else Kind.AMOUNT

@@ -1,0 +1,311 @@
+"""What the words around each value lead a reader to expect in its place."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cdec.support.case import Case, Expectation, Mention
+from cdec.support.lexicon import grammar, words
+from cdec.support.lexicon.relations import PLACING, Kind
+from cdec.support.meanings import LINKING, UNITS
+from cdec.support.terms import Sort, stem
+
+# A firm expectation, once broken, marks a word by itself; weaker ones must add up.
+FIRM, FAIR, FAINT = 2.0, 1.0, 0.5
+
+_AT = words("in on at im am within")
+_OF = words("of for in at to")
+_LEADS_ON = (
+    grammar.PREPOSITIONS
+    | grammar.COPULAS
+    | grammar.ARTICLES
+    | words(': " called named just only approximately include includes')
+)
+_LEADS_BACK = grammar.DETERMINERS | words("as 1 of")
+_PARTICIPLES = words("born written built led known spoken made geboren gestorben * †")
+_EVENTS = words("born died geboren gestorben * †")
+_NEAR = frozenset(map(stem, words("near close next beside nearby")))
+_NUMERIC = (Kind.TIME, Kind.AMOUNT)
+_PROPER = (Kind.NAME, Kind.PERSON, Kind.BODY, Kind.PLACE)
+_COMMON = (Kind.CLASS, Kind.THING, Kind.QUALITY)
+
+
+class _Cue(NamedTuple):
+    """Terms of the text that name a field."""
+
+    start: int
+    end: int
+    facts: frozenset[int]
+
+
+def read_slots(case: Case) -> None:
+    """Give each mention its expectations. They do not depend on which value fills the place."""
+    if case.mentions:
+        _Slots(case).read()
+
+
+class _Slots:
+    def __init__(self, case: Case) -> None:
+        self.case, self.facts = case, case.facts
+        self.everything = frozenset(range(len(case.facts.all)))
+        self.at: list[Mention | None] = [None] * (len(case.terms) + 1)  # so that [-1] is None
+        for mention in case.mentions:
+            self.at[mention.start : mention.end] = [mention] * (mention.end - mention.start)
+
+    def read(self) -> None:
+        for cue in self._cues():
+            self._read_cue(cue)
+        for i, term in enumerate(self.case.terms):
+            if self.at[i] is None:
+                if term.key in _EVENTS:
+                    self._read_event(i)
+                elif term.key in grammar.INDEFINITE:
+                    self._read_class(i)
+        for mention in self.case.mentions:
+            self._read_neighbours(mention)
+
+    def _cues(self) -> Iterator[_Cue]:
+        cue = None
+        for i, term in enumerate(self.case.terms):
+            if term.sort is not Sort.WORD or self.at[i]:
+                continue
+            named = self.facts.announced_by(term.stem)
+            if cue and cue.end == i and (named or term.stem in self.facts.name_stems):
+                # "doctoral students" is narrower than either word.
+                narrower = frozenset(
+                    n for n in cue.facts if term.stem in self.facts.all[n].meaning.own
+                )
+                cue = _Cue(cue.start, i + 1, narrower or cue.facts & named or cue.facts | named)
+            elif named:
+                if cue:
+                    yield cue
+                cue = _Cue(i, i + 1, named)
+        if cue:
+            yield cue
+
+    def _read_cue(self, cue: _Cue) -> None:
+        case = self.case
+        last = case.terms[cue.end - 1]
+        behind, linked = self._behind(cue)
+        ahead = self._ahead(cue.end)
+        gap = {case.key(i) for i in range(cue.end, ahead.start if ahead else cue.end)}
+        numeric = cue.facts <= self.facts.of_kind(*_NUMERIC)
+        onward = {self.facts.all[n].name.rpartition("_")[2] for n in cue.facts}
+        if last.stem in _NEAR:
+            self._value(ahead, cue, FIRM if ahead and ahead.whole else FAIR)
+        elif behind and behind.end == cue.start and behind.facts & cue.facts:
+            self._value(behind, cue, FIRM)
+        elif onward <= grammar.PREPOSITIONS:  # `part_of` and `made_in` read as their names do
+            if onward & gap:
+                self._value(ahead, cue, FIRM, gap)
+                self._topic(behind if linked else None, cue)
+        elif last.key.endswith("ed") or last.key in _PARTICIPLES:
+            if gap & grammar.PREPOSITIONS:  # "X was directed by Y"
+                agent = "by" in gap and cue.facts.isdisjoint(self.facts.of_kind(Kind.PLACE))
+                if agent or "by" not in gap:
+                    self._value(ahead, cue, FIRM if agent or "as" in gap else FAIR, gap)
+                    self._topic(behind if linked else None, cue)
+            else:  # "Y directed X" or "highly rated": either may be the value
+                self._value(behind, cue, 0)
+                self._value(ahead, cue, 0)
+        elif behind and behind.end == cue.start and not gap & grammar.COPULAS:
+            # "2900 students", "Italian food"; but "the Apollo 11 pilot", "5 pages of 10"
+            self._value(behind, cue, FIRM if numeric else FAIR, lenient=True)
+            self._value(ahead, cue, FAIR if numeric and gap <= {"of"} else 0, lenient=True)
+        elif behind and linked and not gap & grammar.COPULAS and not last.key.endswith("ing"):
+            if numeric or (ahead and not gap):  # "X is a length of 5", "X is architect Y"
+                self._value(ahead, cue, FAIR, lenient=True)
+            else:  # "Y is the capital of X"
+                self._value(behind, cue, FIRM if gap & _OF else FAIR)
+                self._topic(ahead, cue)
+        elif ahead and gap & _OF and (value := self._after_copula(ahead)):
+            self._topic(ahead, cue)  # "the capital of X is Y"
+            self._value(value, cue, FIRM)
+        elif gap & grammar.COPULAS:  # "its capital is Y", but not "the anthem of the country is Y"
+            if not self._is_governed(cue.start) and not gap & grammar.PREPOSITIONS:
+                self._value(ahead, cue, FIRM)
+        else:  # "has a length of Y", but also "the capital of X"
+            self._value(ahead, cue, FIRM if numeric else FAIR, gap, lenient=True)
+
+    def _value(
+        self,
+        slot: Mention | None,
+        cue: _Cue,
+        penalty: float,
+        gap: set[str] | None = None,
+        lenient: bool = False,
+    ) -> None:
+        """Expect the cue's field here. If `lenient`, what it is a field of will do too."""
+        if slot is None:
+            return
+        fits, offends = cue.facts, self.everything
+        if lenient:
+            topics = self.facts.topics(cue.facts)
+            offends -= topics
+            if not cue.facts <= self.facts.of_kind(*_NUMERIC):
+                fits |= topics
+        if gap and gap & _AT:
+            if cue.facts <= self.facts.of_kind(Kind.PERSON):
+                return
+            # "directed in 1999" says when, not who; and a place may lie in the right one.
+            offends -= self.facts.of_kind(Kind.PLACE)
+            if cue.facts.isdisjoint(self.facts.of_kind(Kind.TIME)):
+                offends -= self.facts.of_kind(Kind.TIME)
+        reason = f"not {self.facts.all[min(cue.facts)].name}"
+        slot.expects.append(Expectation(fits, offends, penalty or FAINT, penalty, reason, True))
+
+    def _topic(self, slot: Mention | None, cue: _Cue) -> None:
+        if slot:
+            reason = f"not what has the {self.facts.all[min(cue.facts)].name}"
+            topics = self.facts.topics(cue.facts)
+            slot.expects.append(Expectation(topics, cue.facts, FAIR, FAIR, reason, True))
+
+    def _ahead(self, start: int) -> Mention | None:
+        for i in range(start, len(self.case.terms)):
+            if self.at[i]:
+                return self.at[i]
+            term = self.case.terms[i]
+            noun = i == start and term.stem in LINKING  # "price range"
+            if not (noun or term.key in _LEADS_ON or term.stem in UNITS):
+                break
+        return None
+
+    def _behind(self, cue: _Cue) -> tuple[Mention | None, bool]:
+        """The value before a cue, and whether "is" or "as" links the two."""
+        case = self.case
+        i, linked = cue.start - 1, False
+        while i >= 0 and not self.at[i]:
+            term = case.terms[i]
+            if term.key in grammar.COPULAS or term.key == "as":
+                linked = True
+            elif term.key in ("has", "have", "had", "also"):
+                linked = linked and case.key(i + 1) in grammar.COPULAS
+                if not linked and term.key != "also":
+                    return None, False
+            elif (
+                linked
+                or not (term.key in _LEADS_BACK or term.stem in UNITS or term.stem in LINKING)
+                or (term.key == "of" and case.key(i - 1) != "1")
+            ):
+                return None, False
+            i -= 1
+        behind = self.at[i]
+        # In "the club of Leeds is the owner", the subject is not Leeds.
+        if behind and linked and self._is_governed(behind.start):
+            return None, False
+        return behind, linked
+
+    def _is_governed(self, start: int) -> bool:
+        i = start - 1
+        i -= self.case.key(i) in grammar.ARTICLES
+        comma = self.case.key(i) == "," and self.at[i - 1] is not None
+        return comma or self.case.key(i) in grammar.PREPOSITIONS
+
+    def _after_copula(self, mention: Mention) -> Mention | None:
+        is_copula = self.case.key(mention.end) in grammar.COPULAS
+        value = self._ahead(mention.end) if is_copula else None
+        if value and any(self.case.key(i) in _AT for i in range(mention.end, value.start)):
+            return None
+        return value
+
+    def _read_event(self, i: int) -> None:
+        """After "born" come its date and its place, in either order."""
+        case, event = self.case, self.case.terms[i]
+        named = self.facts.announced_by(event.stem)
+        offends = frozenset(
+            n for n, fact in enumerate(self.facts.all) if event.stem in fact.meaning.opposed
+        )
+        j = i + 1
+        while True:
+            placed = case.key(j) in _AT
+            j += placed
+            slot = self.at[j + (case.key(j) == "the" and not self.at[j])]
+            if slot is None:
+                return
+            reason = f"after “{event.spelling}”"
+            slot.expects.append(Expectation(named, offends, FAIR, 2 * FIRM, reason))
+            if placed:
+                self._expect_place(slot, FIRM)
+            j = slot.end + (case.key(slot.end) == "," and case.key(slot.end + 1) in _AT)
+
+    def _expect_place(self, slot: Mention, penalty: float) -> None:
+        case, of_kind = self.case, self.facts.of_kind
+        if case.is_content(slot.end) and not self.at[slot.end]:
+            penalty = min(penalty, FAINT)  # "in the jazz club"
+        places = of_kind(Kind.PLACE, Kind.TIME)
+        reason = "not a place or a date"
+        offends = of_kind(*_COMMON, Kind.PERSON)
+        slot.expects.append(Expectation(places, offends, FAIR, penalty, reason))
+        # Any entity can be the subject of a triple, and places are called after people.
+        doubtful = of_kind(Kind.NAME, Kind.AMOUNT)
+        penalty = min(penalty, FAIR) if case.record.triples or not slot.whole else penalty
+        slot.expects.append(Expectation(frozenset(), doubtful, 0, penalty, reason))
+
+    def _read_class(self, article: int) -> None:
+        """What something "is a" must end in a word for a kind of thing, and hold no name."""
+        case, of_kind = self.case, self.facts.of_kind
+        if not {case.key(article - 1), case.key(article - 2)} & grammar.COPULAS:
+            return
+        reason = "not a kind of thing"
+        i = article + 1
+        while True:
+            start, modifiers = i, []
+            while self.at[i] or (case.is_content(i) and not self._ends_noun(i, start)):
+                modifiers += [slot] if (slot := self.at[i]) and slot.start == i else []
+                i += 1
+            head = self.at[i - 1] if i > start else None
+            for slot in modifiers:
+                if slot is not head:
+                    slot.expects.append(
+                        Expectation(frozenset(), of_kind(Kind.NAME), 0, FAIR, reason)
+                    )
+            listed = case.key(i) in (",", "and", "und") and case.is_content(i + 1)
+            if head:
+                proper = not case.cased or head.whole or case.is_capitalised(head.end - 1)
+                proper = proper and (head.whole or head.start not in case.countries)  # "a Soviet"
+                # Before a comma it may be an adjective: "a riverside, family-run pub".
+                penalty = FAIR if not proper or (listed and case.cased) else FIRM
+                offends = of_kind(*_PROPER, *_NUMERIC)
+                head.expects.append(
+                    Expectation(of_kind(Kind.CLASS), offends, FAIR, penalty, reason)
+                )
+            if i == start or not listed or case.record.triples or case.key(i) == ",":
+                return
+            i += 1
+
+    def _ends_noun(self, i: int, start: int) -> bool:
+        """Is this word what follows a noun, as in "a pub near" or "a pub called"?"""
+        term = self.case.terms[i]
+        if i == start or term.key in grammar.PREPOSITIONS or term.stem in _NEAR:
+            return i > start
+        verb = term.key.endswith(("ed", "ing")) or term.key in _PARTICIPLES
+        return verb or term.key in ("name", "names")
+
+    def _read_neighbours(self, slot: Mention) -> None:
+        case, of_kind = self.case, self.facts.of_kind
+        i = slot.start - 1
+        i -= case.key(i) in grammar.ARTICLES and not self.at[i]
+        before, after = case.key(i), case.key(slot.end)
+        names = of_kind(Kind.NAME)
+        if before in _AT and not any(e.reason == "not a place or a date" for e in slot.expects):
+            verb = case.key(i - 1)
+            placed = verb in PLACING or (verb in ("made", "found") and not case.record.triples)
+            if placed and before != "on":
+                self._expect_place(slot, FIRM)
+            elif before != "on":
+                self._expect_place(slot, FAIR if verb in grammar.COPULAS else FAINT)
+        elif before in ("called", "named") and not case.record.triples:
+            offends = of_kind(*_COMMON, *_NUMERIC, Kind.PLACE)
+            slot.expects.append(Expectation(names, offends, FAIR, FAIR, "not a name"))
+        elif case.starts_sentence(i + 1) and not self.at[slot.end]:
+            # The first sentence is nearly always about the record's own subject.
+            weight = FAINT if case.record.triples or i >= 0 else FAIR
+            if not case.is_content(slot.end) or after.endswith("s"):
+                slot.expects.append(
+                    Expectation(names, self.everything, weight, weight, "not a name")
+                )
+        for unit in (before, after):
+            if (sort := UNITS.get(stem(unit))) and (unit == after or not unit.isalpha()):
+                measured = self.facts.measured_in(sort)
+                if measured and not self.at[i if unit == before else slot.end]:
+                    reason = f"not in {unit}"
+                    slot.expects.append(Expectation(measured, self.everything, FAIR, FAIR, reason))

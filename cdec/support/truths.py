@@ -1,0 +1,50 @@
+"""Yes-or-no fields, which a text states by the field's name, with or without a negation."""
+
+from cdec.support.case import SENTENCE_ENDS, Basis, Case, Finding, differs
+from cdec.support.facts import Fact
+from cdec.support.lexicon import grammar, words
+from cdec.support.terms import Sort
+
+_DENIALS = grammar.NEGATIONS | words("n't adult adults unfriendly unsuitable lacks unavailable")
+_REACH_BACK, _REACH_ON = 8, 3
+
+
+def check_truths(case: Case) -> None:
+    for fact in case.facts.all:
+        if fact.truth is None:
+            continue
+        named = [
+            i
+            for i, (term, finding) in enumerate(zip(case.terms, case.findings, strict=True))
+            if term.stem in fact.meaning.cues and finding and finding.basis is Basis.FIELD
+        ]
+        # A text may name the field twice and deny it once: "not for kids or families".
+        denials = [j for i in named for j in _denials(case, i)]
+        agrees = fact.truth != bool(denials)
+        for i in named + denials:
+            case.findings[i] = _stated(fact) if agrees else differs(fact)
+
+
+def _stated(fact: Fact) -> Finding:
+    return Finding(1.0, Basis.VALUE, f"{fact.name} is {fact.text}", fact.source())
+
+
+def _denials(case: Case, i: int) -> list[int]:
+    near = []
+    for j in range(i - 1, max(i - _REACH_BACK, -1), -1):
+        if case.key(j) in SENTENCE_ENDS or case.key(j) in (",", "but", "and"):
+            break
+        near.append(j)
+    for j in range(i + 1, min(i + 1 + _REACH_ON, len(case.terms))):
+        colon = case.key(j) == ":"
+        if not colon and (case.terms[j].sort is Sort.MARK or case.key(j) in grammar.CLAUSE_OPENERS):
+            break
+        near.append(j)
+    return [j for j in near if _denies(case, j)]
+
+
+def _denies(case: Case, i: int) -> bool:
+    key = case.key(i)
+    if key in grammar.NEGATIONS and case.key(i + 1) in ("far", "only"):
+        return False
+    return key in _DENIALS or key == "'t"
