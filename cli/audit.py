@@ -1,6 +1,7 @@
 """cdec-audit: judge texts against their records, word by word, with no reference."""
 
 import argparse
+import gc
 import json
 import logging
 from collections.abc import Iterable, Iterator, Sequence
@@ -64,6 +65,7 @@ def _audit(args: argparse.Namespace) -> int:
     from cdec.support.divergence import Divergence
 
     _check_usage(args)
+    gc.set_threshold(50_000)  # the audit makes many small objects, and no cycles
     totals = Divergence()
     failing: list[Verdict] = []
     with ExitStack() as stack:
@@ -82,10 +84,6 @@ def _audit(args: argparse.Namespace) -> int:
 
         rows = tallied(_rows(auditor, texts))
         _write(args, out, _cleaning(auditor, rows, copy) if copy else rows)
-        if not totals.texts:
-            raise CdecError(
-                f"{args.input}: has no texts; give --hyp, or name their column with --text-field"
-            )
         if args.summary:
             _write_summary(args, out, totals.report() | {"evidence": list(auditor.evidence)})
     mean = totals.totals()["faithfulness"]
@@ -147,11 +145,15 @@ def _prepare(args: argparse.Namespace) -> tuple["Auditor", Iterable[tuple[Record
         texts = [(r, [o["text"] for o in row]) for r, *row in zip(records, *systems, strict=True)]
     else:
         texts = _own_texts(records)
+    texts = iter(texts)
+    first = next(texts, None)  # before anything is written, or a model downloaded
+    if first is None:
+        raise CdecError(f"{args.input}: has no texts; give --hyp, or name them with --text-field")
     if model:
         sources.append(Confidence(model._force))
     if args.entailment is not None:
         sources.append(Entailment(load_judge(args.entailment or DEFAULT_MODEL)))
-    return Auditor(*sources), texts
+    return Auditor(*sources), chain([first], texts)
 
 
 def _own_texts(records: Iterable[Record]) -> Iterator[tuple[Record, Sequence[str]]]:

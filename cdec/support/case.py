@@ -44,13 +44,13 @@ class Expectation(NamedTuple):
     reward: float
     penalty: float
     reason: str
-    wants_whole: bool = False  # a mere part of another value offends only half as much
+    of_field: bool = False  # from a field's name; a mere part of another value offends it less
 
     def weigh(self, filler: "Mention") -> float:
         if not self.fits.isdisjoint(filler.facts):
             return self.reward
         if filler.facts <= self.offends:
-            return -self.penalty / (2 if self.wants_whole and not filler.whole else 1)
+            return -self.penalty / (2 if self.of_field and not filler.whole else 1)
         return 0
 
 
@@ -81,7 +81,7 @@ class Case:
         self.findings: list[Finding | None] = [None] * len(self.terms)  # None: still open
         self.mentions: list[Mention] = []
         self.countries: set[int] = set()  # terms that name a country, a region or a people
-        # From sources that cannot judge names and numbers: heard only on ordinary words.
+        # Backing from sources that cannot judge names and numbers: heard only on ordinary words.
         self.opinions: dict[int, Finding] = {}
         self.scored: dict[int, Token] = {}  # by word, from a trained model
         self.entailment: float | None = None
@@ -91,7 +91,7 @@ class Case:
         return self.terms[i].key if 0 <= i < len(self.terms) else ""
 
     def is_content(self, i: int) -> bool:
-        return 0 <= i < len(self.terms) and self.terms[i].sort in (Sort.WORD, Sort.NUMBER)
+        return 0 <= i < len(self.terms) and self.terms[i].content
 
     def is_open(self, i: int) -> bool:
         return self.is_content(i) and self.findings[i] is None

@@ -13,7 +13,7 @@ _WORDING = Finding(1.0, Basis.WORDING)
 _LINKING = Finding(0.9, Basis.WORDING, "linking word")
 _UNSURE = Finding(0.6, Basis.UNSURE, "not in the record; may be a paraphrase")
 _NUMBER = Finding(0.02, Basis.ABSENT, "number or date not in the record")
-_NAME = Finding(0.05, Basis.ABSENT, "name not in the record")
+_NAME = Finding(0.05, Basis.ABSENT, "not in the record")
 _CLAIM = Finding(0.25, Basis.ABSENT, "not in the record")
 _CLAUSE = Finding(0.3, Basis.ABSENT, "part of a statement that the record does not make")
 _BOUNDARIES = frozenset(",;.!?()[]:。") | {"--", "-"}
@@ -28,13 +28,15 @@ def settle(case: Case) -> None:
     ordinary = set()
     for i, term in enumerate(case.terms):
         if case.findings[i] is None:
-            finding = _WORDING if term.sort in (Sort.MARK, Sort.FUNCTION) else _judge(case, i)
-            if term.month and term.sort is Sort.FUNCTION and _beside_number(case, i):
+            finding = _judge(case, i) if term.content else _WORDING
+            if term.month and _beside_number(case, i):
                 finding = _NUMBER
+            elif term.month and case.is_capitalised(i) and not case.starts_sentence(i):
+                finding = _NAME  # "May"
             if finding is _UNSURE or finding is _CLAIM:
-                opinion = case.opinions.get(i)
-                finding = opinion or finding
-                if not opinion or opinion.support < SUPPORTED:
+                if i in case.opinions:
+                    finding = case.opinions[i]
+                else:
                     ordinary.add(i)
             case.findings[i] = finding
     _extend_names(case)
@@ -63,8 +65,6 @@ def _judge(case: Case, i: int) -> Finding:
     term = case.terms[i]
     if term.sort is Sort.NUMBER:
         return _UNSURE if term.spelling in _SMALL and not _counts(case, i) else _NUMBER
-    if term.month and _beside_number(case, i):
-        return _NUMBER
     if i in case.countries:
         return _NAME
     if term.key in CLAIMS and not (term.key == "best" and case.key(i + 1) == "known"):
@@ -73,7 +73,7 @@ def _judge(case: Case, i: int) -> Finding:
         return _LINKING if term.stem in LINKING and not _beside_name(case, i) else _NAME
     if term.stem in LINKING or (term.stem in UNITS and _beside_number(case, i)):
         return _LINKING
-    if term.key.endswith(_VERB_ENDINGS) and not _beside_name(case, i):
+    if len(term.key) > 4 and term.key.endswith(_VERB_ENDINGS) and not _beside_name(case, i):
         return _UNSURE
     if _stands_as_name(case, i):
         return _NAME
@@ -124,7 +124,8 @@ def _stands_as_name(case: Case, i: int) -> bool:
         return True
     if case.key(i - 1) in _BEFORE_NAMES and not _names_subject(case):
         return True
-    bare = case.key(i - 1) in _BEFORE_NAMES - {"for"}
+    measure = i > 1 and case.terms[i - 2].stem in UNITS  # "30 litres of space"
+    bare = case.key(i - 1) in _BEFORE_NAMES - {"for"} and not measure
     return bare and not case.is_content(i + 1) and not case.key(i).endswith("s")
 
 
@@ -135,6 +136,8 @@ def _names_subject(case: Case) -> bool:
 
 def _is_predicate(case: Case, i: int) -> bool:
     """In "is a famous painter", where the record has its own word for what the subject is."""
+    if case.key(i - 1) in grammar.COPULAS and case.key(i + 1) in _BOUNDARIES | {"and", ""}:
+        return True  # "is waterproof."
     j = i - 1
     while case.is_content(j):
         j -= 1

@@ -49,12 +49,12 @@ def _cuts(text: Sequence[Word], start: int, end: int) -> Iterator[Cut]:
     before = keys[start - 1] if start > first else ""
     after_value = start > first and text[start - 1].source is not None
     opener = keys[start] in _TAILS | grammar.PREPOSITIONS | grammar.COPULAS
-    if (before in grammar.INDEFINITE or after_value) and not opener:
-        if end < stop and (text[end].source or keys[end] == "("):
+    if (before in grammar.INDEFINITE | {"and"} or after_value) and not opener:
+        if end < stop and (_is_content(text[end]) or keys[end] == "("):
             yield start, end  # "a [famous] painter", "John [Paul] Smith"
         elif keys[end] in ("and", ",") and end + 1 < stop and text[end + 1].source:
             yield start, end + 1  # "a [poet and] painter"
-    if keys[end] in _ENDS | _TAILS | grammar.PREPOSITIONS:
+    if keys[end] in _ENDS | _TAILS | grammar.PREPOSITIONS - {"of"}:
         lead = start if opener else start - 1 - (before in grammar.DETERMINERS)
         if lead > first + 1 and keys[lead] in _TAILS | grammar.PREPOSITIONS:
             lead -= keys[lead - 1] == ","
@@ -71,9 +71,13 @@ def _cuts(text: Sequence[Word], start: int, end: int) -> Iterator[Cut]:
     yield from _sentence(text, start)
 
 
+def _is_content(word: Word) -> bool:
+    return word.evidence is not None and fold(word.token) not in _TAILS | grammar.PREPOSITIONS
+
+
 def _can_end(word: Word) -> bool:
     """Can a phrase stop on this word? Not on a verb, as in "born [in Leeds]"."""
-    if word.basis is Basis.FIELD or word.basis is Basis.INFERRED:
+    if word.basis is Basis.FIELD:
         return not word.token.endswith(("ed", "s", "born"))
     return word.basis is Basis.VALUE or fold(word.token) == ")"
 

@@ -26,13 +26,12 @@ class Confidence:
         scored = self._force([case.record for case in stated], [case.text for case in stated])
         for case, tokens in zip(stated, scored, strict=True):
             case.scored = _align(case.words, tokens)
+            # Low confidence marks no word: a small model doubts every paraphrase it has not seen.
             for i, owner in enumerate(case.owners):
-                if case.is_open(i) and (token := case.scored.get(owner)):
-                    reason = f"not in the record; the model's confidence is {token.confidence:.2f}"
-                    if token.confidence >= _SURE:
-                        case.opinions[i] = Finding(token.confidence, Basis.UNSURE, reason)
-                    elif token.confidence < DOUBTFUL:
-                        case.opinions[i] = Finding(0.25, Basis.ABSENT, reason)
+                token = case.scored.get(owner)
+                if token and token.confidence >= _SURE and case.is_open(i):
+                    reason = "not in the record, but the model is confident"
+                    case.opinions[i] = Finding(round(token.confidence, 3), Basis.WORDING, reason)
 
 
 def _align(words: Sequence[str], tokens: Sequence[Token]) -> dict[int, Token]:

@@ -11,7 +11,7 @@ from cdec.support.lexicon.relations import Kind
 from cdec.support.lexicon.wording import CLAIMS
 from cdec.support.matching import match
 from cdec.support.meanings import LINKING
-from cdec.support.slots import FAIR
+from cdec.support.slots import FAINT, FAIR
 from cdec.support.terms import Sort
 
 MOST_TEXTS = 20_000  # enough for common pairs, and a bound on time and memory
@@ -140,7 +140,7 @@ class Corpus:
                     fits.add(number)
             if fits:
                 reason = "which the corpus does not put here"
-                yield Expectation(frozenset(fits), frozenset(offends), FAIR, FAIR, reason, True)
+                yield Expectation(frozenset(fits), frozenset(offends), FAINT, FAIR, reason, True)
 
 
 def _features(case: Case) -> dict[Feature, tuple[int, int]]:

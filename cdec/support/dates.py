@@ -6,6 +6,7 @@ from typing import NamedTuple
 from cdec.support.terms import Sort, Term, either_order, is_year
 
 _FILLERS = frozenset((",", ".", "of", "the", "-"))
+_YMD = ("year", "month", "day")
 
 
 class Part(NamedTuple):
@@ -43,6 +44,14 @@ def find_dates(terms: Sequence[Term]) -> list[Date]:
     taken = -1
     for i, term in enumerate(terms):
         if not term.month:
+            if (
+                0 < i < len(terms) - 1
+                and len(term.key) <= 2
+                and _is_spaced_date(terms[i - 1 : i + 2])
+            ):
+                parts = {name: Part(j, int(terms[j].key)) for j, name in enumerate(_YMD, i - 1)}
+                dates.append(Date(parts, False))
+                taken = i + 1
             continue
         parts = {"month": Part(i, term.month)}
         before, after = _neighbour(terms, i, -1), _neighbour(terms, i, 1)
@@ -71,6 +80,12 @@ def _neighbour(terms: Sequence[Term], i: int, step: int) -> int:
         if terms[j].key not in _FILLERS:
             return j
     return -1
+
+
+def _is_spaced_date(terms: Sequence[Term]) -> bool:
+    """1815 12 10"""
+    year, month, day = terms
+    return _is_day(month) and int(month.key) <= 12 and is_year(year) and _is_day(day)
 
 
 def _is_day(term: Term) -> bool:

@@ -6,24 +6,22 @@ from collections.abc import Sequence
 
 from cdec.support.case import Basis, Case
 from cdec.support.confidence import DOUBTFUL
-from cdec.support.lexicon.relations import Kind
-from cdec.support.meanings import RELATION_WORDS
 
 # What each sign costs. Only the first two mark words: the rest are too weak to accuse any one.
 WEIGHTS = {
-    "unsupported": 0.6,
-    "misplaced": 0.25,  # these come in pairs
-    "unsure": 0.12,
-    "foreign": 0.3,
-    "misfit": 0.06,
-    "restated": 0.3,
-    "clipped": 0.2,
-    "unworded": 0.2,
-    "orphaned": 0.5,
+    "unsupported": 0.5,
+    "misplaced": 0.35,
+    "unsure": 2.0,
+    "misfit": 0.15,
     "flawed": 0.1,
+    "clipped": 0.2,
+    "overused": 0.25,
+    "unconfirmed": 0.15,
+    "orphaned": 0.3,
     "unconfident": 0.5,
-    "unentailed": 0.45,
+    "unentailed": 0.4,
 }
+_SHORT = 3  # values stated
 
 
 def faithfulness(case: Case, spans: Sequence[tuple[float, Basis]], flawed: bool) -> float:
@@ -32,43 +30,30 @@ def faithfulness(case: Case, spans: Sequence[tuple[float, Basis]], flawed: bool)
 
 
 def signs(case: Case, spans: Sequence[tuple[float, Basis]], flawed: bool) -> dict[str, float]:
-    unsure = [
-        term.stem
-        for term, finding in zip(case.terms, case.findings, strict=True)
-        if finding and finding.basis is Basis.UNSURE
-    ]
+    bases = [f.basis for t, f in zip(case.terms, case.findings, strict=True) if t.content and f]
+    misplaced = sum(basis is Basis.MISPLACED for _, basis in spans)
+    misfit = sum(max(0, -sum(e.weigh(m) for e in m.expects)) for m in case.mentions)
+    doubted = sum(token.confidence < DOUBTFUL for token in case.scored.values())
+    # A long text has more chances to show a weak sign, and is no worse for it.
+    length = math.sqrt(max(1, len(case.mentions) / _SHORT))
     found = {
         "unsupported": sum(1 - support for support, basis in spans if basis is not Basis.MISPLACED),
-        "misplaced": sum(basis is Basis.MISPLACED for _, basis in spans),
-        "unsure": math.sqrt(len(unsure)),
-        # "died" or "produced" where the record has no such field.
-        "foreign": math.sqrt(sum(stem in RELATION_WORDS for stem in unsure)),
-        "misfit": sum(max(0, -sum(e.weigh(m) for e in m.expects)) for m in case.mentions),
+        # A predicate often does not show which way it points, so triples get benefit of the doubt.
+        "misplaced": misplaced / (3 if case.record.triples else 1),
+        "unsure": bases.count(Basis.UNSURE) / max(1, len(bases)),
+        "misfit": misfit / length,
         "flawed": flawed,
-        "unconfident": _unconfident(case),
+        "unconfident": doubted / max(1, len(case.scored)),
         "unentailed": 0 if case.entailment is None else 1 - case.entailment,
     }
-    if case.record.triples:  # each value is one name, and has its own subject and predicate
+    if case.record.triples:  # each value is one name, with its own subject and predicate
         found |= {
-            "restated": _restated(case),
-            "clipped": _clipped(case),
-            "unworded": _unworded(case),
+            "clipped": _clipped(case) / length,
+            "overused": math.sqrt(_overused(case)) / length,
+            "unconfirmed": _unconfirmed(case),
             "orphaned": _orphaned(case),
         }
     return found
-
-
-def _unconfident(case: Case) -> float:
-    """The share of words that a trained model doubts."""
-    doubted = sum(token.confidence < DOUBTFUL for token in case.scored.values())
-    return doubted / max(1, len(case.scored))
-
-
-def _restated(case: Case) -> float:
-    """Values stated more often than the record holds them, the subject's name aside."""
-    names = case.facts.of_kind(Kind.NAME)
-    counts = Counter(m.facts for m in case.mentions if m.whole and m.facts.isdisjoint(names))
-    return math.sqrt(sum(max(0, count - len(facts)) for facts, count in counts.items()))
 
 
 def _clipped(case: Case) -> int:
@@ -84,21 +69,31 @@ def _clipped(case: Case) -> int:
     return pieces
 
 
-def _unworded(case: Case) -> float:
-    """The share of stated values whose field the text has no word for."""
-    facts = case.facts
-    said = {term.stem for term in case.terms}
-    wordless = facts.of_kind(Kind.NAME, Kind.CLASS, Kind.PLACE)  # "is a" and "in" will do for these
-    stated = {mention.facts - wordless for mention in case.mentions if mention.whole} - {
-        frozenset()
+def _overused(case: Case) -> int:
+    """Uses of values' words beyond the times that the triples hold them."""
+    used = Counter(
+        term.key
+        for term, finding in zip(case.terms, case.findings, strict=True)
+        if term.content and finding and finding.basis is Basis.VALUE
+    )
+    held = case.facts.places
+    return sum(max(0, count - len(held[key])) for key, count in used.items() if key in held)
+
+
+def _unconfirmed(case: Case) -> float:
+    """The share of triples whose object no wording of their predicate leads to."""
+    confirmed = {
+        number
+        for mention in case.mentions
+        if any(e.of_field and e.weigh(mention) > 0 for e in mention.expects)
+        for number in mention.facts
+        if number % 2
     }
-    bare = sum(all(said.isdisjoint(facts.all[n].meaning.companions) for n in s) for s in stated)
-    return bare / max(1, len(stated))
+    return 1 - len(confirmed) / len(case.record.triples)
 
 
 def _orphaned(case: Case) -> float:
     """The share of triples whose object is stated without its subject."""
     said = {case.facts.all[n].text for mention in case.mentions for n in mention.facts}
-    return sum(o in said and s not in said for s, _, o in case.record.triples) / len(
-        case.record.triples
-    )
+    orphans = sum(o in said and s not in said for s, _, o in case.record.triples)
+    return orphans / len(case.record.triples)

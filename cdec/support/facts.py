@@ -1,5 +1,6 @@
 """A record, indexed for looking its words up."""
 
+from collections.abc import Sequence, Set
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -11,17 +12,17 @@ from cdec.support.lexicon.relations import Kind
 from cdec.support.meanings import UNITS, Meaning, find_countries, meaning_of
 from cdec.support.terms import Sort, Term, is_year, terms_of
 
+ROOT = 6  # letters that "produces" and "product" share
 _BREAKS = tuple(",;()[]")
 
 
 class Value(NamedTuple):
-    terms: tuple[Term, ...]  # without punctuation
-    indices: tuple[int, ...]  # of each term's word in `value.split()`
-    breaks: frozenset[int]  # where an item begins or ends: "Leeds, England" has 0, 1 and 2
+    terms: Sequence[Term]  # without punctuation
+    indices: Sequence[int]  # of each term's word in `value.split()`
+    breaks: Set[int]  # where an item begins or ends: "Leeds, England" has 0, 1 and 2
     aside: int  # where a bracket opens: "Mercury (planet)" has 1
-    dates: tuple[Date, ...]
-    dated: frozenset[int]  # positions of days and months
-    countries: tuple[tuple[str, int], ...]  # each that it implies, and from which position
+    dates: Sequence[Date]
+    dated: Sequence[int]  # positions of days and months
     kind: Kind
 
 
@@ -34,7 +35,7 @@ class Fact(NamedTuple):
 
     def source(self, position: int = 0) -> Source:
         indices = self.value.indices
-        return Source(field=self.name, index=indices[position] if indices else 0)
+        return _source(self.name, indices[position] if indices else 0)
 
     @property
     def truth(self) -> bool | None:
@@ -87,10 +88,11 @@ class Facts:
     @cached_property
     def countries(self) -> dict[str, tuple[int, int]]:
         return {
-            country: (number, position)
+            country: (number, found.start)
             for number, fact in reversed(list(enumerate(self.all)))
-            for country, position in fact.value.countries
             if fact.kind not in (Kind.NAME, Kind.PERSON) or self.record.triples
+            for found in find_countries(fact.value.terms)
+            for country in found.implied
         }
 
     @cached_property
@@ -101,9 +103,15 @@ class Facts:
     def name_stems(self) -> frozenset[str]:
         return frozenset().union(*(fact.meaning.own for fact in self.all))
 
+    @cached_property
+    def name_roots(self) -> dict[str, int]:
+        return {stem[:ROOT]: i for i, fact in enumerate(self.all) for stem in fact.meaning.own}
+
     def of_kind(self, *kinds: Kind) -> frozenset[int]:
         if kinds not in self._by_kinds:
-            self._by_kinds[kinds] = frozenset(i for i, f in enumerate(self.all) if f.kind in kinds)
+            self._by_kinds[kinds] = frozenset(
+                [i for i, f in enumerate(self.all) if f.kind in kinds]
+            )
         return self._by_kinds[kinds]
 
     def topics(self, facts: frozenset[int]) -> frozenset[int]:
@@ -112,8 +120,11 @@ class Facts:
             return frozenset(number - 1 for number in facts)
         return self.of_kind(Kind.NAME)
 
-    def measured_in(self, unit: str) -> frozenset[int]:
-        return frozenset(i for i, fact in enumerate(self.all) if unit in fact.meaning.companions)
+    def worded_by(self, stem: str) -> frozenset[int]:
+        """The facts whose field this stem goes with."""
+        if stem not in self.companions:
+            return frozenset()
+        return frozenset(i for i, fact in enumerate(self.all) if stem in fact.meaning.companions)
 
     def announced_by(self, stem: str) -> frozenset[int]:
         """The facts whose field this stem names."""
@@ -130,32 +141,42 @@ class Facts:
 def _value(text: str, lang: str) -> Value:
     terms: list[Term] = []
     indices: list[int] = []
-    breaks, asides = {0}, []
+    breaks = {0}
+    aside = 0
     for index, word in enumerate(text.split()):
-        if terms and word.startswith(("(", "-lrb-")):
-            asides.append(len(terms))
-        if word.startswith(_BREAKS):
+        own, breaks_before, breaks_after, opens = _word(word, lang)
+        if breaks_before:
             breaks.add(len(terms))
-        for term in terms_of(word, lang):
-            if term.sort is Sort.MARK:
-                breaks.add(len(terms))
-            else:
-                terms.append(term)
-                indices.append(index)
-        if word.endswith(_BREAKS):
+            aside = aside or len(terms) * opens
+        terms += own
+        indices += [index] * len(own)
+        if breaks_after:
             breaks.add(len(terms))
     breaks.add(len(terms))
-    aside = min(asides, default=len(terms))
-    dates = tuple(find_dates(terms))
-    dated = frozenset(p.position for d in dates for name, p in d.parts.items() if name != "year")
-    countries = tuple((name, c.start) for c in find_countries(terms) for name in c.implied)
+    aside = aside or len(terms)
+    dates = find_dates(terms)
+    dated = [p.position for d in dates for name, p in d.parts.items() if name != "year"]
     kind = Kind.TIME if dates and len(terms) <= 6 else _numeric_kind(terms[:aside])
-    return Value(
-        tuple(terms), tuple(indices), frozenset(breaks), aside, dates, dated, countries, kind
-    )
+    return Value(terms, indices, breaks, aside, dates, dated, kind)
+
+
+@lru_cache(maxsize=1 << 16)
+def _word(word: str, lang: str) -> tuple[tuple[Term, ...], bool, bool, bool]:
+    """Its terms; whether an item ends before it, and after it; whether it opens a bracket."""
+    terms = terms_of(word, lang)
+    opens = word.startswith(("(", "-lrb-"))
+    if terms[0].sort is Sort.MARK:
+        return (), True, False, opens
+    return terms, opens or word.startswith(_BREAKS), word.endswith(_BREAKS), opens
 
 
 def _numeric_kind(terms: list[Term]) -> Kind:
-    if not terms or any(t.sort is not Sort.NUMBER and t.stem not in UNITS for t in terms):
-        return Kind.UNKNOWN
-    return Kind.TIME if all(map(is_year, terms)) else Kind.AMOUNT
+    for term in terms:
+        if term.sort is not Sort.NUMBER and term.stem not in UNITS:
+            return Kind.UNKNOWN
+    return Kind.UNKNOWN if not terms else Kind.TIME if all(map(is_year, terms)) else Kind.AMOUNT
+
+
+@lru_cache(maxsize=1 << 14)
+def _source(field: str, index: int) -> Source:
+    return Source(field=field, index=index)

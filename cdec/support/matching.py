@@ -11,21 +11,19 @@ from cdec.support.meanings import LINKING, find_countries
 from cdec.support.terms import Sort, terms_of
 from cdec.support.variants import loose_number, loose_word
 
+_MOST_PIECES = 9
 _MOST_PLACES = 200  # tried for one word, so that a huge record stays linear
 
 
 def match(case: Case) -> None:
     for date in find_dates(case.terms):
         _match_date(case, date)
-    _match_split_decimals(case)
+    _match_split_numbers(case)
     partial = [run for run in _runs(case) if _mark_run(case, run) and not run.whole]
     _match_countries(case)
     for i, term in enumerate(case.terms):
-        if case.findings[i] is None:
-            if term.sort is Sort.NUMBER:
-                case.findings[i] = loose_number(case, i)
-            elif term.sort is Sort.WORD:
-                case.findings[i] = loose_word(case, i)
+        if term.content and case.findings[i] is None:
+            case.findings[i] = (loose_number if term.sort is Sort.NUMBER else loose_word)(case, i)
     for run in partial:
         _check_edges(case, run)
     case.mentions.sort(key=lambda mention: mention.start)
@@ -53,15 +51,22 @@ def _match_date(case: Case, date: Date) -> None:
         case.mentions.append(Mention(date.start, date.end, equal, True))
 
 
-def _match_split_decimals(case: Case) -> None:
-    """Some detokenisers leave 70.308 as "70. 308"."""
-    for i, term in enumerate(case.terms):
-        if term.key == "." and case.key(i - 1).isdecimal() and case.key(i + 1).isdecimal():
-            key = terms_of(f"{case.key(i - 1)}.{case.terms[i + 1].spelling}", case.lang)[0].key
-            if places := case.facts.places.get(key):
+def _match_split_numbers(case: Case) -> None:
+    """Some detokenisers leave 70.308 as "70. 308", and 1,200 as "1, 200"."""
+    terms = case.terms
+    for start, term in enumerate(terms):
+        end = start + 1
+        while term.key.isdecimal() and case.key(end) in (".", ",") and end < start + _MOST_PIECES:
+            end += 2
+            if not case.key(end - 1).isdecimal():
+                break
+            joined = terms_of("".join(t.spelling for t in terms[start:end]), case.lang)
+            if len(joined) == 1 and (places := case.facts.places.get(joined[0].key)):
                 source = case.facts.all[places[0][0]].source(places[0][1])
-                case.mark(i - 1, i + 2, Finding(0.9, Basis.VALUE, "same number", source))
-                case.mentions.append(Mention(i - 1, i + 2, frozenset(n for n, _ in places), True))
+                if case.is_open(start):
+                    case.mark(start, end, Finding(0.9, Basis.VALUE, "same number", source))
+                    case.mentions.append(Mention(start, end, frozenset(n for n, _ in places), True))
+                break
 
 
 class _Run(NamedTuple):
@@ -75,7 +80,7 @@ class _Run(NamedTuple):
 def _runs(case: Case) -> Iterator[_Run]:
     """The longest at each point, left to right."""
     terms, facts = case.terms, case.facts.all
-    live = [i for i, term in enumerate(terms) if term.sort is not Sort.MARK]
+    live = [i for i, term in enumerate(terms) if term.content or term.sort is Sort.FUNCTION]
     keys = [terms[i].key if case.findings[i] is None else "" for i in live] + [""]
     at = 0
     while at < len(live):
@@ -84,7 +89,7 @@ def _runs(case: Case) -> Iterator[_Run]:
             continue
         size, whole, places = _longest(case, keys, at)
         run = live[at : at + size]
-        content = [i for i in run if terms[i].sort is not Sort.FUNCTION]
+        content = [i for i in run if terms[i].content]
         if not content:
             usable = whole and (size > 1 or keys[at] == "1")
         else:  # "the" may begin one value while the words after it make up another

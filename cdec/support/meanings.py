@@ -63,11 +63,11 @@ _RELATIONS = [
     for names, companions in (line.split("|") for line in relations.RELATIONS.strip().splitlines())
 ]
 _RELATION_OF = {name: cues for names, cues, _ in reversed(_RELATIONS) for name in names}
-RELATION_WORDS = frozenset().union(*(cues for _, cues, _ in _RELATIONS))
+_RELATION_WORDS = frozenset().union(*(cues for _, cues, _ in _RELATIONS))
 _VAGUE = stems(VAGUE)
 _KINDS = {word: kind for kind, names in KIND_WORDS.items() for word in names}
 # The known words that a run-together name such as `currentclub` or `geburtsort` may hold.
-_PIECES = sorted(word for word in {*_RELATION_OF, *_KINDS} - {"ground", "state"} if len(word) >= 4)
+_PIECES = {*_RELATION_OF, *_KINDS} - {"ground", "state"}
 
 
 @lru_cache(maxsize=1 << 14)
@@ -76,16 +76,15 @@ def meaning_of(field: str, lang: str) -> Meaning:
     own = [term.key for term in terms if term.sort is Sort.WORD]
     parts = [piece for word in own for piece in _pieces(word)]
     named = {stem(word) for word in own + parts}
-    cues, companions = (
-        named - _VAGUE,
-        named | {term.stem for term in terms if term.sort is Sort.NUMBER},
-    )
+    cues = named - _VAGUE
+    companions = named | {term.stem for term in terms if term.sort is Sort.NUMBER}
     if field.endswith("part_of"):
         cues.add("part")
-    for _, names, others in _RELATIONS:
-        if not names.isdisjoint(named):
-            cues |= names
-            companions |= names | others
+    for word in named & _RELATION_WORDS:
+        for _, names, others in _RELATIONS:
+            if word in names:
+                cues |= names
+                companions |= names | others
     for word in list(companions):
         if word in UNITS or word in named:
             companions |= SYNONYMS.get(word, frozenset())
@@ -107,7 +106,7 @@ def find_countries(terms: Sequence[Term]) -> Iterator[Country]:
             for keys, country in _GAZETTEER[term.key]:
                 if [t.key for t in terms[i : i + len(keys)]] == keys:
                     end = i + len(keys)
-                    yield country._replace(start=i, end=end)
+                    yield Country(i, end, *country[2:])
                     break
 
 
@@ -116,8 +115,8 @@ def _pieces(word: str) -> list[str]:
         return [word]
     if word.endswith("of") and len(word) > 6:
         return [word[:-2]]
-    first = [p for p in _PIECES if word.startswith(p) and len(word) >= len(p) + 3]
-    last = [p for p in _PIECES if word.endswith(p) and len(word) >= len(p) + 4]
+    first = [word[:i] for i in range(4, len(word) - 2) if word[:i] in _PIECES]
+    last = [word[i:] for i in range(4, len(word) - 3) if word[i:] in _PIECES]
     return first + last + ["ort"] * word.endswith(("sort", "eort")) or [word]
 
 

@@ -3,10 +3,11 @@
 from itertools import combinations, pairwise
 
 from cdec.support.case import Basis, Case, Finding, Mention
+from cdec.support.lexicon.relations import Kind
 from cdec.support.slots import FIRM
 from cdec.support.terms import is_year
 
-_SWAP_GAIN = 2.5  # how much better two values must fit each other's places than their own
+_SWAP_GAIN = 2.0  # how much better two values must fit each other's places than their own
 _LINK = 0.5  # for standing next to a value that a triple joins this one to
 _MOST_PAIRED = 60  # pairs grow as the square, so a longer text is paired in parts
 _RANGE_WORDS = {"-", "--", "to", "until", "bis"}
@@ -32,10 +33,15 @@ def _fit(slot: Mention, filler: Mention) -> float:
 
 
 def _check_swaps(case: Case, mentions: list[Mention], fits: list[float]) -> set[int]:
+    numeric = case.facts.of_kind(Kind.TIME, Kind.AMOUNT)
     gains = []
     for i, j in combinations(range(len(mentions)), 2):
         a, b = mentions[i], mentions[j]
-        if min(fits[i], fits[j]) < 0 and a.facts.isdisjoint(b.facts):
+        # A flat field may list several values unpunctuated; a triple's is one name.
+        whole = (a.whole and b.whole) or not case.record.triples
+        alike = (a.facts <= numeric) == (b.facts <= numeric)
+        misfit = (min if alike else max)(fits[i], fits[j]) < 0
+        if whole and misfit and a.facts.isdisjoint(b.facts):
             here, there = _fit(a, b) - fits[i], _fit(b, a) - fits[j]
             if min(here, there) >= 0 and here + there > 0:
                 gains.append((here + there + _link_gain(case, mentions, i, j), i, j))

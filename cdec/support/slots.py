@@ -66,7 +66,7 @@ class _Slots:
     def _cues(self) -> Iterator[_Cue]:
         cue = None
         for i, term in enumerate(self.case.terms):
-            if term.sort is not Sort.WORD or self.at[i]:
+            if not term.content or self.at[i] or term.sort is Sort.NUMBER:
                 continue
             named = self.facts.announced_by(term.stem)
             if cue and cue.end == i and (named or term.stem in self.facts.name_stems):
@@ -98,7 +98,7 @@ class _Slots:
             if onward & gap:
                 self._value(ahead, cue, FIRM, gap)
                 self._topic(behind if linked else None, cue)
-        elif last.key.endswith("ed") or last.key in _PARTICIPLES:
+        elif last.key.endswith("ed") or last.key in _PARTICIPLES or case.key(cue.end) == "by":
             if gap & grammar.PREPOSITIONS:  # "X was directed by Y"
                 agent = "by" in gap and cue.facts.isdisjoint(self.facts.of_kind(Kind.PLACE))
                 if agent or "by" not in gap:
@@ -137,7 +137,12 @@ class _Slots:
         """Expect the cue's field here. If `lenient`, what it is a field of will do too."""
         if slot is None:
             return
-        fits, offends = cue.facts, self.everything
+        # "jazz musician" is no claim that jazz is the record's `musical_artist`.
+        last = self.case.terms[cue.end - 1].stem
+        loose = {
+            n for n in self.facts.worded_by(last) if last not in self.facts.all[n].meaning.cues
+        }
+        fits, offends = cue.facts, self.everything - loose
         if lenient:
             topics = self.facts.topics(cue.facts)
             offends -= topics
@@ -172,10 +177,14 @@ class _Slots:
     def _behind(self, cue: _Cue) -> tuple[Mention | None, bool]:
         """The value before a cue, and whether "is" or "as" links the two."""
         case = self.case
-        i, linked = cue.start - 1, False
+        i, linked, relative = cue.start - 1, False, False
         while i >= 0 and not self.at[i]:
             term = case.terms[i]
-            if term.key in grammar.COPULAS or term.key == "as":
+            if term.key in ("who", "which", "that") or (
+                term.key == "," and case.key(i + 1) in ("who", "which")
+            ):
+                relative = True
+            elif term.key in grammar.COPULAS or term.key == "as":
                 linked = True
             elif term.key in ("has", "have", "had", "also"):
                 linked = linked and case.key(i + 1) in grammar.COPULAS
@@ -192,11 +201,13 @@ class _Slots:
         # In "the club of Leeds is the owner", the subject is not Leeds.
         if behind and linked and self._is_governed(behind.start):
             return None, False
+        if relative and not linked:
+            return None, False
         return behind, linked
 
     def _is_governed(self, start: int) -> bool:
         i = start - 1
-        i -= self.case.key(i) in grammar.ARTICLES
+        i -= self.case.key(i) in grammar.DETERMINERS
         comma = self.case.key(i) == "," and self.at[i - 1] is not None
         return comma or self.case.key(i) in grammar.PREPOSITIONS
 
@@ -224,7 +235,7 @@ class _Slots:
             reason = f"after “{event.spelling}”"
             slot.expects.append(Expectation(named, offends, FAIR, 2 * FIRM, reason))
             if placed:
-                self._expect_place(slot, FIRM)
+                self._expect_place(slot, FAINT if slot.start in self.case.countries else FIRM)
             j = slot.end + (case.key(slot.end) == "," and case.key(slot.end + 1) in _AT)
 
     def _expect_place(self, slot: Mention, penalty: float) -> None:
@@ -268,6 +279,8 @@ class _Slots:
                 head.expects.append(
                     Expectation(of_kind(Kind.CLASS), offends, FAIR, penalty, reason)
                 )
+                qualities = of_kind(Kind.THING, Kind.QUALITY)
+                head.expects.append(Expectation(frozenset(), qualities, 0, FAINT, reason))
             if i == start or not listed or case.record.triples or case.key(i) == ",":
                 return
             i += 1
@@ -286,6 +299,7 @@ class _Slots:
         i -= case.key(i) in grammar.ARTICLES and not self.at[i]
         before, after = case.key(i), case.key(slot.end)
         names = of_kind(Kind.NAME)
+        indefinite = i + 1 < slot.start and case.key(i + 1) in grammar.INDEFINITE
         if before in _AT and not any(e.reason == "not a place or a date" for e in slot.expects):
             verb = case.key(i - 1)
             placed = verb in PLACING or (verb in ("made", "found") and not case.record.triples)
@@ -296,16 +310,39 @@ class _Slots:
         elif before in ("called", "named") and not case.record.triples:
             offends = of_kind(*_COMMON, *_NUMERIC, Kind.PLACE)
             slot.expects.append(Expectation(names, offends, FAIR, FAIR, "not a name"))
-        elif case.starts_sentence(i + 1) and not self.at[slot.end]:
+        elif case.starts_sentence(i + 1) and not self.at[slot.end] and not indefinite:
             # The first sentence is nearly always about the record's own subject.
             weight = FAINT if case.record.triples or i >= 0 else FAIR
-            if not case.is_content(slot.end) or after.endswith("s"):
+            if after != "'s" and (not case.is_content(slot.end) or after.endswith("s")):
                 slot.expects.append(
                     Expectation(names, self.everything, weight, weight, "not a name")
                 )
+        self._read_preposition(slot, i)
         for unit in (before, after):
             if (sort := UNITS.get(stem(unit))) and (unit == after or not unit.isalpha()):
-                measured = self.facts.measured_in(sort)
+                measured = self.facts.worded_by(sort)
                 if measured and not self.at[i if unit == before else slot.end]:
                     reason = f"not in {unit}"
                     slot.expects.append(Expectation(measured, self.everything, FAIR, FAIR, reason))
+
+    def _read_preposition(self, slot: Mention, i: int) -> None:
+        """Faint signs from "by X", "made of X" and "X, where"; `i` is the term before."""
+        case, of_kind = self.case, self.facts.of_kind
+        before = case.key(i)
+        if before in ("by", "from") and not case.is_content(slot.end):
+            fits = of_kind(Kind.PERSON, Kind.BODY, Kind.PLACE)
+            offends = of_kind(Kind.CLASS, Kind.QUALITY, Kind.THING)
+            offends |= frozenset() if case.record.triples else of_kind(Kind.NAME)
+            slot.expects.append(Expectation(fits, offends, FAINT, FAINT, f"after “{before}”"))
+        if before in grammar.PREPOSITIONS and case.is_content(i - 1) and not self.at[i - 1]:
+            verb = case.terms[i - 1]
+            if (worded := self.facts.worded_by(verb.stem)) and not self.facts.announced_by(
+                verb.stem
+            ):
+                reason = f"after “{verb.spelling} {before}”"
+                slot.expects.append(Expectation(worded, self.everything, FAINT, FAINT, reason))
+        if case.key(slot.end + (case.key(slot.end) == ",")) == "where":
+            offends = self.everything - of_kind(Kind.NAME)
+            slot.expects.append(
+                Expectation(of_kind(Kind.PLACE), offends, FAINT, FAINT, "not a place")
+            )

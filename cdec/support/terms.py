@@ -24,6 +24,7 @@ class Term(NamedTuple):
     stem: str
     sort: Sort
     spelling: str  # folded, but as written
+    content: bool  # a word or a number; comparing sorts is too slow for the inner loops
     month: int = 0  # 1-12 if the term can name a month
 
 
@@ -44,7 +45,7 @@ _PIECE = re.compile(
 _NUMERIC_DATE = re.compile(r"(\d\d?)([./-])(\d\d?)\2(\d{4})")
 _SHORT_RANGE = re.compile(r"\b(1[5-9]|20)(\d\d)[-/](\d\d)(?![\d-])")
 _GLUED_BRACKET = re.compile("-[lr][rsc]b-")
-_THOUSANDS = re.compile(r"-?\d{1,3}(?:,\d{3})+(?:\.\d+)?")
+_THOUSANDS = re.compile(r"-?\d+(?:,\d{3})+(?:\.\d+)?")
 _EUROPEAN = re.compile(r"-?\d{1,3}(?:(?:\.\d{3}){2,}(?:,\d+)?|\.\d{3},\d+)|-?\d+,\d\d?")
 _PLURAL = re.compile(r"(?<=...)(?<![su])s$")
 # Harsher than Porter's rules, which keep "fencer" from "fencing" and "guitarist" from "guitar".
@@ -64,7 +65,7 @@ def terms_of(word: str, lang: str) -> tuple[Term, ...]:
     if not word.isascii():
         word = unicodedata.normalize("NFKD", word).translate(_LETTERS)
     bare = word.strip('.,;()"')
-    if (iso := ISO_DATE.fullmatch(bare.upper())) and 1 <= int(iso[2]) <= 12:
+    if (iso := ISO_DATE.fullmatch(bare.upper().replace("/", "-"))) and 1 <= int(iso[2]) <= 12:
         return _date(iso[3], iso[2], iso[1], bare)
     if date := _NUMERIC_DATE.fullmatch(bare):
         day, month = (date[1], date[3]) if int(date[3]) <= 12 else (date[3], date[1])
@@ -76,10 +77,10 @@ def terms_of(word: str, lang: str) -> tuple[Term, ...]:
         if digits := piece["number"] or piece["glued"]:
             terms.append(_number(digits, piece[0]))
         elif piece[0] == "&":
-            terms.append(Term("and", "and", Sort.FUNCTION, "&"))
+            terms.append(Term("and", "and", Sort.FUNCTION, "&", False))
         else:
             terms.append(_word(piece[0].replace(".", ""), lang))
-    return tuple(terms) or (Term(word, word, Sort.MARK, word),)
+    return tuple(terms) or (Term(word, word, Sort.MARK, word, False),)
 
 
 @lru_cache(maxsize=1 << 17)
@@ -112,11 +113,11 @@ def _full_range(years: re.Match[str]) -> str:
 def _word(word: str, lang: str) -> Term:
     if word in NUMBER_WORDS:
         key = str(NUMBER_WORDS[word])
-        return Term(key, key, Sort.FUNCTION if word == "one" else Sort.NUMBER, word)
+        return Term(key, key, Sort.FUNCTION if word == "one" else Sort.NUMBER, word, word != "one")
     month = MONTHS.get(word, 0)
     if word in FUNCTION_WORDS[lang]:
-        return Term(word, word, Sort.FUNCTION, word, month)
-    return Term(word, stem(word), Sort.WORD, word, month)
+        return Term(word, word, Sort.FUNCTION, word, False, month)
+    return Term(word, stem(word), Sort.WORD, word, True, month)
 
 
 def _number(digits: str, spelling: str) -> Term:
@@ -128,9 +129,13 @@ def _number(digits: str, spelling: str) -> Term:
         digits = digits.rstrip("0").rstrip(".")
     key = digits.lstrip("0")
     key = "0" + key if key[:1] in ("", ".") else key
-    return Term(key, key, Sort.NUMBER, spelling)
+    return Term(key, key, Sort.NUMBER, spelling, True)
 
 
 def _date(day: str, month: str, year: str, spelling: str) -> tuple[Term, ...]:
     name = _MONTH_KEYS[int(month)]
-    return _number(day, day), Term(name, name, Sort.WORD, spelling, int(month)), _number(year, year)
+    return (
+        _number(day, day),
+        Term(name, name, Sort.WORD, spelling, True, int(month)),
+        _number(year, year),
+    )

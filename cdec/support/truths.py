@@ -1,4 +1,4 @@
-"""Yes-or-no fields, which a text states by the field's name, with or without a negation."""
+"""Negation: of a value, and of a yes-or-no field, which a text states by the field's name."""
 
 from cdec.support.case import SENTENCE_ENDS, Basis, Case, Finding, differs
 from cdec.support.facts import Fact
@@ -6,10 +6,17 @@ from cdec.support.lexicon import grammar, words
 from cdec.support.terms import Sort
 
 _DENIALS = grammar.NEGATIONS | words("n't adult adults unfriendly unsuitable lacks unavailable")
+_NOT = words("not never n't 't nicht")
 _REACH_BACK, _REACH_ON = 8, 3
 
 
 def check_truths(case: Case) -> None:
+    for mention in case.mentions:  # "is not a painter"
+        i = mention.start - 1
+        while case.key(i) in grammar.ARTICLES | {"in", "from"}:
+            i -= 1
+        if case.key(i) in _NOT and case.findings[i] is None and mention.whole:
+            case.findings[i] = differs(case.facts.all[min(mention.facts)])
     for fact in case.facts.all:
         if fact.truth is None:
             continue

@@ -3,9 +3,9 @@
 import re
 
 from cdec.support.case import Basis, Case, Finding, Mention, differs
+from cdec.support.facts import ROOT
 from cdec.support.lexicon.grammar import SCALES
 from cdec.support.lexicon.relations import Kind
-from cdec.support.lexicon.wording import CLAIMS
 from cdec.support.meanings import LINKING, SYNONYMS, UNITS
 from cdec.support.terms import Sort, Term, is_year
 
@@ -69,7 +69,7 @@ def loose_word(case: Case, i: int) -> Finding | None:
     term, facts = case.terms[i], case.facts
     named = case.is_capitalised(i) and not case.starts_sentence(i)
     place = facts.stems.get(term.stem)
-    if place and term.key not in CLAIMS:
+    if place:
         fact = facts.all[place[0]]
         other = fact.value.terms[place[1]].key
         # Names do not inflect: Martine is not Martin.
@@ -84,6 +84,8 @@ def loose_word(case: Case, i: int) -> Finding | None:
             return Finding(0.85, Basis.VALUE, reason, fact.source(place[1]))
     if term.stem in facts.companions:
         return _field_word(case, i)
+    if len(term.stem) >= ROOT and (number := facts.name_roots.get(term.stem[:ROOT])) is not None:
+        return Finding(0.8, Basis.FIELD, f"words the field {facts.all[number].name}")
     return None if term.stem in LINKING else _respelling(case, i) or _derivation(case, i)
 
 

@@ -100,10 +100,10 @@ def conclude(case: Case, evidence: tuple[str, ...]) -> Verdict:
 def _words(case: Case) -> tuple[Word, ...]:
     """A word is as well supported as its weakest term."""
     words: list[Word] = []
+    tokens, scored, mark = case.words, case.scored.get, Sort.MARK
     for owner, term, finding in zip(case.owners, case.terms, case.findings, strict=True):
         support, basis, reason, source = finding or Finding(1.0, Basis.WORDING)
-        mark = term.sort is Sort.MARK
-        word = Word(case.words[owner], support, source, reason, basis, mark, case.scored.get(owner))
+        word = Word(tokens[owner], support, source, reason, basis, term.sort is mark, scored(owner))
         if owner == len(words):
             words.append(word)
         elif support < words[owner].support:

@@ -1,6 +1,6 @@
 """What field names mean: the words that texts use for them, and the kind of value they hold."""
 
-from enum import Enum
+from enum import StrEnum
 
 from cdec.support.lexicon import words
 
@@ -33,7 +33,7 @@ RELATIONS = """
     release released | came launched published out
     broadcast aired | shown channel television
     composer composed | music write
-    completed completion finished | built building constructed
+    completed completion finished ended | built building constructed
     opened opening inaugurated |
     alma education educated graduated studied attended | school university college student alumnus
     award prize | win received recipient honoured honored earned
@@ -95,8 +95,8 @@ RELATIONS = """
     region | originates origin
     origin originates | hails native roots born
     active | career started began performing since
-    start | began since
-    end | until finished
+    start begin | since
+    end finished | until
     discovered discoverer discovery | found
     abbreviation abbreviated | short
     nickname alias | aka stage
@@ -120,7 +120,7 @@ VAGUE = words(
 )
 
 
-class Kind(Enum):
+class Kind(StrEnum):
     """What a field holds, as far as its name or its value tells."""
 
     UNKNOWN = "value"
@@ -143,7 +143,8 @@ KIND_WORDS = {
         composer writer designer partner chairman advisor"""
     ),
     Kind.BODY: words(
-        """club clubs team teams label employer company publisher manufacturer university college
+        """club clubs team teams label employer company publisher manufacturer brand maker
+        university college
         school mater institution institutions league organisation organization verein vereine"""
     ),
     Kind.PLACE: words(

@@ -24,7 +24,7 @@ LINKING = words(
     stand heute derzeit ebenda"""
 )
 
-# Praise, rank and status: never mere wording.
+# Praise, rank, status, colours and materials: never mere wording.
 CLAIMS = words(
     """acclaimed amazing authentic award awesome awful beautiful beloved best bestseller bestselling
     brilliant celebrated charming comfortable controversial cosy cozy delicious disgraced
@@ -34,7 +34,10 @@ CLAIMS = words(
     lovely luxurious luxury newest notorious oldest organic outstanding perfect pioneering popular
     premium prestigious prolific prominent reliable renowned retired revolutionary smallest stunning
     stylish successful superb superior tallest tasty terrible ultimate unbeatable unique unmatched
-    winning wonderful worst biggest ehemaliger ehemalige"""
+    winning wonderful worst biggest ehemaliger ehemalige
+    red orange yellow green blue purple pink brown black white grey gray beige navy gold silver
+    aluminium aluminum bamboo brass ceramic copper cotton glass leather linen nylon oak plastic
+    polyester rubber silk steel titanium wood wooden wool"""
 )
 
 # Each line is one meaning, so a value that holds one of its words backs the rest.

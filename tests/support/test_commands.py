@@ -1,0 +1,132 @@
+import json
+import statistics
+
+import pytest
+
+from ..conftest import STORED, execute
+
+PEOPLE = """id,name,occupation,birth_place,text
+a,Ada Quill,painter,Leeds,Ada Quill is a famous painter.
+b,Bo Li,potter,Oslo,Bo Li is a potter born in Oslo.
+c,Cy Orr,poet,Bath,Cy Orr is a Bath.
+"""
+
+
+@pytest.fixture
+def people(tmp_path):
+    path = tmp_path / "people.csv"
+    path.write_text(PEOPLE)
+    return path
+
+
+@pytest.fixture
+def hyp(tmp_path):
+    path = tmp_path / "hyp.txt"
+    path.write_text("Ada Quill is a painter.\nBo Li is a potter.\nCy Orr is a poet.\n")
+    return path
+
+
+def lines(result):
+    return [json.loads(line) for line in result.out.splitlines()]
+
+
+def test_text_output_marks_words_and_says_why(cli, people):
+    result = cli("audit", "--input", people)
+    assert result.out.splitlines()[:3] == [
+        "a\t0.64\tAda Quill is a [[famous]] painter.",
+        "\t\tfamous: not in the record",
+        "b\t1.00\tBo Li is a potter born in Oslo.",
+    ]
+    assert "evidence: matching\n" in result.err
+
+
+def test_jsonl_has_a_line_for_each_text(cli, people, hyp):
+    own = lines(cli("audit", "--input", people, "--output-format", "jsonl"))
+    assert [line["id"] for line in own] == ["a", "b", "c"]
+    assert own[0]["unsupported_spans"] == [
+        {"start": 4, "end": 5, "text": "famous", "reason": "not in the record"}
+    ]
+    assert own[0]["tokens"][1]["source"] == {"field": "name", "index": 1}
+    both = lines(cli("audit", "--input", people, "--hyp", hyp, hyp, "--output-format", "jsonl"))
+    assert [(line["id"], line["faithfulness"]) for line in both[:2]] == [("a", 1), ("a", 1)]
+    assert both[0]["system"] == str(hyp)
+
+
+def test_the_page_holds_every_text(cli, people, tmp_path):
+    cli("audit", "--input", people, "--output-format", "html", "--output", tmp_path / "a.html")
+    assert '"famous"' in (tmp_path / "a.html").read_text()
+
+
+def test_fail_under_sets_the_exit_status_and_keeps_the_output(people, hyp, tmp_path):
+    execute("cdec-audit", "--input", people, "--hyp", hyp, "--fail-under", 1)
+    out = tmp_path / "out.txt"
+    failed = execute(
+        "cdec-audit", "--input", people, "--fail-under", 0.8, "--output", out, status=1
+    )
+    assert "2 under 0.8" in failed.stderr
+    assert "[[famous]]" in out.read_text()
+
+
+def test_a_training_set_gets_a_report_and_a_cleaned_copy(cli, people, tmp_path):
+    copy = tmp_path / "clean.jsonl"
+    arguments = "audit", "--input", people, "--summary"
+    (report,) = lines(cli(*arguments, "--clean", copy, "--output-format", "jsonl"))
+    assert (report["texts"], report["divergent"]) == (3, 66.67)
+    place = next(field for field in report["fields"] if field["field"] == "birth_place")
+    assert (place["stated"], place["contradicted"]) == (33.33, 33.33)
+    again = lines(cli("audit", "--input", copy, "--output-format", "jsonl"))
+    assert [(line["id"], line["text"]) for line in again] == [
+        ("a", "Ada Quill is a painter."),
+        ("b", "Bo Li is a potter born in Oslo."),
+    ]
+    assert "birth_place" in cli(*arguments).out
+    cli(*arguments, "--clean", copy, fails="--overwrite")
+
+
+def test_all_four_kinds_of_evidence_work_together(cli, people, entailment_model):
+    evidence = "--trainpref", people, "--path", STORED / "model", "--entailment", entailment_model
+    first, *_ = lines(cli("audit", "--input", people, *evidence, "--output-format", "jsonl"))
+    assert first["evidence"] == ["matching", "corpus", "model", "entailment"]
+    assert 0 < first["entailment"] < 1
+    assert all(0 <= token["confidence"] <= 1 for token in first["tokens"])
+
+
+def test_bad_usage_gets_one_line(cli, people, hyp, tmp_path):
+    bare = tmp_path / "bare.csv"
+    bare.write_text("name,city\nAda,Leeds\n")
+    cli("audit", "--input", bare, "--output", tmp_path / "out", fails="has no texts; give --hyp")
+    assert not (tmp_path / "out").exists()
+    assert not cli("audit", "--input", bare, "--output-format", "html", fails="has no texts").out
+    cli("audit", "--input", bare, "--hyp", hyp, fails="has 3 outputs")
+    cli("audit", "--input", people, "--fail-under", 80, fails="from 0 to 1")
+    cli("audit", "--input", people, "--summary", "--output-format", "html", fails="has no page")
+    cli("audit", "--input", people, "--summary", "--hyp", hyp, hyp, fails="one --hyp")
+    cli("audit", "--input", "-", "--hyp", "-", fails="only once")
+    cli("audit", "--input", people, "--clean", "-", fails="a file of its own")
+
+
+def test_score_has_the_reference_free_columns(cli, people, hyp, entailment_model):
+    hyp.write_text("Ada Quill is a painter.\nBo Li is a Swedish potter.\nCy Orr is a.\n")
+    arguments = "score", "--input", people, "--hyp", hyp
+    (system,) = json.loads(cli(*arguments, "--json").out)["systems"]
+    assert (system["unsupported_words"], system["ill_formed"]) == (6.67, 33.33)
+    assert (system["fields_covered"], system["entailed"]) == (1.67, None)
+    assert "%" in cli(*arguments, "--entailment", entailment_model).out.splitlines()[-3].split()[2]
+
+
+def test_score_needs_no_reference_for_them(cli, people, hyp):
+    people.write_text("".join(line.rpartition(",")[0] + "\n" for line in PEOPLE.splitlines()))
+    result = cli("score", "--input", people, "--hyp", hyp, "--json")
+    (system,) = json.loads(result.out)["systems"]
+    assert (system["bleu"], system["faithfulness"]) == (None, 1)
+    assert "no references" in result.err
+
+
+def test_faithfulness_follows_peoples_ratings(cli, corpora, tmp_path):
+    text = (corpora / "ratings/webnlg2020.jsonl").read_text(encoding="utf-8")
+    rows = [json.loads(line) for line in text.splitlines()]
+    pairs = (json.dumps({"triples": row["triples"], "text": row["output"]}) for row in rows)
+    (tmp_path / "rated.jsonl").write_text("\n".join(pairs))
+    audited = lines(cli("audit", "--input", tmp_path / "rated.jsonl", "--output-format", "jsonl"))
+    ours = [line["faithfulness"] for line in audited]
+    assert statistics.correlation(ours, [row["correctness"] for row in rows]) >= 0.55

@@ -1,0 +1,43 @@
+import pytest
+
+from .marks import ADA, COLLEGE, KETTLE, PUB, assert_marks
+
+
+@pytest.mark.parametrize(
+    ("fields", "text"),
+    [
+        (ADA, "ada quill is a [[valencia]] ."),
+        (ADA, "ada quill is currently a [[leeds]] ."),
+        (ADA, "ada quill was born in [[vocals]] ."),
+        (ADA, "Ada Quill was born on 10 December 1815 in [[Zürich]]."),
+        (ADA, "Ada Quill died on [[10 December 1815]]."),
+        (ADA, "Ada Quill ([[27 November 1852]] – [[10 December 1815]]) was a painter."),
+        (ADA, "Ada Quill was born in [[Zürich]] and died in [[Leeds]]."),
+        (PUB, "[[Corn Exchange]] is a pub near [[The Heron]]."),
+        (PUB, "The Heron serves [[cheap]] food in the [[Thai]] price range."),
+        (KETTLE, "The Fjord 2 is a [[Norvik]]."),
+        (COLLEGE, "Oak College has [[2900]] students and [[27400]] staff."),
+        (COLLEGE, "The capital of [[Port Avon]] is [[Norland]]."),
+        (COLLEGE, "Norland's leader is [[Port Avon]] and its capital is [[Ina Moss]]."),
+    ],
+)
+def test_a_value_in_anothers_role_is_marked(fields, text):
+    verdict = assert_marks(fields, text)
+    assert all(span.reason.startswith("wrong role") for span in verdict.spans)
+    assert verdict.faithfulness < 0.7
+
+
+@pytest.mark.parametrize(
+    ("fields", "text"),
+    [
+        (ADA, "Ada Quill is a Valencia player."),
+        (ADA, "Leeds is the birthplace of Ada Quill."),
+        ({"name": "Bo Li (painter)"}, "Bo Li is a painter."),
+        (PUB, "There is a pub called The Heron near the Corn Exchange."),
+        (COLLEGE, "The leader of Norland is Ina Moss."),
+        (COLLEGE, "Ina Moss is the leader of Norland, where Oak College is located."),
+        (COLLEGE, "The number of students at Oak College is 27400."),
+    ],
+)
+def test_a_value_in_its_own_role_is_not(fields, text):
+    assert_marks(fields, text)
