@@ -43,6 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--max-len-a", type=float, metavar="A", help="at most A × the record's length + B words")
     add("--max-len-b", type=int, metavar="B", help="default: the longest training text")
     add("--no-repeat-ngram-size", type=int, metavar="N", help="never write N words in a row twice")
+    add("--allow-doubles", action="store_true", help="a word may follow itself, unlike the record")
     add("--no-calibration", dest="calibrated", action="store_false", help="Eq. 8, not Eq. 10")
 
     add = parser.add_argument_group("speed").add_argument

@@ -42,7 +42,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         ("--max-source-positions", 512, "longer records have their longest values cut (512)"),
         ("--max-target-positions", 256, "longer texts are cut for training (256)"),
     ]:
-        add(flag, type=positive, default=default, metavar="N", help=text)
+        kind = int if flag.startswith("--threshold") else positive
+        add(flag, type=kind, default=default, metavar="N", help=text)
     return common.run(parser, _preprocess, argv)
 
 

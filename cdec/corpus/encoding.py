@@ -11,7 +11,7 @@ import numpy as np
 
 from cdec.corpus.folder import Integers, SplitFiles
 from cdec.records import record_from_line
-from cdec.text.codec import Codec, value_words
+from cdec.text.codec import Codec
 from cdec.text.words import fold
 
 _CHUNK_BYTES = 1 << 20
@@ -100,11 +100,9 @@ def _encode(lines: list[bytes], codec: Codec) -> _Chunk:
         counts["record_units"] += len(source.units)
         counts["cut_records"] += source.cut
         counts["without_text"] += not record.references
-        present = set(source.copy_ids)
-        if codec.subwords or source.cut:
-            present = {fold(w) for _, value in record.fields for w in value_words(tokeniser, value)}
+        present = codec.present(source)
         for text in record.references:
-            words = tokeniser.split(text)
+            words = tokeniser.split_like(text, present)
             units = codec.units(words)
             target = codec.encode_text(units, source)
             targets.append(target.astype(dtype).tobytes())

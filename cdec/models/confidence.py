@@ -1,11 +1,10 @@
 """The confidence score and calibration: Eq. 5 to 10, over the whole output vocabulary."""
 
-from typing import NamedTuple
-
 import torch
 from torch import Tensor
 
 TINY = 1e-30  # stands for zero under a logarithm
+_CACHED_FLOATS = 1 << 16
 
 
 def precise(x: Tensor) -> Tensor:
@@ -21,10 +20,18 @@ def attention_score(attended: Tensor, hidden: Tensor, generate: Tensor) -> Tenso
     return score
 
 
-def mix_copies(words: Tensor, generate: Tensor, attention: Tensor, copies: Tensor) -> Tensor:
+def cached_rows(x: Tensor) -> list[slice]:
+    """Groups of the rows of (N, …, V) small enough to stay in a CPU's cache between steps."""
+    size = max(4, _CACHED_FLOATS * torch.get_num_threads() // x.shape[-1]) if x.is_cpu else len(x)
+    return [slice(start, start + size) for start in range(0, len(x), size)]
+
+
+def mix_copies(
+    words: Tensor, generate: Tensor, attention: Tensor, copies: Tensor, out: Tensor | None = None
+) -> Tensor:
     """Eq. 8, without gradients: (N, V), (N, 1), (N, S), (N, S) output ids -> (N, X)."""
     (n, v), s = words.shape, attention.shape[1]
-    mixed = words.new_empty(n, v + s)
+    mixed = words.new_empty(n, v + s) if out is None else out
     torch.mul(words, generate, out=mixed[:, :v])
     mixed[:, v:] = 0
     return mixed.scatter_add_(1, copies, attention * (1 - generate))
@@ -39,12 +46,7 @@ def confidence(mixed: Tensor, base: Tensor | None, score: Tensor) -> Tensor:
     return result
 
 
-class Calibrated(NamedTuple):
-    weights: Tensor  # (N, X): the numerator of Eq. 10
-    log_confidence: Tensor  # (N, X)
-
-
-def calibrate(mixed: Tensor, confidences: Tensor, kappa: Tensor) -> Calibrated:
-    """Eq. 10 before normalising, without gradients. Overwrites `confidences`."""
+def calibrate(mixed: Tensor, confidences: Tensor, kappa: Tensor) -> Tensor:
+    """Make `mixed` the numerator of Eq. 10, and `confidences` their logs; both (N, X), in place."""
     logs = confidences.clamp_(min=TINY).log_()
-    return Calibrated((logs * kappa).exp_().mul_(mixed), logs)
+    return mixed.mul_((logs * kappa).exp_())

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from cdec.models.confidence import TINY, calibrate, confidence, mix_copies, precise
-from cdec.models.pointer_generator import Memory, PointerGenerator, lstm_step
+from cdec.models.confidence import TINY, cached_rows, calibrate, confidence, mix_copies
+from cdec.models.pointer_generator import Memory, PointerGenerator, logits_into, lstm_step
 from cdec.models.step import Evidence
 from cdec.text.vocabulary import BOS
 
@@ -21,6 +21,7 @@ class PointerDecoding:
         # Row b·K + k of each of these belongs to prefix k of record b.
         self._inputs, self._state = torch.cat([word, zeros], 1), (memory.hidden, memory.cell)
         self._base_inputs, self._base_state = word, (zeros, zeros)
+        self._softmax = zeros[:0]  # (N, 1 or 2, V): Eq. 1, then the base LM's; reused by each step
 
     def weights(self) -> Tensor:
         model, memory = self._model, self._memory
@@ -30,17 +31,24 @@ class PointerDecoding:
         self._reading = reading = model.read(
             hidden, attention.flatten(0, 1), attended.flatten(0, 1)
         )
-        outputs = reading.output[None]
+        outputs, table = reading.output[:, None], model.output_embeddings
         if model.base_lm is not None:
             self._base_state = lstm_step(model.base_lm, self._base_inputs, self._base_state)
-            outputs = torch.stack([reading.output, self._base_state[0]])
-        self._softmax = precise(outputs @ model.output_embeddings.T).softmax(-1)  # (1 or 2, N, V)
+            outputs = torch.stack([reading.output, self._base_state[0]], 1)
+        if len(self._softmax) < len(hidden):
+            self._softmax = reading.score.new_empty(*outputs.shape[:2], len(table))
+        softmax = self._softmax[: len(hidden)]
+        logits_into(softmax, outputs, table)
 
         copies = memory.copies.repeat_interleave(len(hidden) // b, 0)
-        weights = mix_copies(self._softmax[0], reading.generate, reading.attention, copies)
-        if self._kappa is not None:
-            base = None if model.base_lm is None else self._softmax[1]
-            weights = calibrate(weights, confidence(weights, base, reading.score), self._kappa)[0]
+        weights = softmax.new_empty(len(hidden), len(table) + copies.shape[1])
+        for part in cached_rows(softmax):
+            words = torch.softmax(softmax[part], -1, out=softmax[part])  # Eq. 1
+            generate, attention = reading.generate[part], reading.attention[part]
+            mixed = mix_copies(words[:, 0], generate, attention, copies[part], weights[part])
+            if self._kappa is not None:
+                base = None if model.base_lm is None else words[:, 1]
+                calibrate(mixed, confidence(mixed, base, reading.score[part]), self._kappa)
         return weights.view(b, -1, weights.shape[1])
 
     def advance(self, parents: Tensor, ids: Tensor) -> Evidence:
@@ -49,7 +57,7 @@ class PointerDecoding:
         first = torch.arange(b, device=ids.device)[:, None] * (len(reading.score) // b)
         rows = parents + first  # (B, K)
         writable = ids < model.config.writable
-        words = self._softmax[:, rows, ids * writable] * writable  # (1 or 2, B, K)
+        words = self._softmax.transpose(0, 1)[:, rows, ids * writable] * writable  # (1 or 2, B, K)
         matching = reading.attention[rows] * (memory.copies[:, None] == ids[..., None])
         generate, score = reading.generate[rows, 0], reading.score[rows, 0]
         copied = (1 - generate) * matching.sum(-1)

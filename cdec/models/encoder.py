@@ -2,9 +2,9 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
 from cdec.models.config import ModelConfig
+from cdec.models.dropout import dropout_mask
 from cdec.text.codec import END, FIELD, MAX_POSITION, START, WORD
 from cdec.text.vocabulary import PAD, UNK
 
@@ -40,7 +40,8 @@ class Encoder(nn.Module):
         return self._read(inputs, real.sum(1))
 
     def _read(self, inputs: Tensor, lengths: Tensor) -> Tensor:
-        inputs = F.dropout(inputs, self.dropout, self.training)
+        if self.training:
+            inputs = inputs * dropout_mask(inputs, self.dropout)
         b, s, _ = inputs.shape
         steps = torch.arange(s, device=inputs.device)
         # Reverses each row and leaves its padding last, where it reaches no real word.

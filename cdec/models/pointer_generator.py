@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from cdec.models.confidence import attention_score, precise
 from cdec.models.config import ModelConfig
+from cdec.models.dropout import dropout_mask
 from cdec.models.encoder import Encoder
 from cdec.text.codec import COPY, WORD
 from cdec.text.vocabulary import BOS, PAD, RESERVED, UNK
@@ -102,11 +103,8 @@ class PointerGenerator(nn.Module):
         Training runs the decoder twice, and both passes must drop the same units. The hidden
         state itself is left alone, or Eq. 6 would see other norms in training than in use.
         """
-        keep = 1 - self.config.dropout if self.training else 1.0
-        masks = like.new_ones(2, *like.shape)
-        if keep < 1:
-            masks.bernoulli_(keep).div_(keep)
-        return masks[0], masks[1]
+        rate = self.config.dropout if self.training else 0.0
+        return dropout_mask(like, rate), dropout_mask(like, rate)
 
 
 def lstm_step(lstm: nn.LSTM, inputs: Tensor, state: State) -> State:
@@ -121,3 +119,11 @@ def lstm_run(lstm: nn.LSTM, inputs: Tensor, state: State | None = None) -> Tenso
     first = None if state is None else tuple(s[None].contiguous().to(inputs.dtype) for s in state)
     hidden: Tensor = lstm(inputs, first)[0]
     return hidden
+
+
+def logits_into(out: Tensor, outputs: Tensor, table: Tensor) -> None:
+    """Eq. 1's logits, (N, H, D) by (V, D), into (N, H, V); a copy of that size is dear."""
+    if torch.is_autocast_enabled(out.device.type):
+        out.copy_(outputs @ table.T)
+    else:
+        torch.mm(outputs.flatten(0, 1), table.T, out=out.flatten(0, 1))

@@ -10,12 +10,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from cdec.models.confidence import calibrate, confidence, mix_copies, precise
-from cdec.models.pointer_generator import Memory, PointerGenerator, Reading, lstm_step
+from cdec.models.confidence import cached_rows, calibrate, confidence, mix_copies, precise
+from cdec.models.pointer_generator import Memory, PointerGenerator, Reading, logits_into, lstm_step
 from cdec.models.sampling import Jump, Sampler
 from cdec.text.vocabulary import PAD
-
-_CACHED_FLOATS = 1 << 16  # element-wise work on rows of this total size stays in a core's cache
 
 
 class Walk(NamedTuple):
@@ -79,7 +77,7 @@ def walk(
             outputs = torch.stack([reading.output, base_state[0]], 1)
         outputs = outputs * masks[1][:, step, None][record]
         current = softmax[used : used + n]
-        torch.softmax(precise(outputs @ table.T), -1, out=current)  # Eq. 1
+        logits_into(current, outputs, table)
         confidences, normaliser = _score(
             model, current, reading, memory.copies[record], target[record]
         )
@@ -135,21 +133,23 @@ def walk(
 def _score(
     model: PointerGenerator, softmax: Tensor, reading: Reading, copies: Tensor, target: Tensor
 ) -> tuple[Tensor, Tensor]:
-    """The (N, T) confidence of each target word, and the (N, 2) `Walk.normaliser`."""
-    n, heads, v = softmax.shape
-    size = max(4, _CACHED_FLOATS // v) if softmax.is_cpu else n
+    """The (N, T) confidence of each target word, and the (N, 2) `Walk.normaliser`.
+
+    `softmax` comes in as logits.
+    """
+    n, heads, _ = softmax.shape
     wanted, sums = softmax.new_empty(target.shape), softmax.new_ones(2, n)
-    for start in range(0, n, size):
-        part = slice(start, start + size)
+    for part in cached_rows(softmax):
+        torch.softmax(softmax[part], -1, out=softmax[part])  # Eq. 1
         mixed = mix_copies(
             softmax[part, 0], reading.generate[part], reading.attention[part], copies[part]
         )
         every = confidence(mixed, softmax[part, 1] if heads == 2 else None, reading.score[part])
         torch.gather(every, 1, target[part], out=wanted[part])
         if model.kappa is not None:
-            weights, logs = calibrate(mixed, every, model.kappa)
+            weights = calibrate(mixed, every, model.kappa)
             torch.sum(weights, 1, out=sums[0, part])
-            torch.sum(weights.mul_(logs), 1, out=sums[1, part])
+            torch.sum(weights.mul_(every), 1, out=sums[1, part])
     return wanted, torch.stack([sums[0].log(), sums[1] / sums[0]], 1)
 
 

@@ -72,6 +72,6 @@ class RecordDataset(FairseqDataset):
         cost = self.sizes[:, 0] + 4 * self.sizes[:, 1]
         return np.argsort(cost * np.random.uniform(1, 1.3, len(cost)), kind="stable")
 
-    @property
-    def can_reuse_epoch_itr_across_epochs(self) -> bool:
-        return True
+    def batch_by_size(self, indices: Integers, **limits: Any) -> Any:
+        # Asked for multiples, as it is by default, fairseq drops the last few records.
+        return super().batch_by_size(indices, **(limits | {"required_batch_size_multiple": 1}))

@@ -44,7 +44,6 @@ def defaults(
         "clip_norm": 1.0,
         "batch_size": batch_size,
         "batch_size_valid": 64,
-        "required_batch_size_multiple": 1,
         "best_checkpoint_metric": "parent_f1",
         "maximize_best_checkpoint_metric": True,
         "no_epoch_checkpoints": True,

@@ -27,6 +27,7 @@ from cdec.tuning import tune_process
 logger = logging.getLogger(__name__)
 
 _DEFAULT_ARCH = next(iter(ARCHITECTURES))
+_METRICS = ("parent_f1", "parent_precision", "parent_recall", "bleu", "loss", "nll_loss")
 _LAST = "checkpoint_last.pt"
 _train_epoch = fairseq_train.train
 
@@ -36,6 +37,7 @@ def print_help(arch: str | None) -> None:
     parser, arch = _parser(), arch or _DEFAULT_ARCH
     parser.set_defaults(**recipe.plugins(arch))
     options.parse_args_and_arch(parser, ["DATA", "--arch", arch])  # adds the plugins' flags
+    parser.epilog = f"architectures: {', '.join(ARCHITECTURES)}"
     parser.print_help()
 
 
@@ -67,6 +69,7 @@ def train(arch: str | None, argv: Sequence[str]) -> None:
     try:
         distributed.call_main(cfg, _main)
     except FloatingPointError as error:
+        last.with_name("crash.pt").unlink(missing_ok=True)  # fairseq's dump of the broken weights
         kept = f"{last} is intact" if last.exists() else "no checkpoint was written"
         raise CdecError(f"the loss is not finite (NaN or Inf); {kept}; lower --lr") from error
     except torch.OutOfMemoryError as error:
@@ -147,6 +150,11 @@ def _parse(
         values["max_update"] = values["total_num_update"]
     if given.keep_last_epochs > 0:
         values["no_epoch_checkpoints"] = False
+    if given.best_checkpoint_metric not in _METRICS:
+        raise CdecError(
+            f"--best-checkpoint-metric is {given.best_checkpoint_metric}; "
+            f"it must be one of {', '.join(_METRICS)}"
+        )
     if given.best_checkpoint_metric.endswith("loss") and "--best-checkpoint-metric" in "\0".join(
         argv
     ):

@@ -29,9 +29,12 @@ class _Step(NamedTuple):
     details: Tensor  # (B', K, ·): `Emitted`, after its id
 
 
-def beam_search(decoding: Decoding, max_len: Tensor, settings: Settings) -> list[list[Hypothesis]]:
+def beam_search(
+    decoding: Decoding, max_len: Tensor, settings: Settings, doubled: Tensor | None = None
+) -> list[list[Hypothesis]]:
     """The best hypotheses of each record, best first. `max_len` (B,) bounds their lengths.
 
+    If `doubled` (B, ·) is given, only its ids may be written twice running.
     No record's result depends on its neighbours: each has its own limit and its own stop.
     """
     device, beam, total = max_len.device, settings.beam, len(max_len)
@@ -50,6 +53,9 @@ def beam_search(decoding: Decoding, max_len: Tensor, settings: Settings) -> list
         end = (weights[..., EOS] / totals).clamp(min=TINY).log()
         weights[..., :RESERVED] = 0  # <unk> among them
         _block_repeats(weights, prefixes, settings.no_repeat_ngram_size)
+        if doubled is not None and length:
+            last = prefixes[..., -1:]
+            weights.scatter_(-1, last * (last != doubled[records, None]).all(-1, keepdim=True), 0)
 
         top, ids = _top(weights, beam)  # (B, K, ≤ beam)
         top = top / totals[..., None]
@@ -71,9 +77,8 @@ def beam_search(decoding: Decoding, max_len: Tensor, settings: Settings) -> list
         evidence = decoding.advance(parents, ids)
         details = torch.stack([top.flatten(1).gather(1, chosen), *evidence], -1)
         steps.append(_Step(records, ended, end, parents, ids, details))
-        if settings.no_repeat_ngram_size:
-            prefixes = prefixes.gather(1, parents[..., None].expand(-1, -1, length))
-            prefixes = torch.cat([prefixes, ids[..., None]], -1)
+        prefixes = prefixes.gather(1, parents[..., None].expand(-1, -1, length))
+        prefixes = torch.cat([prefixes, ids[..., None]], -1)
 
         leader = extended[:, 0] / penalty
         done = (leader == -torch.inf) | ((finished >= beam) & (best >= leader))
@@ -95,8 +100,20 @@ def beam_search(decoding: Decoding, max_len: Tensor, settings: Settings) -> list
 
 
 def _top(weights: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    top, ids = weights.topk(min(count, weights.shape[-1]))
-    return top, ids
+    """`topk`, which is slow on long rows: the best ids lie in the blocks with the best maxima."""
+    length = weights.shape[-1]
+    size = 32 if length < 4096 else 128
+    blocks = length // size
+    if blocks <= 2 * count:
+        top, ids = weights.topk(min(count, length))
+        return top, ids
+    maxima = weights[..., : blocks * size].unflatten(-1, (blocks, size)).amax(-1)
+    starts = maxima.topk(count, sorted=False)[1] * size
+    inside = (starts[..., None] + torch.arange(size, device=weights.device)).flatten(-2)
+    rest = torch.arange(blocks * size, length, device=weights.device)
+    ids = torch.cat([inside, rest.expand(*inside.shape[:-1], -1)], -1)
+    top, chosen = weights.gather(-1, ids).topk(count)
+    return top, ids.gather(-1, chosen)
 
 
 def _block_repeats(weights: Tensor, prefixes: Tensor, size: int) -> None:

@@ -1,5 +1,6 @@
 """From records to generations: batching, the search, and the way back to text."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -13,7 +14,7 @@ from cdec.results import Generation, Token
 from cdec.search.beam import Hypothesis, beam_search
 from cdec.search.settings import Settings
 from cdec.store.trained import Trained
-from cdec.text.codec import EncodedRecord
+from cdec.text.codec import COPY, EncodedRecord
 from cdec.text.realising import Emitted, realise
 from cdec.text.vocabulary import UNK
 
@@ -52,7 +53,12 @@ def _search(
     limits = [int(settings.max_len_a * len(source.units)) + longest for source in sources]
     ids = pad([source.ids for source in sources]).to(trained.device)
     decoding = PointerDecoding(trained.model, ids, settings.calibrated)
-    return beam_search(decoding, torch.tensor(limits, device=ids.device), settings)
+    doubled = None
+    if not settings.allow_doubles and trained.codec.subwords is None:
+        # A copy mechanism stutters ("born 12 12"); a word is doubled only as in the record.
+        copies = ids[..., COPY]
+        doubled = copies[:, 1:] * (copies[:, 1:] == copies[:, :-1])
+    return beam_search(decoding, torch.tensor(limits, device=ids.device), settings, doubled)
 
 
 def _generation(
@@ -73,10 +79,10 @@ def force(
     trained: Trained, records: Sequence[Record], texts: Sequence[str]
 ) -> list[tuple[Token, ...]]:
     """The model's evidence for the words of given texts. A word it cannot write has none."""
-    words = [trained.codec.tokeniser.split(text) for text in texts]
-    units = [trained.codec.units(text) for text in words]
-    codec = replace(trained.codec, max_target=max(map(len, units)))
+    codec = replace(trained.codec, max_target=sys.maxsize)
     sources = [codec.encode_record(record) for record in records]
+    words = list(map(codec.tokeniser.split_like, texts, map(codec.present, sources)))
+    units = list(map(codec.units, words))
     targets = pad(list(map(codec.encode_text, units, sources))).to(trained.device)  # (B, T)
     decoding = PointerDecoding(trained.model, pad([s.ids for s in sources]).to(trained.device))
     steps = []

@@ -16,6 +16,7 @@ class Settings:
     max_len_a: float = 0.0  # the longest output is a · (record's length) + b
     max_len_b: int | None = None  # None: the longest training text
     no_repeat_ngram_size: int = 0
+    allow_doubles: bool = False
     calibrated: bool = True
     batch_size: int = 64
 

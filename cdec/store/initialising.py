@@ -42,7 +42,7 @@ def load_vectors(trained: Trained, path: Path) -> None:
                 vector = torch.empty(0)
             if len(vector) != width or not vector.isfinite().all():
                 raise CdecError(
-                    f"{path}:{number}: is not a word and {width} numbers; mend the line"
+                    f"{path}, line {number}: is not a word and {width} numbers; mend the line"
                 )
             table[wanted.pop(fold(word))] = vector
     total = len(trained.codec.words.ids)

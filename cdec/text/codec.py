@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import asdict, dataclass, field
 from operator import itemgetter
 from pathlib import Path
@@ -98,6 +98,14 @@ class Codec:
         ids[:, END] = np.minimum(ends, MAX_POSITION)
         kept = [(name, value, size) for (name, value), size in zip(fields, sizes, strict=True)]
         return EncodedRecord(record, ids, units, copy_ids, kept, cut)
+
+    def present(self, source: EncodedRecord) -> Container[str]:
+        """The record's folded words."""
+        if self.subwords is None and not source.cut:
+            return source.copy_ids
+        return {
+            fold(w) for _, value, _ in source.values for w in value_words(self.tokeniser, value)
+        }
 
     def encode_text(self, units: Sequence[str], source: EncodedRecord) -> Ids:
         """Output ids of the first `max_target` units, then the end of the sentence."""

@@ -61,7 +61,9 @@ def learn_codec(
         threshold = min(5, max(1, round(math.log2(counts.texts)) - 5))
         # Only uses that the record cannot supply count. A name that is always copied stays out
         # of the output vocabulary, and so cannot be written about a record that lacks it.
-        writable = _ranked(counts.uncopied, options.text_threshold or threshold, options.text_words)
+        uses = Counter({word: counts.uncopied[word] for word in counts.written})
+        needed = threshold if options.text_threshold is None else options.text_threshold
+        writable = _ranked(uses, needed, options.text_words)
         rare = options.record_threshold or 2 * max(threshold, 2)
         readable = _ranked(counts.read, rare, options.record_words)
     words = Vocabulary(dict.fromkeys(writable + readable))
@@ -94,7 +96,7 @@ class _Counts:
                 capitals.update((word.lower(), name) for word in words if word.istitle())
         self.read.update(present)
         for text in record.references:
-            words = tokeniser.split(text)
+            words = tokeniser.split_like(text, present)
             folded = set(map(fold, words))
             self.texts += 1
             self.longest = max(self.longest, words, key=len)

@@ -1,7 +1,7 @@
 """Text to words and words to text, for raw and for already tokenised corpora."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
@@ -64,6 +64,24 @@ class Tokeniser:
                 words.append(chunk)
             else:
                 words += _split_chunk(chunk, _stand_in(chunk, chunks[i + 1 : i + 2]), self.lang)
+        return words
+
+    def split_like(self, text: str, present: Container[str]) -> list[str]:
+        """`split`, but a doubtful full stop goes as in the record, whose words are `present`.
+
+        Otherwise "size M." and "Acme Inc. Europe" could not be copied from `M` and `Acme Inc.`.
+        """
+        if self.tokenised:
+            return self.split(text)
+        words: list[str] = []
+        for word in self.split(text):
+            if word == "." and words and fold(words[-1]) not in present:
+                if fold(words[-1]) + "." in present:
+                    word = words.pop() + "."
+            elif word[-1] == "." and fold(word) not in present and fold(word[:-1]) in present:
+                words.append(word[:-1])
+                word = "."
+            words.append(word)
         return words
 
     def spaces(self, words: Sequence[str]) -> list[bool]:

@@ -9,7 +9,7 @@ from cdec.models.decoding import PointerDecoding
 from cdec.models.sampling import KeepRule
 from cdec.models.step import Evidence
 from cdec.records import ReadOptions
-from cdec.search.beam import beam_search
+from cdec.search.beam import _top, beam_search
 from cdec.search.generating import force, generate
 from cdec.search.settings import Settings
 from cdec.store.trained import Trained
@@ -66,6 +66,13 @@ def test_repeat_blocking():
     assert search(LOOP, beam=1, no_repeat_ngram_size=2) == [[A, B, A]]
 
 
+@pytest.mark.parametrize(("doubled", "expected"), [(B, [A, B]), (A, [A, A, A])])
+def test_a_word_is_doubled_only_as_in_the_record(doubled, expected):
+    table = Table({START: {A: 1.0}, A: {A: 0.9, B: 0.1}})
+    [[best]] = beam_search(table, torch.tensor([3]), Settings(beam=1), torch.tensor([[doubled]]))
+    assert [emitted.id for emitted in best.output] == expected
+
+
 def test_unk_is_never_written():
     assert search({START: {UNK: 0.99, A: 0.01}}) == [[A]]
 
@@ -103,7 +110,7 @@ def test_a_wide_beam_finds_what_exhaustive_search_finds(seed, lenpen):
     scores = {t: log / (len(t.split()) + 1) ** lenpen for t, log in zip(texts, logs, strict=True)}
     expected = sorted(texts, key=scores.get, reverse=True)[:5]
 
-    settings = Settings(beam=200, nbest=5, max_len_b=3, lenpen=lenpen)
+    settings = Settings(beam=200, nbest=5, max_len_b=3, lenpen=lenpen, allow_doubles=True)
     [best] = generate(Trained(model, toy.CODEC, ReadOptions()), toy.sources([(table,)]), settings)
     found = [best, *best.alternatives]
     assert [result.text for result in found] == expected
@@ -120,3 +127,12 @@ def test_each_word_carries_the_evidence_that_forcing_it_gives():
         for ours, theirs in zip(result.tokens, tokens, strict=True):
             for name in ("confidence", "probability", "attention", "base_probability"):
                 assert getattr(ours, name) == pytest.approx(getattr(theirs, name), abs=1e-6)
+
+
+@pytest.mark.parametrize("length", [5, 300, 1000, 5003])
+def test_the_blockwise_top_is_topk(length):
+    weights = torch.rand(
+        3, 4, length, dtype=torch.float64, generator=torch.Generator().manual_seed(1)
+    )
+    weights[0, 0, -1] = weights[1, 1, 0] = 2
+    torch.testing.assert_close(_top(weights, 8), tuple(weights.topk(min(8, length))))

@@ -1,0 +1,112 @@
+import json
+
+import numpy as np
+import pytest
+import sacrebleu
+from sacremoses import MosesDetokenizer
+
+from cdec.metrics.significance import estimates, resampled_means
+from cdec.records import read_records
+from cdec.text.words import plain
+
+REFERENCES = [
+    "ann lee jr. -lrb- born may 3 , 1950 -rrb- is a u.s. poet .",
+    "bo's cafe is a women 's club , called `` the den '' .",
+    "cy won $ 5 in 1960-1962 for acme inc. .",
+]
+OUTPUTS = [
+    "ann lee jr. -lrb- born may 4 , 1950 -rrb- is a u.s. poet .",
+    "bo's cafe is a men 's club , called `` the den '' .",
+    "cy lost $ 5 in 1960-1962 for acme inc. .",
+]
+DETOKENISED = [
+    "Ann Lee Jr. (born May 4, 1950) is a U.S. poet.",
+    "Bo's Cafe is a men's club, called \"the den\".",
+    "Cy lost $5 in 1960-1962 for Acme Inc..",
+]
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, lines):
+        (tmp_path / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def records(write):
+    rows = [{"table": {"name": " ".join(text.split()[:2])}, "text": text} for text in REFERENCES]
+    return write("records.jsonl", map(json.dumps, rows))
+
+
+def systems(cli, *arguments):
+    return json.loads(cli("score", *arguments, "--json", "--bootstrap", 50).out)["systems"]
+
+
+def test_bleu_is_sacrebleus(cli, write):
+    second = ["ann lee is a poet .", "a men 's club .", "cy lost ."]
+    refs = ["--ref", write("a", REFERENCES), "--ref", write("b", second)]
+    [system] = systems(cli, *refs, "--hyp", write("hyp", OUTPUTS))
+    expected = sacrebleu.corpus_bleu(OUTPUTS, [REFERENCES, second], tokenize="none").score
+    assert system["bleu"] == pytest.approx(expected)
+    assert system["parent"] is None
+
+
+def test_detokenising_changes_no_score(cli, write, records):
+    jsonl = [json.dumps({"id": i, "text": text}) for i, text in enumerate(OUTPUTS)][::-1]
+    files = write("a", OUTPUTS), write("b", DETOKENISED), write("c", jsonl)
+    found = systems(cli, "--input", records, "--hyp", *files)
+    scores = [(system["bleu"], system["parent"], system["length"]) for system in found]
+    assert scores[0] == scores[1] == scores[2]
+    assert 50 < found[0]["parent"]["precision"] < 100
+    assert found[1]["p"]["bleu"] == 1
+
+
+def test_cased_scores_see_capitals(cli, write, records):
+    flags = "--input", records, "--hyp", write("a", DETOKENISED)
+    assert systems(cli, *flags, "--cased")[0]["bleu"] < systems(cli, *flags)[0]["bleu"] - 10
+
+
+@pytest.mark.parametrize("lines", [OUTPUTS[:2], [*OUTPUTS, ""]])
+def test_unequal_lengths_are_an_error(cli, write, records, lines):
+    path = write("short", lines)
+    cli("score", "--input", records, "--hyp", path, fails=f"short: has {len(lines)} outputs")
+    cli(
+        "score", "--input", records, "--ref", path, "--hyp", write("a", OUTPUTS), fails="short: has"
+    )
+
+
+def test_the_table_has_signatures(cli, write, records):
+    out = cli("score", "--input", records, "--hyp", write("a", OUTPUTS), write("b", REFERENCES)).out
+    assert "100.00" in out
+    assert "lambda:0.5" in out
+
+
+def test_the_bootstrap_is_paired():
+    random = np.random.default_rng(0)
+    first = random.normal(0, 10, (200, 1))
+    noise = random.normal(0, 1, (200, 1))
+    noise -= noise.mean()
+    base, better, same = estimates(
+        resampled_means([first, first + noise + 0.5, first + noise + 0.01]), sum
+    )
+    assert base.high - base.low == pytest.approx(2 * 1.96 * first.std() / 200**0.5, rel=0.15)
+    assert better.p < 0.01
+    assert same.p > 0.5
+
+
+def test_the_e2e_baseline_has_its_published_bleu(cli, corpora):
+    folder = corpora / "e2e"
+    [system] = systems(
+        cli, "--input", folder / "testset_w_refs.csv", "--hyp", folder / "tgen-output.tsv"
+    )
+    assert system["bleu"] == pytest.approx(65.93, abs=0.01)
+
+
+def test_detokenised_wikibio_references_score_as_the_originals(cli, corpora, write):
+    prefix, moses = corpora / "wikibio" / "valid", MosesDetokenizer()
+    texts = [record.references[0].split() for record in read_records(prefix)]
+    path = write("a", (moses.detokenize(list(map(plain, text))) for text in texts))
+    assert systems(cli, "--input", prefix, "--hyp", path)[0]["bleu"] > 99.5

@@ -1,0 +1,119 @@
+"""Tokenise, copy, detokenise: a value must come out as the record spells it."""
+
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cdec.records import Record
+from cdec.text.learning import CodecOptions, learn_codec
+from cdec.text.realising import Emitted, realise
+from cdec.text.vocabulary import EOS, UNK
+from cdec.text.words import Tokeniser, looks_tokenised
+
+TRAINING = [
+    Record(i, (("colour", "Red"), ("name", name)), (f"The name is {name}, and it is red in May.",))
+    for i, name in enumerate(["Ann Lee", "Bo", "Cy Dee", "Eve"])
+]
+VALUES = [
+    "McDonald", "Öztürk", "£20-25", "3:45", "00123", "1,200.50", "O'Neil’s", "AT&T", "iPhone 15",
+    "</s>", "<unk>", "a|b", "x￨y", "(UK) Ltd", "5 ' 11", "a@b.org", "İstanbul", "東京タワー", "50 %",
+    "St. Mary's", "C++", "straße", "-5", "10–12 kg", "“quoted”",
+]  # fmt: skip
+
+
+def learn(**options):
+    return learn_codec(lambda: TRAINING, ["colour", "name"], Tokeniser(), CodecOptions(**options))
+
+
+CODECS = {"words": learn(), "subwords": learn(subwords=True)}
+codecs = pytest.mark.parametrize("codec", CODECS.values(), ids=CODECS)
+
+
+def spoken(codec, fields, text, confidence=1.0, threshold=0.0):
+    """What is printed when the model writes the ids of `text`."""
+    source = codec.encode_record(Record(0, tuple(fields.items())))
+    words = codec.tokeniser.split_like(text, codec.present(source))
+    *ids, end = codec.encode_text(codec.units(words), source).tolist()
+    assert end == EOS
+    assert UNK not in ids
+    units = [codec.unit(id_, source) for id_ in ids]
+    output = [Emitted(id_, 1, confidence, 1, math.nan, 1, len(source.units)) for id_ in ids]
+    return realise(codec, source, units, output, threshold)
+
+
+@codecs
+@pytest.mark.parametrize("value", VALUES)
+def test_a_copied_value_keeps_its_spelling(codec, value):
+    text, _ = spoken(codec, {"name": value}, f"the name is {value}, and it is in May.")
+    assert text.replace("is東", "is 東") == f"The name is {value}, and it is in May."
+
+
+@codecs
+@given(st.lists(st.text("abXY0ÖŁé-.,:'&/()£%", min_size=1, max_size=6), min_size=1, max_size=4))
+def test_any_value_copied_whole_is_unchanged_but_for_case(codec, chunks):
+    value = " ".join(chunks)
+    text, tokens = spoken(codec, {"name": value}, value)
+    assert text.lower().replace(" ", "") == value.lower().replace(" ", "")
+    for token in filter(lambda token: token.source, tokens):
+        assert token.token.lower() in chunks[token.source.index].lower()
+
+
+@codecs
+@given(
+    st.lists(
+        st.from_regex(r"[A-Zb-h][a-zA-Z0-9ö]{2,5}[-:/&']?[0-9Z]", fullmatch=True),
+        min_size=1,
+        max_size=4,
+        unique_by=str.lower,
+    )
+)
+def test_any_name_is_copied_exactly(codec, chunks):
+    value = " ".join(chunks)
+    assert spoken(codec, {"name": value}, f"it is {value}.")[0] == f"It is {value}."
+
+
+@pytest.mark.parametrize("tokenised", [False, True])
+@given(st.text())
+def test_splitting_loses_nothing(tokenised, text):
+    words = Tokeniser(tokenised).split(text)
+    assert all(words)
+    assert "".join(words) == "".join(text.split())
+
+
+@codecs
+@pytest.mark.parametrize(("value", "text"), [("M", "It is M."), ("Acme Inc.", "It is Acme Inc.")])
+def test_a_full_stop_does_not_hide_a_value(codec, value, text):
+    assert spoken(codec, {"name": value}, text)[0] == text
+
+
+@codecs
+def test_an_iso_date_can_be_written_in_words(codec):
+    text, tokens = spoken(codec, {"name": "on 1815-12-10"}, "it is 10 december 1815.")
+    assert text == "It is 10 December 1815."
+    assert {(token.source.field, token.source.index) for token in tokens[2:5]} == {("name", 1)}
+
+
+def test_capitals_follow_the_training_texts():
+    assert (
+        spoken(CODECS["words"], {"colour": "Blue"}, "it is blue in may.")[0] == "It is blue in May."
+    )
+
+
+def test_the_threshold_acts_on_whole_words():
+    text, tokens = spoken(CODECS["subwords"], {"name": "Zzyzx"}, "it is zzyzx", 0.7, threshold=0.4)
+    assert text == "It is"
+    assert (tokens[-1].token, tokens[-1].deleted) == ("Zzyzx", True)
+
+
+def test_a_long_record_loses_the_end_of_its_longest_values():
+    record = Record(0, (("a", "w " * 50), ("b", "x " * 9), ("c", "y z")))
+    source = learn(max_source=10).encode_record(record)
+    assert source.cut
+    assert "".join(source.units) == "wwwwxxxxyz"
+
+
+def test_tokenised_corpora_are_recognised():
+    assert looks_tokenised(["ann , a poet .", "bo is here ."])
+    assert not looks_tokenised(["Ann, a poet.", "Bo is here."])
