@@ -20,7 +20,7 @@ function wording(generated, audited) {
 
 function drawSummary() {
   const mark = wording("deleted", "unsupported");
-  const names = ["Mean " + wording("confidence", "faithfulness"), `Words ${mark}`, "Texts with none"];
+  const names = ["Mean " + wording("confidence", "faithfulness"), `Words ${mark}`, "Unmarked texts"];
   const body = audits.map((audit, system) => {
     const sum = totals(system, view.threshold);
     const mean = audit ? sum.score / rows.length : sum.value / (sum.words || 1);
