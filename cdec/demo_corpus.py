@@ -1,7 +1,7 @@
 """Fictional biographies whose texts make claims that their records do not support.
 
 Every text names a nationality, as Wikipedia's first sentences do, but only half of the records
-have one. Some texts also praise their subject, which no record does. Places and peoples are made up.
+have one. Some texts also praise their subject, which no record does. All names are made up.
 """
 
 import json
@@ -13,27 +13,9 @@ from typing import Any
 from cdec.text.dates import MONTHS
 
 _STARTS = [
-    "Bal",
-    "Bren",
-    "Cal",
-    "Dor",
-    "Fen",
-    "Gal",
-    "Hal",
-    "Jor",
-    "Kel",
-    "Lor",
-    "Mar",
-    "Nor",
-    "Pel",
-    "Ros",
-    "Sel",
-    "Tor",
-    "Val",
-    "Wen",
-    "Yar",
-    "Zel",
-]
+    "Bal", "Bren", "Cal", "Dor", "Fen", "Gal", "Hal", "Jor", "Kel", "Lor", "Mar", "Nor", "Pel",
+    "Ros", "Sel", "Tor", "Val", "Wen", "Yar", "Zel",
+]  # fmt: skip
 _MIDDLES = ["a", "e", "i", "o", "an", "el", "ir", "om"]
 _ENDINGS = {
     "given": ["da", "na", "ra", "lin", "ric", "mon", "vin", "sa"],
@@ -41,34 +23,14 @@ _ENDINGS = {
     "town": ["haven", "bridge", "mouth", "field", "holm", "by"],
 }
 _OCCUPATIONS = [
-    "painter",
-    "novelist",
-    "chemist",
-    "cyclist",
-    "composer",
-    "sculptor",
-    "journalist",
-    "pianist",
-    "botanist",
-    "historian",
-    "photographer",
-    "footballer",
-]
+    "painter", "novelist", "chemist", "cyclist", "composer", "sculptor", "journalist",
+    "pianist", "botanist", "historian", "photographer", "footballer",
+]  # fmt: skip
 _NATIONALITIES = [start + ending for start in _STARTS for ending in ("dian", "vish")]
 _PRAISE = [
-    "celebrated",
-    "famous",
-    "renowned",
-    "legendary",
-    "distinguished",
-    "pioneering",
-    "prolific",
-    "prominent",
-    "gifted",
-    "visionary",
-    "notable",
-    "respected",
-]
+    "celebrated", "famous", "renowned", "legendary", "distinguished", "pioneering", "prolific",
+    "prominent", "gifted", "visionary", "notable", "respected",
+]  # fmt: skip
 _CLAIMS = frozenset(word.lower() for word in _NATIONALITIES + _PRAISE)
 
 
@@ -87,7 +49,8 @@ def biography(rng: random.Random) -> dict[str, Any]:
     if rng.random() < 0.5:
         table["nationality"] = nationality
     praise = f"{rng.choice(_PRAISE)} " if rng.random() < 0.2 else ""
-    text = f"{table['name']} (born {table['birth_date']}) is a {praise}{nationality} {table['occupation']}"
+    text = "{name} (born {birth_date}) is a ".format_map(table)
+    text += f"{praise}{nationality} {table['occupation']}"
     if rng.random() < 0.7:
         table["birth_place"] = name("town")
         text += f" from {table['birth_place']}"

@@ -41,7 +41,7 @@ def read_outputs(path: str | Path, records: Sequence[Record], name: str) -> list
                 outputs.append(output)
             elif line.strip():
                 raise CdecError(
-                    f'{path}:{number}: is not a JSON object with a "text"; write it again'
+                    f'{path}, line {number}: is not a JSON object with a "text"; write it again'
                 )
     elif lines and lines[0].lower().replace('"', "") == "mr\toutput":  # the E2E challenge's form
         outputs = [{"text": line.partition("\t")[2].strip('"')} for line in lines[1:]]

@@ -25,9 +25,8 @@ class Progress:
             f"{stats[f'parent_{name}']:.1f}" for name in ("precision", "recall", "f1")
         )
         parts = [] if kappa is None else [f"κ {kappa:+.3f}"]
-        parts.append(
-            f"valid nll {stats['nll_loss']:.2f} BLEU {stats['bleu']:.1f} PARENT {scores} length {stats['length']:.1f}"
-        )
+        parts.append(f"valid nll {stats['nll_loss']:.2f} BLEU {stats['bleu']:.1f}")
+        parts.append(f"PARENT {scores} length {stats['length']:.1f}")
         self._show(stats["num_updates"], parts)
 
     def _show(self, update: int, more: list[str]) -> None:

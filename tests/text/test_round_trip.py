@@ -18,8 +18,8 @@ TRAINING = [
 ]
 VALUES = [
     "McDonald", "Öztürk", "£20-25", "3:45", "00123", "1,200.50", "O'Neil’s", "AT&T", "iPhone 15",
-    "</s>", "<unk>", "a|b", "x￨y", "(UK) Ltd", "5 ' 11", "a@b.org", "İstanbul", "東京タワー", "50 %",
-    "St. Mary's", "C++", "straße", "-5", "10–12 kg", "“quoted”",
+    "</s>", "<unk>", "a|b", "x￨y", "(UK) Ltd", "5 ' 11", "a@b.org", "İstanbul",
+    "東京タワー", "50 %", "St. Mary's", "C++", "straße", "-5", "10–12 kg", "“quoted”",
 ]  # fmt: skip
 
 

@@ -1,0 +1,30 @@
+import csv
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+DOCS = Path(__file__).parents[2] / "docs"
+SMALL = "--encoder-embed-dim 48 --lr 0.01 --max-update 300 --total-num-update 300 --save-interval 9 --validate-interval 9"
+
+
+def test_the_tutorials_commands_run_at_a_small_size(tmp_path):
+    page = (DOCS / "tutorial.md").read_text(encoding="utf-8")
+    script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).replace(" 3000 ", " 600 ")
+    script = re.sub(r"(?m)^cdec-train .*", rf"\g<0> {SMALL}", script)
+    (tmp_path / "example.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
+    (tmp_path / "docs").symlink_to(DOCS)
+    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    command = ["sh", "-ec", script + "python example.py"]
+    result = subprocess.run(
+        command, cwd=tmp_path, env=os.environ | path, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
+    assert result.stdout.splitlines()[-1].startswith("The Halo 12 is")
+
+    with (tmp_path / "descriptions.csv").open(encoding="utf-8", newline="") as lines:
+        rows = list(csv.DictReader(lines))
+    assert [row["id"] for row in rows] == [str(10_001 + i) for i in range(20)]
+    for column in ("name", "brand", "price"):
+        assert sum(row[column] in row["text"] for row in rows) >= 17, column

@@ -1,0 +1,54 @@
+"""What a released cdec stored must keep giving the same output. Never regenerate these files."""
+
+import json
+
+import pytest
+import torch
+
+import cdec
+from cdec.corpus.folder import Corpus
+from cdec.store.folder import load_model
+from tests.conftest import STORED, execute
+
+EXPECTED = [
+    json.loads(line) for line in (STORED / "expected.jsonl").read_text("utf-8").splitlines()
+]
+
+
+@pytest.mark.parametrize("model", ["model", "checkpoint.pt"])
+def test_the_output_is_unchanged(cli, model):
+    out = cli("generate", STORED / "data", "--path", STORED / model, "--output-format", "jsonl").out
+    for line, expected in zip(map(json.loads, out.splitlines()), EXPECTED, strict=True):
+        assert (line["id"], line["text"]) == (expected["id"], expected["text"])
+        for token, wanted in zip(line["tokens"], expected["tokens"], strict=True):
+            for name, value in wanted.items():
+                assert token[name] == (
+                    pytest.approx(value, abs=1e-4) if isinstance(value, float) else value
+                )
+
+
+def test_the_stored_ids_still_mean_what_the_codec_makes():
+    corpus = Corpus(STORED / "data")
+    codec, split = corpus.codec, corpus.split("train")
+    assert len(split.owners) == corpus.counts["train"]["pairs"] > 0
+    for pair, number in enumerate(split.owners):
+        source = codec.encode_record(split.record(number))
+        words = codec.tokeniser.split_like(source.record.references[0], codec.present(source))
+        assert split.source(number).tolist() == source.ids.tolist()
+        assert split.target(pair).tolist() == codec.encode_text(codec.units(words), source).tolist()
+
+
+def test_training_resumes_from_the_checkpoint(tmp_path):
+    updates = torch.load(STORED / "checkpoint.pt")["optimizer_history"][-1]["num_updates"]
+    flags = ["--restore-file", STORED / "checkpoint.pt", "--max-update", updates + 1]
+    assert (
+        f"update {updates + 1} "
+        in execute("cdec-train", STORED / "data", "--save-dir", tmp_path, *flags).stderr
+    )
+    before, after = (load_model(path).model.keys.weight for path in (STORED / "model", tmp_path))
+    assert 0 < (before - after).abs().max() < 0.05
+
+
+def test_the_public_names():
+    assert cdec.__all__ == ["CdecError", "Generation", "Generator", "Source", "Token", "load"]
+    assert isinstance(cdec.load(STORED / "model"), cdec.Generator)
