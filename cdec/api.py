@@ -58,7 +58,7 @@ class Generator:
         threshold: float = Settings.threshold,
         beam: int = Settings.beam,
         nbest: int = Settings.nbest,
-        lenpen: float = Settings.lenpen,
+        lenpen: float | None = Settings.lenpen,
         min_len: int = Settings.min_len,
         max_len: int | None = Settings.max_len_b,
         no_repeat_ngram_size: int = Settings.no_repeat_ngram_size,

@@ -4,6 +4,7 @@ The products are made up. About four descriptions in ten hold a sales claim that
 """
 
 import csv
+import io
 import random
 import sys
 
@@ -59,10 +60,11 @@ def main() -> None:
     count, seed = map(int, sys.argv[1:])
     rng = random.Random(seed)
     rows = [product(10_000 * (seed - 1) + i + 1, rng) for i in range(count)]
-    with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="") as out:
-        writer = csv.DictWriter(out, list(rows[0]))
-        writer.writeheader()
-        writer.writerows(rows)
+    out = io.StringIO()
+    writer = csv.DictWriter(out, list(rows[0]))
+    writer.writeheader()
+    writer.writerows(rows)
+    sys.stdout.buffer.write(out.getvalue().encode())
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ class ModelConfig:
     confident: bool = True
     base_lm: bool = True
     calibrated: bool = True  # has a κ
+    lenpen: float = 1.0  # the search's, unless it is given another
 
     @property
     def arch(self) -> str:

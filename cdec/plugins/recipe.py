@@ -34,9 +34,11 @@ def defaults(
     an_epoch = math.ceil(math.ceil(pairs / batch_size) / batches_an_update)
     epochs = max(5, round(24 * (1400 / pairs) ** 0.35))
     updates = an_epoch * max(epochs, min(math.ceil(400 / an_epoch), 200))
-    rate = 4e-3 if pairs < _LARGE else 2e-3
+    rate = 6e-3 if pairs < _SMALL else 4e-3 if pairs < _LARGE else 2e-3
     return plugins(arch) | {
         "encoder_embed_dim": 128 if pairs < _LARGE else 200,
+        # Skipping words already holds the confident model back.
+        "dropout": 0.3 if arch == "pointer_generator" else 0.15,
         "lr": [rate],
         "warmup_updates": min(1000, updates // 30 + 1),
         "total_num_update": updates,

@@ -69,7 +69,7 @@ def beam_search(
         allowed = ended >= extended[:, -1:] if extended.shape[1] == beam else ended > -torch.inf
         if length < settings.min_len:
             allowed &= extended[:, :1] == -torch.inf
-        penalty = (length + 1) ** settings.lenpen
+        penalty = (length + 1) ** (settings.lenpen or 0)
         ended = ended.masked_fill(~allowed, -torch.inf) / penalty
         finished += (ended > -torch.inf).sum(1)
         best = torch.maximum(best, ended.amax(1))

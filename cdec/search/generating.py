@@ -25,6 +25,8 @@ def generate(
     trained: Trained, sources: Sequence[EncodedRecord], settings: Settings
 ) -> list[Generation]:
     """One for each source, in order. A record with no words gets an empty text."""
+    if settings.lenpen is None:
+        settings = replace(settings, lenpen=trained.model.config.lenpen)
     found: list[list[Hypothesis]] = [[] for _ in sources]
     for batch in _batches(sources, settings.batch_size):
         hypotheses = _search(trained, [sources[i] for i in batch], settings)

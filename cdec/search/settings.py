@@ -11,7 +11,7 @@ class Settings:
     threshold: float = 0.0
     beam: int = 8
     nbest: int = 1
-    lenpen: float = 1.0  # scores are divided by length ** lenpen, as in fairseq
+    lenpen: float | None = None  # scores are divided by length ** lenpen; None: the model's
     min_len: int = 1
     max_len_a: float = 0.0  # the longest output is a · (record's length) + b
     max_len_b: int | None = None  # None: the longest training text
@@ -26,7 +26,7 @@ class Settings:
             ("threshold", 0 <= self.threshold <= 1, "from 0 to 1"),
             ("beam", self.beam >= 1, "at least 1"),
             ("nbest", 1 <= self.nbest <= self.beam, "from 1 to the beam size"),
-            ("lenpen", abs(self.lenpen) <= 10, "from -10 to 10"),
+            ("lenpen", abs(self.lenpen or 0) <= 10, "from -10 to 10"),
             ("max_len_a", 0 <= self.max_len_a < math.inf, "at least 0"),
             ("max_len_b", self.max_len_b is None or self.max_len_b >= 0, "at least 0"),
             ("min_len", 0 <= self.min_len <= longest, "from 0 to the maximum length"),

@@ -1,5 +1,4 @@
 import json
-import os
 import resource
 import signal
 import socket
@@ -155,7 +154,11 @@ def test_a_full_disk_or_a_nan_leaves_the_last_checkpoint(small_data, tmp_path):
     wild = ["--max-update", 11, "--lr", 1e38, "--warmup-updates", 0]
     assert "not finite" in train(small_data, tmp_path, *wild, status=2).stderr.splitlines()[-1]
     assert (tmp_path / "checkpoint_last.pt").read_bytes() == good
-    assert sorted(os.listdir(tmp_path)) == ["checkpoint_best.pt", "checkpoint_last.pt", "model"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == [
+        "checkpoint_best.pt",
+        "checkpoint_last.pt",
+        "model",
+    ]
 
 
 @pytest.mark.parametrize(
