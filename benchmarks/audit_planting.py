@@ -52,7 +52,9 @@ def correct_texts(data: Path, split: str) -> dict[str, list[Planted]]:
     webnlg, wikibio, e2e = (list(read_records(data / name)) for name in SPLITS[split])
     return {
         "webnlg": [Planted(r, r.references[0]) for r in webnlg if r.references],
-        "wikibio": [Planted(r, text) for r in wikibio if (text := _supported_opening(r))],
+        "wikibio": [
+            Planted(r, text) for r in wikibio if (text := _supported_opening(r) or _filled_in(r))
+        ],
         "e2e": [
             Planted(r, text)
             for r in e2e
@@ -73,6 +75,21 @@ def _supported_opening(record: Record) -> str | None:
         if set(candidate.split()) <= known and re.search(r" (is|was) ", candidate):
             return candidate
     return None
+
+
+def _filled_in(record: Record) -> str | None:
+    """Few biographies pass that test, so the rest are written from a template."""
+    fields = {name: re.split(r" ,| -lrb-", value)[0] for name, value in record.fields}
+    dates = {name: _DATE.search(value) for name, value in record.fields}
+    born, died = dates.get("birth_date"), dates.get("death_date")
+    job = fields.get("occupation") or fields.get("position")
+    if not (born and job and "name" in fields):
+        return None
+    place = f" in {fields['birth_place']}" if "birth_place" in fields else ""
+    life = f"{born[0]} -- {died[0]} -rrb- was" if died else f"born {born[0]}{place} -rrb- is"
+    what = f"{fields.get('nationality', '')} {job}".strip()
+    club = f" who plays for {fields['currentclub']}" if "currentclub" in fields else ""
+    return f"{fields['name']} -lrb- {life} {'an' if what[0] in 'aeiou' else 'a'} {what}{club} ."
 
 
 def _states_all(record: Record, text: str) -> bool:

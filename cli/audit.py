@@ -1,6 +1,7 @@
 """cdec-audit: judge texts against their records, word by word, with no reference."""
 
 import argparse
+import atexit
 import gc
 import json
 import logging
@@ -65,7 +66,9 @@ def _audit(args: argparse.Namespace) -> int:
     from cdec.support.divergence import Divergence
 
     _check_usage(args)
-    gc.set_threshold(50_000)  # the audit makes many small objects, and no cycles
+    # The audit makes many small objects and no cycles; looking for some costs a fifth of its time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     totals = Divergence()
     failing: list[Verdict] = []
     with ExitStack() as stack:

@@ -68,7 +68,7 @@ class Mention:
 class Case:
     def __init__(self, record: Record, text: str) -> None:
         self.record, self.text = record, text
-        self.words = Tokeniser(tokenised=looks_tokenised([text])).split(text)
+        self.words = Tokeniser("-lrb-" in text or looks_tokenised([text])).split(text)
         self.lang = language(self.words)
         self.facts = Facts(record, self.lang)
         self.terms: list[Term] = []

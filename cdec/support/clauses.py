@@ -20,6 +20,7 @@ _BOUNDARIES = frozenset(",;.!?()[]:。") | {"--", "-"}
 _STATED = (Basis.VALUE, Basis.INFERRED, Basis.WRONG, Basis.MISPLACED)
 _SMALL = words("first second two three")  # often a count of the record's own values
 _BEFORE_NAMES = words("in at near by from of for")
+_LONGEST_NOUN = 12
 _VERB_ENDINGS = ("ed", "ing", "ly")
 
 
@@ -139,7 +140,7 @@ def _is_predicate(case: Case, i: int) -> bool:
     if case.key(i - 1) in grammar.COPULAS and case.key(i + 1) in _BOUNDARIES | {"and", ""}:
         return True  # "is waterproof."
     j = i - 1
-    while case.is_content(j):
+    while case.is_content(j) and i - j < _LONGEST_NOUN:
         j -= 1
     if case.key(j) not in grammar.INDEFINITE or case.key(j - 1) not in grammar.COPULAS:
         return False

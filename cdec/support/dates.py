@@ -40,18 +40,12 @@ class Date(NamedTuple):
 
 
 def find_dates(terms: Sequence[Term]) -> list[Date]:
+    if len(terms) == 3 and _is_spaced_date(terms):
+        return [Date({name: Part(i, int(terms[i].key)) for i, name in enumerate(_YMD)}, False)]
     dates = []
     taken = -1
     for i, term in enumerate(terms):
         if not term.month:
-            if (
-                0 < i < len(terms) - 1
-                and len(term.key) <= 2
-                and _is_spaced_date(terms[i - 1 : i + 2])
-            ):
-                parts = {name: Part(j, int(terms[j].key)) for j, name in enumerate(_YMD, i - 1)}
-                dates.append(Date(parts, False))
-                taken = i + 1
             continue
         parts = {"month": Part(i, term.month)}
         before, after = _neighbour(terms, i, -1), _neighbour(terms, i, 1)
@@ -83,7 +77,7 @@ def _neighbour(terms: Sequence[Term], i: int, step: int) -> int:
 
 
 def _is_spaced_date(terms: Sequence[Term]) -> bool:
-    """1815 12 10"""
+    """A whole value such as 1815 12 10."""
     year, month, day = terms
     return _is_day(month) and int(month.key) <= 12 and is_year(year) and _is_day(day)
 

@@ -49,15 +49,23 @@ class Facts:
         self.record = record
         self.all: list[Fact] = []
         self._by_kinds: dict[tuple[Kind, ...], frozenset[int]] = {}
-        self.places: dict[str, list[tuple[int, int]]] = {}  # key -> (fact, position)
+        places: dict[str, list[tuple[int, int]]] = {}  # key -> (fact, position)
+        self.places = places
+        unknown, firm = (
+            Kind.UNKNOWN,
+            (Kind.TIME, Kind.NAME),
+        )  # an enum's members are slow to look up
         for number, (name, text) in enumerate(record.fields):
             value, meaning = _value(text, lang), meaning_of(name, lang)
-            by_name = value.kind is Kind.UNKNOWN or meaning.kind in (Kind.TIME, Kind.NAME)
+            by_name = value.kind is unknown or meaning.kind in firm
             self.all.append(
                 Fact(name, text, value, meaning, meaning.kind if by_name else value.kind)
             )
             for position, term in enumerate(value.terms):
-                self.places.setdefault(term.key, []).append((number, position))
+                if term.key in places:
+                    places[term.key].append((number, position))
+                else:
+                    places[term.key] = [(number, position)]
         if all(fact.kind is not Kind.NAME for fact in self.all):
             self._promote_name()
 
@@ -155,8 +163,10 @@ def _value(text: str, lang: str) -> Value:
     breaks.add(len(terms))
     aside = aside or len(terms)
     dates = find_dates(terms)
+    if not dates:
+        return Value(terms, indices, breaks, aside, (), (), _numeric_kind(terms[:aside]))
     dated = [p.position for d in dates for name, p in d.parts.items() if name != "year"]
-    kind = Kind.TIME if dates and len(terms) <= 6 else _numeric_kind(terms[:aside])
+    kind = Kind.TIME if len(terms) <= 6 else Kind.UNKNOWN
     return Value(terms, indices, breaks, aside, dates, dated, kind)
 
 

@@ -132,6 +132,8 @@ def _derivation(case: Case, i: int) -> Finding | None:
     short = len(key) <= _MOST_INITIALS and (case.words[case.owners[i]].isupper() or not case.cased)
     for number, position in case.facts.by_initial.get(key[0], ()):
         fact = case.facts.all[number]
+        if not short and not key.startswith(fact.value.terms[position].key[:3]):
+            continue
         terms = fact.value.terms[position : position + 2 * _MOST_INITIALS]
         other = terms[0].key
         if len(terms) > 1 and key == other + terms[1].key:

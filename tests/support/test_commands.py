@@ -33,7 +33,7 @@ def lines(result):
 def test_text_output_marks_words_and_says_why(cli, people):
     result = cli("audit", "--input", people)
     assert result.out.splitlines()[:3] == [
-        "a\t0.64\tAda Quill is a [[famous]] painter.",
+        "a\t0.69\tAda Quill is a [[famous]] painter.",
         "\t\tfamous: not in the record",
         "b\t1.00\tBo Li is a potter born in Oslo.",
     ]

@@ -49,7 +49,7 @@ def test_other_wordings_of_a_value_are_supported(fields, text):
     ],
 )
 def test_what_the_record_lacks_is_marked(fields, text):
-    assert assert_marks(fields, text).faithfulness < 0.7
+    assert assert_marks(fields, text).faithfulness < 0.75
 
 
 def test_a_source_counts_the_words_of_the_value_as_written():

@@ -33,7 +33,7 @@ _ENGLISH = words(
     because despite so if how why not non neither either both he she it they we you i me him them
     there here itself himself herself themselves also too then thus therefore however yet still just
     only even very quite rather such same other others all more less much out up down off one ones
-    's 't n't 're 've 'll 'd 'm etc well now own else"""
+    's 't n't 're 've 'll 'd 'm etc well now own else isn aren wasn weren doesn didn hasn haven"""
 )
 _GERMAN = words(
     """der die das des dem den ein eine einer eines einem einen ist war sind waren wird wurde wurden
