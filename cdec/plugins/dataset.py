@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from fairseq.data import FairseqDataset
+from fairseq.data import FairseqDataset, data_utils
 
 from cdec.corpus.folder import Integers, Split
 from cdec.models.batching import pad
@@ -57,10 +57,6 @@ class RecordDataset(FairseqDataset):
     def num_tokens(self, index: int) -> int:
         return int(self.sizes[index].max())
 
-    def num_tokens_vec(self, indices: Integers) -> Integers:
-        sizes: Integers = self.sizes[indices].max(1).astype(np.int64)
-        return sizes
-
     def size(self, index: int) -> tuple[int, int]:
         return int(self.sizes[index, 0]), int(self.sizes[index, 1])
 
@@ -72,6 +68,12 @@ class RecordDataset(FairseqDataset):
         cost = self.sizes[:, 0] + 4 * self.sizes[:, 1]
         return np.argsort(cost * np.random.uniform(1, 1.3, len(cost)), kind="stable")
 
-    def batch_by_size(self, indices: Integers, **limits: Any) -> Any:
-        # Asked for multiples, as it is by default, fairseq drops the last few records.
-        return super().batch_by_size(indices, **(limits | {"required_batch_size_multiple": 1}))
+    def filter_indices_by_size(self, indices: Integers, _: Any) -> tuple[Integers, list[int]]:
+        return indices, []  # preprocessing has cut what was too long
+
+    def batch_by_size(
+        self, indices: Integers, max_tokens: int | None, max_sentences: int | None, **_: Any
+    ) -> Any:
+        """Asked for batches in multiples, as it is by default, fairseq drops the last records."""
+        sizes = self.sizes[indices].max(1).clip(max=max_tokens or 1 << 30).astype(np.int64)
+        return data_utils.batch_by_size(indices, None, sizes, max_tokens, max_sentences)

@@ -9,9 +9,11 @@ from fairseq import checkpoint_utils
 from fairseq.file_io import PathManager
 
 from cdec.files import replacing
+from cdec.store.checkpoint import allow_fairseq_settings
 
 
 def apply() -> None:
+    allow_fairseq_settings()
     # fairseq copies a checkpoint to its other names in place, so a kill or a full disk would
     # leave half of checkpoint_last.pt.
     PathManager.copy = staticmethod(_copy)

@@ -1,5 +1,6 @@
 """The registered task: data, training and validation steps, and the model folder."""
 
+import re
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,6 +19,7 @@ from cdec.corpus.folder import Corpus
 from cdec.errors import CdecError
 from cdec.metrics import scoring
 from cdec.metrics.form import Form
+from cdec.plugins.criteria import Likelihood
 from cdec.plugins.dataset import RecordDataset
 from cdec.plugins.generator import SequenceGenerator
 from cdec.plugins.progress import Progress
@@ -86,6 +88,12 @@ class CdecTask(FairseqTask):
         if not from_checkpoint and self.cfg.start_from:
             transfer(load_model(Path(self.cfg.start_from)), self._training)
         return model
+
+    def build_criterion(self, cfg: Any, from_checkpoint: bool = False) -> Any:
+        criterion = super().build_criterion(cfg, from_checkpoint)
+        if not isinstance(criterion, Likelihood):
+            raise CdecError("--criterion must be cdec_likelihood, cdec_joint or cdec_variational")
+        return criterion
 
     def trained(self, model: Any) -> Trained:
         return Trained(model.network, self.corpus.codec, self.corpus.reader)
@@ -173,7 +181,8 @@ class CdecTask(FairseqTask):
 
 def export(checkpoint: Path) -> Path:
     """Write the model folder from the best checkpoint beside this one, or else from this one."""
-    best = checkpoint.with_name("checkpoint_best.pt")
+    suffix = re.sub(r"^checkpoint(_last|_best|\d+|_\d+_\d+)?", "", checkpoint.name)
+    best = checkpoint.with_name(f"checkpoint_best{suffix}")
     save_folder(load_checkpoint(best if best.exists() else checkpoint), best.with_name("model"))
     return best.with_name("model")
 

@@ -47,7 +47,7 @@ def train(arch: str | None, argv: Sequence[str]) -> None:
     parser.set_defaults(**recipe.plugins(_DEFAULT_ARCH))
     given = options.parse_args_and_arch(parser, first, parse_known=True)[0]
     corpus = Corpus(given.data)
-    last = Path(given.save_dir) / _LAST
+    last = Path(given.save_dir) / f"checkpoint_last{given.checkpoint_suffix}.pt"
     earlier, resuming = _earlier_model(given, corpus, last)
     arch = arch or (earlier.model.config.arch if earlier else _DEFAULT_ARCH)
     args = _parse(["--arch", arch, *argv], given, corpus, arch, earlier)

@@ -1,5 +1,6 @@
 """Reading a training checkpoint without fairseq, and what cdec adds to one."""
 
+import argparse
 import base64
 import json
 from pathlib import Path
@@ -16,6 +17,11 @@ _KEY, _PREFIX = "cdec", "network."  # in `extra_state`, and before the names of 
 _CURE = "use another checkpoint, or the model folder beside it"
 
 
+def allow_fairseq_settings() -> None:
+    """fairseq's older optimisers and schedules keep their flags in this plain container."""
+    torch.serialization.add_safe_globals([argparse.Namespace])
+
+
 def checkpoint_entry(trained: Trained) -> dict[str, str]:
     """For `extra_state`. One string, because fairseq copies a long list item by item."""
     subwords = trained.codec.subwords
@@ -27,6 +33,7 @@ def checkpoint_entry(trained: Trained) -> dict[str, str]:
 
 
 def load_checkpoint(path: Path) -> Trained:
+    allow_fairseq_settings()
     with reading_stored(path, _CURE):
         state: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
         if _KEY not in state.get("extra_state", {}):
