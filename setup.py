@@ -2,10 +2,16 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 
-# Meta's own fairseq release does not import on Python 3.11; see "Install" in docs/install.md.
+# Meta's own fairseq release does not import on Python 3.11; see docs/install.md.
 PREBUILT = 'sys_platform == "linux" and platform_machine == "x86_64"'
 ELSEWHERE = 'sys_platform != "linux" or platform_machine != "x86_64"'
 COMMANDS = ["audit", "demo", "generate", "preprocess", "rate", "score", "sweep", "train"]
+EXTRAS = {
+    "entailment": ["transformers>=4.45", "protobuf"],
+    "parquet": ["pyarrow>=20"],
+    "xlsx": ["openpyxl>=3.1"],
+}
+TOOLS = ["hypothesis", "import-linter", "mypy", "pandas", "playwright", "pytest-xdist", "ruff"]
 
 setup(
     name="cdec",
@@ -31,19 +37,6 @@ setup(
         "charset-normalizer>=3",
         "defusedxml>=0.7",
     ],
-    extras_require={
-        "entailment": ["transformers>=4.45", "protobuf"],
-        "xlsx": ["openpyxl>=3.1"],
-        "parquet": ["pyarrow>=20"],
-        "dev": [
-            "cdec[xlsx,parquet,entailment]",
-            "hypothesis",
-            "import-linter",
-            "mypy",
-            "pandas",
-            "pytest",
-            "ruff",
-        ],
-    },
+    extras_require=EXTRAS | {"dev": TOOLS + [name for extra in EXTRAS.values() for name in extra]},
     entry_points={"console_scripts": [f"cdec-{c} = cdec_cli.{c}:main" for c in COMMANDS]},
 )

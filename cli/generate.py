@@ -5,7 +5,7 @@ import logging
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
-from itertools import islice
+from itertools import islice, tee
 from typing import TYPE_CHECKING, TextIO
 
 from cdec.errors import CdecError
@@ -27,7 +27,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = common.Parser("cdec-generate", "Write a text for each record, in input order.")
     add, positive = parser.add_argument, common.positive
     add("data", nargs="?", help="a binarised folder; or give --input")
-    add("--path", required=True, metavar="MODEL", help="DIR/model, or a checkpoint")
+    add(
+        "--path",
+        required=True,
+        action="append",
+        metavar="MODEL",
+        help="DIR/model, or a checkpoint; html takes several",
+    )
     add("--input", metavar="P", help="a file, a folder, a prefix, or - for standard input")
     add("--gen-subset", default="test", metavar="SPLIT", help="of the binarised folder (test)")
     add("--output-format", choices=["text", "jsonl", "csv", "html", "fairseq"])
@@ -68,18 +74,29 @@ def _generate(args: argparse.Namespace) -> None:
     form = args.output_format or ("fairseq" if args.data else "text")
     if settings.nbest > 1 and form not in ("jsonl", "fairseq"):
         raise CdecError(f"{form} output has one text a record; for --nbest, use jsonl")
+    if len(args.path) > 1 and form != "html":
+        raise CdecError("several models stand side by side only in html; give one --path")
 
     from cdec.api import load
     from cdec.tuning import tune_process
 
     tune_process()
     with common.open_output(args.output, args.overwrite) as out:
-        generator = load(args.path, device="cpu" if args.cpu else None, precision=args.precision)
+        device = "cpu" if args.cpu else None
+        generator, *others = (
+            load(path, device=device, precision=args.precision) for path in args.path
+        )
         records, scorer = _records(args, generator)
         buffer = args.buffer_size or (1 if args.input == "-" and sys.stdin.isatty() else None)
-        shard = islice(records, args.shard_id, None, args.num_shards)
+        shard, *copies = tee(islice(records, args.shard_id, None, args.num_shards), len(args.path))
         results = _scored(generator._run(shard, settings, buffer), scorer)
-        _write(out, results, "quiet" if args.quiet and scorer else form, args, settings)
+        if form == "html":
+            beside = [
+                other._run(copy, settings) for other, copy in zip(others, copies, strict=True)
+            ]
+            _write_page(out, [results, *beside], args, settings.threshold)
+        else:
+            _write(out, results, "quiet" if args.quiet and scorer else form, args)
         if scorer and len(scorer.statistics()):
             from cdec.metrics.scoring import describe, summary
 
@@ -102,7 +119,7 @@ def _records(
     corpus = Corpus(args.data)
     if corpus.codec.fingerprint() != trained.codec.fingerprint():
         raise CdecError(
-            f"{args.path}: was trained on data whose vocabulary does not match {args.data}; "
+            f"{args.path[0]}: was trained on data whose vocabulary does not match {args.data}; "
             f"give its own data, or --input {corpus.path / args.gen_subset}.jsonl"
         )
     return corpus.split(args.gen_subset), Scorer(Form(corpus.codec.tokeniser.tokenised))
@@ -117,9 +134,7 @@ def _scored(results: Results, scorer: "Scorer | None") -> Iterator[tuple[Record,
         yield record, generation
 
 
-def _write(
-    out: TextIO, results: Results, form: str, args: argparse.Namespace, settings: Settings
-) -> None:
+def _write(out: TextIO, results: Results, form: str, args: argparse.Namespace) -> None:
     from cdec.report import outputs
 
     if form == "quiet":
@@ -127,12 +142,20 @@ def _write(
             pass
     elif form == "fairseq":
         outputs.write_fairseq(out, results, args.shard_id, args.num_shards)
-    elif form == "html":
-        from cdec.report.page import write_page
-
-        rows = ((record, [outputs.as_line(generation)]) for record, generation in results)
-        title = args.input or f"{args.data} {args.gen_subset}"
-        write_page(out, rows, [args.path], title=title, threshold=settings.threshold)
     else:
         writers = {"text": outputs.write_text, "jsonl": outputs.write_jsonl}
         writers.get(form, outputs.write_csv)(out, results)
+
+
+def _write_page(
+    out: TextIO, systems: list[Results], args: argparse.Namespace, threshold: float
+) -> None:
+    from cdec.report.outputs import as_line
+    from cdec.report.page import write_page
+
+    rows = (
+        (row[0][0], [as_line(generation) for _, generation in row])
+        for row in zip(*systems, strict=True)
+    )
+    title = args.input or f"{args.data} {args.gen_subset}"
+    write_page(out, rows, args.path, title=title, threshold=threshold)

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from cdec.models.confidence import TINY, cached_rows, calibrate, confidence, mix_copies
-from cdec.models.pointer_generator import Memory, PointerGenerator, logits_into, lstm_step
+from cdec.models.pointer_generator import Memory, PointerGenerator, State, logits_into, lstm_step
 from cdec.models.step import Evidence
 from cdec.text.vocabulary import BOS
 
@@ -65,8 +65,8 @@ class PointerDecoding:
 
         rows = rows.flatten()
         word = model.embedding(model.input_words(memory, ids)).flatten(0, 1)
-        self._inputs = torch.cat([word, reading.attended[rows]], 1)
-        self._state = self._state[0][rows], self._state[1][rows]
+        self._inputs = torch.cat([word, reading.attended.index_select(0, rows)], 1)
+        self._state = _take(self._state, rows)
         if model.base_lm is None:
             base, sure = torch.full_like(mixed, torch.nan), mixed
         else:
@@ -74,7 +74,7 @@ class PointerDecoding:
             weight = (1 - score) * base
             sure = score * mixed + weight  # Eq. 5
             self._base_inputs = word * weight.view(-1, 1).to(word.dtype)  # Eq. 7
-            self._base_state = self._base_state[0][rows], self._base_state[1][rows]
+            self._base_state = _take(self._base_state, rows)
         return Evidence(sure, score, base, copied / (mixed + TINY), matching.argmax(-1))
 
     def keep(self, records: Tensor) -> None:
@@ -87,3 +87,7 @@ class PointerDecoding:
         self._inputs, self._state = rows(self._inputs), (rows(self._state[0]), rows(self._state[1]))
         self._base_inputs = rows(self._base_inputs)
         self._base_state = rows(self._base_state[0]), rows(self._base_state[1])
+
+
+def _take(state: State, rows: Tensor) -> State:
+    return state[0].index_select(0, rows), state[1].index_select(0, rows)

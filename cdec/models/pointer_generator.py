@@ -69,7 +69,7 @@ class PointerGenerator(nn.Module):
         states = self.encoder(source, self.embedding(words))
         mean = (precise(states) * real[..., None]).sum(1) / real.sum(1, keepdim=True)
         hidden, cell = self.bridge(mean.to(states.dtype)).tanh().chunk(2, -1)
-        keys = self.keys(states).transpose(1, 2)
+        keys = self.keys(states).transpose(1, 2).contiguous()
         padding = torch.zeros_like(real, dtype=keys.dtype).masked_fill_(~real, -torch.inf)
         return Memory(states, keys, padding[:, None], words, source[..., COPY], hidden, cell)
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from cdec.report.tables import aligned
+
 _HEADS = {"bleu": "BLEU", "precision": "PARENT P", "recall": "PARENT R", "f1": "PARENT F1"}
 
 
@@ -17,11 +19,7 @@ def score_table(result: dict[str, Any]) -> str:
         rows.append([system["name"], *cells, f"{system['length']:.1f}"])
         if system is not systems[0]:
             rows.append(["", *(f"p={system['p'][name]:.3f}" for name in names), ""])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [
-        "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip()
-        for name, *cells in rows
-    ]
+    lines = aligned(rows)
     lines += ["", f"{result['records']} records; ± is half the 95% bootstrap interval"]
     lines += [f"{name.upper()}: {signature}" for name, signature in result["signatures"].items()]
     return "\n".join(lines)

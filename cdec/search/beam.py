@@ -57,25 +57,23 @@ def beam_search(
             last = prefixes[..., -1:]
             weights.scatter_(-1, last * (last != doubled[records, None]).all(-1, keepdim=True), 0)
 
-        top, ids = _top(weights, beam)  # (B, K, ≤ beam)
-        top = top / totals[..., None]
-        candidates = (scores[..., None] + top.log()).flatten(1)
-        candidates.masked_fill_((max_len <= length)[:, None], -torch.inf)
-        extended, chosen = candidates.topk(min(beam, candidates.shape[1]))
-        parents, ids = chosen // top.shape[-1], ids.flatten(1).gather(1, chosen)
+        offsets = (scores - totals.log()).masked_fill_((max_len <= length)[:, None], -torch.inf)
+        extended, places = _best(weights, offsets, beam)
+        parents, ids = places // weights.shape[-1], places % weights.shape[-1]
+        probability = weights.flatten(1).gather(1, places) / totals.gather(1, parents)
 
         # A prefix may end if that would win a place in the beam, or if nothing can follow it.
         ended = scores + end
         allowed = ended >= extended[:, -1:] if extended.shape[1] == beam else ended > -torch.inf
         if length < settings.min_len:
             allowed &= extended[:, :1] == -torch.inf
-        penalty = (length + 1) ** (settings.lenpen or 0)
+        penalty = (length + 1) ** (1 if settings.lenpen is None else settings.lenpen)
         ended = ended.masked_fill(~allowed, -torch.inf) / penalty
         finished += (ended > -torch.inf).sum(1)
         best = torch.maximum(best, ended.amax(1))
 
         evidence = decoding.advance(parents, ids)
-        details = torch.stack([top.flatten(1).gather(1, chosen), *evidence], -1)
+        details = torch.stack([probability, *evidence], -1)
         steps.append(_Step(records, ended, end, parents, ids, details))
         prefixes = prefixes.gather(1, parents[..., None].expand(-1, -1, length))
         prefixes = torch.cat([prefixes, ids[..., None]], -1)
@@ -99,21 +97,29 @@ def beam_search(
     return _trace_back(steps, total, settings)
 
 
-def _top(weights: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    """`topk`, which is slow on long rows: the best ids lie in the blocks with the best maxima."""
+def _best(weights: Tensor, offsets: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """The top values of log(weights) + offsets, and their places in a record's K·X weights.
+
+    `weights` is (B, K, X), and `offsets` (B, K). `topk` is slow on long rows, so it is run only
+    inside the blocks with the best maxima.
+    """
     length = weights.shape[-1]
     size = 32 if length < 4096 else 128
-    blocks = length // size
-    if blocks <= 2 * count:
-        top, ids = weights.topk(min(count, length))
-        return top, ids
-    maxima = weights[..., : blocks * size].unflatten(-1, (blocks, size)).amax(-1)
-    starts = maxima.topk(count, sorted=False)[1] * size
-    inside = (starts[..., None] + torch.arange(size, device=weights.device)).flatten(-2)
-    rest = torch.arange(blocks * size, length, device=weights.device)
-    ids = torch.cat([inside, rest.expand(*inside.shape[:-1], -1)], -1)
-    top, chosen = weights.gather(-1, ids).topk(count)
-    return top, ids.gather(-1, chosen)
+    whole = length - length % size
+    maxima = [weights[..., :whole].unflatten(-1, (whole // size, size)).amax(-1)]
+    if whole < length:
+        maxima.append(weights[..., whole:].amax(-1, keepdim=True))
+    bounds = torch.cat(maxima, -1).log_().add_(offsets[..., None])  # (B, K, blocks)
+    blocks = bounds.flatten(1).topk(min(count, bounds[0].numel()), sorted=False)[1]
+    parents, starts = blocks // bounds.shape[-1], blocks % bounds.shape[-1] * size
+    ids = starts[..., None] + torch.arange(size, device=weights.device)  # (B, count, size)
+    places = (parents[..., None] * length + ids.clamp(max=length - 1)).flatten(1)
+    values = weights.flatten(1).gather(1, places).view_as(ids).log_()
+    values = values.add_(offsets.gather(1, parents)[..., None]).masked_fill_(
+        ids >= length, -torch.inf
+    )
+    top, chosen = values.flatten(1).topk(min(count, places.shape[1]))
+    return top, places.gather(1, chosen)
 
 
 def _block_repeats(weights: Tensor, prefixes: Tensor, size: int) -> None:

@@ -60,7 +60,7 @@ def load_judge(name: str) -> Judge:
         import transformers
     except ImportError as error:
         raise CdecError(
-            "--entailment needs the transformers package; run: pip install 'cdec[entailment]'"
+            "--entailment needs the transformers package; run: pip install transformers protobuf"
         ) from error
     if name.startswith((".", "/", "~")) and not Path(name).is_dir():
         raise CdecError(f"{name}: no such folder; give a model's folder or its name on the hub")

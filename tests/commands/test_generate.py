@@ -125,6 +125,15 @@ def test_csv_keeps_the_columns_and_makes_no_formula(cli, tmp_path):
     assert not first[4].startswith("=")
 
 
+def test_only_a_page_takes_several_models(run):
+    second = "--path", STORED / "checkpoint.pt"
+    text = run(TABLES[:1]).out.strip()
+    one, two = (run(TABLES[:1], "--output-format", "html", *more).out for more in ((), second))
+    assert two.count(text.split()[-1].strip(".")) > one.count(text.split()[-1].strip(".")) > 0
+    assert "checkpoint.pt" in two
+    run(TABLES, *second, fails="one --path")
+
+
 def test_a_binarised_split_prints_fairseqs_lines_then_the_scores(cli):
     *lines, scores = cli("generate", DATA, "--path", STORED / "checkpoint.pt").out.splitlines()
     assert [line.split("\t")[0] for line in lines] == [

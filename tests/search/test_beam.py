@@ -9,7 +9,7 @@ from cdec.models.decoding import PointerDecoding
 from cdec.models.sampling import KeepRule
 from cdec.models.step import Evidence
 from cdec.records import ReadOptions
-from cdec.search.beam import _top, beam_search
+from cdec.search.beam import _best, beam_search
 from cdec.search.generating import force, generate
 from cdec.search.settings import Settings
 from cdec.store.trained import Trained
@@ -39,9 +39,7 @@ class Table:
 
 
 def search(transitions, max_len=6, **settings):
-    found = beam_search(
-        Table(transitions), torch.tensor([max_len]), Settings(**({"lenpen": 1} | settings))
-    )[0]
+    found = beam_search(Table(transitions), torch.tensor([max_len]), Settings(**settings))[0]
     return [[emitted.id for emitted in hypothesis.output] for hypothesis in found]
 
 
@@ -71,9 +69,7 @@ def test_repeat_blocking():
 @pytest.mark.parametrize(("doubled", "expected"), [(B, [A, B]), (A, [A, A, A])])
 def test_a_word_is_doubled_only_as_in_the_record(doubled, expected):
     table = Table({START: {A: 1.0}, A: {A: 0.9, B: 0.1}})
-    [[best]] = beam_search(
-        table, torch.tensor([3]), Settings(beam=1, lenpen=1), torch.tensor([[doubled]])
-    )
+    [[best]] = beam_search(table, torch.tensor([3]), Settings(beam=1), torch.tensor([[doubled]]))
     assert [emitted.id for emitted in best.output] == expected
 
 
@@ -139,4 +135,6 @@ def test_the_blockwise_top_is_topk(length):
         3, 4, length, dtype=torch.float64, generator=torch.Generator().manual_seed(1)
     )
     weights[0, 0, -1] = weights[1, 1, 0] = 2
-    torch.testing.assert_close(_top(weights, 8), tuple(weights.topk(min(8, length))))
+    offsets = torch.tensor([[0, -0.001, -0.01, -math.inf]] * 3)
+    expected = (weights.log() + offsets[..., None]).flatten(1).topk(8)
+    torch.testing.assert_close(_best(weights, offsets, 8), tuple(expected))
