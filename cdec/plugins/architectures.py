@@ -31,7 +31,7 @@ class PointerGeneratorModel(BaseFairseqModel):
 
     @classmethod
     def build_model(cls, cfg: PointerGeneratorConfig, task: Any) -> "PointerGeneratorModel":
-        return cls(replace(_plain(cfg, task.corpus.codec), lenpen=1.5))  # at 1 it stops early
+        return cls(_plain(cfg, task.corpus.codec))
 
     def forward(self, loss: Any, *arguments: Any) -> Any:
         """Losses run inside this call, because data-parallel wrappers watch it."""

@@ -8,6 +8,7 @@ from fairseq.data import FairseqDataset, data_utils
 
 from cdec.corpus.folder import Integers, Split
 from cdec.models.batching import pad
+from cdec.records import Record
 from cdec.text.vocabulary import EOS
 
 _NO_TEXT = np.array([EOS])
@@ -39,6 +40,9 @@ class RecordDataset(FairseqDataset):
     def __getitem__(self, index: int) -> tuple[int, Integers, Integers]:
         record, pair = int(self._records[index]), int(self._pairs[index])
         return record, self.split.source(record), self.split.target(pair) if pair >= 0 else _NO_TEXT
+
+    def records(self) -> list[Record]:
+        return list(map(self.split.record, self._records))
 
     def collater(self, items: list[tuple[int, Integers, Integers]]) -> dict[str, Any]:
         if not items:

@@ -37,8 +37,6 @@ def defaults(
     rate = 6e-3 if pairs < _SMALL else 4e-3 if pairs < _LARGE else 2e-3
     return plugins(arch) | {
         "encoder_embed_dim": 128 if pairs < _LARGE else 200,
-        # Skipping words already holds the confident model back.
-        "dropout": 0.3 if arch == "pointer_generator" else 0.15,
         "lr": [rate],
         "warmup_updates": min(1000, updates // 30 + 1),
         "total_num_update": updates,

@@ -18,13 +18,12 @@ from omegaconf import II, MISSING
 from cdec.corpus.folder import Corpus
 from cdec.errors import CdecError
 from cdec.metrics import scoring
-from cdec.metrics.form import Form
 from cdec.plugins.criteria import Likelihood
 from cdec.plugins.dataset import RecordDataset
 from cdec.plugins.generator import SequenceGenerator
 from cdec.plugins.progress import Progress
+from cdec.plugins.validation import statistics
 from cdec.records import Record
-from cdec.search.generating import generate
 from cdec.search.settings import Settings
 from cdec.store.checkpoint import checkpoint_entry, load_checkpoint
 from cdec.store.folder import load_model, save_folder
@@ -135,19 +134,8 @@ class CdecTask(FairseqTask):
     def valid_step(self, sample: Sample, model: Any, criterion: Any) -> tuple[Any, int, Sample]:
         """Also decodes. It stays in float32, which is what the model folder is used in."""
         loss, size, log = super().valid_step(sample, model, criterion)
-        codec, records = self.corpus.codec, self.records(sample)
-        sources = [codec.encode_record(record) for record in records]
-        settings = Settings(beam=self.cfg.valid_beam)
-        scorer = scoring.Scorer(Form(codec.tokeniser.tokenised))
-        for record, result in zip(
-            records, generate(self._training, sources, settings), strict=True
-        ):
-            scorer.add(record, result.text)
-        return (
-            loss,
-            size,
-            log | dict(zip(_STATISTICS, scorer.statistics().sum(0).tolist(), strict=True)),
-        )
+        sums = statistics(self._training, self.records(sample), Settings(beam=self.cfg.valid_beam))
+        return loss, size, log | dict(zip(_STATISTICS, sums.tolist(), strict=True))
 
     def reduce_metrics(self, logs: list[Sample], criterion: Any) -> None:
         super().reduce_metrics(logs, criterion)
@@ -181,10 +169,15 @@ class CdecTask(FairseqTask):
 
 def export(checkpoint: Path) -> Path:
     """Write the model folder from the best checkpoint beside this one, or else from this one."""
+    folder = checkpoint.with_name("model")
+    save_folder(load_checkpoint(best_beside(checkpoint)), folder)
+    return folder
+
+
+def best_beside(checkpoint: Path) -> Path:
     suffix = re.sub(r"^checkpoint(_last|_best|\d+|_\d+_\d+)?", "", checkpoint.name)
     best = checkpoint.with_name(f"checkpoint_best{suffix}")
-    save_folder(load_checkpoint(best if best.exists() else checkpoint), best.with_name("model"))
-    return best.with_name("model")
+    return best if best.exists() else checkpoint
 
 
 def _patience() -> dict[str, Any]:

@@ -4,11 +4,12 @@ import argparse
 import logging
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import torch
-from fairseq import options
+from fairseq import checkpoint_utils, options
 from fairseq.dataclass.utils import convert_namespace_to_omegaconf
 from fairseq.distributed import utils as distributed
 from fairseq_cli import train as fairseq_train
@@ -16,8 +17,10 @@ from fairseq_cli import train as fairseq_train
 from cdec.corpus.folder import Corpus
 from cdec.errors import CdecError
 from cdec.plugins import recipe
-from cdec.plugins.task import export
-from cdec.store.checkpoint import load_checkpoint
+from cdec.plugins.dataset import RecordDataset
+from cdec.plugins.task import best_beside, export
+from cdec.plugins.validation import best_length_penalty
+from cdec.store.checkpoint import checkpoint_entry, load_checkpoint
 from cdec.store.folder import load_model
 from cdec.store.initialising import vector_width
 from cdec.store.trained import Trained
@@ -78,8 +81,24 @@ def train(arch: str | None, argv: Sequence[str]) -> None:
         if torch.distributed.is_initialized():
             torch.distributed.destroy_process_group()
     if args.distributed_rank == 0 and last.exists():
+        if arch == "pointer_generator" and not args.disable_validation:
+            _tune_length(best_beside(last), corpus, args)
         folder = export(last)  # again, in case a run was killed between its last two writes
         logger.info("done; next: cdec-generate --path %s --input FILE", folder)
+
+
+def _tune_length(checkpoint: Path, corpus: Corpus, args: argparse.Namespace) -> None:
+    """Not for a confident model, which would buy BLEU with words that it doubts."""
+    split = corpus.split(args.valid_subset.split(",")[0])
+    records = RecordDataset(split, training=False, limit=max(1, args.valid_records)).records()
+    trained = load_checkpoint(checkpoint)
+    trained.model.to("cpu" if args.cpu else "cuda")
+    lenpen = best_length_penalty(trained, records, args.valid_beam)
+    logger.info("length penalty %g has the best validation BLEU", lenpen)
+    trained.model.config = replace(trained.model.config, lenpen=lenpen)
+    state = torch.load(checkpoint, map_location="cpu", weights_only=True)
+    state["extra_state"] |= checkpoint_entry(trained)
+    checkpoint_utils.torch_persistent_save(state, str(checkpoint))
 
 
 def _main(cfg: Any) -> None:

@@ -130,6 +130,19 @@ def test_fine_tuning_keeps_what_the_corpora_share(cli, straight, tmp_path):
     train(tmp_path / "data", straight, status=2)  # it may not resume on other data
 
 
+def test_the_baseline_keeps_the_length_penalty_that_validation_prefers(cli, small_data, tmp_path):
+    train(small_data, tmp_path, "--arch", "pointer_generator", "--max-epoch", 5, "--lr", 0.02)
+
+    def bleu(model, *flags):
+        decoding = ["--gen-subset", "valid", "--beam", 2, "--quiet", *flags]
+        return float(
+            cli("generate", small_data, "--path", tmp_path / model, *decoding).out.split()[5]
+        )
+
+    tried = [bleu("model", "--lenpen", lenpen) for lenpen in (0, 0.5, 1, 1.5, 2)]
+    assert bleu("model") == bleu("checkpoint_best.pt") == max(tried) > tried[2]
+
+
 def test_vectors_ablations_and_bf16(small_data, tmp_path):
     (tmp_path / "glove.txt").write_text("zzz 1 1 1 1\nborn 0.5 -0.25 0 2\n")
     flags = ["--encoder-embed-path", tmp_path / "glove.txt", "--lr", 1e-9, "--max-update", 2]
