@@ -30,7 +30,10 @@ def load(
     """Open a model folder or a checkpoint. `device` is CUDA when there is one, else the CPU."""
     if precision not in _PRECISIONS:
         raise CdecError(f"precision is {precision!r}; it must be one of {', '.join(_PRECISIONS)}")
-    where = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+    try:
+        where = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+    except RuntimeError as error:
+        raise CdecError(f"device is {device!r}; give cpu, cuda, or one such as cuda:1") from error
     if where.type == "cuda" and not torch.cuda.is_available():
         raise CdecError("there is no CUDA device; use the CPU")
     if where.type == "cpu" and precision == "fp16":

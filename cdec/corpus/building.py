@@ -12,6 +12,7 @@ from cdec.corpus.spooling import hold_out, spool, spooled
 from cdec.errors import CdecError
 from cdec.files import refuse_existing, replacing
 from cdec.records import ReadOptions, read_records
+from cdec.text.dates import ISO_DATE, TIME
 from cdec.text.learning import CodecOptions, learn_codec
 from cdec.text.words import Tokeniser, looks_tokenised
 from cdec.versions import write_json
@@ -61,7 +62,7 @@ def build_corpus(inputs: Mapping[str, str], destination: Path, options: BuildOpt
         codec = learn_codec(
             lambda: spooled(files["train"].records, _SAMPLE),
             _ranked(names),
-            Tokeniser(_tokenised(files["train"], options, train.tokenised), options.lang),
+            _tokeniser(files["train"], options, train.tokenised),
             options.codec,
         )
         codec.save(draft)
@@ -109,8 +110,10 @@ def _ranked(names: Counter[str]) -> list[str]:
     return sorted(names, key=lambda name: (-names[name], name))[:_MAX_FIELD_NAMES]
 
 
-def _tokenised(train: SplitFiles, options: BuildOptions, by_format: bool | None) -> bool:
-    if options.tokenised is not None:
-        return options.tokenised
-    texts = (text for record in spooled(train.records, 2000) for text in record.references)
-    return by_format or looks_tokenised(texts)
+def _tokeniser(train: SplitFiles, options: BuildOptions, by_format: bool | None) -> Tokeniser:
+    texts = [text for record in spooled(train.records, 2000) for text in record.references]
+    tokenised = options.tokenised
+    if tokenised is None:
+        tokenised = by_format or looks_tokenised(texts)
+    quoting = sum(bool(ISO_DATE.search(text) or TIME.search(text)) for text in texts)
+    return Tokeniser(tokenised, options.lang, iso_dates=quoting > len(texts) / 100)

@@ -29,8 +29,9 @@ class Form:
         """Of a reference or a value."""
         if self.tokenised:
             return self.text(text).split()
-        # Cut before lower-casing: Moses tells a full stop from an abbreviation's by the capital.
-        return [self.text(word) for word in Tokeniser(lang=self.lang).split(text)]
+        # Moses tells a full stop from an abbreviation's by capitals, which must not matter here.
+        words = Tokeniser(lang=self.lang).split(self.text(text))
+        return [part for word in words for part in _without_stop(word)]
 
     def values(self, record: Record) -> list[list[str]]:
         if record.triples:
@@ -48,6 +49,10 @@ class Form:
         if not self.tokenised:
             return self.words(self.raw(text))
         return [word for chunk in self.text(text).split() for word in _detach(chunk, known)]
+
+
+def _without_stop(word: str) -> list[str]:
+    return [word[:-1], "."] if len(word) > 1 and word.find(".") == len(word) - 1 else [word]
 
 
 def _detach(chunk: str, known: Collection[str]) -> list[str]:

@@ -50,7 +50,7 @@ def read_outputs(path: str | Path, records: Sequence[Record], name: str) -> list
     if len(outputs) != len(records):
         raise CdecError(
             f"{path}: has {len(outputs)} outputs, but {name} has {len(records)} records; "
-            "give one line a record"
+            "give plain text, one line a record, or cdec's jsonl"
         )
     # Shards that were joined are out of order, but their ids say where each line belongs.
     by_id = {str(output.get("id")): output for output in outputs}

@@ -80,7 +80,7 @@ def train(arch: str | None, argv: Sequence[str]) -> None:
     finally:
         if torch.distributed.is_initialized():
             torch.distributed.destroy_process_group()
-    if args.distributed_rank == 0 and last.exists():
+    if args.distributed_rank == 0 and best_beside(last).exists():
         if arch == "pointer_generator" and not args.disable_validation:
             _tune_length(best_beside(last), corpus, args)
         folder = export(last)  # again, in case a run was killed between its last two writes
@@ -161,6 +161,8 @@ def _parse(
 ) -> argparse.Namespace:
     if (given.batch_size is not None and given.batch_size < 1) or min(given.update_freq) < 1:
         raise CdecError("--batch-size and --update-freq must be at least 1")
+    if given.seed < 0 or not all(rate >= 0 for rate in given.lr):
+        raise CdecError("--seed and --lr must be at least 0")
     processes = int(os.environ.get("WORLD_SIZE", given.distributed_world_size))
     values = recipe.defaults(corpus, arch, given.batch_size, given.update_freq[-1] * processes)
     if given.max_tokens and not given.batch_size:
@@ -230,7 +232,7 @@ def _set_devices(args: argparse.Namespace) -> None:
         args.device_id = 0 if args.cpu else int(os.environ["LOCAL_RANK"])
     elif args.cpu and args.distributed_init_method is None:
         if args.distributed_world_size > max(1, torch.cuda.device_count()):
-            raise CdecError("several processes on a CPU need torchrun; see docs/scale.md")
+            raise CdecError("several processes on a CPU need torchrun; see docs/training.md")
         args.distributed_world_size = 1
     if args.cpu:
         # fairseq gives torch's wrapper a CUDA device; its own wrapper needs none.

@@ -1,9 +1,12 @@
 """The options of generation, shared by the command, the Python API and the fairseq plugin."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from numbers import Integral, Real
 
 from cdec.errors import CdecError
+
+_FRACTIONAL = ("threshold", "lenpen", "max_len_a")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +24,14 @@ class Settings:
     batch_size: int = 64
 
     def __post_init__(self) -> None:
+        for field in fields(self):
+            value, whole = getattr(self, field.name), field.name not in _FRACTIONAL
+            if not isinstance(value, Integral if whole else Real) and (value, field.default) != (
+                None,
+                None,
+            ):
+                kind = "a whole number" if whole else "a number"
+                raise CdecError(f"{field.name} is {value!r}; it must be {kind}")
         longest = math.inf if self.max_len_b is None or self.max_len_a else self.max_len_b
         rules = [
             ("threshold", 0 <= self.threshold <= 1, "from 0 to 1"),

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
+from cdec.errors import CdecError
 from cdec.records import Record
-from cdec.text.dates import ISO_DATE, date_words
 from cdec.text.subwords import Subwords
 from cdec.text.vocabulary import EOS, UNK, Vocabulary
 from cdec.text.words import Tokeniser, fold
@@ -29,12 +29,13 @@ _JSON_FILE, _SUBWORDS_FILE = "vocabulary.json", "sentencepiece.model"
 
 @dataclass(frozen=True)
 class Spelling:
-    """How the training texts use capitals."""
+    """How the training texts use capitals and spaces."""
 
     usual: dict[str, str] = field(default_factory=dict)  # folded word -> spelling, if they differ
     common: list[str] = field(default_factory=list)  # words such as "the", which name nothing
     lowered_fields: list[str] = field(default_factory=list)  # "Red" in the cell, "red" in the text
     capitalise: bool = False  # sentences start with a capital
+    spaces: dict[str, bool] = field(default_factory=dict)  # see `SpacingCounts.rules`
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class Codec:
     def encode_record(self, record: Record) -> EncodedRecord:
         # Sorted by name, so that the order of a file's columns cannot change the output.
         fields = record.fields if record.triples else sorted(record.fields, key=itemgetter(0))
-        values = [self.units(value_words(self.tokeniser, value)) for _, value in fields]
+        values = [self.units(self.tokeniser.value_words(value)[1]) for _, value in fields]
         sizes = list(map(len, values))
         cut = sum(sizes) > self.max_source
         if cut:
@@ -104,7 +105,7 @@ class Codec:
         if self.subwords is None and not source.cut:
             return source.copy_ids
         return {
-            fold(w) for _, value, _ in source.values for w in value_words(self.tokeniser, value)
+            fold(w) for _, value, _ in source.values for w in self.tokeniser.value_words(value)[1]
         }
 
     def encode_text(self, units: Sequence[str], source: EncodedRecord) -> Ids:
@@ -123,7 +124,7 @@ class Codec:
         """Everything but the sentencepiece model, which is binary."""
         return {
             "tokeniser": asdict(self.tokeniser),
-            "subwords": self.subwords is not None,
+            "subwords": self.subwords and _digest(self.subwords.model),
             "max_source": self.max_source,
             "max_target": self.max_target,
             "longest_text": self.longest_text,
@@ -157,20 +158,20 @@ class Codec:
         with reading_stored(folder / _JSON_FILE, "copy the whole folder again"):
             data = read_json(folder / _JSON_FILE)
             subwords = (folder / _SUBWORDS_FILE).read_bytes() if data["subwords"] else None
+            if subwords is not None and _digest(subwords) != data["subwords"]:
+                raise CdecError(
+                    f"{folder / _SUBWORDS_FILE}: is damaged; copy the whole folder again"
+                )
             return cls.from_json(data, subwords)
 
     def fingerprint(self) -> str:
         """Equal for two codecs whose ids mean the same."""
         meaning = [self.words.symbols, self.writable, self.fields.symbols]
-        return hashlib.sha256(json.dumps(meaning).encode()).hexdigest()[:16]
+        return _digest(json.dumps(meaning).encode())
 
 
-def value_words(tokeniser: Tokeniser, value: str) -> list[str]:
-    """A value's words; an ISO date is followed by its day, month and year."""
-    words = tokeniser.split(value)
-    if "-" not in value or not ISO_DATE.search(value):
-        return words
-    return [part for word in words for part in (word, *date_words(word, tokeniser.lang))]
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
 
 
 def _shorten(sizes: list[int], limit: int) -> list[int]:

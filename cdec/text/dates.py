@@ -8,6 +8,7 @@ MONTHS = (
     "July", "August", "September", "October", "November", "December",
 )  # fmt: skip
 ISO_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?:T[\d:.+Z-]+)?", re.ASCII)
+TIME = re.compile(r"\d\d:\d\d[\d:.+Z-]*", re.ASCII)
 
 
 def date_words(word: str, lang: str) -> tuple[str, ...]:
@@ -19,5 +20,9 @@ def date_words(word: str, lang: str) -> tuple[str, ...]:
         date = datetime.date(*map(int, match.groups()))
     except ValueError:
         return ()
-    # In other languages the model learns the month's name from its two digits.
-    return str(date.day), MONTHS[date.month - 1] if lang == "en" else match[2], str(date.year)
+    # In other languages the model copies the month's number, or learns its name from that.
+    return (
+        str(date.day),
+        MONTHS[date.month - 1] if lang == "en" else str(date.month),
+        str(date.year),
+    )

@@ -4,15 +4,15 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from cdec.records import Record
-from cdec.text.codec import Codec, Spelling, value_words
+from cdec.text.codec import Codec, Spelling
+from cdec.text.spacing import SpacingCounts
 from cdec.text.subwords import Subwords
 from cdec.text.vocabulary import RESERVED, Vocabulary
-from cdec.text.words import Tokeniser, fold, plain
+from cdec.text.words import Tokeniser, fold, plain, starts_sentence
 
-SENTENCE_ENDS = frozenset(".!?")
+_SPACED_TEXTS = 20_000  # enough to learn spacing from
 _COMMON_SHARE = 0.02
 
 
@@ -84,13 +84,14 @@ class _Counts:
         self.uncopied: Counter[str] = Counter()  # texts that hold it while their record does not
         self.spellings: Counter[str] = Counter()  # inside a sentence, where case is the word's own
         self.capitalised = 0
+        self.spacing = SpacingCounts()
         self.lowered: defaultdict[str, int] = defaultdict(int)  # field -> votes for less against
 
     def add(self, record: Record, tokeniser: Tokeniser) -> None:
         present: set[str] = set()
         capitals: dict[str, str] = {}
         for name, value in record.fields:
-            words = value_words(tokeniser, value)
+            words = tokeniser.value_words(value)[1]
             present.update(map(fold, words))
             if not value.islower():
                 capitals.update((word.lower(), name) for word in words if word.istitle())
@@ -102,8 +103,14 @@ class _Counts:
             self.longest = max(self.longest, words, key=len)
             self.written.update(folded)
             self.uncopied.update(folded - present)
-            self.capitalised += text[:1].isupper() - text[:1].islower()
-            inner = [w for before, w in pairwise(words) if before not in SENTENCE_ENDS]
+            if not tokeniser.tokenised and self.texts <= _SPACED_TEXTS:
+                self.spacing.add(text, words)
+            inner = []
+            for i, word in enumerate(words):
+                if starts_sentence(words, i):
+                    self.capitalised += word[0].isupper() - word[0].islower()
+                else:
+                    inner.append(word)
             self.spellings.update(inner)
             for word in inner if capitals else ():
                 if word.lower() in capitals:
@@ -120,4 +127,5 @@ class _Counts:
             [word for word in common if usual.get(word, word) == word],
             sorted(name for name, votes in self.lowered.items() if votes > 0),
             self.capitalised > 0,
+            self.spacing.rules(),
         )

@@ -3,14 +3,16 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from cdec.results import Source, Token
 from cdec.text.codec import Codec, EncodedRecord
-from cdec.text.dates import date_words
-from cdec.text.learning import SENTENCE_ENDS
+from cdec.text.spacing import learned_space
 from cdec.text.subwords import CONTINUES
-from cdec.text.words import fold, plain, with_spaces, word_indices
+from cdec.text.words import fold, plain, starts_sentence, with_spaces, word_indices
+
+_ORDINALS = ("st", "nd", "rd", "th")
 
 
 class Emitted(NamedTuple):
@@ -58,15 +60,10 @@ def realise(
     confidences = [math.prod(piece.confidence for piece in group) for group in groups]
     kept = [i for i, confidence in enumerate(confidences) if confidence >= threshold]
 
-    spaces = codec.tokeniser.spaces([spelled[i] for i in kept])
-    for n, i in enumerate(kept):
-        place = places[i]
-        if n and place is not None and _follows(record, places[kept[n - 1]], place):
-            # A run of one value keeps the value's own spacing, if that is not a tokeniser's.
-            if record[place].glued or not codec.tokeniser.tokenised:
-                spaces[n] = not record[place].glued
-        elif codec.spelling.capitalise and (n == 0 or spelled[kept[n - 1]] in SENTENCE_ENDS):
-            spelled[i] = _capitalised(spelled[i])
+    shown, origins = [spelled[i] for i in kept], [places[i] for i in kept]
+    for n, i in enumerate(kept if codec.spelling.capitalise else ()):
+        if starts_sentence(shown, n) and not (n and _follows(record, *origins[n - 1 : n + 1])):
+            shown[n] = spelled[i] = _capitalised(shown[n])
 
     tokens = []
     for word, group, place, confidence in zip(spelled, groups, places, confidences, strict=True):
@@ -81,7 +78,29 @@ def realise(
             base_probability=None if math.isnan(base) else base,
         )
         tokens.append(token)
-    return with_spaces([spelled[i] for i in kept], spaces), tuple(tokens)
+    return with_spaces(shown, _spaces(codec, shown, origins, record)), tuple(tokens)
+
+
+def _spaces(
+    codec: Codec, words: list[str], places: list[int | None], record: list[_RecordWord]
+) -> list[bool]:
+    """As inside a copied value; failing that, as in the training texts; failing that, by Moses."""
+    raw = not codec.tokeniser.tokenised  # else the value's spaces are a tokeniser's
+    runs = [False, *(_follows(record, *pair) for pair in pairwise(places)), False]
+    shapes = list(words)
+    for i, place in enumerate(places):
+        # A value's own symbols, as in `20"` or `12 €`, are not the sentence's punctuation.
+        if raw and place is not None and not words[i].isalnum() and (runs[i] or runs[i + 1]):
+            opens = runs[i] or not _follows(record, place - 1, place)
+            closes = runs[i + 1] or not _follows(record, place, place + 1)
+            shapes[i] = "x" if opens and closes else words[i]
+    spaces = codec.tokeniser.spaces(shapes)
+    for i, place in enumerate(places[1:], 1):
+        if runs[i] and place is not None and (raw or record[place].glued):
+            spaces[i] = not record[place].glued
+        elif (space := learned_space(codec.spelling.spaces, shapes[i - 1], shapes[i])) is not None:
+            spaces[i] = space
+    return spaces
 
 
 def _whole_words(
@@ -104,17 +123,17 @@ def _record_words(codec: Codec, source: EncodedRecord) -> tuple[list[_RecordWord
     word_at: list[int] = []
     for number, (name, value, size) in enumerate(source.values):
         end = len(word_at) + size
-        words = codec.tokeniser.split(value)
-        previous = -1
-        for word, index in zip(words, word_indices(value, words), strict=True):
-            where = Source(field=name, index=index)
-            for n, part in enumerate((word, *date_words(word, codec.tokeniser.lang))):
-                if len(word_at) < end:
-                    word_at += [len(record)] * len(codec.units([part]))
-                    glued = n == 0 and index == previous
-                    whole = len(words) == 1
-                    record.append(_RecordWord(plain(part), fold(part), number, where, glued, whole))
-            previous = index
+        words, read, origins = codec.tokeniser.value_words(value)
+        indices, origins = word_indices(value, words), origins or list(range(len(read)))
+        for n, (word, origin) in enumerate(zip(read, origins, strict=True)):
+            if len(word_at) < end:
+                word_at += [len(record)] * len(codec.units([word]))
+                where = Source(field=name, index=indices[origin])
+                glued = (
+                    n > 0 and origins[n - 1] != origin and indices[origins[n - 1]] == where.index
+                )
+                whole = len(words) == 1
+                record.append(_RecordWord(plain(word), fold(word), number, where, glued, whole))
         del word_at[end:]
     return record, word_at
 
@@ -163,6 +182,8 @@ def _spell(
     codec: Codec, i: int, words: list[str], places: list[int | None], record: list[_RecordWord]
 ) -> str:
     place, spelling = places[i], codec.spelling
+    if i and words[i] in _ORDINALS and words[i - 1].isdecimal() and place is None:
+        return words[i]  # 1st, though "St" is commoner
     if place is None:
         return spelling.usual.get(words[i], words[i])
     word = record[place]

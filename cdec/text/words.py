@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
+from cdec.text.dates import ISO_DATE, TIME, date_words
+
 # Penn Treebank escapes, as WikiBio has them.
 _ESCAPES = {
     "-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}",
@@ -16,9 +18,18 @@ _ESCAPES = {
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f"
 HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _BY_CHARACTER = re.compile(f"[{_UNSPACED}]|[^{_UNSPACED}]+")
-_CLITIC = re.compile(r"n't|'(?:s|t|d|m|re|ve|ll)", re.IGNORECASE)
+CLITIC = re.compile(r"n't|'(?:s|t|d|m|re|ve|ll)", re.IGNORECASE)
 # Moses cuts at these, but between letters or digits they are part of a word: 3:45, AT&T, km/h.
 _JOINERS = frozenset(":/&_@+|=#*\\–×")
+_SUFFIXES = frozenset("+#²³½¼¾")  # C++, m², 1½
+_PREFIXES = frozenset("#°")  # #FF00AA, °C
+# Between digits and letters, beside a hyphen or a joiner, and before a last full stop.
+_SEAM = re.compile(
+    r"(?<=\d)(?=[^\W\d])|(?<=[^\W\d])(?=\d)|(?<=\w)(?=[-–/×²³+]|\.$)|(?<=[-–/×#°])(?=\w)"
+)
+_CLOSERS = frozenset("\"')]”’»")
+_BRACKETS = _CLOSERS | frozenset("([“‘„«¿¡")
+_LONGEST_CUT = 64
 _ATTACHED = re.compile(r"[(\[]\w|\w[,;)\]]+(?:\s|$)")
 _PEELED = re.compile(r"([(\[]*)(.*?\w)([,;)\]]*)")
 _LOOSE_PUNCTUATION = re.compile(r" [.,。、](?: |$)")
@@ -50,6 +61,7 @@ class Tokeniser:
 
     tokenised: bool = False
     lang: str = "en"
+    iso_dates: bool = False  # texts quote them, or their times, so they are read as they are too
 
     def split(self, text: str) -> list[str]:
         chunks = text.split()
@@ -67,22 +79,37 @@ class Tokeniser:
         return words
 
     def split_like(self, text: str, present: Container[str]) -> list[str]:
-        """`split`, but a doubtful full stop goes as in the record, whose words are `present`.
+        """`split`, but doubtful cuts go as in the record, whose folded words are `present`.
 
-        Otherwise "size M." and "Acme Inc. Europe" could not be copied from `M` and `Acme Inc.`.
+        Otherwise "size M.", "40kg" and "Acme Inc. Europe" could not be copied from `M`, `40` and
+        `Acme Inc.`, and the model would learn to invent them.
         """
         if self.tokenised:
             return self.split(text)
         words: list[str] = []
         for word in self.split(text):
-            if word == "." and words and fold(words[-1]) not in present:
-                if fold(words[-1]) + "." in present:
-                    word = words.pop() + "."
-            elif word[-1] == "." and fold(word) not in present and fold(word[:-1]) in present:
-                words.append(word[:-1])
-                word = "."
-            words.append(word)
+            before = fold(words[-1]) if word == "." and words else None
+            if before and before not in present and before + "." in present:
+                words[-1] += "."
+            else:
+                words += _cut_around(word, present)
         return words
+
+    def value_words(self, value: str) -> tuple[list[str], list[str], list[int] | None]:
+        """A value as `split` cuts it; as the model reads it, with ISO dates in words; and for
+        each word that is read, the one that it stands for, unless they are the same."""
+        words = self.split(value)
+        if "-" not in value or not ISO_DATE.search(value):
+            return words, words, None
+        read: list[str] = []
+        origins: list[int] = []
+        date: tuple[str, ...] = ()
+        for i, word in enumerate(words):
+            timed, date = date and TIME.fullmatch(word), date_words(word, self.lang)
+            parts = (word, *date) if self.iso_dates or not (date or timed) else date
+            read += parts
+            origins += [i] * len(parts)
+        return words, read, origins
 
     def spaces(self, words: Sequence[str]) -> list[bool]:
         """For each word, whether running text has a space before it."""
@@ -91,12 +118,28 @@ class Tokeniser:
         spaces, end = [], 0
         for i, word in enumerate(shapes):
             start = max(text.find(word, end), end)
-            spaces.append(start > end and not _tight(shapes[i - 1], word))
+            spaces.append(start > end and not self._tight(shapes[i - 1], word))
             end = start + len(word)
         return spaces
 
     def join(self, words: Sequence[str]) -> str:
         return with_spaces(words, self.spaces(words))
+
+    def _tight(self, left: str, right: str) -> bool:
+        """Pairs that the Moses rules leave a space between."""
+        unspaced = [HAS_UNSPACED.match(edge) for edge in (left[-1], right[0])]
+        if all(unspaced) or (self.tokenised and any(unspaced)):
+            return True
+        return left in "“‘" or right == "”" or CLITIC.fullmatch(right) is not None
+
+
+def starts_sentence(words: Sequence[str], i: int) -> bool:
+    """Looks past quotes and brackets: `called "Halo." It`, `(It`, `¿Qué`."""
+    j = i - 1
+    while j >= 0 and words[j] in _BRACKETS:
+        j -= 1
+    # In `"Help!" is a song`, the sentence goes on.
+    return j < 0 or words[j] == "." or (words[j] in ("!", "?") and words[j + 1] not in _CLOSERS)
 
 
 def with_spaces(words: Sequence[str], spaces: Sequence[bool]) -> str:
@@ -115,11 +158,19 @@ def word_indices(text: str, words: Sequence[str]) -> list[int]:
     return indices
 
 
-def _tight(left: str, right: str) -> bool:
-    """Pairs that the Moses rules leave a space between."""
-    if HAS_UNSPACED.match(left[-1]) or HAS_UNSPACED.match(right):
-        return True
-    return left in "“‘" or right == "”" or _CLITIC.fullmatch(right) is not None
+def _cut_around(word: str, present: Container[str]) -> list[str]:
+    """Free a record's word from the start or the end of a longer one."""
+    if word.isalpha() or len(word) > _LONGEST_CUT or fold(word) in present:
+        return [word]
+    seams = [match.start() for match in _SEAM.finditer(word)]
+    for at in reversed(seams):
+        if word[0].isalnum() and fold(word[:at]) in present:
+            stop = ["."] if at < word.find(".", at) == len(word) - 1 else []  # 7.5kg.
+            return [word[:at], *_cut_around(word[at : len(word) - len(stop)], present), *stop]
+    for at in seams:
+        if word[at].isalnum() and fold(word[at:]) in present:
+            return [*_cut_around(word[:at], present), word[at:]]
+    return [word]
 
 
 def _peel(chunk: str) -> list[str]:
@@ -141,7 +192,7 @@ def _split_chunk(chunk: str, next_word: str, lang: str) -> tuple[str, ...]:
         parts = _BY_CHARACTER.findall(chunk)
         return tuple(word for part in parts for word in _split_chunk(part, "", lang))
     shape = chunk.replace("’", "'")
-    if len(chunk) == 1 or chunk.lower() in _ESCAPES or _CLITIC.fullmatch(shape):
+    if len(chunk) == 1 or chunk.lower() in _ESCAPES or CLITIC.fullmatch(shape):
         return (chunk,)
     pieces: list[str] = _moses_tokeniser(lang).tokenize(f"{shape} {next_word}", escape=False)
     if next_word:
@@ -160,9 +211,17 @@ def _split_chunk(chunk: str, next_word: str, lang: str) -> tuple[str, ...]:
             and word[0].isalnum()
         ):
             words[-2:] = [words[-2] + words[-1] + word]
+        elif words and _belongs(words[-1], word):
+            words[-1] += word
         else:
             words.append(word)
     return tuple(words)
+
+
+def _belongs(left: str, right: str) -> bool:
+    if left in _PREFIXES:
+        return right[0].isalpha() or (left == "#" and right[0].isalnum())
+    return left[0].isalnum() and (right in _SUFFIXES or (left[-1] in "+#" and right[0].isalnum()))
 
 
 @cache

@@ -97,6 +97,12 @@ def test_every_record_gets_one_line(run):
     assert "empty" in empty
 
 
+@pytest.mark.parametrize("options", [{"threshold": None}, {"threshold": "0.1"}, {"beam": 2.0}])
+def test_the_api_names_a_bad_argument(model, options):
+    with pytest.raises(cdec.CdecError, match=next(iter(options))):
+        model.generate(TABLES, **options)
+
+
 def test_generation_is_lazy(model):
     def endless():
         while True:

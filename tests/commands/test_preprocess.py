@@ -70,6 +70,12 @@ def test_workers_change_nothing(cli, shop, tmp_path, monkeypatch):
     assert content(tmp_path / "a") == content(tmp_path / "b")
 
 
+def test_a_damaged_subword_model_is_named(cli, shop, tmp_path):
+    cli("preprocess", *shop, "--bpe", "sentencepiece", "--destdir", tmp_path / "a")
+    (tmp_path / "a" / "sentencepiece.model").write_bytes(b"")
+    cli("train", tmp_path / "a", fails="sentencepiece.model: is damaged")
+
+
 def test_a_test_set_needs_no_text(cli, shop, tmp_path):
     (tmp_path / "new.csv").write_text("sku,name\nC1,Sofa\n")
     cli("preprocess", *shop, "--testpref", tmp_path / "new.csv", "--destdir", tmp_path / "a")

@@ -110,3 +110,12 @@ def test_detokenised_wikibio_references_score_as_the_originals(cli, corpora, wri
     texts = [record.references[0].split() for record in read_records(prefix)]
     path = write("a", (moses.detokenize(list(map(plain, text))) for text in texts))
     assert systems(cli, "--input", prefix, "--hyp", path)[0]["bleu"] > 99.5
+
+
+def test_case_and_tokens_change_no_score_in_a_raw_corpus(cli, write):
+    text = "Halo is a lamp. It's by St. Ives, for £5."
+    records = write("r.jsonl", [json.dumps({"table": {"kind": "lamp"}, "text": text})])
+    forms = [text, text.lower(), "halo is a lamp . it 's by st. ives , for £ 5 ."]
+    files = [write(str(i), [form]) for i, form in enumerate(forms)]
+    for system in systems(cli, "--input", records, "--hyp", *files):
+        assert (system["bleu"], system["parent"]["f1"]) == pytest.approx((100, 100))

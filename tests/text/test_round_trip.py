@@ -117,3 +117,37 @@ def test_a_long_record_loses_the_end_of_its_longest_values():
 def test_tokenised_corpora_are_recognised():
     assert looks_tokenised(["ann , a poet .", "bo is here ."])
     assert not looks_tokenised(["Ann, a poet.", "Bo is here."])
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        ("40", "It weighs 40kg and has a 40-year warranty at $40/month, or 40x9."),
+        ("12 €", "It costs 12 € and is red."),
+        ("12", "It costs 12€ at most, at 12°C, as #12 on 12 m²."),
+        ('20"', 'It has a 20" screen called "it" here.'),
+        ("Halo", "Halo™—a non-Halo lamp—is red… and they call it 'Halo' here."),
+        ("Halo", '"Halo" is a lamp. It is called "Halo." It is red.'),
+        ("3", "3 rooms are here. It is red."),
+        ("小米", "It is made by 小米 in red."),
+        ("1950-03-04 00:00:00", "It came on March 4, 1950."),
+    ],
+)
+def test_a_text_like_the_training_texts_comes_back_as_written(value, text):
+    records = [Record(0, (("fact", value),), (text,))] * 3
+    codec = learn_codec(lambda: records, ["fact"], Tokeniser(), CodecOptions())
+    assert spoken(codec, {"fact": value}, text)[0] == text
+
+
+def test_a_number_joined_to_its_unit_is_copied_and_never_learned():
+    records = [Record(0, (("weight", f"{n}"),), (f"It weighs {n}kg.",)) for n in (5, 5, 40)]
+    codec = learn_codec(lambda: records, ["weight"], Tokeniser(), CodecOptions())
+    assert sorted(codec.words.symbols) == [".", "it", "kg", "weighs"]
+    assert spoken(codec, {"weight": "7.5"}, "it weighs 7.5kg.")[0] == "It weighs 7.5kg."
+
+
+@pytest.mark.parametrize("value", ["2001-03-04", "2001-03-04 10:30:00", "2001-03-04T10:30Z"])
+def test_an_iso_date_is_read_in_words_unless_texts_quote_it(value):
+    assert Tokeniser().value_words(value)[1] == ["4", "March", "2001"]
+    assert Tokeniser(lang="ja").value_words(value)[1] == ["4", "3", "2001"]
+    assert Tokeniser(iso_dates=True).value_words(value)[1][0] == value.split()[0]
