@@ -2,4 +2,4 @@
 
 
 class CdecError(Exception):
-    """Bad input or usage. The message is one line: the file, the line if any, the cause, the cure."""
+    """Bad input or usage. The message is one line: the file, the line, the cause, the cure."""

@@ -41,6 +41,8 @@ def cli(capsys):
             status = exit.code
         finally:
             logging.root.handlers[:] = handlers
+            if "torch" in sys.modules:  # the commands turn it on, and hypothesis objects
+                sys.modules["torch"].set_flush_denormal(False)
         out, err = capsys.readouterr()
         assert status == (0 if fails is None else 2), err
         if fails is not None:
