@@ -7,17 +7,19 @@ import json
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from itertools import chain, islice, tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from cdec.errors import CdecError
-from cdec.records import Record, read_records, record_to_line
+from cdec.records import ReadOptions, Record, normalise_name, read_records, record_to_line
 
 from . import common
 
 if TYPE_CHECKING:
     from cdec.support import Auditor, Verdict
+    from cdec.support.corpus import Corpus
 
     Row = tuple[Record, list[Verdict]]
 
@@ -128,16 +130,16 @@ def _prepare(args: argparse.Namespace) -> tuple["Auditor", Iterable[tuple[Record
 
         model = load(args.path)
     options, remembered = common.read_options(args), model._trained.reader if model else None
-    records: Iterable[Record] = read_records(args.input, options, remembered=remembered)
+    records: Iterable[Record]
     sources: list[Evidence] = []
     if args.trainpref:
-        corpus = Corpus(
-            read_records(args.trainpref, options, need_text=True, remembered=remembered)
-        )
-        if not corpus.records:
-            raise CdecError(f"{args.trainpref}: has no texts to learn from; give --text-field")
+        corpus, records = _read_both(args, options, remembered or ReadOptions())
         sources.append(corpus)
-    elif (args.summary or args.clean) and not args.hyp:  # a training set is its own corpus
+    else:
+        records = read_records(args.input, options, remembered=remembered)
+    if (
+        not sources and (args.summary or args.clean) and not args.hyp
+    ):  # a training set is its own corpus
         head = list(islice(records, MOST_TEXTS))
         sources.append(Corpus(head))
         records = chain(head, records)
@@ -159,15 +161,64 @@ def _prepare(args: argparse.Namespace) -> tuple["Auditor", Iterable[tuple[Record
     return Auditor(*sources), chain([first], texts)
 
 
+def _read_both(
+    args: argparse.Namespace, options: ReadOptions, remembered: ReadOptions
+) -> tuple["Corpus", Iterable[Record]]:
+    """The corpus and the input. A column that a flag names need be in only one of them."""
+    from cdec.records.roles import TEXT_NAMES
+    from cdec.support.corpus import Corpus
+
+    # Remembered columns may be absent; named ones may not.
+    optional = replace(
+        remembered,
+        text_field=options.text_field or remembered.text_field,
+        id_field=options.id_field or remembered.id_field,
+        ignore_fields=options.ignore_fields + remembered.ignore_fields,
+    )
+    unnamed = replace(options, text_field=None, id_field=None, ignore_fields=())
+    stream = read_records(args.trainpref, unnamed, need_text=True, remembered=optional)
+    corpus = Corpus(stream)
+    if not corpus.records:
+        raise CdecError(f"{args.trainpref}: has no texts to learn from; give --text-field")
+    seen = stream._reading.roles.seen
+
+    def missing(name: str | None) -> str | None:
+        return name if name and normalise_name(name) not in seen else None
+
+    required = replace(
+        options,
+        text_field=missing(options.text_field),
+        id_field=missing(options.id_field),
+        ignore_fields=tuple(filter(missing, options.ignore_fields)),
+    )
+    optional = replace(
+        remembered,
+        text_field=remembered.text_field if required.text_field else optional.text_field,
+        id_field=remembered.id_field if required.id_field else optional.id_field,
+        ignore_fields=tuple(set(optional.ignore_fields) - set(required.ignore_fields)),
+    )
+    renamed = bool(options.text_field) and not required.text_field
+    records = read_records(
+        args.input, required, need_text=renamed and not args.hyp, remembered=optional
+    )
+    if not (renamed and args.hyp):
+        return corpus, records
+    # The input's own text, under another name, must not vouch for the texts under audit.
+    texts = set(TEXT_NAMES).difference(seen)
+    return corpus, (
+        r if r.triples else replace(r, fields=tuple(f for f in r.fields if f[0] not in texts))
+        for r in records
+    )
+
+
 def _own_texts(records: Iterable[Record]) -> Iterator[tuple[Record, Sequence[str]]]:
-    bare = total = 0
+    """A record with no text is audited as empty, unless no record has one."""
+    records = iter(records)
+    head = []
     for record in records:
-        total += 1
-        bare += not record.references
+        head.append(record)
         if record.references:
-            yield record, record.references
-    if 0 < bare < total:
-        logger.warning("%d records have no text and are not audited", bare)
+            yield from ((r, r.references or ("",)) for r in chain(head, records))
 
 
 def _rows(auditor: "Auditor", texts: Iterable[tuple[Record, Sequence[str]]]) -> Iterator["Row"]:

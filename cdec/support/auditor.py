@@ -7,6 +7,7 @@ from cdec.records import Record
 from cdec.support.case import Case, Evidence
 from cdec.support.clauses import settle
 from cdec.support.matching import match
+from cdec.support.people import check_people
 from cdec.support.roles import judge_roles
 from cdec.support.slots import read_slots
 from cdec.support.truths import check_truths
@@ -25,6 +26,7 @@ class Matching:
             match(case)
             check_truths(case)
             read_slots(case)
+            check_people(case)
 
 
 class Auditor:

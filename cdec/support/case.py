@@ -14,6 +14,8 @@ from cdec.text.words import Tokeniser, looks_tokenised
 
 SUPPORTED = 0.5  # the least support with which a word counts as supported
 SENTENCE_ENDS = frozenset(".!?。")
+# A firm expectation, once broken, marks a word by itself; weaker ones must add up.
+FIRM, FAIR, FAINT = 2.0, 1.0, 0.5
 
 
 class Basis(Enum):
@@ -77,10 +79,12 @@ class Case:
             terms = terms_of(word, self.lang)
             self.terms += terms
             self.owners += [index] * len(terms)
+        self.keys = [term.key for term in self.terms]
         self.cased = text[1:] != text[1:].lower() and not text.isupper()
         self.findings: list[Finding | None] = [None] * len(self.terms)  # None: still open
         self.mentions: list[Mention] = []
         self.countries: set[int] = set()  # terms that name a country, a region or a people
+        self.peoples: set[int] = set()  # those of them that are adjectives
         # Backing from sources that cannot judge names and numbers: heard only on ordinary words.
         self.opinions: dict[int, Finding] = {}
         self.scored: dict[int, Token] = {}  # by word, from a trained model
@@ -88,7 +92,7 @@ class Case:
 
     def key(self, i: int) -> str:
         """The key of term `i`, or "" beyond either end."""
-        return self.terms[i].key if 0 <= i < len(self.terms) else ""
+        return self.keys[i] if 0 <= i < len(self.keys) else ""
 
     def is_content(self, i: int) -> bool:
         return 0 <= i < len(self.terms) and self.terms[i].content

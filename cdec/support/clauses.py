@@ -72,6 +72,8 @@ def _judge(case: Case, i: int) -> Finding:
         return _CLAIM
     if case.is_capitalised(i) and not case.starts_sentence(i):
         return _LINKING if term.stem in LINKING and not _beside_name(case, i) else _NAME
+    if " ".join(case.keys[i - 1 : i + 2]) in grammar.LONG_PREPOSITIONS:
+        return _LINKING
     if term.stem in LINKING or (term.stem in UNITS and _beside_number(case, i)):
         return _LINKING
     if len(term.key) > 4 and term.key.endswith(_VERB_ENDINGS) and not _beside_name(case, i):
@@ -157,6 +159,12 @@ def _judge_clause(case: Case, clause: range, ordinary: set[int]) -> None:
     }
     found = {i: finding for i in clause if (finding := case.findings[i]) and case.is_content(i)}
     stated = [i for i, f in found.items() if f.basis in _STATED and i not in topic]
+    # A wrong nationality is the whole fault of its clause, as a wrong value is.
+    stated += [
+        i
+        for i, f in found.items()
+        if f is _NAME and i in case.peoples and not _leads(case, i, ordinary)
+    ]
     worded = [i for i, f in found.items() if f.basis is Basis.FIELD]
     named = [i for i in worded if case.facts.announced_by(case.terms[i].stem)]
     unknown = [i for i, f in found.items() if f.basis in (Basis.UNSURE, Basis.ABSENT)]
@@ -176,6 +184,13 @@ def _judge_clause(case: Case, clause: range, ordinary: set[int]) -> None:
         finding = case.findings[i]
         if finding and finding.support >= SUPPORTED and i not in topic and not finding.source:
             case.mark(i, i + 1, _CLAUSE)
+
+
+def _leads(case: Case, i: int, ordinary: set[int]) -> bool:
+    """Does this word begin a phrase that goes on to an unknown word?"""
+    while case.is_content(i + 1) and i + 1 not in ordinary:
+        i += 1
+    return i + 1 in ordinary
 
 
 def _is_topic(case: Case, facts: frozenset[int]) -> bool:

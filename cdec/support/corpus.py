@@ -6,12 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from cdec.records import Record
-from cdec.support.case import Basis, Case, Expectation, Finding, Mention
+from cdec.support.case import FAINT, FAIR, Basis, Case, Expectation, Finding, Mention
 from cdec.support.lexicon.relations import Kind
 from cdec.support.lexicon.wording import CLAIMS
 from cdec.support.matching import match
 from cdec.support.meanings import LINKING
-from cdec.support.slots import FAINT, FAIR
 from cdec.support.terms import Sort
 
 MOST_TEXTS = 20_000  # enough for common pairs, and a bound on time and memory

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from cdec.support.terms import Sort, Term, either_order, is_year
 
 _FILLERS = frozenset((",", ".", "of", "the", "-"))
+DATE_SIGNS = frozenset("年月日")
 _YMD = ("year", "month", "day")
 
 
@@ -46,6 +47,8 @@ def find_dates(terms: Sequence[Term]) -> list[Date]:
     taken = -1
     for i, term in enumerate(terms):
         if not term.month:
+            if term.key == "月" and (date := _signed_date(terms, i)):
+                dates.append(date)
             continue
         parts = {"month": Part(i, term.month)}
         before, after = _neighbour(terms, i, -1), _neighbour(terms, i, 1)
@@ -64,6 +67,18 @@ def find_dates(terms: Sequence[Term]) -> list[Date]:
             dates.append(Date(parts, either_order(term)))
             taken = dates[-1].end - 1
     return dates
+
+
+def _signed_date(terms: Sequence[Term], i: int) -> Date | None:
+    """1815年12月10日, as Chinese and Japanese write it; term `i` is 月."""
+    if not (i and _is_day(terms[i - 1]) and int(terms[i - 1].key) <= 12):
+        return None
+    parts = {"month": Part(i - 1, int(terms[i - 1].key))}
+    if i >= 3 and terms[i - 2].key == "年" and is_year(terms[i - 3]):
+        parts["year"] = Part(i - 3, int(terms[i - 3].key))
+    if i + 2 < len(terms) and terms[i + 2].key == "日" and _is_day(terms[i + 1]):
+        parts["day"] = Part(i + 1, int(terms[i + 1].key))
+    return Date(parts, False) if len(parts) > 1 else None
 
 
 def _neighbour(terms: Sequence[Term], i: int, step: int) -> int:

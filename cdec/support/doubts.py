@@ -11,7 +11,7 @@ from cdec.support.confidence import DOUBTFUL
 WEIGHTS = {
     "unsupported": 0.5,
     "misplaced": 0.35,
-    "unsure": 2.0,
+    "unsure": 2.3,
     "misfit": 0.15,
     "flawed": 0.1,
     "clipped": 0.2,

@@ -1,5 +1,6 @@
 """A record, indexed for looking its words up."""
 
+import re
 from collections.abc import Sequence, Set
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -13,6 +14,9 @@ from cdec.support.meanings import UNITS, Meaning, find_countries, meaning_of
 from cdec.support.terms import Sort, Term, is_year, terms_of
 
 ROOT = 6  # letters that "produces" and "product" share
+_GUARDED = ("'=", "'+", "'-", "'@")  # CSV output puts an apostrophe before a would-be formula
+_CLOCK = re.compile(r"\d\d?(?::\d\d){1,2}|\d\d?(?::\d\d)? ?[ap]\.?m\.?", re.IGNORECASE)
+_TRUTHS = dict.fromkeys(YES, True) | dict.fromkeys(NO, False)
 _BREAKS = tuple(",;()[]")
 
 
@@ -40,8 +44,7 @@ class Fact(NamedTuple):
     @property
     def truth(self) -> bool | None:
         """What a yes-or-no field says; None for any other field."""
-        text = self.text.lower()
-        return True if text in YES else False if text in NO else None
+        return _TRUTHS.get(self.text.lower())
 
 
 class Facts:
@@ -151,7 +154,7 @@ def _value(text: str, lang: str) -> Value:
     indices: list[int] = []
     breaks = {0}
     aside = 0
-    for index, word in enumerate(text.split()):
+    for index, word in enumerate((text[1:] if text[:2] in _GUARDED else text).split()):
         own, breaks_before, breaks_after, opens = _word(word, lang)
         if breaks_before:
             breaks.add(len(terms))
@@ -162,9 +165,11 @@ def _value(text: str, lang: str) -> Value:
             breaks.add(len(terms))
     breaks.add(len(terms))
     aside = aside or len(terms)
-    dates = find_dates(terms)
+    dates = find_dates(terms) if len(terms) > 1 else ()
     if not dates:
-        return Value(terms, indices, breaks, aside, (), (), _numeric_kind(terms[:aside]))
+        clock = text[:1].isdecimal() and _CLOCK.fullmatch(text)
+        kind = Kind.TIME if clock else _numeric_kind(terms[:aside])
+        return Value(terms, indices, breaks, aside, (), (), kind)
     dated = [p.position for d in dates for name, p in d.parts.items() if name != "year"]
     kind = Kind.TIME if len(terms) <= 6 else Kind.UNKNOWN
     return Value(terms, indices, breaks, aside, dates, dated, kind)

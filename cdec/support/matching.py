@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cdec.support.case import Basis, Case, Finding, Mention, differs
-from cdec.support.dates import Date, find_dates
+from cdec.support.clocks import match_clocks
+from cdec.support.dates import DATE_SIGNS, Date, find_dates
 from cdec.support.facts import Fact
 from cdec.support.lexicon.relations import Kind
-from cdec.support.meanings import LINKING, find_countries
+from cdec.support.meanings import LINKING, STATE_CODES, find_countries
+from cdec.support.quantities import check_quantities
 from cdec.support.terms import Sort, terms_of
 from cdec.support.variants import loose_number, loose_word
 
@@ -18,6 +20,7 @@ _MOST_PLACES = 200  # tried for one word, so that a huge record stays linear
 def match(case: Case) -> None:
     for date in find_dates(case.terms):
         _match_date(case, date)
+    match_clocks(case)
     _match_split_numbers(case)
     partial = [run for run in _runs(case) if _mark_run(case, run) and not run.whole]
     _match_countries(case)
@@ -26,6 +29,7 @@ def match(case: Case) -> None:
             case.findings[i] = (loose_number if term.sort is Sort.NUMBER else loose_word)(case, i)
     for run in partial:
         _check_edges(case, run)
+    check_quantities(case)
     case.mentions.sort(key=lambda mention: mention.start)
 
 
@@ -46,6 +50,8 @@ def _match_date(case: Case, date: Date) -> None:
             case.findings[part.position] = Finding(1.0, Basis.VALUE, "same date", source)
         elif name in other.parts:
             case.findings[part.position] = differs(facts[number], other.parts[name].position)
+        if case.key(part.position + 1) in DATE_SIGNS:
+            case.findings[part.position + 1] = Finding(1.0, Basis.WORDING)
     if len(same) == len(date.parts):
         equal = frozenset(number for agreed, number, _ in known if agreed == same)
         case.mentions.append(Mention(date.start, date.end, equal, True))
@@ -131,11 +137,23 @@ def _mark_run(case: Case, run: _Run) -> bool:
         if kept[0] <= i <= kept[-1]:
             source = facts[number].source(position + offset)
             case.findings[i] = Finding(1.0, basis, "in the record", source)
+            if case.keys[i].isdecimal() and _changes_zeros(case, i, run, offset):
+                case.findings[i] = differs(facts[number], position + offset)
     # "planet" in "Mercury (planet)" describes the value, and does not name it.
     if common or all(position >= facts[n].value.aside for n, position in run.places):
         return False
     mentioned = frozenset(number for number, _ in run.places)
     case.mentions.append(Mention(kept[0], kept[-1] + 1, mentioned, run.whole))
+    return True
+
+
+def _changes_zeros(case: Case, i: int, run: _Run, offset: int) -> bool:
+    """In a code, 00123 is not 123. Two digits are more often a padded hour or month."""
+    said = case.terms[i].spelling
+    for number, position in run.places:
+        known = case.facts.all[number].value.terms[position + offset].spelling
+        if said == known or not (said + known).isdecimal() or max(len(said), len(known)) < 3:
+            return False
     return True
 
 
@@ -173,15 +191,30 @@ def _replaces_name(case: Case, i: int, fact: Fact, missing: int) -> bool:
     return (proper or fact.kind in (Kind.NAME, Kind.PERSON)) and not verb
 
 
+def _match_state(case: Case, span: range) -> bool:
+    """A state that the record gives by its postal code. As a country, CA is not California."""
+    code = STATE_CODES.get("_".join(case.keys[span.start : span.stop]), "")
+    for number, position in case.facts.places.get(code, ()):
+        fact = case.facts.all[number]
+        written = fact.text.split()[fact.value.indices[position]]
+        if fact.kind is Kind.PLACE and "country" not in fact.name and written.isupper():
+            finding = Finding(0.9, Basis.VALUE, f"{written} in full", fact.source(position))
+            case.mark(span.start, span.stop, finding)
+            return True
+    return False
+
+
 def _match_countries(case: Case) -> None:
     for country in find_countries(case.terms):
         span = range(country.start, country.end)
         if case.key(country.start) == "us" and case.words[case.owners[country.start]] == "us":
             continue
         case.countries.update(span)
-        if country.named is None or all(case.findings[i] for i in span):
+        if country.adjective:
+            case.peoples.update(span)
+        if all(case.findings[i] for i in span) or _match_state(case, span):
             continue
-        if place := case.facts.countries.get(country.named):
+        if country.named and (place := case.facts.countries.get(country.named)):
             fact = case.facts.all[place[0]]
             finding = Finding(
                 0.9, Basis.INFERRED, f"follows from {fact.name}", fact.source(place[1])

@@ -57,6 +57,8 @@ def _gazetteer() -> dict[str, list[tuple[list[str], Country]]]:
 SYNONYMS = _synonyms()
 LINKING = stems(wording.LINKING)
 UNITS = {other: unit for unit in wording.UNITS for other in SYNONYMS.get(stem(unit), {stem(unit)})}
+STATES = dict(entry.split("=") for entry in places.STATE_CODES.split())
+STATE_CODES = {name: code for code, name in STATES.items()}
 _GAZETTEER = _gazetteer()
 _RELATIONS = [
     (words(names), stems(words(names)), stems(words(companions)))

@@ -2,9 +2,8 @@
 
 from itertools import combinations, pairwise
 
-from cdec.support.case import Basis, Case, Finding, Mention
+from cdec.support.case import FIRM, Basis, Case, Finding, Mention
 from cdec.support.lexicon.relations import Kind
-from cdec.support.slots import FIRM
 from cdec.support.terms import is_year
 
 _SWAP_GAIN = 2.0  # how much better two values must fit each other's places than their own

@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cdec.support.case import Case, Expectation, Mention
+from cdec.support.case import FAINT, FAIR, FIRM, Case, Expectation, Mention
+from cdec.support.frames import read_address, read_frame, read_owner, read_source
 from cdec.support.lexicon import grammar, words
 from cdec.support.lexicon.relations import PLACING, Kind
 from cdec.support.meanings import LINKING, UNITS
 from cdec.support.terms import Sort, stem
-
-# A firm expectation, once broken, marks a word by itself; weaker ones must add up.
-FIRM, FAIR, FAINT = 2.0, 1.0, 0.5
 
 _AT = words("in on at im am within")
 _OF = words("of for in at to")
@@ -269,6 +267,9 @@ class _Slots:
                     slot.expects.append(
                         Expectation(frozenset(), of_kind(Kind.NAME), 0, FAIR, reason)
                     )
+                    if head and head.start == slot.end and not head.facts & of_kind(Kind.CLASS):
+                        classes = of_kind(Kind.CLASS)  # "a kettle steel"
+                        slot.expects.append(Expectation(frozenset(), classes, 0, FAINT, reason))
             listed = case.key(i) in (",", "and", "und") and case.is_content(i + 1)
             if head:
                 proper = not case.cased or head.whole or case.is_capitalised(head.end - 1)
@@ -300,6 +301,14 @@ class _Slots:
         before, after = case.key(i), case.key(slot.end)
         names = of_kind(Kind.NAME)
         indefinite = i + 1 < slot.start and case.key(i + 1) in grammar.INDEFINITE
+        if after == "'s":
+            read_owner(case, slot, self.at[slot.end + 1])
+        elif after == "," and before in _AT and (outer := self.at[slot.end + 1]):
+            read_address(case, slot, outer)
+        if case.record.triples:
+            read_source(case, slot, i)
+        if read_frame(case, slot, i):
+            return
         if before in _AT and not any(e.reason == "not a place or a date" for e in slot.expects):
             verb = case.key(i - 1)
             placed = verb in PLACING or (verb in ("made", "found") and not case.record.triples)
@@ -333,7 +342,10 @@ class _Slots:
             fits = of_kind(Kind.PERSON, Kind.BODY, Kind.PLACE)
             offends = of_kind(Kind.CLASS, Kind.QUALITY, Kind.THING)
             offends |= frozenset() if case.record.triples else of_kind(Kind.NAME)
-            slot.expects.append(Expectation(fits, offends, FAINT, FAINT, f"after “{before}”"))
+            # With a maker or an author in the record, this is where a reader looks for them.
+            agents = of_kind(Kind.PERSON, Kind.BODY)
+            weight = FAIR if agents and not case.record.triples else FAINT
+            slot.expects.append(Expectation(fits, offends, weight, weight, f"after “{before}”"))
         if before in grammar.PREPOSITIONS and case.is_content(i - 1) and not self.at[i - 1]:
             verb = case.terms[i - 1]
             if (worded := self.facts.worded_by(verb.stem)) and not self.facts.announced_by(

@@ -39,9 +39,10 @@ _PIECE = re.compile(
       | (?P<initials>(?:[a-z]\.)+[a-z](?![a-z])\.?)
       | (?P<word>n't|'(?:s|t|re|ve|ll|d|m)\b|[\u3040-\u9fff]|
           [^\W\d_][^\s\d!-@\[-`{-¿\u2000-\u206f]*)
-      | (?P<sign>[£$€%*†&])""",
+      | (?P<sign>[£$€¥₹%*†&])""",
     re.VERBOSE,
 )
+_DEGREES = re.compile(r"°[cf]\b|[℃℉]")
 _NUMERIC_DATE = re.compile(r"(\d\d?)([./-])(\d\d?)\2(\d{4})")
 _SHORT_RANGE = re.compile(r"\b(1[5-9]|20)(\d\d)[-/](\d\d)(?![\d-])")
 _GLUED_BRACKET = re.compile("-[lr][rsc]b-")
@@ -63,6 +64,7 @@ def terms_of(word: str, lang: str) -> tuple[Term, ...]:
     if word.isascii() and word.isalpha():
         return (_word(word, lang),)
     if not word.isascii():
+        word = _DEGREES.sub(lambda m: " celsius" if m[0][-1] in "c℃" else " fahrenheit", word)
         word = unicodedata.normalize("NFKD", word).translate(_LETTERS)
     bare = word.strip('.,;()"')
     if (iso := ISO_DATE.fullmatch(bare.upper().replace("/", "-"))) and 1 <= int(iso[2]) <= 12:
@@ -115,7 +117,7 @@ def _word(word: str, lang: str) -> Term:
         key = str(NUMBER_WORDS[word])
         return Term(key, key, Sort.FUNCTION if word == "one" else Sort.NUMBER, word, word != "one")
     month = MONTHS.get(word, 0)
-    if word in FUNCTION_WORDS[lang]:
+    if word in FUNCTION_WORDS[lang] or "ぁ" <= word <= "ゖ":  # hiragana: particles and endings
         return Term(word, word, Sort.FUNCTION, word, False, month)
     return Term(word, stem(word), Sort.WORD, word, True, month)
 

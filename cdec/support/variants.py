@@ -2,16 +2,16 @@
 
 import re
 
-from cdec.support.case import Basis, Case, Finding, Mention, differs
+from cdec.support.case import Basis, Case, Finding, Mention
 from cdec.support.facts import ROOT
 from cdec.support.lexicon.grammar import SCALES
 from cdec.support.lexicon.relations import Kind
-from cdec.support.meanings import LINKING, SYNONYMS, UNITS
+from cdec.support.meanings import LINKING, STATES, SYNONYMS
+from cdec.support.quantities import ROUNDING
 from cdec.support.terms import Sort, Term, is_year
 
 _ADJECTIVE = re.compile(r"(?<=...)(?:n?ese|i?an|ish|ic)s?$")
 _GERMAN_ADJECTIVE = re.compile(r"sche[mnrs]?$")
-_ROUNDING = 0.01  # the most that rounding may move a number, as a share of it
 _MOST_INITIALS = 6
 
 
@@ -36,7 +36,7 @@ def loose_number(case: Case, i: int) -> Finding | None:
             if is_year(other):
                 reason = _shortened_year(case, i, other)
             elif round(known / scale, decimals) == said != 0:
-                near = scale > 1 or abs(known - said) <= _ROUNDING * abs(known)
+                near = scale > 1 or abs(known - said) <= ROUNDING * abs(known)
                 reason = "rounded" if near else None
             elif known == -said and case.key(i - 1) in ("minus", "-"):
                 reason = "same number"
@@ -75,8 +75,8 @@ def loose_word(case: Case, i: int) -> Finding | None:
         # Names do not inflect: Martine is not Martin.
         if not (named or fact.kind is Kind.NAME) or other.rstrip("s") == term.key.rstrip("s"):
             return Finding(0.9, Basis.VALUE, f"a form of {other}", fact.source(place[1]))
-    if term.stem in UNITS and (clash := _other_unit(case, i)):
-        return clash
+    if term.key in STATES and case.words[case.owners[i]].isupper() and (state := _state(case, i)):
+        return state
     for synonym in sorted(SYNONYMS.get(term.stem, ())):
         if synonym != term.stem and (place := facts.stems.get(synonym)):
             fact = facts.all[place[0]]
@@ -94,20 +94,14 @@ def _field_word(case: Case, i: int) -> Finding:
     return Finding(0.9, Basis.FIELD, f"words the field {fact.name}")
 
 
-def _other_unit(case: Case, i: int) -> Finding | None:
-    """ "5 kg" where the record has "5 lb"."""
-    if case.key(i - 1) == "" or case.terms[i - 1].sort is not Sort.NUMBER:
-        return None
-    clash = None
-    for number, position in case.facts.places.get(case.key(i - 1), ()):
+def _state(case: Case, i: int) -> Finding | None:
+    """The postal code of a state that the record spells out."""
+    keys = STATES[case.key(i)].split("_")
+    for number, position in case.facts.places.get(keys[0], ()):
         fact = case.facts.all[number]
-        units = [t.stem for t in fact.value.terms[position + 1 : position + 2]]
-        units.append(fact.name.rpartition("_")[2])
-        unit = next((unit for unit in units if unit in UNITS), None)
-        if unit is None or case.terms[i].stem in SYNONYMS.get(unit, {unit}):
-            return None
-        clash = differs(fact, position)
-    return clash
+        if [term.key for term in fact.value.terms[position : position + len(keys)]] == keys:
+            return Finding(0.9, Basis.VALUE, "its postal code", fact.source(position))
+    return None
 
 
 def _respelling(case: Case, i: int) -> Finding | None:

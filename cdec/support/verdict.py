@@ -84,10 +84,11 @@ def conclude(case: Case, evidence: tuple[str, ...]) -> Verdict:
     spans = _spans(case, words)
     weakest = [min(words[span.start : span.end], key=lambda word: word.support) for span in spans]
     broken = flaw(case)
+    score = faithfulness(case, [(word.support, word.basis) for word in weakest], broken is not None)
     return Verdict(
         case.record.id,
         case.text,
-        faithfulness(case, [(word.support, word.basis) for word in weakest], broken is not None),
+        0.0 if broken == "empty" else score,  # or saying nothing would pass any threshold
         words,
         spans,
         _covered(case),

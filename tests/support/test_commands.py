@@ -130,3 +130,27 @@ def test_faithfulness_follows_peoples_ratings(cli, corpora, tmp_path):
     audited = lines(cli("audit", "--input", tmp_path / "rated.jsonl", "--output-format", "jsonl"))
     ours = [line["faithfulness"] for line in audited]
     assert statistics.correlation(ours, [row["correctness"] for row in rows]) >= 0.55
+
+
+def test_an_empty_text_gets_its_line_and_fails(cli, people, hyp):
+    hyp.write_text("Ada Quill is a painter.\n\nCy Orr is a poet.\n")
+    result = cli("audit", "--input", people, "--hyp", hyp, "--output-format", "jsonl")
+    assert [line["faithfulness"] for line in lines(result)] == [1, 0, 1]
+    people.write_text("id,name,text\na,Ada,\nb,Bo,Bo.\nc,Cy,\n")
+    result = cli("audit", "--input", people, "--output-format", "jsonl")
+    assert [line["ill_formed"] for line in lines(result)] == ["empty", None, "empty"]
+    execute("cdec-audit", "--input", people, "--fail-under", 0.1, status=1)
+
+
+def test_a_named_column_need_be_in_only_one_of_input_and_corpus(cli, people, hyp, tmp_path):
+    other = tmp_path / "other.csv"
+    other.write_text("key,name,note,blurb\nk,Di Fox,x,Di Fox is here.\n")
+    flags = "--text-field", "blurb", "--id-field", "key", "--ignore-fields", "note,birth_place"
+    flags += "--output-format", "jsonl"
+    forward = "audit", "--input", people, "--trainpref", other, *flags
+    assert [line["id"] for line in lines(cli(*forward))] == ["a", "b", "c"]
+    (line,) = lines(cli("audit", "--input", other, "--trainpref", people, *flags))
+    assert (line["id"], line["text"]) == ("k", "Di Fox is here.")
+    hyp.write_text("Ada Quill is a famous painter.\n" * 3)
+    assert lines(cli(*forward, "--hyp", hyp))[0]["unsupported_spans"][0]["text"] == "famous"
+    cli(*forward, "--ignore-fields", "nope", fails="there is no column")

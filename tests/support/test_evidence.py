@@ -94,7 +94,7 @@ def test_a_folder_with_no_model_is_refused(tmp_path):
 
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
-    with pytest.raises(CdecError, match=r"cdec\[entailment\]"):
+    with pytest.raises(CdecError, match="pip install transformers protobuf"):
         load_judge("any")
 
 

@@ -41,3 +41,47 @@ def test_a_value_in_anothers_role_is_marked(fields, text):
 )
 def test_a_value_in_its_own_role_is_not(fields, text):
     assert_marks(fields, text)
+
+
+STAFF = {
+    "first_name": "Ina",
+    "last_name": "Moss",
+    "gender": "female",
+    "job": "nurse",
+    "manager": "Bo Quill",
+    "spouse": "Cy Orr",
+    "children": "Tom",
+    "employer": "Norvik",
+    "city": "Leeds",
+}
+STEEL = KETTLE | {"material": "steel"}
+
+
+@pytest.mark.parametrize(
+    ("fields", "text"),
+    [
+        (STAFF, "Ina [[Quill]] is a nurse."),
+        (STAFF, "[[He]] is a nurse."),
+        (STAFF, "[[Cy Orr]] is a nurse in Leeds."),
+        (STAFF, "Ina Moss works for [[Leeds]]."),
+        (STEEL, "The Fjord 2 is a kettle from [[steel]]. It is made of [[Norvik]]."),
+        (STEEL, "[[Olive]]'s Fjord 2 comes in [[Norvik]]."),
+    ],
+)
+def test_people_and_makers_are_told_apart(fields, text):
+    assert assert_marks(fields, text).faithfulness < 0.75
+
+
+@pytest.mark.parametrize(
+    ("fields", "text"),
+    [
+        (STAFF, "Ina Moss works for Norvik. She is a nurse."),
+        (STAFF, "Ina Moss married Cy Orr, and he lives in Leeds."),
+        (STAFF, "Cy Orr is her husband."),
+        (STAFF, "Her son is Tom Moss."),
+        (STAFF | {"employer": "Leeds Council"}, "Ina Moss works for Leeds."),
+        (STEEL, "Norvik's Fjord 2 is made of steel and comes in olive."),
+    ],
+)
+def test_people_and_makers_in_their_own_places_pass(fields, text):
+    assert_marks(fields, text)

@@ -15,6 +15,10 @@ PREPOSITIONS = words(
     against towards toward upon via per than like since until till after before inside outside
     von vom im am bei beim fur aus mit zu zum zur nach auf als bis seit uber unter"""
 )
+LONG_PREPOSITIONS = frozenset(
+    [f"in {noun} of" for noun in words("front excess favour favor honour honor spite")]
+    + ["on behalf of", "on top of", "by virtue of", "in respect of"]
+)
 CONJUNCTIONS = words("and or but nor und oder sowie aber")
 # Each of these starts a new statement.
 CLAUSE_OPENERS = CONJUNCTIONS | words(

@@ -48,7 +48,7 @@ PARTS = {
         michigan minnesota mississippi missouri montana nebraska nevada new_hampshire new_jersey
         new_mexico new_york north_carolina north_dakota ohio oklahoma oregon pennsylvania
         rhode_island south_carolina south_dakota tennessee texas utah vermont virginia washington
-        wisconsin wyoming chicago los_angeles""",
+        west_virginia wisconsin wyoming chicago los_angeles""",
     "canada": """
         alberta british_columbia manitoba new_brunswick newfoundland nova_scotia ontario quebec
         saskatchewan toronto montreal""",
@@ -56,3 +56,15 @@ PARTS = {
     "united_kingdom": "england scotland wales northern_ireland london",
     "england": "london",
 }
+
+STATE_CODES = """
+    al=alabama ak=alaska az=arizona ar=arkansas ca=california co=colorado ct=connecticut de=delaware
+    fl=florida ga=georgia hi=hawaii id=idaho il=illinois in=indiana ia=iowa ks=kansas ky=kentucky
+    la=louisiana me=maine md=maryland ma=massachusetts mi=michigan mn=minnesota ms=mississippi
+    mo=missouri mt=montana ne=nebraska nv=nevada nh=new_hampshire nj=new_jersey nm=new_mexico
+    ny=new_york nc=north_carolina nd=north_dakota oh=ohio ok=oklahoma or=oregon pa=pennsylvania
+    ri=rhode_island sc=south_carolina sd=south_dakota tn=tennessee tx=texas ut=utah vt=vermont
+    va=virginia wa=washington wv=west_virginia wi=wisconsin wy=wyoming ab=alberta
+    bc=british_columbia mb=manitoba nb=new_brunswick ns=nova_scotia on=ontario qc=quebec
+    sk=saskatchewan nsw=new_south_wales qld=queensland tas=tasmania vic=victoria
+"""

@@ -85,6 +85,9 @@ RELATIONS = """
     power | w engine
     pages | long book
     staff employees | employs members people workers
+    attendance | fans spectators crowd watched
+    salary wage | earns paid
+    discount | off
     students | enrolled body population
     revenue income | earns earned £ $ €
     budget | cost £ $ €
@@ -108,6 +111,16 @@ RELATIONS = """
     mission crew | member flew
     selected selection | chosen hired picked joined
     format media | published available form
+"""
+
+# "verbs | prepositions | words in the names of the fields that may come next".
+FRAMES = """
+    made crafted built | of from | material fabric ingredient
+    come came available offered | in | colour color size material finish flavour flavor format
+    made manufactured | by | brand manufacturer maker company
+    made manufactured | in | made origin country
+    work | for | employer company organisation organization department team
+    employed | by | employer company organisation organization department
 """
 
 # A text that names one of a pair cannot mean the other.
@@ -139,8 +152,8 @@ KIND_WORDS = {
     Kind.NAME: words("name subject fullname playername kurzname langname alias nickname"),
     Kind.PERSON: words(
         """spouse author director producer creator founder leader manager coach architect editor
-        predecessor successor children parents father mother relatives starring president mayor
-        composer writer designer partner chairman advisor"""
+        wife husband supervisor predecessor successor children parents father mother relatives
+        starring president mayor composer writer designer partner chairman advisor"""
     ),
     Kind.BODY: words(
         """club clubs team teams label employer company publisher manufacturer brand maker

@@ -94,10 +94,12 @@ SYNONYMS = """
     $ dollar usd
     € euro eur
     % percent
+    celsius centigrade c
+    fahrenheit f
 """
 
-# Units that cannot stand for one another after the same number.
-UNITS = words("m cm mm km ft inch mile kg g lb oz l ml w v gb tb mah h min £ $ €")
+# Units that leave a value a plain amount.
+UNITS = words("m cm mm km ft inch mile kg g mg lb oz l ml w v mb gb tb mah h min £ $ €")
 
 IRREGULAR = {
     "wrote": "write", "written": "write", "built": "build", "led": "lead", "won": "win",
