@@ -62,7 +62,7 @@ class Generator:
         beam: int = Settings.beam,
         nbest: int = Settings.nbest,
         lenpen: float | None = Settings.lenpen,
-        min_len: int = Settings.min_len,
+        min_len: int | None = Settings.min_len,
         max_len: int | None = Settings.max_len_b,
         no_repeat_ngram_size: int = Settings.no_repeat_ngram_size,
         batch_size: int = Settings.batch_size,

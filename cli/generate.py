@@ -45,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--beam", type=int, metavar="N", help=f"({Settings.beam})")
     add("--nbest", type=int, metavar="N", help="hypotheses to show, in jsonl and fairseq forms")
     add("--lenpen", type=float, metavar="X", help="higher is longer (the model's own)")
-    add("--min-len", type=int, metavar="N")
+    add("--min-len", type=int, metavar="N", help="(the model's own)")
     add("--max-len-a", type=float, metavar="A", help="at most A × the record's length + B words")
     add("--max-len-b", type=int, metavar="B", help="default: the longest training text")
     add("--no-repeat-ngram-size", type=int, metavar="N", help="never write N words in a row twice")

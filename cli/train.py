@@ -53,6 +53,8 @@ def _train(arch: str | None, help_all: bool, rest: list[str]) -> None:
     # What fairseq, hydra and torch say about each other's versions is of no use to a user.
     warnings.filterwarnings("ignore", module=r"(fairseq|hydra|omegaconf|torch)\b")
     warnings.filterwarnings("ignore", message=r"(?s).*Hydra 1\.[12]")
+    for category in (SyntaxWarning, DeprecationWarning):  # from compiling fairseq's source
+        warnings.filterwarnings("ignore", category=category)
     from cdec.plugins import training
 
     if help_all:

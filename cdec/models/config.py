@@ -15,7 +15,9 @@ class ModelConfig:
     confident: bool = True
     base_lm: bool = True
     calibrated: bool = True  # has a κ
-    lenpen: float = 1.0  # the search's, unless it is given another
+    # The search's defaults. A record of fewer words than `min_len` need not fill it.
+    lenpen: float = 1.0
+    min_len: int = 1
 
     @property
     def arch(self) -> str:

@@ -4,7 +4,6 @@ import argparse
 import logging
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ from cdec.errors import CdecError
 from cdec.plugins import recipe
 from cdec.plugins.dataset import RecordDataset
 from cdec.plugins.task import best_beside, export
-from cdec.plugins.validation import best_length_penalty
+from cdec.plugins.validation import tune_length
 from cdec.store.checkpoint import checkpoint_entry, load_checkpoint
 from cdec.store.folder import load_model
 from cdec.store.initialising import vector_width
@@ -81,21 +80,22 @@ def train(arch: str | None, argv: Sequence[str]) -> None:
         if torch.distributed.is_initialized():
             torch.distributed.destroy_process_group()
     if args.distributed_rank == 0 and best_beside(last).exists():
-        if arch == "pointer_generator" and not args.disable_validation:
+        if not args.disable_validation:
             _tune_length(best_beside(last), corpus, args)
         folder = export(last)  # again, in case a run was killed between its last two writes
         logger.info("done; next: cdec-generate --path %s --input FILE", folder)
 
 
 def _tune_length(checkpoint: Path, corpus: Corpus, args: argparse.Namespace) -> None:
-    """Not for a confident model, which would buy BLEU with words that it doubts."""
+    """Store in the checkpoint the decoding lengths that suit the validation set."""
     split = corpus.split(args.valid_subset.split(",")[0])
     records = RecordDataset(split, training=False, limit=max(1, args.valid_records)).records()
     trained = load_checkpoint(checkpoint)
     trained.model.to("cpu" if args.cpu else "cuda")
-    lenpen = best_length_penalty(trained, records, args.valid_beam)
-    logger.info("length penalty %g has the best validation BLEU", lenpen)
-    trained.model.config = replace(trained.model.config, lenpen=lenpen)
+    counts = corpus.counts["train"]
+    tune_length(trained, records, args.valid_beam, counts["text_units"] / counts["pairs"])
+    config = trained.model.config
+    logger.info("validation chose --lenpen %g --min-len %d", config.lenpen, config.min_len)
     state = torch.load(checkpoint, map_location="cpu", weights_only=True)
     state["extra_state"] |= checkpoint_entry(trained)
     checkpoint_utils.torch_persistent_save(state, str(checkpoint))

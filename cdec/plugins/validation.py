@@ -1,6 +1,7 @@
 """Decoding and scoring validation records."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from cdec.metrics import scoring
 from cdec.metrics.form import Form
@@ -10,7 +11,8 @@ from cdec.search.generating import generate
 from cdec.search.settings import Settings
 from cdec.store.trained import Trained
 
-_LENGTH_PENALTIES = (1.0, 0.5, 1.5, 0.0, 2.0)  # a tie goes to the earlier
+_SHORTEST_SHARE = 0.4  # of the mean training text
+_F1_GIVEN_UP = 1.5  # points
 
 
 def statistics(trained: Trained, records: Sequence[Record], settings: Settings) -> Floats:
@@ -23,10 +25,27 @@ def statistics(trained: Trained, records: Sequence[Record], settings: Settings) 
     return sums
 
 
-def best_length_penalty(trained: Trained, records: Sequence[Record], beam: int) -> float:
-    """By BLEU. Whether a model stops too early or too late depends on the corpus."""
+def tune_length(trained: Trained, records: Sequence[Record], beam: int, mean_length: float) -> None:
+    """Set the model's own length penalty and shortest length; what is best follows the corpus.
 
-    def bleu(lenpen: float) -> float:
-        return scoring.bleu_of(statistics(trained, records, Settings(beam=beam, lenpen=lenpen)))
-
-    return max(_LENGTH_PENALTIES, key=bleu)
+    The baseline takes the best BLEU. A confident model would buy BLEU with words that it doubts,
+    so it takes the best precision that costs little F1. A low penalty lets it stop when unsure,
+    and the shortest length then keeps it from stopping after the name.
+    """
+    model, start = trained.model, trained.model.config
+    if start.confident:
+        shortest = max(1, round(_SHORTEST_SHARE * mean_length))
+        choices = [(1.0, 1), *((lenpen, shortest) for lenpen in (1.0, 0.5, 0.0))]
+    else:
+        choices = [(lenpen, 1) for lenpen in (1.0, 0.5, 1.5, 0.0, 2.0)]
+    sums = {}
+    for lenpen, min_len in choices:
+        model.config = replace(start, lenpen=lenpen, min_len=min_len)
+        sums[model.config] = statistics(trained, records, Settings(beam=beam))
+    # `max` gives a tie to the earlier choice.
+    if start.confident:
+        needed = max(found[scoring.F1] for found in sums.values()) - _F1_GIVEN_UP * len(records)
+        good = [config for config, found in sums.items() if found[scoring.F1] >= needed]
+        model.config = max(good, key=lambda config: sums[config][scoring.PRECISION])
+    else:
+        model.config = max(sums, key=lambda config: scoring.bleu_of(sums[config]))

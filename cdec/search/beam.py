@@ -30,14 +30,14 @@ class _Step(NamedTuple):
 
 
 def beam_search(
-    decoding: Decoding, max_len: Tensor, settings: Settings, doubled: Tensor | None = None
+    decoding: Decoding, limits: Tensor, settings: Settings, doubled: Tensor | None = None
 ) -> list[list[Hypothesis]]:
-    """The best hypotheses of each record, best first. `max_len` (B,) bounds their lengths.
+    """The best hypotheses of each record, best first. `limits` (B, 2) bound their lengths.
 
     If `doubled` (B, ·) is given, only its ids may be written twice running.
     No record's result depends on its neighbours: each has its own limit and its own stop.
     """
-    device, beam, total = max_len.device, settings.beam, len(max_len)
+    device, beam, total = limits.device, settings.beam, len(limits)
     interval = host_interval(device)
     records = torch.arange(total, device=device)
     scores = torch.zeros(total, 1, device=device)
@@ -46,7 +46,7 @@ def beam_search(
     finished = torch.zeros(total, dtype=torch.long, device=device)
     broken = torch.zeros((), dtype=torch.bool, device=device)
     steps: list[_Step] = []
-    for length in range(int(max_len.max()) + 1):
+    for length in range(int(limits[:, 1].max()) + 1):
         weights = decoding.weights()  # (B, K, X)
         totals = weights.sum(-1)
         broken |= ~totals.isfinite().all()
@@ -57,7 +57,7 @@ def beam_search(
             last = prefixes[..., -1:]
             weights.scatter_(-1, last * (last != doubled[records, None]).all(-1, keepdim=True), 0)
 
-        offsets = (scores - totals.log()).masked_fill_((max_len <= length)[:, None], -torch.inf)
+        offsets = (scores - totals.log()).masked_fill_(limits[:, 1:] <= length, -torch.inf)
         extended, places = _best(weights, offsets, beam)
         parents, ids = places // weights.shape[-1], places % weights.shape[-1]
         probability = weights.flatten(1).gather(1, places) / totals.gather(1, parents)
@@ -65,8 +65,7 @@ def beam_search(
         # A prefix may end if that would win a place in the beam, or if nothing can follow it.
         ended = scores + end
         allowed = ended >= extended[:, -1:] if extended.shape[1] == beam else ended > -torch.inf
-        if length < settings.min_len:
-            allowed &= extended[:, :1] == -torch.inf
+        allowed &= (limits[:, :1] <= length) | (extended[:, :1] == -torch.inf)
         penalty = (length + 1) ** (1 if settings.lenpen is None else settings.lenpen)
         ended = ended.masked_fill(~allowed, -torch.inf) / penalty
         finished += (ended > -torch.inf).sum(1)
@@ -87,8 +86,8 @@ def beam_search(
                 break
             if len(going) < len(records):
                 decoding.keep(going)
-                records, scores, prefixes, best, finished, max_len = (
-                    x[going] for x in (records, scores, prefixes, best, finished, max_len)
+                records, scores, prefixes, best, finished, limits = (
+                    x[going] for x in (records, scores, prefixes, best, finished, limits)
                 )
     if broken:
         raise CdecError(

@@ -51,8 +51,13 @@ def _search(
 ) -> list[list[Hypothesis]]:
     longest = settings.max_len_b
     if longest is None:
-        longest = max(trained.codec.longest_text, settings.min_len)
-    limits = [int(settings.max_len_a * len(source.units)) + longest for source in sources]
+        longest = max(trained.codec.longest_text, settings.min_len or 0)
+    limits = []
+    for source in sources:
+        shortest = settings.min_len
+        if shortest is None:
+            shortest = min(trained.model.config.min_len, len(source.units))
+        limits.append((shortest, int(settings.max_len_a * len(source.units)) + longest))
     ids = pad([source.ids for source in sources]).to(trained.device)
     decoding = PointerDecoding(trained.model, ids, settings.calibrated)
     doubled = None

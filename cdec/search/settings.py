@@ -15,7 +15,7 @@ class Settings:
     beam: int = 8
     nbest: int = 1
     lenpen: float | None = None  # scores are divided by length ** lenpen; None: the model's
-    min_len: int = 1
+    min_len: int | None = None  # None: the model's
     max_len_a: float = 0.0  # the longest output is a · (record's length) + b
     max_len_b: int | None = None  # None: the longest training text
     no_repeat_ngram_size: int = 0
@@ -40,7 +40,7 @@ class Settings:
             ("lenpen", abs(self.lenpen or 0) <= 10, "from -10 to 10"),
             ("max_len_a", 0 <= self.max_len_a < math.inf, "at least 0"),
             ("max_len_b", self.max_len_b is None or self.max_len_b >= 0, "at least 0"),
-            ("min_len", 0 <= self.min_len <= longest, "from 0 to the maximum length"),
+            ("min_len", 0 <= (self.min_len or 0) <= longest, "from 0 to the maximum length"),
             ("no_repeat_ngram_size", self.no_repeat_ngram_size >= 0, "at least 0"),
             ("batch_size", self.batch_size >= 1, "at least 1"),
         ]

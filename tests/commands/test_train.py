@@ -33,7 +33,7 @@ def straight(small_data, tmp_path_factory):
     folder = tmp_path_factory.mktemp("straight")
     result = train(small_data, folder, "--max-epoch", 4)
     assert result.stdout == ""
-    assert len(result.stderr.splitlines()) == 6, result.stderr  # no noise from dependencies
+    assert len(result.stderr.splitlines()) == 7, result.stderr  # no noise from dependencies
     return folder
 
 

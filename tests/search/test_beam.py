@@ -38,8 +38,8 @@ class Table:
         return Evidence(*torch.zeros(5, *ids.shape))
 
 
-def search(transitions, max_len=6, **settings):
-    found = beam_search(Table(transitions), torch.tensor([max_len]), Settings(**settings))[0]
+def search(transitions, min_len=1, max_len=6, **settings):
+    found = beam_search(Table(transitions), torch.tensor([[min_len, max_len]]), Settings(**settings))[0]
     return [[emitted.id for emitted in hypothesis.output] for hypothesis in found]
 
 
@@ -69,7 +69,7 @@ def test_repeat_blocking():
 @pytest.mark.parametrize(("doubled", "expected"), [(B, [A, B]), (A, [A, A, A])])
 def test_a_word_is_doubled_only_as_in_the_record(doubled, expected):
     table = Table({START: {A: 1.0}, A: {A: 0.9, B: 0.1}})
-    [[best]] = beam_search(table, torch.tensor([3]), Settings(beam=1), torch.tensor([[doubled]]))
+    [[best]] = beam_search(table, torch.tensor([[1, 3]]), Settings(beam=1), torch.tensor([[doubled]]))
     assert [emitted.id for emitted in best.output] == expected
 
 
@@ -117,6 +117,11 @@ def test_a_wide_beam_finds_what_exhaustive_search_finds(seed, lenpen):
     assert [result.score for result in found] == pytest.approx(
         [scores[t] for t in expected], abs=1e-5
     )
+
+
+def test_a_short_record_need_not_fill_the_models_shortest_length():
+    trained = Trained(toy.model(lenpen=-5.0, min_len=3).eval(), toy.CODEC, ReadOptions())
+    assert [len(r.tokens) for r in generate(trained, toy.sources(), Settings())] == [3, 1, 3]
 
 
 def test_each_word_carries_the_evidence_that_forcing_it_gives():
