@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 TINY = 1e-30  # stands for zero under a logarithm
-_CACHED_FLOATS = 1 << 16
+_CACHED_FLOATS = 1 << 17
 
 
 def precise(x: Tensor) -> Tensor:
@@ -50,3 +50,16 @@ def calibrate(mixed: Tensor, confidences: Tensor, kappa: Tensor) -> Tensor:
     """Make `mixed` the numerator of Eq. 10, and `confidences` their logs; both (N, X), in place."""
     logs = confidences.clamp_(min=TINY).log_()
     return mixed.mul_((logs * kappa).exp_())
+
+
+def reweigh(mixed: Tensor, base: Tensor | None, score: Tensor, kappa: Tensor) -> None:
+    """`calibrate` for the search, which needs no logs and normalises each row itself.
+
+    It uses C / Ã for C: the factor cancels in Eq. 10, and leaving it out saves a pass over V.
+    """
+    scaled, v = torch.empty_like(mixed), 0
+    if base is not None:
+        v, odds = base.shape[1], (1 - score) / score.clamp(min=1e-6)
+        torch.addcmul(mixed[:, :v], base, odds, out=scaled[:, :v])
+    scaled[:, v:] = mixed[:, v:]
+    mixed.mul_(scaled.clamp_(min=TINY).log_().mul_(kappa).exp_())

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from cdec.models.confidence import TINY, cached_rows, calibrate, confidence, mix_copies
+from cdec.models.confidence import TINY, cached_rows, mix_copies, reweigh
 from cdec.models.pointer_generator import Memory, PointerGenerator, State, logits_into, lstm_step
 from cdec.models.step import Evidence
 from cdec.text.vocabulary import BOS
@@ -48,7 +48,7 @@ class PointerDecoding:
             mixed = mix_copies(words[:, 0], generate, attention, copies[part], weights[part])
             if self._kappa is not None:
                 base = None if model.base_lm is None else words[:, 1]
-                calibrate(mixed, confidence(mixed, base, reading.score[part]), self._kappa)
+                reweigh(mixed, base, reading.score[part], self._kappa)
         return weights.view(b, -1, weights.shape[1])
 
     def advance(self, parents: Tensor, ids: Tensor) -> Evidence:

@@ -39,7 +39,9 @@ class Table:
 
 
 def search(transitions, min_len=1, max_len=6, **settings):
-    found = beam_search(Table(transitions), torch.tensor([[min_len, max_len]]), Settings(**settings))[0]
+    found = beam_search(
+        Table(transitions), torch.tensor([[min_len, max_len]]), Settings(**settings)
+    )[0]
     return [[emitted.id for emitted in hypothesis.output] for hypothesis in found]
 
 
@@ -69,7 +71,9 @@ def test_repeat_blocking():
 @pytest.mark.parametrize(("doubled", "expected"), [(B, [A, B]), (A, [A, A, A])])
 def test_a_word_is_doubled_only_as_in_the_record(doubled, expected):
     table = Table({START: {A: 1.0}, A: {A: 0.9, B: 0.1}})
-    [[best]] = beam_search(table, torch.tensor([[1, 3]]), Settings(beam=1), torch.tensor([[doubled]]))
+    [[best]] = beam_search(
+        table, torch.tensor([[1, 3]]), Settings(beam=1), torch.tensor([[doubled]])
+    )
     assert [emitted.id for emitted in best.output] == expected
 
 
