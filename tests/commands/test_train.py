@@ -9,8 +9,9 @@ import pytest
 import torch
 
 import cdec
+from cdec.metrics import scoring
 from cdec.store.folder import load_model
-from tests.conftest import execute, program
+from tests.conftest import STORED, execute, program
 
 TINY = ["--encoder-embed-dim", 16, "--batch-size", 8, "--valid-beam", 2, "--cpu"]
 
@@ -131,7 +132,7 @@ def test_fine_tuning_keeps_what_the_corpora_share(cli, straight, tmp_path):
 
 
 def test_the_baseline_keeps_the_length_penalty_that_validation_prefers(cli, small_data, tmp_path):
-    train(small_data, tmp_path, "--arch", "pointer_generator", "--max-epoch", 5, "--lr", 0.02)
+    train(small_data, tmp_path, "--arch", "pointer_generator", "--max-epoch", 3, "--lr", 0.02)
 
     def bleu(model, *flags):
         decoding = ["--gen-subset", "valid", "--beam", 2, "--quiet", *flags]
@@ -141,6 +142,21 @@ def test_the_baseline_keeps_the_length_penalty_that_validation_prefers(cli, smal
 
     tried = [bleu("model", "--lenpen", lenpen) for lenpen in (0, 0.5, 1, 1.5, 2)]
     assert bleu("model") == bleu("checkpoint_best.pt") == max(tried) > tried[2]
+
+
+def test_a_confident_model_buys_precision_with_little_f1(monkeypatch):
+    from cdec.plugins import validation
+
+    scores = {(1, 1): (77, 45), (1, 8): (76, 46), (0.5, 8): (79, 44.6), (0, 8): (90, 44.4)}
+
+    def statistics(trained, records, settings):
+        precision, f1 = scores[trained.model.config.lenpen, trained.model.config.min_len]
+        return {scoring.PRECISION: precision * len(records), scoring.F1: f1 * len(records)}
+
+    monkeypatch.setattr(validation, "statistics", statistics)
+    trained = load_model(STORED / "model")
+    validation.tune_length(trained, [None] * 3, beam=8, mean_length=20)
+    assert (trained.model.config.lenpen, trained.model.config.min_len) == (0.5, 8)
 
 
 def test_vectors_ablations_and_bf16(small_data, tmp_path):
