@@ -1,5 +1,6 @@
 """What generation returns. These types are public."""
 
+import math
 from dataclasses import dataclass, field
 
 
@@ -34,3 +35,8 @@ class Generation:
     score: float  # natural log of the probability, over length ** lenpen
     alternatives: tuple["Generation", ...] = ()  # the runners-up, when `nbest` is above 1
     _end: float = field(default=0.0, repr=False, compare=False)  # log P(end), for P- lines
+
+    def _kept(self) -> tuple[list[Token], list[float]]:
+        """The words of the text; the natural logs of their probabilities, then of the end's."""
+        kept = [token for token in self.tokens if not token.deleted]
+        return kept, [*(math.log(max(token.probability, 1e-30)) for token in kept), self._end]

@@ -49,19 +49,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     add = parser.add_argument_group("evidence, beside matching").add_argument
     add("--trainpref", metavar="P", help="learn from this corpus which words go with which values")
     add("--path", metavar="DIR/model", help="use this trained model's confidence")
-    add_entailment_argument(add)
+    common.add_entailment_argument(add)
     common.add_input_arguments(parser)
     return common.run(parser, _audit, argv)
-
-
-def add_entailment_argument(add: Any) -> None:
-    add(
-        "--entailment",
-        nargs="?",
-        const="",
-        metavar="MODEL",
-        help="ask an entailment model: a hub name or a folder (cross-encoder/nli-deberta-v3-small)",
-    )
 
 
 def _audit(args: argparse.Namespace) -> int:

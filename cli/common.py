@@ -105,6 +105,16 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
     )
 
 
+def add_entailment_argument(add: Callable[..., object]) -> None:
+    add(
+        "--entailment",
+        nargs="?",
+        const="",
+        metavar="MODEL",
+        help="ask an entailment model: a hub name or a folder (cross-encoder/nli-deberta-v3-small)",
+    )
+
+
 def add_output_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
     parser.add_argument("--overwrite", action="store_true", help="replace a file that exists")

@@ -11,7 +11,6 @@ from cdec.errors import CdecError
 from cdec.records import Record, read_records
 
 from . import common
-from .audit import add_entailment_argument
 
 logger = logging.getLogger("cdec")
 
@@ -31,7 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         "--lambda", dest="weight", type=_weight, default=0.5, metavar="λ|heuristic", help="PARENT's"
     )
     add("--bootstrap", type=common.positive, default=1000, metavar="N", help="resamples (1000)")
-    add_entailment_argument(add)
+    common.add_entailment_argument(add)
     common.add_input_arguments(parser)
     return common.run(parser, _score, argv)
 
@@ -100,15 +99,9 @@ def _against_references(
     args: argparse.Namespace, records: list[Record], systems: list[list[str]], tokenised: bool
 ) -> dict[str, Any]:
     from cdec.metrics.form import Form
-    from cdec.metrics.scoring import Scorer, compare
-    from cdec.text.words import looks_tokenised
+    from cdec.metrics.scoring import Scorer, compare, scorable
 
-    scored = [i for i, record in enumerate(records) if record.references]
-    if len(scored) < len(records):
-        logger.warning(
-            "%d records have no reference and are not scored", len(records) - len(scored)
-        )
-    tokenised = tokenised or looks_tokenised(records[i].references[0] for i in scored)
+    scored, tokenised = scorable(records, tokenised)
     scorers = [Scorer(Form(tokenised, args.cased), args.weight) for _ in systems]
     for scorer, texts in zip(scorers, systems, strict=True):
         for i in scored:

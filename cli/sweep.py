@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,8 +10,6 @@ from cdec.files import refuse_existing
 from cdec.records import read_records
 
 from . import common
-
-logger = logging.getLogger("cdec")
 
 _THRESHOLDS = (0.0, 0.025, 0.05, 0.1, 0.125, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
 
@@ -46,12 +43,11 @@ def _svg(name: str) -> Path:
 def _sweep(args: argparse.Namespace) -> None:
     from cdec.metrics.form import Form
     from cdec.metrics.hypotheses import read_outputs
-    from cdec.metrics.scoring import Scorer
+    from cdec.metrics.scoring import Scorer, scorable
     from cdec.report.lines import has_words
     from cdec.report.plot import precision_recall_svg
     from cdec.report.sweep import sweep
     from cdec.report.tables import sweep_table
-    from cdec.text.words import looks_tokenised
 
     if args.plot:
         refuse_existing(args.plot, args.overwrite)  # before the slow part
@@ -64,12 +60,10 @@ def _sweep(args: argparse.Namespace) -> None:
                 f"{args.hyp}, line {number}: has no words with confidences; "
                 "write the file with cdec-generate --output-format jsonl"
             )
-    rows = [row for row in zip(records, lines, strict=True) if row[0].references]
+    scored, tokenised = scorable(records, bool(stream.tokenised))
+    rows = [(records[i], lines[i]) for i in scored]
     if not rows:
         raise CdecError(f"{args.input}: has no references; name them with --text-field")
-    if len(rows) < len(records):
-        logger.warning("%d records have no reference and are not scored", len(records) - len(rows))
-    tokenised = stream.tokenised or looks_tokenised(record.references[0] for record, _ in rows)
     scorer = Scorer(Form(tokenised))
     points = sweep(rows, sorted(set(args.thresholds)), scorer)
     if args.plot:

@@ -1,7 +1,6 @@
 """Making a binarised folder from users' files."""
 
 import logging
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,7 +12,7 @@ from cdec.errors import CdecError
 from cdec.files import refuse_existing, replacing
 from cdec.records import ReadOptions, read_records
 from cdec.text.dates import ISO_DATE, TIME
-from cdec.text.learning import CodecOptions, learn_codec
+from cdec.text.learning import CodecOptions, learn_codec, ranked
 from cdec.text.words import Tokeniser, looks_tokenised
 from cdec.versions import write_json
 
@@ -60,8 +59,8 @@ def build_corpus(inputs: Mapping[str, str], destination: Path, options: BuildOpt
 
         logger.info("building the vocabulary")
         codec = learn_codec(
-            lambda: spooled(files["train"].records, _SAMPLE),
-            _ranked(names),
+            spooled(files["train"].records, _SAMPLE),
+            ranked(names, 1, _MAX_FIELD_NAMES),
             _tokeniser(files["train"], options, train.tokenised),
             options.codec,
         )
@@ -104,10 +103,6 @@ def _spool_unseen(path: str, files: SplitFiles, options: BuildOptions, train: Re
     stream = read_records(path, replace(stated, ignore_fields=()), remembered=train)
     spool(stream, files.records)
     return stream.skipped
-
-
-def _ranked(names: Counter[str]) -> list[str]:
-    return sorted(names, key=lambda name: (-names[name], name))[:_MAX_FIELD_NAMES]
 
 
 def _tokeniser(train: SplitFiles, options: BuildOptions, by_format: bool | None) -> Tokeniser:

@@ -1,6 +1,5 @@
 """cdec's search behind the interface of fairseq's sequence generators."""
 
-import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -49,12 +48,11 @@ class SequenceGenerator:
         return np.array([*map(self._printable.add_symbol, safe), EOS])
 
     def _hypothesis(self, generation: Generation) -> dict[str, Any]:
-        kept = [token for token in generation.tokens if not token.deleted]
-        logs = [math.log(max(token.probability, 1e-30)) for token in kept]
+        kept, logs = generation._kept()
         return {
             "tokens": torch.from_numpy(self._ids(token.token for token in kept)),
             "score": generation.score,
-            "positional_scores": torch.tensor([*logs, generation._end]),
+            "positional_scores": torch.tensor(logs),
             "confidences": torch.tensor([token.confidence for token in kept]),
             "alignment": None,
             "attention": None,

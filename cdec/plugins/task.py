@@ -18,7 +18,7 @@ from omegaconf import II, MISSING
 from cdec.corpus.folder import Corpus
 from cdec.errors import CdecError
 from cdec.metrics import scoring
-from cdec.plugins.criteria import Likelihood
+from cdec.plugins.criteria import Likelihood, Sample
 from cdec.plugins.dataset import RecordDataset
 from cdec.plugins.generator import SequenceGenerator
 from cdec.plugins.progress import Progress
@@ -31,7 +31,6 @@ from cdec.store.initialising import load_vectors, transfer
 from cdec.store.trained import Trained
 from cdec.training_flags import TaskFlags
 
-Sample = dict[str, Any]
 _STATISTICS = [f"_cdec_{column}" for column in range(scoring.COLUMNS)]
 
 

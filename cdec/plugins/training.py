@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 from fairseq import checkpoint_utils, options
+from fairseq.dataclass.configs import CommonConfig
 from fairseq.dataclass.utils import convert_namespace_to_omegaconf
 from fairseq.distributed import utils as distributed
 from fairseq_cli import train as fairseq_train
@@ -180,7 +181,7 @@ def _parse(
         argv
     ):
         values["maximize_best_checkpoint_metric"] = False
-    if given.log_interval != _parser().get_default("log_interval"):
+    if given.log_interval != CommonConfig.log_interval:
         values["log_format"] = "simple"
     if earlier:
         config = earlier.model.config

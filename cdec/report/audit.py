@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from cdec.report.lines import words_of
+from cdec.report.tables import aligned
 from cdec.report.terminal import coloured, printable
 
 _MOST_FIELDS = 40
@@ -49,7 +50,7 @@ def divergence_text(report: Mapping[str, Any]) -> str:
         [printable(field["field"]), str(field["texts"]), *(f"{field[k]:.1f}%" for k in shares)]
         for field in fields
     ]
-    lines += _aligned(rows)
+    lines += aligned(rows)
     if rest := len(report["fields"]) - len(fields):
         lines.append(f"and {rest} rarer fields, which --output-format jsonl lists")
     if phrases := report["commonest_unsupported"]:
@@ -72,15 +73,6 @@ def support_table(result: Mapping[str, Any]) -> str:
                 f"{system['ill_formed']:.1f}%",
             ]
         )
-    table = "\n".join(_aligned(rows))
+    table = "\n".join(aligned(rows))
     hint = "" if "entailment" in result["evidence"] else "; --entailment fills the entailed column"
     return f"{table}\n\nevidence: {', '.join(result['evidence'])}{hint}"
-
-
-def _aligned(rows: list[list[str]]) -> list[str]:
-    """The first column to the left, the rest to the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [
-        "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
-        for name, *cells in rows
-    ]

@@ -76,13 +76,12 @@ def write_fairseq(out: TextIO, results: Results, first: int, step: int) -> None:
         lines = [f"S-{i}\t{' '.join(source.split())}"]
         lines += [f"T-{i}\t{' '.join(text.split())}" for text in record.references[:1]]
         for generation in (best, *best.alternatives):
-            kept = [token for token in generation.tokens if not token.deleted]
+            kept, logs = generation._kept()
             score = generation.score / math.log(2)
-            logs = [math.log2(max(token.probability, 1e-30)) for token in kept]
             lines += [
                 f"H-{i}\t{score:.4f}\t{' '.join(token.token for token in kept)}",
                 f"D-{i}\t{score:.4f}\t{generation.text}",
-                f"P-{i}\t{' '.join(f'{x:.4f}' for x in [*logs, generation._end / math.log(2)])}",
+                f"P-{i}\t{' '.join(f'{x / math.log(2):.4f}' for x in logs)}",
                 f"C-{i}\t{' '.join(f'{token.confidence:.4f}' for token in kept)}",
             ]
         print("\n".join(lines), file=out)

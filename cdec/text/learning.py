@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from cdec.records import Record
@@ -31,14 +31,14 @@ class CodecOptions:
 
 
 def learn_codec(
-    records: Callable[[], Iterable[Record]],
+    records: Iterable[Record],
     field_names: Sequence[str],
     tokeniser: Tokeniser,
     options: CodecOptions,
 ) -> Codec:
-    """`records` is called once a pass; `field_names` are those of the whole corpus."""
+    """`field_names` are those of the whole corpus."""
     counts = _Counts()
-    for record in records():
+    for record in records:
         counts.add(record, tokeniser)
     codec = Codec(
         tokeniser,
@@ -55,22 +55,22 @@ def learn_codec(
         size = options.subword_size or min(8000, max(500, counts.texts))
         codec = replace(codec, subwords=Subwords.learn(everything, size))
         codec = replace(codec, longest_text=min(len(codec.units(counts.longest)), codec.max_target))
-        writable = _ranked(Counter(codec.units(list(counts.written))), 1, options.text_words)
-        readable = _ranked(Counter(codec.units(list(counts.read))), 1, options.record_words)
+        writable = ranked(Counter(codec.units(list(counts.written))), 1, options.text_words)
+        readable = ranked(Counter(codec.units(list(counts.read))), 1, options.record_words)
     else:
         threshold = min(5, max(1, round(math.log2(counts.texts)) - 5))
         # Only uses that the record cannot supply count. A name that is always copied stays out
         # of the output vocabulary, and so cannot be written about a record that lacks it.
         uses = Counter({word: counts.uncopied[word] for word in counts.written})
         needed = threshold if options.text_threshold is None else options.text_threshold
-        writable = _ranked(uses, needed, options.text_words)
+        writable = ranked(uses, needed, options.text_words)
         rare = options.record_threshold or 2 * max(threshold, 2)
-        readable = _ranked(counts.read, rare, options.record_words)
+        readable = ranked(counts.read, rare, options.record_words)
     words = Vocabulary(dict.fromkeys(writable + readable))
     return replace(codec, words=words, writable=RESERVED + len(writable))
 
 
-def _ranked(counts: Counter[str], threshold: int, limit: int) -> list[str]:
+def ranked(counts: Counter[str], threshold: int, limit: int) -> list[str]:
     frequent = [word for word, count in counts.items() if count >= threshold]
     return sorted(frequent, key=lambda word: (-counts[word], word))[:limit]
 
@@ -121,7 +121,7 @@ class _Counts:
         for word, count in self.spellings.most_common(100_000):
             if count > 1:
                 usual.setdefault(fold(word), plain(word))
-        common = _ranked(self.uncopied, max(2, round(_COMMON_SHARE * self.texts)), 200)
+        common = ranked(self.uncopied, max(2, round(_COMMON_SHARE * self.texts)), 200)
         return Spelling(
             {key: word for key, word in sorted(usual.items()) if word != key},
             [word for word in common if usual.get(word, word) == word],

@@ -24,7 +24,7 @@ VALUES = [
 
 
 def learn(**options):
-    return learn_codec(lambda: TRAINING, ["colour", "name"], Tokeniser(), CodecOptions(**options))
+    return learn_codec(TRAINING, ["colour", "name"], Tokeniser(), CodecOptions(**options))
 
 
 CODECS = {"words": learn(), "subwords": learn(subwords=True)}
@@ -135,13 +135,13 @@ def test_tokenised_corpora_are_recognised():
 )
 def test_a_text_like_the_training_texts_comes_back_as_written(value, text):
     records = [Record(0, (("fact", value),), (text,))] * 3
-    codec = learn_codec(lambda: records, ["fact"], Tokeniser(), CodecOptions())
+    codec = learn_codec(records, ["fact"], Tokeniser(), CodecOptions())
     assert spoken(codec, {"fact": value}, text)[0] == text
 
 
 def test_a_number_joined_to_its_unit_is_copied_and_never_learned():
     records = [Record(0, (("weight", f"{n}"),), (f"It weighs {n}kg.",)) for n in (5, 5, 40)]
-    codec = learn_codec(lambda: records, ["weight"], Tokeniser(), CodecOptions())
+    codec = learn_codec(records, ["weight"], Tokeniser(), CodecOptions())
     assert sorted(codec.words.symbols) == [".", "it", "kg", "weighs"]
     assert spoken(codec, {"weight": "7.5"}, "it weighs 7.5kg.")[0] == "It weighs 7.5kg."
 
