@@ -1,0 +1,1 @@
+"""Word alignment and phrase tables. Internal."""

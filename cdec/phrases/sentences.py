@@ -1,0 +1,43 @@
+"""Sentences as arrays of word ids."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from cdec.phrases.compiled import Ints, starts_of
+
+# The aligners' empty word and the language model's unknown word never meet, so they share an id.
+NULL = UNKNOWN = 0
+START, END = 1, 2
+RESERVED = 3
+
+
+class Sentences(NamedTuple):
+    words: Ints  # of all the sentences, end to end
+    starts: Ints  # one more than there are sentences
+
+    def backwards(self) -> "Sentences":
+        """The last word of the last sentence comes first."""
+        return Sentences(self.words[::-1].copy(), self.starts[-1] - self.starts[::-1])
+
+
+class Vocabulary:
+    """The reserved ids have no spelling, so a text may hold any word, even `<s>`."""
+
+    def __init__(self) -> None:
+        self._ids: dict[str, int] = {}
+
+    def __len__(self) -> int:
+        return RESERVED + len(self._ids)
+
+    def spellings(self) -> list[str]:
+        return [""] * RESERVED + list(self._ids)
+
+    def add(self, sentences: Sequence[Sequence[str]]) -> Sentences:
+        """Encode the sentences, giving ids to their new words."""
+        for word in dict.fromkeys(chain.from_iterable(sentences)):
+            self._ids.setdefault(word, len(self))
+        words = np.fromiter(map(self._ids.__getitem__, chain.from_iterable(sentences)), np.int32)
+        return Sentences(words, starts_of([len(sentence) for sentence in sentences]))
