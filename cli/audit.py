@@ -48,6 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     common.add_output_arguments(parser)
     add = parser.add_argument_group("evidence, beside matching").add_argument
     add("--trainpref", metavar="P", help="learn from this corpus which words go with which values")
+    add("--phrases", type=Path, metavar="DIR", help="use this record table from cdec-phrases train")
     add("--path", metavar="DIR/model", help="use this trained model's confidence")
     common.add_entailment_argument(add)
     common.add_input_arguments(parser)
@@ -109,11 +110,14 @@ def _check_usage(args: argparse.Namespace) -> None:
 def _prepare(args: argparse.Namespace) -> tuple["Auditor", Iterable[tuple[Record, Sequence[str]]]]:
     """The auditor, and each record with its texts."""
     from cdec.metrics.hypotheses import read_outputs
+    from cdec.phrases.folder import load_record_table
     from cdec.support import Auditor, Evidence
     from cdec.support.confidence import Confidence
     from cdec.support.corpus import MOST_TEXTS, Corpus
     from cdec.support.entailment import DEFAULT_MODEL, Entailment, load_judge
+    from cdec.support.phrases import Phrases
 
+    table = load_record_table(args.phrases) if args.phrases else None
     model = None
     if args.path:
         from cdec.api import load
@@ -144,6 +148,8 @@ def _prepare(args: argparse.Namespace) -> tuple["Auditor", Iterable[tuple[Record
     first = next(texts, None)  # before anything is written, or a model downloaded
     if first is None:
         raise CdecError(f"{args.input}: has no texts; give --hyp, or name them with --text-field")
+    if table:
+        sources.append(Phrases(table))
     if model:
         sources.append(Confidence(model._force))
     if args.entailment is not None:

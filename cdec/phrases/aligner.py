@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cdec.phrases import hmm, model1
-from cdec.phrases.compiled import Ints, Reals, compiled, in_parallel, starts_of
-from cdec.phrases.numbering import Numbering, halves, number
+from cdec.phrases.compiled import Ints, Reals, compiled, compiled_leaf, in_parallel, starts_of
+from cdec.phrases.numbering import Numbering, halves, key_of, number
 from cdec.phrases.sentences import NULL, Sentences
 
 ITERATIONS = 5  # of each model
@@ -37,7 +37,7 @@ def train_aligner(given: Sentences, generated: Sentences, null: float, prior: fl
     """
     grid, pairs = lay_out(given, generated)
     table = first = train_model1(grid, pairs, prior)
-    jumps = np.ones(hmm.JUMPS)
+    jumps: Reals = np.ones(hmm.JUMPS)
     for _ in range(ITERATIONS):
         table, jumps = _hmm_step(Aligner(grid, pairs, first, table, jumps, null), prior)
     return Aligner(grid, pairs, first, table, jumps, null)
@@ -105,12 +105,12 @@ def _word_pairs(given: Sentences, generated: Sentences, size: int) -> Ints:
         for j in range(generated.starts[n], generated.starts[n + 1]):
             for i in range(given.starts[n] - 1, given.starts[n + 1]):
                 word = given.words[i] if i >= given.starts[n] else NULL
-                keys[at] = word << 32 | generated.words[j]
+                keys[at] = key_of(word, generated.words[j])
                 at += 1
     return keys
 
 
-@compiled
+@compiled_leaf
 def _add_counts(grid: Grid, n: int, links: Reals, counts: Reals) -> None:
     for j in range(links.shape[0]):
         for i in range(links.shape[1]):

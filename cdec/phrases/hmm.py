@@ -6,7 +6,7 @@ word leaves the state as it is (Och & Ney 2003).
 
 import numpy as np
 
-from cdec.phrases.compiled import Ints, Reals, compiled
+from cdec.phrases.compiled import Ints, Reals, compiled, compiled_leaf, plain
 
 FARTHEST = 12  # longer jumps share this one's weight
 JUMPS = 2 * FARTHEST + 1
@@ -36,7 +36,7 @@ def link_posteriors(emit: Reals, moves: Reals, taken: Reals, offered: Reals) -> 
     """
     size, states = emit.shape
     emit, alpha, entering, beta = _prepare(emit, moves)
-    _backward(emit, moves, 0, 0, beta)
+    _backward(emit, moves, plain(0), plain(0), beta)
     links, used = np.zeros_like(emit), np.zeros_like(moves)
     for j in range(size):
         for k in range(states):
@@ -67,7 +67,7 @@ def span_posteriors(emit: Reals, moves: Reals, reach: Ints, longest: int) -> Rea
     now, then = np.empty(longest), np.empty(longest)
     for low in range(1, states):
         for width in range(1, min(reach[low - 1], longest, states - low) + 1):
-            _forward(emit, moves, low, low + width, alpha, entering, False)
+            _forward(emit, moves, low, low + width, alpha, entering)
             _backward(emit, moves, low, low + width, beta)
             for j in range(size):
                 for i in range(width):
@@ -121,15 +121,16 @@ def _prepare(emit: Reals, moves: Reals) -> tuple[Reals, Reals, Reals, Reals]:
     shape = emit.shape[0] + 1, emit.shape[1]
     emit, alpha, entering = emit.copy(), np.zeros(shape), np.zeros(shape)
     alpha[0, 0] = 1.0
-    _forward(emit, moves, 0, 0, alpha, entering, True)
+    _forward(emit, moves, plain(0), plain(0), alpha, entering)
     return emit, alpha, entering, np.ones(shape)
 
 
-@compiled
-def _forward(
-    emit: Reals, moves: Reals, low: int, high: int, alpha: Reals, entering: Reals, rescale: bool
-) -> None:
-    """With no word from states `low` to `high`. `entering` is the mass before word j is emitted."""
+@compiled_leaf
+def _forward(emit: Reals, moves: Reals, low: int, high: int, alpha: Reals, entering: Reals) -> None:
+    """With no word from states `low` to `high`. `entering` is the mass before word j is emitted.
+
+    With no state barred, it scales `emit` to keep each row of `alpha` at a sum of 1.
+    """
     size, states = emit.shape
     for j in range(size):
         for i in range(states):
@@ -145,7 +146,7 @@ def _forward(
                 mass += entering[j, i] * emit[j, i]
             alpha[j + 1, i] = mass
             total += mass
-        for i in range(states if rescale else 0):
+        for i in range(states if low == high else 0):
             alpha[j + 1, i] /= total
             emit[j, i] /= total
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cdec.phrases.compiled import Ints, compiled
+from cdec.phrases.compiled import Ints, compiled, compiled_leaf
 
 _HALF = 32
 
@@ -37,9 +37,15 @@ def halves(keys: Ints) -> tuple[Ints, Ints]:
 
 
 @compiled
+def key_of(first: int, second: int) -> int:
+    """`joined` for one pair."""
+    return first << _HALF | second
+
+
+@compiled_leaf
 def find(numbering: Numbering, first: int, second: int) -> int:
     """The number of the pair's key, or -1."""
-    return int(numbering.slots[_slot(numbering, first << _HALF | second)])
+    return int(numbering.slots[_slot(numbering, key_of(first, second))])
 
 
 @compiled
@@ -50,7 +56,7 @@ def find_all(numbering: Numbering, keys: Ints) -> Ints:
     return numbers
 
 
-@compiled
+@compiled_leaf
 def _slot(numbering: Numbering, key: int) -> int:
     keys, slots = numbering
     mask = len(slots) - 1
@@ -60,7 +66,7 @@ def _slot(numbering: Numbering, key: int) -> int:
     return at
 
 
-@compiled
+@compiled_leaf
 def _fill(table: Numbering, keys: Ints, numbers: Ints, done: int, count: int) -> tuple[int, int]:
     """Enter the `count` known keys, then go on from key `done` until the table is half full."""
     for known in range(count):

@@ -58,7 +58,9 @@ class _Counts:
         self._examples = examples
         self._everything = (1 << len(examples)) - 1
         self._having = _bits(example.cues for example in examples)
-        self._saying = _bits({(w,) for text in e.texts for w in text} for e in examples)
+        self._saying: dict[Words, int] = _bits(
+            {(word,) for text in example.texts for word in text} for example in examples
+        )
         self._common = {
             word: uses
             for (word,), said in self._saying.items()

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from cdec.records import Record
+from cdec.records import Record, normalise_name
 from cdec.text.words import Tokeniser, fold
 
 LONGEST = 4  # words of a phrase
@@ -41,6 +41,16 @@ class RecordTable:
             if field in self._fields:
                 for cue in cues_of(field, items_of(self.tokeniser, value)):
                     yield from ((entry, place) for entry in self._by_cue.get(cue, ()))
+
+    def look_up(self, query: str) -> list[Entry]:
+        """The entries of `field: value`; or of a field, or of a value in any field."""
+        name, _, value = query.partition(":")
+        bare = normalise_name(name).replace("_", "")  # `eatType` is `eat_type`
+        own = [entry for entry in self.entries if entry.field.replace("_", "") == bare]
+        if own and not value.strip():
+            return own
+        cues = {cue for _, cue in cues_of("", items_of(self.tokeniser, value if own else query))}
+        return [entry for entry in own or self.entries if entry.value in cues - {""}]
 
     def to_json(self) -> dict[str, Any]:
         entries = [entry._asdict() for entry in self.entries]

@@ -35,7 +35,7 @@ class Phrases:
         by_phrase = defaultdict(list)
         for entry, place in self._table.backed(case.record):
             by_phrase[entry.phrase].append((entry, place))
-        backing = defaultdict(list)
+        backing: defaultdict[int, list[tuple[Entry, int]]] = defaultdict(list)
         for phrase, words in _phrases(case):
             for word in words if phrase in by_phrase else ():
                 backing[word] += by_phrase[phrase]

@@ -1,0 +1,64 @@
+"""The phrase folder: its header, and the record table that it may hold. Needs no numba."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from cdec.errors import CdecError
+from cdec.files import refuse_existing, replacing
+from cdec.phrases.record_table import RecordTable
+from cdec.versions import check_version, read_json, reading_stored, write_json
+
+FORMAT, VERSION = "cdec-phrases", 1
+TEXT, RECORDS = "text", "records"  # what a folder was trained on
+CURE = "copy the whole folder again, or train it again"
+CONFIG, _RECORD_TABLE = "phrases.json", "record-table.json"
+TABLE, MODEL, ALIGNMENT = "phrase-table", "lm.arpa", "aligned.grow-diag-final-and"
+
+
+def check_destination(path: Path, overwrite: bool) -> None:
+    """The folder is replaced whole, so it may hold nothing but what an earlier run wrote."""
+    if path.exists():
+        held = {file.name for file in path.iterdir()} if path.is_dir() else {""}
+        if held and not {CONFIG} <= held <= {CONFIG, _RECORD_TABLE, TABLE, MODEL, ALIGNMENT}:
+            raise CdecError(f"{path}: holds more than a phrase table; choose another --destdir")
+    refuse_existing(path, overwrite)
+
+
+@contextmanager
+def writing(path: Path, overwrite: bool, config: dict[str, Any]) -> Iterator[Path]:
+    """Yield a folder with its header, which becomes `path` once it is whole."""
+    check_destination(path, overwrite)
+    with replacing(path) as draft:
+        draft.mkdir()
+        write_json(draft / CONFIG, {"format": FORMAT, "format_version": VERSION} | config)
+        yield draft
+
+
+def read_config(path: Path, mode: str | None = None) -> dict[str, Any]:
+    """With `mode`, a folder of the other kind is an error."""
+    if not (path / CONFIG).exists():
+        cause = f"has no {CONFIG}" if path.exists() else "does not exist"
+        raise CdecError(f"{path}: {cause}; give the folder that cdec-phrases train wrote")
+    with reading_stored(path / CONFIG, CURE):
+        config: dict[str, Any] = read_json(path / CONFIG)
+        check_version(config, FORMAT, VERSION, path)
+        if config["mode"] != (mode or config["mode"]):
+            flags = "with" if mode == TEXT else "on records, without"
+            raise CdecError(
+                f"{path}: was trained on {'records' if mode == TEXT else 'parallel text'}; "
+                f"train one {flags} --source-lang and --target-lang"
+            )
+    return config
+
+
+def save_record_table(table: RecordTable, path: Path, overwrite: bool) -> None:
+    with writing(path, overwrite, {"mode": RECORDS}) as draft:
+        write_json(draft / _RECORD_TABLE, table.to_json())
+
+
+def load_record_table(path: Path) -> RecordTable:
+    read_config(path, RECORDS)
+    with reading_stored(path / _RECORD_TABLE, CURE):
+        return RecordTable.from_json(read_json(path / _RECORD_TABLE))

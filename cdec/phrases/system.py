@@ -1,0 +1,96 @@
+"""A translation system in its folder: writing it, and translating from it."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cdec.phrases import folder
+from cdec.phrases.alignment import pharaoh_lines
+from cdec.phrases.arpa import read_arpa, write_arpa
+from cdec.phrases.decoder import Decoder, Inputs
+from cdec.phrases.moses import escape, read_table, write_table
+from cdec.phrases.settings import FEATURES, MOST_WORDS, WEIGHTS, Settings
+from cdec.phrases.spans import Phrases, number_spans
+from cdec.phrases.table import Table
+from cdec.phrases.training import Trainer, Tuned
+from cdec.versions import reading_stored
+
+_BATCH = 20_000  # sentences for which the table is read at once
+
+
+def save_system(
+    trainer: Trainer, settings: Settings, tuned: Tuned, path: Path, overwrite: bool
+) -> int:
+    """Gives the number of phrase pairs."""
+    table = trainer.pairs.table(trainer.counts(settings, tuned))
+    config: dict[str, Any] = {
+        "mode": folder.TEXT,
+        "method": settings.method,
+        "entries": len(table.sources),
+        "max_phrase_length": settings.max_phrase_length,
+        "distortion_limit": settings.distortion_limit,
+        "weights": dict(zip(WEIGHTS, tuned.weights.tolist(), strict=True)),
+        "valid_bleu": tuned.bleu,
+    }
+    if settings.method != "viterbi":
+        config["lambda"] = dict(zip(FEATURES, tuned.features.tolist(), strict=True))
+        config["tau"] = tuned.tau
+    source_words, target_words = trainer.source_words.spellings(), trainer.target_words.spellings()
+    with folder.writing(path, overwrite, config) as draft:
+        write_table(
+            draft / folder.TABLE,
+            trainer.pairs.source.select(table.sources).spelled(list(map(escape, source_words))),
+            table.targets.spelled(list(map(escape, target_words))),
+            np.exp(table.scores).T.tolist(),
+        )
+        write_arpa(draft / folder.MODEL, trainer.model, target_words)
+        lines = pharaoh_lines(trainer.alignment)
+        with (draft / folder.ALIGNMENT).open("w", encoding="utf-8", newline="") as out:
+            out.writelines((next(lines) if kept else "") + "\n" for kept in trainer.kept)
+    return len(table.sources)
+
+
+class Translator:
+    def __init__(self, path: Path) -> None:
+        config, self._table = folder.read_config(path, folder.TEXT), path / folder.TABLE
+        with reading_stored(path / folder.CONFIG, folder.CURE):
+            self._weights = np.array([float(config["weights"][name]) for name in WEIGHTS])
+            self._size, self._longest, self._limit = (
+                int(config[name]) for name in ("entries", "max_phrase_length", "distortion_limit")
+            )
+        with reading_stored(path / folder.MODEL, folder.CURE):
+            self._model, self._target_words = read_arpa(path / folder.MODEL)
+
+    def translate(self, lines: Sequence[str], beam: int) -> Iterator[str]:
+        """A line that is too long for the decoder is translated in equal pieces."""
+        for start in range(0, len(lines), _BATCH):
+            pieces = [_pieces(line.split()) for line in lines[start : start + _BATCH]]
+            done = self._translate([piece for own in pieces for piece in own], beam)
+            yield from (" ".join(islice(done, len(own))) for own in pieces)
+
+    def _translate(self, sentences: list[list[str]], beam: int) -> Iterator[str]:
+        copies = self._target_words.add(sentences)
+        spans = number_spans(copies, self._longest)
+        phrases = spans.phrases.spelled(self._target_words.spellings())
+        ids = {phrase: n for n, phrase in enumerate(phrases)}
+        lines = list(read_table(self._table, ids, self._size))
+        words, starts = self._target_words.add([line.target.split() for line in lines])
+        table = Table(
+            np.array([ids[line.source] for line in lines], np.int64),
+            Phrases(words, starts[:-1], np.diff(starts)),
+            np.log([line.scores for line in lines]).reshape(-1, 4),
+        )
+        inputs = Inputs(spans.ids, copies.starts, copies.words)
+        spellings = self._target_words.spellings()
+        for found in Decoder(table, self._model, inputs, self._limit).translate(
+            self._weights, beam
+        ):
+            yield " ".join(spellings[word] for word in found.words)
+
+
+def _pieces(words: list[str]) -> list[list[str]]:
+    count = -(-len(words) // MOST_WORDS)
+    return [words[len(words) * n // count : len(words) * (n + 1) // count] for n in range(count)]

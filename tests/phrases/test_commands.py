@@ -1,0 +1,138 @@
+import json
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from . import toy
+
+# What a released cdec stored must keep giving the same output. Never regenerate these files.
+STORED = Path(__file__).parents[1] / "stored" / "phrases-v1"
+TRAIN = ["phrases", "train", "--trainpref", "train", "--destdir", "out"]
+TEXT = [*TRAIN, "--source-lang", "xx", "--target-lang", "en"]
+
+
+@pytest.fixture(autouse=True)
+def _files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for seed, (name, size) in enumerate({"train": 200, "valid": 10, "test": 30}.items()):
+        toy.write_bitext(Path(name), size, seed)
+
+
+def lines(path):
+    return Path(path).read_text("utf-8").splitlines()
+
+
+def translate(cli, text, path=STORED / "text", fails=None):
+    Path("input").write_text(text, "utf-8")
+    return cli("phrases", "translate", "--path", path, "--input", "input", fails=fails).out
+
+
+@pytest.mark.parametrize("method", ["posterior", "viterbi", "union", "intersection"])
+def test_each_method_learns_to_translate(cli, method):
+    out = cli(*TEXT, "--validpref", "valid", "--method", method, "--tuning-steps", 3).out
+    table = [line.split(" ||| ") for line in lines("out/phrase-table")]
+    assert out.startswith(f"out: {len(table)} phrase pairs from 200 sentence pairs; validation")
+    totals = Counter()
+    for source, target, scores in table:  # the corpus's own `|||` has added no column
+        totals["e", target] += float(scores.split()[0])
+        totals["f", source] += float(scores.split()[2])
+    assert list(totals.values()) == pytest.approx([1] * len(totals), abs=1e-3)
+    found = cli("phrases", "translate", "--path", "out", "--input", "test.xx").out.splitlines()
+    right = [line for line, wanted in zip(found, lines("test.en"), strict=True) if line == wanted]
+    assert len(right) >= 24
+    assert {"|||", "<s>", "a&amp;b"} <= set(" ".join(right).split())
+
+
+def test_empty_and_overlong_pairs_are_skipped_and_counted(cli):
+    Path("train.xx").write_text("miu\n\nwof\n" + "miu " * 61 + "\nwof miu\n")
+    Path("train.en").write_text("cat\ncat\ndog\ncat\ndog cat\n")
+    err = cli(*TEXT).err
+    assert "skipped 2 of 5 pairs, the first on line 2: 1 empty, 1 over 60 words" in err
+    assert lines("out/aligned.grow-diag-final-and") == ["0-0", "", "0-0", "", "0-0 1-1"]
+
+
+def test_bad_parallel_text_leaves_no_folder(cli):
+    Path("valid.en").write_text("one\n")
+    cli(*TEXT, "--validpref", "valid", fails="valid.xx has 10 lines, but valid.en has 1")
+    cli(*TEXT, "--validpref", "absent", fails="absent.xx: does not exist")
+    cli(*TEXT, "--max-sentence-length", 2, fails="train.xx and train.en: no pair")
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([*TRAIN, "--source-lang", "xx"], "needs both"),
+        ([*TRAIN, "--method", "viterbi"], "needs both"),
+        ([*TEXT, "--tau", "nan"], "not a number from 0 up"),
+        ([*TEXT, "--tau", 1, "--method", "viterbi"], "no --tau"),
+        ([*TEXT, "--features", "model1"], "must include hmm"),
+        ([*TEXT, "--text-field", "x"], "do not apply"),
+        (["phrases", "lookup", "--path", "."], "has no phrases.json"),
+        (["phrases", "lookup", "--path", STORED / "text"], "give a source phrase"),
+        (
+            ["phrases", "translate", "--path", STORED / "records", "--input", "test.xx"],
+            "on records",
+        ),
+        (["audit", "--phrases", STORED / "text", "--input", "test.xx"], "on parallel text"),
+    ],
+)
+def test_bad_usage(cli, arguments, message):
+    cli(*arguments, fails=message)
+
+
+def test_only_a_phrase_folder_is_overwritten_and_only_when_asked(cli):
+    shutil.copytree(STORED / "records", "out")
+    cli(*TEXT, fails="pass --overwrite")
+    Path("out/notes.txt").touch()
+    cli(*TEXT, "--overwrite", fails="holds more than a phrase table")
+    Path("out/notes.txt").unlink()
+    cli(*TEXT, "--overwrite")
+    assert not Path("out/record-table.json").exists()
+
+
+def test_blank_long_and_unknown_lines_keep_their_places(cli):
+    blank, unknown, long = translate(cli, "\nqq\n" + "qq " * 150).splitlines()
+    assert (blank, unknown, long.split()) == ("", "qq", ["qq"] * 150)
+    assert translate(cli, "") == ""
+
+
+@pytest.mark.parametrize("name", ["phrases.json", "phrase-table", "lm.arpa"])
+def test_a_file_cut_short_is_named(cli, name):
+    shutil.copytree(STORED / "text", "out")
+    Path("out", name).write_text("\n".join(lines(f"out/{name}")[:-3]) + "\n", "utf-8")
+    assert translate(cli, "miu\n", "out", fails=f"out/{name}: ") == ""
+
+
+def test_a_bad_line_and_a_newer_version_are_refused(cli):
+    shutil.copytree(STORED / "text", "out")
+    Path("out/phrase-table").write_text("wof ||| dog ||| 1 1 1 1\nmiu ||| cat ||| 1 1 0 1\n")
+    translate(cli, "miu\n", "out", fails="phrase-table, line 2")
+    Path("out/phrases.json").write_text('{"format": "cdec-phrases", "format_version": 2}')
+    translate(cli, "miu\n", "out", fails="upgrade cdec")
+
+
+def test_a_record_table_is_trained_and_looked_up(cli):
+    toy.write_cafes(Path("cafes.jsonl"))
+    cli("phrases", "train", "--trainpref", "cafes", "--destdir", "out")
+    header, row = cli("phrases", "lookup", "--path", "out", "region:", "Vel").out.splitlines()
+    assert dict(zip(header.split("\t"), row.split("\t"), strict=True))["phrase"] == "marnish"
+    absent = cli("phrases", "lookup", "--path", "out", "region: Zed")
+    assert (absent.out, "no entry" in absent.err) == ("", True)
+
+
+def test_the_stored_system_translates_as_it_did(cli):
+    out = translate(cli, (STORED / "input.xx").read_text("utf-8"))
+    assert out.splitlines() == lines(STORED / "expected.en")
+    best = cli("phrases", "lookup", "--path", STORED / "text", "|||").out.splitlines()[1]
+    assert best.startswith("|||\t<s>\t")
+
+
+def test_the_stored_record_table_backs_what_it_did(cli):
+    Path("bo.csv").write_text("name,type,region,text\nBo,diner,Vel,Bo is a Marnish diner.\n")
+    flags = ["--input", "bo.csv", "--phrases", STORED / "records", "--output-format", "jsonl"]
+    line = json.loads(cli("audit", *flags).out)
+    assert (line["evidence"], line["unsupported_spans"]) == (["matching", "phrases"], [])
+    assert line["tokens"][3]["source"] == {"field": "region", "index": 0}

@@ -1,0 +1,87 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from cdec.phrases.record_learning import learn_record_table
+from cdec.phrases.record_table import Entry, RecordTable
+from cdec.records import Record, read_records
+from cdec.support.phrases import Phrases
+from tests.support.marks import assert_marks
+
+from . import toy
+
+CAFE = {"name": "Bo", "type": "diner", "region": "Arl, Vel"}
+
+
+@pytest.fixture(scope="module")
+def table():
+    return learn_record_table(toy.cafes())
+
+
+def phrases(table, query):
+    return {entry.phrase for entry in table.look_up(query)}
+
+
+def test_a_value_backs_its_own_phrases_and_no_boast(table):
+    assert phrases(table, "region: Vel") == phrases(table, "VEL") == {"marnish"}
+    assert phrases(table, "region") == {"ostic", "marnish", "korvan", "tessan"}
+    assert "not kid friendly" in phrases(table, "familyFriendly: no")
+    assert not any("not" in phrase for phrase in phrases(table, "familyFriendly: yes"))
+    assert not any("peerless" in entry.phrase for entry in table.entries)
+
+
+def test_an_entry_holds_its_counts(table):
+    size = sum("Vel" in record.fields[1][1] for record in toy.cafes())
+    assert table.look_up("region: vel") == [Entry("region", "vel", "marnish", size, 1, 1)]
+
+
+def test_json_gives_the_table_back(table):
+    assert RecordTable.from_json(json.loads(json.dumps(table.to_json()))).entries == table.entries
+
+
+def test_a_record_cannot_make_an_entry_by_itself():
+    one = Record(0, (("name", "Bo"), ("region", "Zed")), ("Bo is a Zeddish diner.",) * 9)
+    assert not learn_record_table([one] * 9 + list(toy.cafes())).look_up("zed")
+
+
+@pytest.mark.parametrize("records", [[], [Record(0, (("a", "b"),))], list(toy.cafes(2))])
+def test_too_few_texts_give_an_empty_table(records):
+    assert learn_record_table(records).entries == []
+
+
+def test_the_audit_takes_the_table_as_evidence(table):
+    assert_marks(CAFE, "Bo is a [[Marnish]] diner.")
+    verdict = assert_marks(CAFE, "Bo is a Marnish diner.", Phrases(table))
+    assert (verdict.words[3].source.field, verdict.words[3].source.index) == ("region", 1)
+    assert_marks(CAFE, "Bo is a [[peerless Korvan]] diner.", Phrases(table))
+
+
+def test_a_phrase_backs_its_words_only_together_and_a_claim_only_if_usual():
+    entries = [
+        Entry("region", "vel", "salt marsh", 9, 0.2, 1.0),
+        Entry("region", "vel", "french", 9, 0.2, 1.0),
+        Entry("region", "arl", "greek", 9, 0.9, 0.1),
+    ]
+    evidence = Phrases(RecordTable(entries, tokenised=False))
+    assert_marks(CAFE, "Bo is a Greek salt-marsh diner.", evidence)
+    assert_marks(CAFE, "Bo is a [[marsh]] diner.", evidence)
+    assert_marks(CAFE, "Bo is a [[French]] diner.", evidence)
+
+
+def test_using_a_table_and_asking_for_help_need_no_numba():
+    modules = "cdec.support.phrases, cdec.phrases.folder, cdec_cli.phrases"
+    code = f"import sys, {modules}; assert not {{'numba', 'scipy', 'torch'}} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    ("corpus", "query", "phrase"),
+    [
+        ("wikibio/train", "birth_place: ohio", "american"),
+        ("e2e/devset.csv", "familyFriendly: no", "not kid friendly"),
+    ],
+)
+def test_real_corpora(corpora, corpus, query, phrase):
+    assert phrase in phrases(learn_record_table(read_records(corpora / corpus)), query)
