@@ -5,13 +5,19 @@ from setuptools import find_packages, setup
 # Meta's own fairseq release does not import on Python 3.11; see docs/install.md.
 PREBUILT = 'sys_platform == "linux" and platform_machine == "x86_64"'
 ELSEWHERE = 'sys_platform != "linux" or platform_machine != "x86_64"'
-COMMANDS = ["audit", "demo", "generate", "preprocess", "rate", "score", "sweep", "train"]
+COMMANDS = [
+    "audit", "demo", "generate", "phrases", "preprocess", "rate", "reproduce", "score", "sweep",
+    "train",
+]  # fmt: skip
 EXTRAS = {
     "entailment": ["transformers>=4.45", "protobuf"],
     "parquet": ["pyarrow>=20"],
+    "transformers": ["transformers>=5.27", "protobuf"],
     "xlsx": ["openpyxl>=3.1"],
 }
-TOOLS = ["hypothesis", "import-linter", "mypy", "pandas", "playwright", "pytest-xdist", "ruff"]
+TOOLS = [
+    "hypothesis", "import-linter", "mypy", "nltk", "pandas", "playwright", "pytest-xdist", "ruff",
+]  # fmt: skip
 
 setup(
     name="cdec",
@@ -30,6 +36,8 @@ setup(
         "hydra-core>=1.3.2,<1.4",
         "omegaconf>=2.3,<2.4",
         "numpy>=1.26",
+        "numba>=0.60",
+        "scipy>=1.11",
         "sacrebleu>=2.4,<3",
         "sacremoses>=0.1.1",
         "sentencepiece>=0.2",

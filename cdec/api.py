@@ -59,6 +59,7 @@ class Generator:
         records: Iterable[Any],
         *,
         threshold: float = Settings.threshold,
+        faithful: bool = Settings.faithful,
         beam: int = Settings.beam,
         nbest: int = Settings.nbest,
         lenpen: float | None = Settings.lenpen,
@@ -69,10 +70,12 @@ class Generator:
     ) -> Iterator[Generation]:
         """Like `generate`, but lazy, in bounded memory. `records` are dicts or a DataFrame.
 
-        Words whose confidence is under `threshold` are deleted from the text.
+        Words whose confidence is under `threshold` are deleted from the text. With `faithful`
+        the search avoids them instead, and each result has a `status`.
         """
         settings = Settings(
             threshold=threshold,
+            faithful=faithful,
             beam=beam,
             nbest=nbest,
             lenpen=lenpen,
@@ -90,6 +93,8 @@ class Generator:
         codec, records = self._trained.codec, iter(records)
         unknown: dict[str, None] = {}
         cut = empty = 0
+        if settings.faithful and self._trained.evidence is None:
+            logger.warning("this model stores no evidence, so the check is weak; train it again")
         while window := list(islice(records, buffer or _BATCHES_BUFFERED * settings.batch_size)):
             sources = [codec.encode_record(record) for record in window]
             cut += sum(source.cut for source in sources)

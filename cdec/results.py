@@ -23,6 +23,7 @@ class Token:
     probability: float  # the one that the search used: Eq. 10 where the model is calibrated
     attention: float  # Eq. 9
     base_probability: float | None  # None in a model with no base LM
+    evidence: str | None = None  # with `faithful`: what in the record or the corpus backs it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +35,8 @@ class Generation:
     tokens: tuple[Token, ...]
     score: float  # natural log of the probability, over length ** lenpen
     alternatives: tuple["Generation", ...] = ()  # the runners-up, when `nbest` is above 1
+    status: str | None = None  # with `faithful`: "checked" or "needs_review"
+    reason: str | None = None  # why it needs review, or how it was made if not by the model
     _end: float = field(default=0.0, repr=False, compare=False)  # log P(end), for P- lines
 
     def _kept(self) -> tuple[list[Token], list[float]]:

@@ -9,7 +9,28 @@ from typing import Any
 ARCHITECTURES = {
     "confident_pointer_generator": "confident decoding (Tian et al. 2019); the default",
     "pointer_generator": "the same network, trained and decoded by plain likelihood",
+    "seq2seq": "a pretrained encoder-decoder (T5, BART), fine-tuned",
+    "confident_seq2seq": "the same, with confident decoding",
+    "confident_bert_to_rnn": "a BERT encoder and a GRU decoder, with confident decoding",
+    "bert_to_bert": "a baseline whose two sides start from BERT (Rothe et al. 2019)",
+    "structure_aware_seq2seq": "a baseline with field gates and dual attention (Liu et al. 2018)",
 }
+RECOMMENDED = "--arch seq2seq --faithful"
+# The families that start from pretrained weights, with the default of --pretrained.
+PRETRAINED = {
+    "seq2seq": "google/flan-t5-small",
+    "bert_to_bert": "google-bert/bert-base-uncased",
+    "bert_to_rnn": "google-bert/bert-base-uncased",
+}
+TRANSFORMERS = ("seq2seq", "bert_to_bert")  # the families whose decoder is pretrained too
+
+
+def is_confident(arch: str) -> bool:
+    return arch.startswith("confident_")
+
+
+def family(arch: str) -> str:
+    return arch.removeprefix("confident_")
 
 
 def _flag(default: Any, text: str) -> Any:
@@ -17,12 +38,36 @@ def _flag(default: Any, text: str) -> Any:
 
 
 @dataclass
-class ModelFlags:
+class RnnFlags:
     encoder_embed_dim: int = _flag(200, "the width of every layer")
     encoder_embed_path: str = _flag("", "word vectors to start from, in GloVe's text format")
     dropout: float = _flag(0.3, "on the inputs and outputs of the RNNs")
+
+
+@dataclass
+class ModelFlags(RnnFlags):
     word_dropout: float = _flag(0.1, "the share of a record's words read as unknown in training")
     linearise: bool = _flag(False, "read the record as one sequence, as the paper does")
+
+
+@dataclass
+class PretrainedFlags:
+    pretrained: str = _flag("", "a hub name or a folder (flan-t5-small, or bert-base-uncased)")
+    encoder_layers: int = _flag(0, "keep only the encoder's first N layers")
+    freeze_layers: int = _flag(0, "do not train the encoder's first N layers")
+    train_embeddings: bool = _flag(False, "train the pretrained embeddings too")
+
+
+@dataclass
+class TransformerFlags:
+    decoder_layers: int = _flag(0, "keep only the decoder's first N layers")
+    dropout: float = _flag(0.0, "every rate in the pretrained model")
+
+
+@dataclass
+class BertToRnnFlags:
+    encoder_lr_scale: float = _flag(0.03, "BERT learns at this share of --lr")
+    no_copy: bool = _flag(False, "no copy mechanism, as in the paper; needs subwords")
 
 
 @dataclass
@@ -39,9 +84,11 @@ class VariationalFlags:
     num_samples: int = _flag(4, "K of Eq. 18")
     score_lambda: float = _flag(0.25, "λ of Eq. 19")
     sampler: str = _flag("independent", "or gumbel: K samples without replacement")
+    variational_after: int = _flag(0, "keep every word for the first N updates")
 
 
 @dataclass
 class TaskFlags:
+    faithful: bool = _flag(False, "train on texts repaired to say only what their records say")
     valid_records: int = _flag(1000, "the most records that a validation decodes")
     valid_beam: int = _flag(8, "the beam size of validation")

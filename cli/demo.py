@@ -1,4 +1,4 @@
-"""cdec-demo: the baseline and the confident model on a corpus with planted claims."""
+"""cdec-demo: the baseline, the confident model and `--faithful` on a corpus with planted claims."""
 
 import argparse
 import json
@@ -14,19 +14,24 @@ from typing import Any
 
 from cdec import demo_corpus
 from cdec.errors import CdecError
+from cdec.training_flags import RECOMMENDED
 
 from . import common
 
 logger = logging.getLogger("cdec")
 
-_SYSTEMS = {"baseline": "pointer_generator", "confident": "confident_pointer_generator"}
+_SYSTEMS = {
+    "baseline": ["--arch", "pointer_generator"],
+    "confident": ["--arch", "confident_pointer_generator"],
+    "faithful": ["--arch", "pointer_generator", "--faithful"],
+}
 _TEST_RECORDS, _SHOWN = 200, 6
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = common.Parser(
         "cdec-demo",
-        "Train two small models on fictional biographies whose texts make unsupported claims,\n"
+        "Train three small models on fictional biographies whose texts make unsupported claims,\n"
         "and count the claims that each repeats. Nothing is downloaded.",
     )
     parser.add_argument("--dir", type=Path, help="keep the corpus, models and outputs here")
@@ -56,15 +61,15 @@ def _demo(args: argparse.Namespace) -> None:
 
 
 def _train(folder: Path, args: argparse.Namespace) -> None:
-    """Both at once, on a thread each: these models are too small to share one well."""
+    """All at once, on a thread each: these models are too small to share one well."""
     updates = str(args.updates)
     flags = ["--encoder-embed-dim", "64", "--lr", "0.01", "--seed", str(args.seed), "--cpu"]
     flags += ["--max-update", updates, "--total-num-update", updates, "--disable-validation"]
     command = [sys.executable, "-m", "cdec_cli.train", str(folder / "data"), *flags]
     environment = os.environ | {"OMP_NUM_THREADS": "1"}
     runs = [
-        subprocess.Popen([*command, "--arch", arch, "--save-dir", folder / name], env=environment)
-        for name, arch in _SYSTEMS.items()
+        subprocess.Popen([*command, *own, "--save-dir", folder / name], env=environment)
+        for name, own in _SYSTEMS.items()
     ]
     try:
         if any(run.wait() for run in runs):
@@ -81,7 +86,8 @@ def _generate(folder: Path, rows: list[dict[str, Any]]) -> dict[str, list[dict[s
 
     outputs = {}
     for name in _SYSTEMS:
-        outputs[name] = list(map(as_line, load(folder / name / "model").generate(rows)))
+        results = load(folder / name / "model").generate(rows, faithful=name == "faithful")
+        outputs[name] = list(map(as_line, results))
         lines = "".join(json.dumps(line) + "\n" for line in outputs[name])
         (folder / f"{name}.jsonl").write_text(lines, encoding="utf-8")
     return outputs
@@ -106,3 +112,7 @@ def _show(tables: list[dict[str, str]], outputs: dict[str, list[dict[str, Any]]]
         unfaithful = sum(map(bool, claims[name])) / len(tables)
         stated = sum(map(demo_corpus.facts_stated, tables, (line["text"] for line in lines)))
         print(f"{name:10} {unfaithful:>32.1%} {stated / sum(map(len, tables)):>14.1%}")
+    checked = sum(line["status"] == "checked" for line in outputs["faithful"])
+    print(f"\n--faithful marked {checked} of its texts as checked. On your own records:")
+    print(f"  cdec-train DATA --save-dir DIR {RECOMMENDED}")
+    print("  cdec-generate --path DIR/model --input FILE --faithful")

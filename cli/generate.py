@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TextIO
 
 from cdec.errors import CdecError
 from cdec.records import Record, read_records
+from cdec.report.terminal import printable
 from cdec.results import Generation
 from cdec.search.settings import Settings
 
@@ -41,6 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--quiet", action="store_true", help="print only the scores of a binarised split")
 
     add = parser.add_argument_group("decoding").add_argument
+    add("--faithful", action="store_true", help="write only what the record backs, and check it")
     add("--threshold", type=float, metavar="C", help="delete words with less confidence (0)")
     add("--beam", type=int, metavar="N", help=f"({Settings.beam})")
     add("--nbest", type=int, metavar="N", help="hypotheses to show, in jsonl and fairseq forms")
@@ -90,6 +92,8 @@ def _generate(args: argparse.Namespace) -> None:
         buffer = args.buffer_size or (1 if args.input == "-" and sys.stdin.isatty() else None)
         shard, *copies = tee(islice(records, args.shard_id, None, args.num_shards), len(args.path))
         results = _scored(generator._run(shard, settings, buffer), scorer)
+        if settings.faithful:
+            results = _with_statuses(results, each=form == "text")
         if form == "html":
             beside = [
                 other._run(copy, settings) for other, copy in zip(others, copies, strict=True)
@@ -132,6 +136,18 @@ def _scored(results: Results, scorer: "Scorer | None") -> Iterator[tuple[Record,
         if count % 10_000 == 0:
             logger.info("%d records done", count)
         yield record, generation
+
+
+def _with_statuses(results: Results, each: bool) -> Iterator[tuple[Record, Generation]]:
+    """Plain text has no room for a status, so with `each` a doubt goes to the log."""
+    total = checked = 0
+    for total, (record, generation) in enumerate(results, 1):
+        checked += generation.status == "checked"
+        if each and generation.status != "checked":
+            reason = printable(generation.reason or "")
+            logger.warning("line %d (id %s) needs review: %s", total, record.id, reason)
+        yield record, generation
+    logger.info("%d of %d texts are checked; %d need review", checked, total, total - checked)
 
 
 def _write(out: TextIO, results: Results, form: str, args: argparse.Namespace) -> None:

@@ -11,11 +11,14 @@ from cdec import training_flags as flags
 
 from . import common
 
-_USAGE = """\
+_USAGE = f"""\
 usage: cdec-train DATA [--arch ARCH] [--save-dir DIR] [any fairseq-train flag]
 
 Train on a folder that cdec-preprocess made. With no other flag, the size and the schedule follow
 the corpus. DIR/model is the best model by PARENT F1. Run the same command again to resume.
+
+For text to publish: {flags.RECOMMENDED}
+or, with no download: --arch pointer_generator --faithful.
 """
 _OTHERS = {
     "--save-dir DIR": "for checkpoints and the model folder (checkpoints)",
@@ -76,6 +79,9 @@ def _help() -> str:
     sections = {
         "architectures": flags.ARCHITECTURES,
         "model and validation": own(flags.ModelFlags, flags.TaskFlags),
+        "pretrained models": own(
+            flags.PretrainedFlags, flags.TransformerFlags, flags.BertToRnnFlags
+        ),
         "confident training": own(flags.VariationalFlags, flags.AblationFlags),
         "others": _OTHERS,
     }

@@ -75,3 +75,11 @@ def small_data(tmp_path_factory):
         flags += [f"--{name}pref", folder / name]
     execute("cdec-preprocess", *flags, "--destdir", folder / "data")
     return folder / "data"
+
+
+@pytest.fixture(scope="session")
+def checkpoints(tmp_path_factory):
+    """A folder that holds `t5`, `bart` and `bert`."""
+    from tests.pretrained import write_checkpoints
+
+    return write_checkpoints(tmp_path_factory.mktemp("pretrained"))

@@ -20,6 +20,14 @@ def attention_score(attended: Tensor, hidden: Tensor, generate: Tensor) -> Tenso
     return score
 
 
+def moved_share(given: Tensor, without: Tensor) -> Tensor:
+    """(N, V), (N, V) -> (N, 1): the share of the probability that the record moves.
+
+    It is a Transformer's attention score, in place of Eq. 6.
+    """
+    return (given - without).abs_().sum(-1, keepdim=True).div_(2).clamp_(max=1)
+
+
 def cached_rows(x: Tensor) -> list[slice]:
     """Groups of the rows of (N, …, V) small enough to stay in a CPU's cache between steps."""
     size = max(4, _CACHED_FLOATS * torch.get_num_threads() // x.shape[-1]) if x.is_cpu else len(x)

@@ -1,6 +1,7 @@
 """What is needed, beside the weights, to build a model again."""
 
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,10 @@ class ModelConfig:
     # The search's defaults. A record of fewer words than `min_len` need not fill it.
     lenpen: float = 1.0
     min_len: int = 1
+    family: str = "pointer_generator"  # the architecture's name, less "confident_"
+    copies: bool = True
+    backbone: dict[str, Any] | None = None  # the pretrained part; see `backbone.describe`
 
     @property
     def arch(self) -> str:
-        return "confident_pointer_generator" if self.confident else "pointer_generator"
+        return f"confident_{self.family}" if self.confident else self.family

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor
 
 from cdec.models.confidence import TINY, cached_rows, mix_copies, reweigh
-from cdec.models.pointer_generator import Memory, PointerGenerator, State, logits_into, lstm_step
-from cdec.models.step import Evidence
+from cdec.models.pointer_generator import Memory, PointerGenerator, State, logits_into, rnn_step
+from cdec.models.step import Evidence, parent_rows
 from cdec.text.vocabulary import BOS
 
 
@@ -26,14 +26,14 @@ class PointerDecoding:
     def weights(self) -> Tensor:
         model, memory = self._model, self._memory
         b = len(memory.words)
-        self._state = hidden, _ = lstm_step(model.decoder, self._inputs, self._state)  # Eq. 4
+        self._state = hidden, _ = rnn_step(model.decoder, self._inputs, self._state)  # Eq. 4
         attention, attended = model.attend(memory, hidden.view(b, -1, hidden.shape[1]))
         self._reading = reading = model.read(
             hidden, attention.flatten(0, 1), attended.flatten(0, 1)
         )
         outputs, table = reading.output[:, None], model.output_embeddings
         if model.base_lm is not None:
-            self._base_state = lstm_step(model.base_lm, self._base_inputs, self._base_state)
+            self._base_state = rnn_step(model.base_lm, self._base_inputs, self._base_state)
             outputs = torch.stack([reading.output, self._base_state[0]], 1)
         if len(self._softmax) < len(hidden):
             self._softmax = reading.score.new_empty(*outputs.shape[:2], len(table))
@@ -53,9 +53,7 @@ class PointerDecoding:
 
     def advance(self, parents: Tensor, ids: Tensor) -> Evidence:
         model, memory, reading = self._model, self._memory, self._reading
-        b = len(parents)
-        first = torch.arange(b, device=ids.device)[:, None] * (len(reading.score) // b)
-        rows = parents + first  # (B, K)
+        rows = parent_rows(parents, len(reading.score))  # (B, K)
         writable = ids < model.config.writable
         words = self._softmax.transpose(0, 1)[:, rows, ids * writable] * writable  # (1 or 2, B, K)
         matching = reading.attention[rows] * (memory.copies[:, None] == ids[..., None])

@@ -9,35 +9,51 @@ from cdec.text.codec import END, FIELD, MAX_POSITION, START, WORD
 from cdec.text.vocabulary import PAD, UNK
 
 
-class Encoder(nn.Module):
-    def __init__(self, config: ModelConfig) -> None:
+class Structure(nn.Module):
+    """Embeddings of a word's field, and of its position from both ends of the value."""
+
+    def __init__(self, config: ModelConfig, fields: bool = True, positions: bool = True) -> None:
         super().__init__()
+        if fields:
+            self.fields = nn.Embedding(config.fields, config.width)
+        if positions:
+            self.starts = nn.Embedding(MAX_POSITION + 1, config.width)
+            self.ends = nn.Embedding(MAX_POSITION + 1, config.width)
+
+    def initialise_structure(self) -> None:
+        for name, table in self.named_children():
+            if name in ("fields", "starts", "ends") and isinstance(table, nn.Embedding):
+                nn.init.normal_(table.weight, std=table.embedding_dim**-0.5)
+                if name == "fields":
+                    table.weight.data[UNK] = 0  # training never sees an unknown field
+
+    def structure(self, source: Tensor, words: Tensor | int = 0) -> Tensor:
+        """(B, S, COLUMNS) -> (B, S, D), added to `words`."""
+        named: Tensor = words + self.fields(source[..., FIELD])
+        placed: Tensor = named + self.starts(source[..., START]) + self.ends(source[..., END])
+        return placed
+
+
+class Encoder(Structure):
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__(config, positions=not config.linearised)
         width = config.width
         self.linearised = config.linearised
-        self.fields = nn.Embedding(config.fields, width)
         if config.linearised:
             self.separators = nn.Parameter(torch.randn(2, width) * width**-0.5)
-        else:
-            self.starts = nn.Embedding(MAX_POSITION + 1, width)
-            self.ends = nn.Embedding(MAX_POSITION + 1, width)
         # Two one-way LSTMs, because packed sequences miss the fused CPU kernel.
         self.forwards = nn.LSTM(width, width // 2, batch_first=True)
         self.backwards = nn.LSTM(width, width - width // 2, batch_first=True)
         self.dropout = config.dropout
-        for table in self.children():
-            if isinstance(table, nn.Embedding):
-                nn.init.normal_(table.weight, std=width**-0.5)
-        with torch.no_grad():
-            self.fields.weight[UNK] = 0  # training never sees an unknown field
+        self.initialise_structure()
 
     def forward(self, source: Tensor, words: Tensor) -> Tensor:
         """(B, S, COLUMNS) ids and (B, S, D) embedded words -> (B, S, D)."""
         real = source[..., WORD] != PAD
-        fields = self.fields(source[..., FIELD])
         if self.linearised:
+            fields = self.fields(source[..., FIELD])
             return self._read_linearised(words, fields, source[..., START] == 1, real)
-        inputs = words + fields + self.starts(source[..., START]) + self.ends(source[..., END])
-        return self._read(inputs, real.sum(1))
+        return self._read(self.structure(source, words), real.sum(1))
 
     def _read(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         if self.training:

@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from cdec.models.confidence import TINY, precise
-from cdec.models.pointer_generator import Memory, PointerGenerator, lstm_run, lstm_step
+from cdec.models.pointer_generator import Memory, PointerGenerator, rnn_run, rnn_step
 from cdec.models.sampling import Independent, KeepAll, KeepRule, Sampler, WithoutReplacement
 from cdec.models.walk import Walk, walk
 from cdec.text.vocabulary import PAD, UNK
@@ -59,9 +59,9 @@ def likelihood_loss(model: PointerGenerator, source: Tensor, target: Tensor) -> 
     with torch.no_grad():
         fed, running = [torch.zeros_like(memory.hidden)], state
         for word in embedded.unbind(1)[:-1]:
-            running = lstm_step(model.decoder, torch.cat([word, fed[-1]], 1), running)
+            running = rnn_step(model.decoder, torch.cat([word, fed[-1]], 1), running)
             fed.append(model.attend(memory, running[0][:, None])[1][:, 0])
-    hidden = lstm_run(model.decoder, torch.cat([embedded, torch.stack(fed, 1)], -1), state)
+    hidden = rnn_run(model.decoder, torch.cat([embedded, torch.stack(fed, 1)], -1), state)
     reading = model.read(hidden, *model.attend(memory, hidden))
 
     real = target != PAD
@@ -78,7 +78,7 @@ def confident_loss(
 ) -> Loss:
     """Eq. 19; or Eq. 11, on the whole target, if `variational` is None."""
     last = (target != PAD).sum(1) - 1
-    sampler = _sampler(variational, last, target.shape[1])
+    sampler = sampler_for(variational, last, target.shape[1])
     terms, valid = sampled_terms(model, source, target, sampler)
     kept = terms.kept
     losses = -((terms.log_calibrated + terms.log_model + terms.log_base) * kept).sum(-1)  # Eq. 11
@@ -93,7 +93,7 @@ def confident_loss(
     return Loss((losses * share).sum(), nll, (kept.sum(-1) * share).sum())
 
 
-def _sampler(variational: Variational | None, last: Tensor, length: int) -> Sampler:
+def sampler_for(variational: Variational | None, last: Tensor, length: int) -> Sampler:
     if variational is None:
         return KeepAll(last)
     if variational.without_replacement:
@@ -131,7 +131,7 @@ def _second_pass(
     words = _rows(embedded.flatten(0, 1), after) * masks[0][:, None, :r]  # (B, K, R, D)
     inputs = torch.cat([words, _rows(path.fed, path.states)], -1).flatten(0, 1)
     first = memory.hidden.repeat_interleave(k, 0), memory.cell.repeat_interleave(k, 0)
-    hidden = lstm_run(model.decoder, inputs, first).reshape(b, k * r, -1)  # Eq. 4
+    hidden = rnn_run(model.decoder, inputs, first).reshape(b, k * r, -1)  # Eq. 4
     reading = model.read(hidden, *model.attend(memory, hidden))
 
     def at_step(x: Tensor) -> Tensor:  # (B, K·R, 1 or T) -> (B, K, T)
@@ -165,7 +165,7 @@ def _second_pass(
     log_confidence, log_base = log_model, torch.zeros_like(log_model)
     if model.base_lm is not None:
         weighted = (words * _rows(path.base_weight, path.states)).flatten(0, 1)
-        log_base = log_softmax(1, lstm_run(model.base_lm, weighted))  # Eq. 7
+        log_base = log_softmax(1, rnn_run(model.base_lm, weighted))  # Eq. 7
         score = at_step(reading.score)
         log_confidence = torch.logaddexp(  # Eq. 5
             score.clamp(min=TINY).log() + log_model,

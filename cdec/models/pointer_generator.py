@@ -9,10 +9,12 @@ from cdec.models.confidence import attention_score, precise
 from cdec.models.config import ModelConfig
 from cdec.models.dropout import dropout_mask
 from cdec.models.encoder import Encoder
-from cdec.text.codec import COPY, WORD
+from cdec.text.codec import COLUMNS, COPY, WORD
 from cdec.text.vocabulary import BOS, PAD, RESERVED, UNK
 
-State = tuple[Tensor, Tensor]  # an LSTM's hidden state and cell, each (N, D)
+State = tuple[Tensor, Tensor]  # the hidden state and the cell, each (N, D); a GRU ignores the cell
+Rnn = nn.LSTM | nn.GRU
+_CERTAIN = 1e3  # a logit
 
 
 class Memory(NamedTuple):
@@ -39,18 +41,21 @@ class Reading(NamedTuple):
 
 
 class PointerGenerator(nn.Module):
-    def __init__(self, config: ModelConfig) -> None:
+    """Given another `encoder`, it has GRUs, as the paper's BERT-to-RNN does."""
+
+    def __init__(self, config: ModelConfig, encoder: nn.Module | None = None) -> None:
         super().__init__()
         self.config = config
         width = config.width
         self.embedding = nn.Embedding(config.words, width)
         nn.init.normal_(self.embedding.weight, std=width**-0.5)
-        self.encoder = Encoder(config)
+        self.encoder = encoder or Encoder(config)
+        rnn = nn.GRU if encoder else nn.LSTM
         self.bridge = nn.Linear(width, 2 * width)
         self.keys = nn.Linear(width, width, bias=False)
-        self.decoder = nn.LSTM(2 * width, width, batch_first=True)
-        self.gate = nn.Linear(2 * width, 1)
-        self.base_lm = nn.LSTM(width, width, batch_first=True) if config.base_lm else None
+        self.decoder = rnn(2 * width, width, batch_first=True)
+        self.gate = nn.Linear(2 * width, 1) if config.copies else None
+        self.base_lm = rnn(width, width, batch_first=True) if config.base_lm else None
         self.kappa = nn.Parameter(torch.zeros(())) if config.calibrated else None
 
     @property
@@ -60,7 +65,10 @@ class PointerGenerator(nn.Module):
 
     def encode(self, source: Tensor) -> Memory:
         """`source` is (B, S, COLUMNS), as `Codec.encode_record` makes its rows."""
-        words = source[..., WORD]
+        units = source
+        if source.shape[-1] > COLUMNS:  # it has a row for each piece, and fewer for the units
+            units = source[:, : int((source[..., WORD] != PAD).sum(1).max())]
+        words = units[..., WORD]
         real = words != PAD
         if self.training and self.config.word_dropout:
             # Teaches the model to copy by field and position, as it must for unseen words.
@@ -71,7 +79,7 @@ class PointerGenerator(nn.Module):
         hidden, cell = self.bridge(mean.to(states.dtype)).tanh().chunk(2, -1)
         keys = self.keys(states).transpose(1, 2).contiguous()
         padding = torch.zeros_like(real, dtype=keys.dtype).masked_fill_(~real, -torch.inf)
-        return Memory(states, keys, padding[:, None], words, source[..., COPY], hidden, cell)
+        return Memory(states, keys, padding[:, None], words, units[..., COPY], hidden, cell)
 
     def input_words(self, memory: Memory, ids: Tensor) -> Tensor:
         """(B, T) output ids -> (B, T) rows of the embedding table."""
@@ -92,7 +100,10 @@ class PointerGenerator(nn.Module):
         return attention, torch.bmm(attention.to(memory.states.dtype), memory.states)
 
     def read(self, hidden: Tensor, attention: Tensor, attended: Tensor) -> Reading:
-        gate = precise(self.gate(torch.cat([hidden, attended], -1)))
+        if self.gate is None:
+            gate = torch.full_like(attention[..., :1], _CERTAIN)
+        else:
+            gate = precise(self.gate(torch.cat([hidden, attended], -1)))
         generate = gate.sigmoid()
         score = attention_score(attended, hidden, generate)
         return Reading(attention, attended, attended + hidden, gate, generate, score)
@@ -107,17 +118,19 @@ class PointerGenerator(nn.Module):
         return dropout_mask(like, rate), dropout_mask(like, rate)
 
 
-def lstm_step(lstm: nn.LSTM, inputs: Tensor, state: State) -> State:
-    """One step with the weights that `lstm` uses for whole sequences."""
-    weights = lstm.weight_ih_l0, lstm.weight_hh_l0, lstm.bias_ih_l0, lstm.bias_hh_l0
+def rnn_step(rnn: Rnn, inputs: Tensor, state: State) -> State:
+    """One step with the weights that `rnn` uses for whole sequences."""
+    weights = rnn.weight_ih_l0, rnn.weight_hh_l0, rnn.bias_ih_l0, rnn.bias_hh_l0
+    if isinstance(rnn, nn.GRU):
+        return torch.gru_cell(inputs, state[0], *weights), state[1]  # type: ignore[arg-type]
     hidden, cell = torch.lstm_cell(inputs, state, *weights)  # type: ignore[arg-type]
     return hidden, cell
 
 
-def lstm_run(lstm: nn.LSTM, inputs: Tensor, state: State | None = None) -> Tensor:
+def rnn_run(rnn: Rnn, inputs: Tensor, state: State | None = None) -> Tensor:
     """(N, R, ·) -> (N, R, D), in one fused call."""
     first = None if state is None else tuple(s[None].contiguous().to(inputs.dtype) for s in state)
-    hidden: Tensor = lstm(inputs, first)[0]
+    hidden: Tensor = rnn(inputs, first[0] if first and isinstance(rnn, nn.GRU) else first)[0]
     return hidden
 
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
+import torch
 from torch import Tensor
 
 
@@ -26,3 +27,9 @@ class Decoding(Protocol):
 
     def keep(self, records: Tensor) -> None:
         """Drop all records but these, between an `advance` and the next `weights`."""
+
+
+def parent_rows(parents: Tensor, total: int) -> Tensor:
+    """(B, K') parents -> (B, K') rows among `total`, where row b·K + k is prefix k of record b."""
+    b = len(parents)
+    return parents + torch.arange(b, device=parents.device)[:, None] * (total // b)

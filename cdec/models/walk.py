@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from cdec.models.confidence import cached_rows, calibrate, confidence, mix_copies, precise
-from cdec.models.pointer_generator import Memory, PointerGenerator, Reading, logits_into, lstm_step
+from cdec.models.pointer_generator import Memory, PointerGenerator, Reading, logits_into, rnn_step
 from cdec.models.sampling import Jump, Sampler
 from cdec.text.vocabulary import PAD
 
@@ -68,12 +68,12 @@ def walk(
         word *= masks[0][:, step][record]
         feds.append(fed)
         base_weights.append(base_weight)
-        state = lstm_step(model.decoder, torch.cat([word, fed], 1), state)  # Eq. 4
+        state = rnn_step(model.decoder, torch.cat([word, fed], 1), state)  # Eq. 4
         attention, attended = model.attend(memory, state[0][state_of].view(b, k, -1))
         reading = model.read(state[0], attention.flatten(0, 1)[rows], attended.flatten(0, 1)[rows])
         outputs = reading.output[:, None]
         if model.base_lm is not None:
-            base_state = lstm_step(model.base_lm, word * base_weight, base_state)  # Eq. 7
+            base_state = rnn_step(model.base_lm, word * base_weight, base_state)  # Eq. 7
             outputs = torch.stack([reading.output, base_state[0]], 1)
         outputs = outputs * masks[1][:, step, None][record]
         current = softmax[used : used + n]

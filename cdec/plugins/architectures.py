@@ -1,65 +1,148 @@
-"""The registered models: thin holders of a `PointerGenerator`."""
+"""The registered models: thin holders of a network and its codec."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from fairseq.dataclass import FairseqDataclass
 from fairseq.models import BaseFairseqModel, register_model
 
+from cdec import training_flags as flags
 from cdec.errors import CdecError
+from cdec.models import backbone
 from cdec.models.config import ModelConfig
+from cdec.models.families import Network, build, codec_for
 from cdec.models.pointer_generator import PointerGenerator
+from cdec.models.seq2seq import Seq2Seq
+from cdec.store.folder import load_model
+from cdec.store.initialising import load_vectors, transfer
+from cdec.store.trained import Trained
 from cdec.text.codec import Codec
-from cdec.training_flags import AblationFlags, ModelFlags
+from cdec.text.piece_codec import ReadsPieces
 
 
 @dataclass
-class PointerGeneratorConfig(ModelFlags, FairseqDataclass):
+class PointerGeneratorConfig(flags.ModelFlags, FairseqDataclass):
     pass
 
 
 @dataclass
-class ConfidentConfig(AblationFlags, PointerGeneratorConfig):
+class ConfidentConfig(flags.AblationFlags, PointerGeneratorConfig):
     pass
 
 
-@register_model("pointer_generator", dataclass=PointerGeneratorConfig)
-class PointerGeneratorModel(BaseFairseqModel):
-    def __init__(self, config: ModelConfig) -> None:
+@dataclass
+class StructureAwareConfig(flags.RnnFlags, FairseqDataclass):
+    pass
+
+
+@dataclass
+class BertToRnnConfig(flags.BertToRnnFlags, flags.PretrainedFlags, ConfidentConfig):
+    pass
+
+
+@dataclass
+class Seq2SeqConfig(flags.TransformerFlags, flags.PretrainedFlags, FairseqDataclass):
+    pass
+
+
+@dataclass
+class ConfidentSeq2SeqConfig(flags.AblationFlags, Seq2SeqConfig):
+    pass
+
+
+class Holder(BaseFairseqModel):
+    arch: str
+
+    def __init__(self, network: Network, codec: Codec) -> None:
         super().__init__()
-        self.network = PointerGenerator(config)
+        self.network, self.codec = network, codec
+        self.updates = 0
 
     @classmethod
-    def build_model(cls, cfg: PointerGeneratorConfig, task: Any) -> "PointerGeneratorModel":
-        return cls(_plain(cfg, task.corpus.codec))
+    def build_model(cls, cfg: Any, task: Any) -> "Holder":
+        config, words = _config(cls.arch, cfg, task.corpus.codec), task.corpus.codec
+        earlier = load_model(Path(task.start_from)) if task.start_from else None
+        if earlier and earlier.model.config.family != config.family:
+            raise CdecError(
+                f"{task.start_from}: is a {earlier.model.config.arch}, whose weights do not fit "
+                f"{cls.arch}; give its own --arch"
+            )
+        module = pieces = None
+        if earlier and isinstance(earlier.codec, ReadsPieces):
+            config = replace(config, backbone=earlier.model.config.backbone)
+            pieces = earlier.codec.pieces
+        elif config.family in flags.PRETRAINED:
+            name = cfg.pretrained or flags.PRETRAINED[config.family]
+            layers = cfg.encoder_layers, getattr(cfg, "decoder_layers", 0)
+            dropout = None if config.family == "bert_to_rnn" else cfg.dropout
+            module, pieces = fetched = backbone.fetch(name, config.family, layers, dropout)
+            config = replace(config, backbone=backbone.describe(name, fetched))
+        network = build(config, module)
+        if isinstance(network, Seq2Seq) and pieces:
+            network.learn_pieces(pieces)
+        if config.backbone:
+            _set_rates(network, cfg)
+        fresh = Trained(network, codec_for(config, words, pieces), task.corpus.reader)
+        if getattr(cfg, "encoder_embed_path", "") and not task.restoring:
+            load_vectors(fresh, Path(cfg.encoder_embed_path))
+        if earlier:
+            transfer(earlier, fresh)
+        return cls(network.train(), fresh.codec)
 
     def forward(self, loss: Any, *arguments: Any) -> Any:
         """Losses run inside this call, because data-parallel wrappers watch it."""
         return loss(self.network, *arguments)
 
-
-@register_model("confident_pointer_generator", dataclass=ConfidentConfig)
-class ConfidentPointerGeneratorModel(PointerGeneratorModel):
-    @classmethod
-    def build_model(cls, cfg: Any, task: Any) -> PointerGeneratorModel:
-        parts = {"base_lm": not cfg.no_base_lm, "calibrated": not cfg.no_calibration}
-        return cls(replace(_plain(cfg, task.corpus.codec), confident=True, **parts))
+    def set_num_updates(self, num_updates: int) -> None:
+        self.updates = num_updates
 
 
-def _plain(cfg: PointerGeneratorConfig, codec: Codec) -> ModelConfig:
-    if cfg.encoder_embed_dim < 2:
-        raise CdecError(f"--encoder-embed-dim is {cfg.encoder_embed_dim}; it must be at least 2")
-    if not (0 <= cfg.dropout < 1 and 0 <= cfg.word_dropout < 1):
-        raise CdecError("--dropout and --word-dropout must be at least 0 and under 1")
-    return ModelConfig(
+for _arch, _flags in {
+    "pointer_generator": PointerGeneratorConfig,
+    "confident_pointer_generator": ConfidentConfig,
+    "structure_aware_seq2seq": StructureAwareConfig,
+    "confident_bert_to_rnn": BertToRnnConfig,
+    "bert_to_bert": Seq2SeqConfig,
+    "seq2seq": Seq2SeqConfig,
+    "confident_seq2seq": ConfidentSeq2SeqConfig,
+}.items():
+    register_model(_arch, dataclass=_flags)(type(_arch, (Holder,), {"arch": _arch}))
+
+
+def _config(arch: str, cfg: Any, codec: Codec) -> ModelConfig:
+    confident = flags.is_confident(arch)
+    config = ModelConfig(
         words=len(codec.words),
         writable=codec.writable,
         fields=len(codec.fields),
-        width=cfg.encoder_embed_dim,
         dropout=cfg.dropout,
-        word_dropout=cfg.word_dropout,
-        linearised=cfg.linearise,
-        confident=False,
-        base_lm=False,
-        calibrated=False,
+        confident=confident,
+        base_lm=confident and not cfg.no_base_lm,
+        calibrated=confident and not cfg.no_calibration,
+        family=flags.family(arch),
     )
+    if config.family not in flags.TRANSFORMERS:
+        config = replace(config, width=cfg.encoder_embed_dim)
+    if config.family in ("pointer_generator", "bert_to_rnn"):
+        config = replace(config, word_dropout=cfg.word_dropout, linearised=cfg.linearise)
+    if config.family == "bert_to_rnn" and cfg.no_copy:
+        if codec.subwords is None:
+            raise CdecError("--no-copy can write no rare word; preprocess with --bpe sentencepiece")
+        config = replace(config, copies=False)
+    if config.width < 2:
+        raise CdecError(f"--encoder-embed-dim is {config.width}; it must be at least 2")
+    if not (0 <= config.dropout < 1 and 0 <= config.word_dropout < 1):
+        raise CdecError("--dropout and --word-dropout must be at least 0 and under 1")
+    return config
+
+
+def _set_rates(network: Any, cfg: Any) -> None:
+    under_rnn = isinstance(network, PointerGenerator)
+    module = network.encoder.backbone if under_rnn else network.backbone
+    backbone.freeze(module, cfg.freeze_layers, embeddings=not cfg.train_embeddings)
+    if under_rnn:
+        if not cfg.encoder_lr_scale >= 0:
+            raise CdecError("--encoder-lr-scale must be at least 0")
+        for weight in module.parameters():
+            weight.lr_scale = cfg.encoder_lr_scale  # for `FusedAdam`

@@ -10,7 +10,8 @@ from fairseq.logging import metrics
 from torch import Tensor
 
 from cdec.errors import CdecError
-from cdec.models.objective import Loss, Variational, confident_loss, likelihood_loss
+from cdec.models.families import FAMILIES
+from cdec.models.objective import Loss, Variational
 from cdec.models.sampling import KeepRule
 from cdec.training_flags import VariationalFlags
 
@@ -30,7 +31,7 @@ class VariationalConfig(VariationalFlags, FairseqDataclass):
 @register_criterion("cdec_likelihood", dataclass=NoFlags)
 class Likelihood(FairseqCriterion):
     def loss(self, model: Any, source: Tensor, target: Tensor) -> Loss:
-        loss: Loss = model(likelihood_loss, source, target)
+        loss: Loss = model(FAMILIES[model.network.config.family].likelihood, source, target)
         return loss
 
     def forward(
@@ -61,9 +62,14 @@ class Likelihood(FairseqCriterion):
 @register_criterion("cdec_joint", dataclass=NoFlags)
 class Joint(Likelihood):
     variational: Variational | None = None
+    after = 0  # updates
 
     def loss(self, model: Any, source: Tensor, target: Tensor) -> Loss:
-        loss: Loss = model(confident_loss, source, target, self.variational)
+        config = model.network.config
+        if (confident := FAMILIES[config.family].confident) is None:
+            raise CdecError(f"{config.arch} has no confidence; use --criterion cdec_likelihood")
+        variational = self.variational if model.updates >= self.after else None
+        loss: Loss = model(confident, source, target, variational)
         return loss
 
 
@@ -81,6 +87,7 @@ class VariationalBayes(Joint):
         for message, holds in rules.items():
             if not holds:
                 raise CdecError(message)
+        self.after = cfg.variational_after
         if not cfg.no_variational:
             self.variational = Variational(
                 KeepRule(cfg.rho, cfg.gamma),

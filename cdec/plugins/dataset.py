@@ -7,8 +7,10 @@ import torch
 from fairseq.data import FairseqDataset, data_utils
 
 from cdec.corpus.folder import Integers, Split
+from cdec.corpus.recoding import Recoded
 from cdec.models.batching import pad
 from cdec.records import Record
+from cdec.text.piece_codec import ReadsPieces
 from cdec.text.vocabulary import EOS
 
 _NO_TEXT = np.array([EOS])
@@ -17,9 +19,10 @@ _NO_TEXT = np.array([EOS])
 class RecordDataset(FairseqDataset):
     """For training an item is a record with one of its texts; otherwise, with its first."""
 
-    def __init__(self, split: Split, training: bool, limit: int | None = None) -> None:
+    def __init__(self, split: Split | Recoded, training: bool, limit: int | None = None) -> None:
         self.split = split
         self._training = training
+        self._pieces = isinstance(split, Recoded) and isinstance(split.codec, ReadsPieces)
         owners, source_sizes = split.owners, split.source_sizes()
         if training:
             self._records, self._pairs = owners, np.arange(len(owners))
@@ -68,6 +71,11 @@ class RecordDataset(FairseqDataset):
         """Similar lengths go together, to save padding; the noise varies the batches."""
         if not self._training:
             return np.argsort(self.sizes[:, 0], kind="stable")
+        if self._pieces:
+            # Here the record costs most. Among near equals, the text decides.
+            noisy = self.sizes[:, 0] * np.random.uniform(1, 1.1, len(self))
+            group = noisy.argsort().argsort() // 64
+            return np.lexsort((self.sizes[:, 1], group))
         # A step of the decoder costs about as much as four words of the record.
         cost = self.sizes[:, 0] + 4 * self.sizes[:, 1]
         return np.argsort(cost * np.random.uniform(1, 1.3, len(cost)), kind="stable")

@@ -1,6 +1,7 @@
 """Adam as one fused kernel; fairseq's own is a Python loop unless apex is installed."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,7 +14,17 @@ from fairseq.optim.adam import FairseqAdamConfig
 class FusedAdam(FairseqOptimizer):
     def __init__(self, cfg: FairseqAdamConfig, params: Iterable[torch.Tensor]) -> None:
         super().__init__(cfg)
-        self._optimizer = torch.optim.AdamW(params, fused=True, **self.optimizer_config)
+        scaled = defaultdict(list)
+        for weight in params:
+            scaled[getattr(weight, "lr_scale", 1.0)].append(weight)
+        # fairseq reads the rate from the first group.
+        self._scales = sorted(scaled, key=lambda scale: scale != 1)
+        groups = [{"params": scaled[scale]} for scale in self._scales]
+        self._optimizer = torch.optim.AdamW(groups, fused=True, **self.optimizer_config)
+
+    def set_lr(self, lr: float) -> None:
+        for group, scale in zip(self.param_groups, self._scales, strict=True):
+            group["lr"] = lr * scale
 
     @property
     def optimizer_config(self) -> dict[str, Any]:

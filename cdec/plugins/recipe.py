@@ -4,38 +4,40 @@ import math
 from dataclasses import asdict
 from typing import Any
 
-from cdec.corpus.folder import Corpus
-from cdec.training_flags import AblationFlags, ModelFlags
+from cdec import training_flags as flags
 
 _SMALL, _LARGE = 5_000, 100_000  # training pairs
+_EPOCHS = {"seq2seq": 2, "bert_to_bert": 3, "bert_to_rnn": 6}  # at 1,400 pairs
 
 
 def plugins(arch: str) -> dict[str, Any]:
     # fairseq leaves a model's flags out of the namespace unless they are given.
-    return (
-        asdict(ModelFlags())
-        | asdict(AblationFlags())
-        | {
-            "task": "cdec",
-            "criterion": "cdec_likelihood" if arch == "pointer_generator" else "cdec_variational",
-            "optimizer": "cdec_adam",
-            "lr_scheduler": "polynomial_decay",
-        }
-    )
+    groups = flags.TransformerFlags, flags.ModelFlags, flags.PretrainedFlags, flags.BertToRnnFlags
+    own = {k: v for group in (*groups, flags.AblationFlags) for k, v in asdict(group()).items()}
+    return own | {
+        "task": "cdec",
+        "criterion": "cdec_variational" if flags.is_confident(arch) else "cdec_likelihood",
+        "optimizer": "cdec_adam",
+        "lr_scheduler": "polynomial_decay",
+    }
 
 
 def defaults(
-    corpus: Corpus, arch: str, batch_size: int | None, batches_an_update: int
+    pairs: int, arch: str, batch_size: int | None, batches_an_update: int, pretrained: str
 ) -> dict[str, Any]:
     """The schedule follows the corpus and not `--max-update`, so a run that is stopped early and
     taken further equals one that ran straight through."""
-    pairs = corpus.counts["train"]["pairs"]
-    batch_size = batch_size or (16 if pairs < _SMALL else 32 if pairs < _LARGE else 64)
+    family = flags.family(arch)
+    transformer = family in flags.TRANSFORMERS
+    usual = (16 if pairs < _SMALL else 32 if pairs < _LARGE else 64) // (2 if transformer else 1)
+    batch_size = batch_size or usual
     an_epoch = math.ceil(math.ceil(pairs / batch_size) / batches_an_update)
-    epochs = max(5, round(24 * (1400 / pairs) ** 0.35))
-    updates = an_epoch * max(epochs, min(math.ceil(400 / an_epoch), 200))
+    epochs = _EPOCHS.get(family, 24)
+    epochs = max(round(epochs / 5), 1, round(epochs * (1400 / pairs) ** 0.35))
+    fewest, most_epochs = (200, 20) if transformer else (400, 200)
+    updates = an_epoch * max(epochs, min(math.ceil(fewest / an_epoch), most_epochs))
     rate = 6e-3 if pairs < _SMALL else 4e-3 if pairs < _LARGE else 2e-3
-    return plugins(arch) | {
+    values = plugins(arch) | {
         "encoder_embed_dim": 128 if pairs < _LARGE else 200,
         "lr": [rate],
         "warmup_updates": min(1000, updates // 30 + 1),
@@ -55,3 +57,14 @@ def defaults(
         "log_format": "none",
         "load_checkpoint_on_all_dp_ranks": True,
     }
+    if family in flags.PRETRAINED:
+        values["warmup_updates"] = min(4000, updates // 10 + 1)
+    if transformer:
+        # T5's weights are on a larger scale than BERT's or BART's.
+        t5 = "t5" in (pretrained or flags.PRETRAINED[family]).lower()
+        values |= {"lr": [1e-3 if t5 else 1e-4], "dropout": flags.TransformerFlags.dropout}
+        values |= {"valid_beam": 1, "valid_records": 200, "batch_size_valid": 16}
+        values |= {"rho": 1.0, "num_samples": 1, "variational_after": updates // 3}
+    elif family == "bert_to_rnn":  # Table 1
+        values |= {"rho": 0.75, "gamma": 1 / 8, "score_lambda": 1 / 64, "dropout": 0.1}
+    return values

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,18 +16,19 @@ from fairseq.tasks import FairseqTask, register_task
 from omegaconf import II, MISSING
 
 from cdec.corpus.folder import Corpus
+from cdec.corpus.recoding import Recoded
 from cdec.errors import CdecError
 from cdec.metrics import scoring
 from cdec.plugins.criteria import Likelihood, Sample
 from cdec.plugins.dataset import RecordDataset
 from cdec.plugins.generator import SequenceGenerator
+from cdec.plugins.learning import Learned, learn
 from cdec.plugins.progress import Progress
 from cdec.plugins.validation import statistics
 from cdec.records import Record
 from cdec.search.settings import Settings
 from cdec.store.checkpoint import checkpoint_entry, load_checkpoint
-from cdec.store.folder import load_model, save_folder
-from cdec.store.initialising import load_vectors, transfer
+from cdec.store.folder import save_folder
 from cdec.store.trained import Trained
 from cdec.training_flags import TaskFlags
 
@@ -55,6 +56,7 @@ class CdecTask(FairseqTask):
         self.progress = Progress()
         self._printable = Dictionary()
         self._seed, self._bf16 = cfg.seed, cfg.autocast_bf16  # omegaconf is slow to read
+        self._codec = self.corpus.codec
         self._training: Trained
 
     @classmethod
@@ -76,15 +78,16 @@ class CdecTask(FairseqTask):
         generating = task_cfg is not None  # only fairseq-generate passes it
         training = split == self.cfg.train_subset and not generating
         limit = None if training or generating else max(1, self.cfg.valid_records)
-        self.datasets[split] = RecordDataset(self.corpus.split(split), training, limit)
+        stored, codec = self.corpus.split(split), self._codec
+        pairs = self._learned().pairs if training else None
+        ids = Recoded(stored, codec, pairs) if pairs or codec is not self.corpus.codec else stored
+        self.datasets[split] = RecordDataset(ids, training, limit)
 
     def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Any:
+        self.restoring = from_checkpoint
+        self.start_from = "" if from_checkpoint else self.cfg.start_from
         model = super().build_model(cfg, from_checkpoint)
-        self._training = self.trained(model)
-        if not from_checkpoint and cfg.encoder_embed_path:
-            load_vectors(self._training, Path(cfg.encoder_embed_path))
-        if not from_checkpoint and self.cfg.start_from:
-            transfer(load_model(Path(self.cfg.start_from)), self._training)
+        self._training, self._codec = self.trained(model), model.codec
         return model
 
     def build_criterion(self, cfg: Any, from_checkpoint: bool = False) -> Any:
@@ -93,8 +96,11 @@ class CdecTask(FairseqTask):
             raise CdecError("--criterion must be cdec_likelihood, cdec_joint or cdec_variational")
         return criterion
 
+    def _learned(self) -> Learned:
+        return learn(self.corpus, self.cfg.train_subset, self.cfg.faithful)
+
     def trained(self, model: Any) -> Trained:
-        return Trained(model.network, self.corpus.codec, self.corpus.reader)
+        return Trained(model.network, model.codec, self.corpus.reader)
 
     def records(self, sample: Sample) -> list[Record]:
         return list(map(self.datasets[sample["split"]].split.record, sample["id"].tolist()))
@@ -122,6 +128,7 @@ class CdecTask(FairseqTask):
         torch.default_generator.manual_seed(seed)
         if device.type == "cuda":
             torch.cuda.manual_seed(seed)
+        model.set_num_updates(update_num)
         fp16 = isinstance(optimizer, AMPOptimizer)
         precision = torch.float16 if fp16 else torch.bfloat16
         with torch.autocast(device.type, precision, fp16 or self._bf16):
@@ -157,7 +164,8 @@ class CdecTask(FairseqTask):
 
     def get_checkpoint_dict(self) -> dict[str, Any]:
         # fairseq forgets how much patience it has used; it keeps that on a function.
-        return checkpoint_entry(self._training) | {type(self).__name__: dict(_patience())}
+        trained = replace(self._training, evidence=self._learned().evidence)
+        return checkpoint_entry(trained) | {type(self).__name__: dict(_patience())}
 
     def set_checkpoint_dict(self, state: dict[str, Any]) -> None:
         _patience().update(state)

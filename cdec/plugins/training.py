@@ -3,6 +3,7 @@
 import argparse
 import logging
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -18,13 +19,14 @@ from cdec.corpus.folder import Corpus
 from cdec.errors import CdecError
 from cdec.plugins import recipe
 from cdec.plugins.dataset import RecordDataset
+from cdec.plugins.learning import learn
 from cdec.plugins.task import best_beside, export
 from cdec.plugins.validation import tune_length
 from cdec.store.checkpoint import checkpoint_entry, load_checkpoint
 from cdec.store.folder import load_model
 from cdec.store.initialising import vector_width
 from cdec.store.trained import Trained
-from cdec.training_flags import ARCHITECTURES
+from cdec.training_flags import ARCHITECTURES, RECOMMENDED
 from cdec.tuning import tune_process
 
 logger = logging.getLogger(__name__)
@@ -46,8 +48,8 @@ def print_help(arch: str | None) -> None:
 
 def train(arch: str | None, argv: Sequence[str]) -> None:
     """`argv` are the arguments of fairseq-train."""
-    parser, first = _parser(), ["--arch", _DEFAULT_ARCH, *argv]
-    parser.set_defaults(**recipe.plugins(_DEFAULT_ARCH))
+    parser, first = _parser(), ["--arch", arch or _DEFAULT_ARCH, *argv]
+    parser.set_defaults(**recipe.plugins(arch or _DEFAULT_ARCH))
     given = options.parse_args_and_arch(parser, first, parse_known=True)[0]
     corpus = Corpus(given.data)
     last = Path(given.save_dir) / f"checkpoint_last{given.checkpoint_suffix}.pt"
@@ -56,15 +58,18 @@ def train(arch: str | None, argv: Sequence[str]) -> None:
     args = _parse(["--arch", arch, *argv], given, corpus, arch, earlier)
     if earlier:
         _check_same_model(args, earlier, resuming, last)
-    args.start_from = "" if resuming else args.finetune_from_model or args.start_from
+    args.start_from = args.finetune_from_model or args.start_from
     args.finetune_from_model = None
-    if resuming:
+    if resuming and earlier:
+        # The checkpoint describes the pretrained part, whose source may be gone by now.
+        args.start_from = str(_restored(given, last)) if earlier.model.config.backbone else ""
         args.encoder_embed_path = ""
+    del earlier  # it can be large
     _set_devices(args)
 
     cfg = convert_namespace_to_omegaconf(args)
     if args.distributed_rank == 0:
-        pairs, verb = corpus.counts["train"]["pairs"], "resuming" if resuming else "training"
+        pairs, verb = _pairs(corpus, args), "resuming" if resuming else "training"
         limits = {"updates": args.max_update, "epochs": args.max_epoch}
         limit = " or ".join(f"{n:,} {unit}" for unit, n in limits.items() if n)
         device = "CPU" if args.cpu else "GPU"
@@ -81,10 +86,17 @@ def train(arch: str | None, argv: Sequence[str]) -> None:
         if torch.distributed.is_initialized():
             torch.distributed.destroy_process_group()
     if args.distributed_rank == 0 and best_beside(last).exists():
-        if not args.disable_validation:
+        if not args.disable_validation and args.valid_beam > 1:  # a greedy search ignores lengths
             _tune_length(best_beside(last), corpus, args)
         folder = export(last)  # again, in case a run was killed between its last two writes
-        logger.info("done; next: cdec-generate --path %s --input FILE", folder)
+        advice = "" if args.faithful else f" (for the best text, train with {RECOMMENDED})"
+        logger.info("done; next: cdec-generate --path %s --input FILE --faithful%s", folder, advice)
+
+
+def _pairs(corpus: Corpus, args: argparse.Namespace) -> int:
+    if args.faithful:
+        return len(learn(corpus, args.train_subset, True).pairs or ())
+    return int(corpus.counts["train"]["pairs"])
 
 
 def _tune_length(checkpoint: Path, corpus: Corpus, args: argparse.Namespace) -> None:
@@ -136,11 +148,15 @@ def _parser() -> Any:
     return parser
 
 
+def _restored(given: argparse.Namespace, last: Path) -> Path:
+    return last if given.restore_file == _LAST else Path(given.restore_file)
+
+
 def _earlier_model(
     given: argparse.Namespace, corpus: Corpus, last: Path
 ) -> tuple[Trained | None, bool]:
     """The model that this run goes on from, and whether it resumes it or fine-tunes it."""
-    restored = last if given.restore_file == _LAST else Path(given.restore_file)
+    restored = _restored(given, last)
     if restored.exists() or restored != last:
         earlier = load_checkpoint(restored)
         if earlier.codec.fingerprint() != corpus.codec.fingerprint():
@@ -165,7 +181,16 @@ def _parse(
     if given.seed < 0 or not all(rate >= 0 for rate in given.lr):
         raise CdecError("--seed and --lr must be at least 0")
     processes = int(os.environ.get("WORLD_SIZE", given.distributed_world_size))
-    values = recipe.defaults(corpus, arch, given.batch_size, given.update_freq[-1] * processes)
+    backbone = earlier and earlier.model.config.backbone
+    values = recipe.defaults(
+        _pairs(corpus, given),
+        arch,
+        given.batch_size,
+        given.update_freq[-1] * processes,
+        backbone["name"] if backbone else given.pretrained,
+    )
+    if given.faithful:  # the repaired texts have nothing left to skip
+        values["variational_after"] = sys.maxsize
     if given.max_tokens and not given.batch_size:
         values |= {"batch_size": None, "batch_size_valid": None}
     if not (given.max_epoch or given.max_update):
@@ -186,6 +211,7 @@ def _parse(
     if earlier:
         config = earlier.model.config
         values |= {"encoder_embed_dim": config.width, "linearise": config.linearised}
+        values["no_copy"] = not config.copies
     elif given.encoder_embed_path:
         values["encoder_embed_dim"] = vector_width(Path(given.encoder_embed_path))
     args: argparse.Namespace = options.parse_args_and_arch(
@@ -203,6 +229,8 @@ def _check_same_model(
     wanted: dict[str, tuple[object, object]] = {
         "--encoder-embed-dim": (args.encoder_embed_dim, config.width)
     }
+    if config.backbone and args.pretrained:
+        wanted["--pretrained"] = args.pretrained, config.backbone["name"]
     if resuming:
         wanted["--arch"] = args.arch, config.arch
         wanted["--linearise"] = args.linearise, config.linearised

@@ -40,12 +40,14 @@ def tune_length(trained: Trained, records: Sequence[Record], beam: int, mean_len
         choices = [(lenpen, 1) for lenpen in (1.0, 0.5, 1.5, 0.0, 2.0)]
     sums = {}
     for lenpen, min_len in choices:
-        model.config = replace(start, lenpen=lenpen, min_len=min_len)
-        sums[model.config] = statistics(trained, records, Settings(beam=beam))
+        settings = Settings(beam=beam, lenpen=lenpen)
+        model.config = replace(start, min_len=min_len)
+        sums[lenpen, min_len] = statistics(trained, records, settings)
     # `max` gives a tie to the earlier choice.
     if start.confident:
         needed = max(found[scoring.F1] for found in sums.values()) - _F1_GIVEN_UP * len(records)
-        good = [config for config, found in sums.items() if found[scoring.F1] >= needed]
-        model.config = max(good, key=lambda config: sums[config][scoring.PRECISION])
+        good = [choice for choice, found in sums.items() if found[scoring.F1] >= needed]
+        best = max(good, key=lambda choice: sums[choice][scoring.PRECISION])
     else:
-        model.config = max(sums, key=lambda config: scoring.bleu_of(sums[config]))
+        best = max(sums, key=lambda choice: scoring.bleu_of(sums[choice]))
+    model.config = replace(start, lenpen=best[0], min_len=best[1])

@@ -23,6 +23,10 @@ def as_line(generation: Generation) -> dict[str, Any]:
     """One line of the jsonl form."""
     tokens = [vars(t) | {"source": t.source and dict(vars(t.source))} for t in generation.tokens]
     line: dict[str, Any] = {"id": generation.id, "text": generation.text, "score": generation.score}
+    if generation.status is None:
+        tokens = [{key: t[key] for key in t if key != "evidence"} for t in tokens]
+    else:
+        line |= {"status": generation.status, "reason": generation.reason}
     if generation.alternatives:
         line["alternatives"] = [as_line(other) for other in generation.alternatives]
     return line | {"tokens": tokens}
@@ -44,21 +48,25 @@ def write_csv(out: TextIO, results: Results) -> None:
     """The input's columns, then the text. Rows wait on disk until all the columns are known."""
     columns: dict[tuple[str, int], None] = {}
     with tempfile.TemporaryFile() as waiting:
-        count = 0
+        count, added = 0, ["text"]
         for record, generation in results:
             cells = dict(_numbered(record.columns or (("id", str(record.id)), *record.fields)))
             columns.update(dict.fromkeys(cells))
-            pickle.dump((cells, generation.text), waiting)
+            own = [generation.text]
+            if generation.status:
+                own += [generation.status, generation.reason or ""]
+                added = ["text", "status", "reason"]
+            pickle.dump((cells, own), waiting)
             count += 1
-        name, taken = "text", {normalise_name(name) for name, _ in columns}
-        while name in taken:
-            name = f"generated_{name}"
+        taken = {normalise_name(name) for name, _ in columns}
+        while not taken.isdisjoint(added):
+            added = [f"generated_{name}" for name in added]
         writer = csv.writer(out)
-        writer.writerow([*(safe_cell(name) for name, _ in columns), name])
+        writer.writerow([*(safe_cell(name) for name, _ in columns), *added])
         waiting.seek(0)
         for _ in range(count):
-            cells, text = pickle.load(waiting)
-            writer.writerow(map(safe_cell, [*(cells.get(column, "") for column in columns), text]))
+            cells, own = pickle.load(waiting)
+            writer.writerow(map(safe_cell, [*(cells.get(column, "") for column in columns), *own]))
 
 
 def _numbered(cells: Iterable[tuple[str, str]]) -> Iterator[tuple[tuple[str, int], str]]:
@@ -70,7 +78,7 @@ def _numbered(cells: Iterable[tuple[str, str]]) -> Iterator[tuple[tuple[str, int
 
 
 def write_fairseq(out: TextIO, results: Results, first: int, step: int) -> None:
-    """fairseq's lines, numbered by position, with logs to base 2; and C- for confidences."""
+    """fairseq's lines, by position, with logs to base 2; C- for confidences, V- for the status."""
     for i, (record, best) in zip(itertools.count(first, step), results):
         source = " | ".join(f"{name}: {value}" for name, value in record.fields)
         lines = [f"S-{i}\t{' '.join(source.split())}"]
@@ -84,4 +92,6 @@ def write_fairseq(out: TextIO, results: Results, first: int, step: int) -> None:
                 f"P-{i}\t{' '.join(f'{x / math.log(2):.4f}' for x in logs)}",
                 f"C-{i}\t{' '.join(f'{token.confidence:.4f}' for token in kept)}",
             ]
+            if generation.status:
+                lines.append(f"V-{i}\t{generation.status}\t{generation.reason or ''}")
         print("\n".join(lines), file=out)

@@ -74,9 +74,11 @@ def _text(line: Mapping[str, Any], fields: Sequence[Field]) -> list[object]:
 
 
 def _notes(line: Mapping[str, Any]) -> list[tuple[str, str]]:
-    """Why an audit marked the text down, as (about what, finding)."""
+    """What an audit or a check found, as (about what, finding)."""
     spans = line.get("unsupported_spans") or ()
     notes = [(f"“{span['text']}”", span["reason"]) for span in spans if span.get("reason")]
+    if line.get("status"):
+        notes.append((line["status"].replace("_", " ").capitalize(), line["reason"] or ""))
     if line.get("ill_formed"):
         notes.append(("Ill-formed", line["ill_formed"]))
     if line.get("entailment") is not None:

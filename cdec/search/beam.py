@@ -1,5 +1,6 @@
 """Batched beam search over the step interface."""
 
+import math
 from typing import NamedTuple
 
 import torch
@@ -9,6 +10,7 @@ from cdec.errors import CdecError
 from cdec.models.confidence import TINY
 from cdec.models.step import Decoding
 from cdec.models.walk import host_interval
+from cdec.search.guide import Guide
 from cdec.search.settings import Settings
 from cdec.text.realising import Emitted
 from cdec.text.vocabulary import EOS, RESERVED
@@ -30,11 +32,16 @@ class _Step(NamedTuple):
 
 
 def beam_search(
-    decoding: Decoding, limits: Tensor, settings: Settings, doubled: Tensor | None = None
+    decoding: Decoding,
+    limits: Tensor,
+    settings: Settings,
+    doubled: Tensor | None = None,
+    guide: Guide | None = None,
 ) -> list[list[Hypothesis]]:
     """The best hypotheses of each record, best first. `limits` (B, 2) bound their lengths.
 
-    If `doubled` (B, ·) is given, only its ids may be written twice running.
+    If `doubled` (B, ·) is given, only its ids may be written twice running. A `guide` limits the
+    words and adds its rewards to the scores; then twice a beam of hypotheses are given.
     No record's result depends on its neighbours: each has its own limit and its own stop.
     """
     device, beam, total = limits.device, settings.beam, len(limits)
@@ -50,6 +57,8 @@ def beam_search(
         weights = decoding.weights()  # (B, K, X)
         totals = weights.sum(-1)
         broken |= ~totals.isfinite().all()
+        if guide:
+            guide.steer(weights)
         end = (weights[..., EOS] / totals).clamp(min=TINY).log()
         weights[..., :RESERVED] = 0  # <unk> among them
         _block_repeats(weights, prefixes, settings.no_repeat_ngram_size)
@@ -64,6 +73,8 @@ def beam_search(
 
         # A prefix may end if that would win a place in the beam, or if nothing can follow it.
         ended = scores + end
+        if guide:
+            ended.masked_fill_(end <= math.log(TINY) + 1, -torch.inf)  # inside a word
         allowed = ended >= extended[:, -1:] if extended.shape[1] == beam else ended > -torch.inf
         allowed &= (limits[:, :1] <= length) | (extended[:, :1] == -torch.inf)
         penalty = (length + 1) ** (1 if settings.lenpen is None else settings.lenpen)
@@ -72,12 +83,15 @@ def beam_search(
         best = torch.maximum(best, ended.amax(1))
 
         evidence = decoding.advance(parents, ids)
+        if guide:
+            probability = probability / guide.advance(parents, ids).exp()
+            extended = extended.masked_fill(evidence.confidence < guide.threshold, -torch.inf)
         details = torch.stack([probability, *evidence], -1)
         steps.append(_Step(records, ended, end, parents, ids, details))
         prefixes = prefixes.gather(1, parents[..., None].expand(-1, -1, length))
         prefixes = torch.cat([prefixes, ids[..., None]], -1)
 
-        leader = extended[:, 0] / penalty
+        leader = extended.amax(1) / penalty
         done = (leader == -torch.inf) | ((finished >= beam) & (best >= leader))
         scores = extended.masked_fill(done[:, None], -torch.inf)
         if (length + 1) % interval == 0:
@@ -86,6 +100,8 @@ def beam_search(
                 break
             if len(going) < len(records):
                 decoding.keep(going)
+                if guide:
+                    guide.keep(going)
                 records, scores, prefixes, best, finished, limits = (
                     x[going] for x in (records, scores, prefixes, best, finished, limits)
                 )
@@ -93,7 +109,7 @@ def beam_search(
         raise CdecError(
             "the model gives probabilities that are not finite; its weights are damaged"
         )
-    return _trace_back(steps, total, settings)
+    return _trace_back(steps, total, beam, 2 * beam if guide else settings.nbest)
 
 
 def _best(weights: Tensor, offsets: Tensor, count: int) -> tuple[Tensor, Tensor]:
@@ -131,17 +147,17 @@ def _block_repeats(weights: Tensor, prefixes: Tensor, size: int) -> None:
     weights.scatter_(-1, grams[..., -1] * repeats, 0)  # id 0 is banned anyway
 
 
-def _trace_back(steps: list[_Step], total: int, settings: Settings) -> list[list[Hypothesis]]:
+def _trace_back(steps: list[_Step], total: int, beam: int, count: int) -> list[list[Hypothesis]]:
     def table(name: str, fill: float) -> Tensor:  # (B, steps, K, …), on the host
         parts = [getattr(step, name) for step in steps]
-        whole = parts[0].new_full((total, len(steps), settings.beam, *parts[0].shape[2:]), fill)
+        whole = parts[0].new_full((total, len(steps), beam, *parts[0].shape[2:]), fill)
         for length, (step, part) in enumerate(zip(steps, parts, strict=True)):
             whole[step.records, length, : part.shape[1]] = part
         result: Tensor = whole.cpu()
         return result
 
     ended = table("ended", -torch.inf).flatten(1)
-    scores, places = ended.topk(min(settings.nbest, ended.shape[1]))
+    scores, places = ended.topk(min(count, ended.shape[1]))
     ends, parents, ids, details = (
         table(name, 0).numpy() for name in ("end", "parents", "ids", "details")
     )
@@ -150,7 +166,7 @@ def _trace_back(steps: list[_Step], total: int, settings: Settings) -> list[list
         for score, place in zip(scores[b].tolist(), places[b].tolist(), strict=True):
             if score == -torch.inf:
                 break
-            length, k = divmod(place, settings.beam)
+            length, k = divmod(place, beam)
             end, output = float(ends[b, length, k]), []
             for step in reversed(range(length)):
                 output.append(Emitted.of(int(ids[b, step, k]), details[b, step, k].tolist()))

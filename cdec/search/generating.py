@@ -3,22 +3,30 @@
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import torch
 
 from cdec.models.batching import pad
 from cdec.models.confidence import TINY
-from cdec.models.decoding import PointerDecoding
+from cdec.models.families import FAMILIES
+from cdec.models.step import Decoding
 from cdec.records import Record
 from cdec.results import Generation, Token
 from cdec.search.beam import Hypothesis, beam_search
 from cdec.search.settings import Settings
 from cdec.store.trained import Trained
-from cdec.text.codec import COPY, EncodedRecord
+from cdec.text.codec import COPY, Codec, EncodedRecord
+from cdec.text.piece_codec import WritesPieces
 from cdec.text.realising import Emitted, realise
 from cdec.text.vocabulary import UNK
 
+if TYPE_CHECKING:
+    from cdec.search.faithful import Faithful
+
 _UNITS_A_RECORD = 256  # a batch of longer records holds fewer of them
+_FAITHFUL_LENPEN = 0.0  # the rewards for fields set the length
+_PIECES_A_RECORD = 40  # a Transformer keeps each piece's keys for every layer and beam
 
 
 def generate(
@@ -26,21 +34,23 @@ def generate(
 ) -> list[Generation]:
     """One for each source, in order. A record with no words gets an empty text."""
     if settings.lenpen is None:
-        settings = replace(settings, lenpen=trained.model.config.lenpen)
+        own = trained.model.config.lenpen
+        settings = replace(settings, lenpen=_FAITHFUL_LENPEN if settings.faithful else own)
     found: list[list[Hypothesis]] = [[] for _ in sources]
-    for batch in _batches(sources, settings.batch_size):
+    for batch in _batches(sources, settings.batch_size, trained.codec):
         hypotheses = _search(trained, [sources[i] for i in batch], settings)
         for i, best in zip(batch, hypotheses, strict=True):
             found[i] = best
     return [_generation(trained, *pair, settings) for pair in zip(sources, found, strict=True)]
 
 
-def _batches(sources: Sequence[EncodedRecord], size: int) -> Iterator[list[int]]:
+def _batches(sources: Sequence[EncodedRecord], size: int, codec: Codec) -> Iterator[list[int]]:
+    room = size * (_PIECES_A_RECORD if isinstance(codec, WritesPieces) else _UNITS_A_RECORD)
     order = sorted(range(len(sources)), key=lambda i: -len(sources[i].ids))
     order = [i for i in order if sources[i].units]
     start = 0
     while start < len(order):
-        count = max(1, min(size, size * _UNITS_A_RECORD // len(sources[order[start]].ids)))
+        count = max(1, min(size, room // len(sources[order[start]].ids)))
         yield order[start : start + count]
         start += count
 
@@ -49,36 +59,59 @@ def _batches(sources: Sequence[EncodedRecord], size: int) -> Iterator[list[int]]
 def _search(
     trained: Trained, sources: list[EncodedRecord], settings: Settings
 ) -> list[list[Hypothesis]]:
-    longest = settings.max_len_b
+    codec, longest = trained.codec, settings.max_len_b
     if longest is None:
-        longest = max(trained.codec.longest_text, settings.min_len or 0)
+        longest = max(codec.longest_output, settings.min_len or 0)
     limits = []
     for source in sources:
         shortest = settings.min_len
         if shortest is None:
             shortest = min(trained.model.config.min_len, len(source.units))
-        limits.append((shortest, int(settings.max_len_a * len(source.units)) + longest))
+        most = int(settings.max_len_a * len(source.units)) + longest
+        limits.append((shortest, min(most, codec.most_ids)))
     ids = pad([source.ids for source in sources]).to(trained.device)
-    decoding = PointerDecoding(trained.model, ids, settings.calibrated)
+    decoding = _start(trained, ids, settings.calibrated)
     doubled = None
-    if not settings.allow_doubles and trained.codec.subwords is None:
+    if (
+        not settings.allow_doubles
+        and codec.subwords is None
+        and not isinstance(codec, WritesPieces)
+    ):
         # A copy mechanism stutters ("born 12 12"); a word is doubled only as in the record.
         copies = ids[..., COPY]
         doubled = copies[:, 1:] * (copies[:, 1:] == copies[:, :-1])
-    return beam_search(decoding, torch.tensor(limits, device=ids.device), settings, doubled)
+    guide = None
+    if settings.faithful:
+        guide = _faithful(trained).guide(sources, settings.threshold, ids.device)
+    return beam_search(decoding, torch.tensor(limits, device=ids.device), settings, doubled, guide)
+
+
+def _start(trained: Trained, ids: torch.Tensor, calibrated: bool = True) -> Decoding:
+    return FAMILIES[trained.model.config.family].decoding(trained.model, ids, calibrated)
 
 
 def _generation(
     trained: Trained, source: EncodedRecord, hypotheses: list[Hypothesis], settings: Settings
 ) -> Generation:
-    codec, results = trained.codec, []
-    for score, output, end in hypotheses or [Hypothesis(0.0, [], 0.0)]:
-        units = [codec.unit(emitted.id, source) for emitted in output]
-        text, tokens = realise(codec, source, units, output, settings.threshold)
-        results.append(
-            Generation(id=source.record.id, text=text, tokens=tokens, score=score, _end=end)
-        )
+    def realised(hypothesis: Hypothesis, threshold: float) -> Generation:
+        score, output, end = hypothesis
+        units = trained.codec.decode([emitted.id for emitted in output], source)
+        text, tokens = realise(trained.codec, source, units, output, threshold)
+        return Generation(id=source.record.id, text=text, tokens=tokens, score=score, _end=end)
+
+    if settings.faithful:
+        results = _faithful(trained).choose(source, (realised(h, 0) for h in hypotheses), settings)
+    else:
+        results = [
+            realised(h, settings.threshold) for h in hypotheses or [Hypothesis(0.0, [], 0.0)]
+        ]
     return replace(results[0], alternatives=tuple(results[1:]))
+
+
+def _faithful(trained: Trained) -> "Faithful":
+    from cdec.search.faithful import faithful_for  # the audit's word lists take time to load
+
+    return faithful_for(trained)
 
 
 @torch.inference_mode()
@@ -89,9 +122,9 @@ def force(
     codec = replace(trained.codec, max_target=sys.maxsize)
     sources = [codec.encode_record(record) for record in records]
     words = list(map(codec.tokeniser.split_like, texts, map(codec.present, sources)))
-    units = list(map(codec.units, words))
-    targets = pad(list(map(codec.encode_text, units, sources))).to(trained.device)  # (B, T)
-    decoding = PointerDecoding(trained.model, pad([s.ids for s in sources]).to(trained.device))
+    units, ids_of = zip(*map(codec.forced, words, sources), strict=True)
+    targets = pad(ids_of).to(trained.device)  # (B, T)
+    decoding = _start(trained, pad([s.ids for s in sources]).to(trained.device))
     steps = []
     for ids in targets.split(1, 1):
         weights = decoding.weights()[:, 0]
@@ -101,7 +134,10 @@ def force(
         steps.append(step)
     results = []
     for i, rows in enumerate(torch.stack(steps, 1).tolist()):
-        output = [Emitted.of(UNK, row) for row in rows[: len(units[i])]]
+        unread = [[0.0] * len(rows[0])] * len(units[i])  # past the most that the model can take in
+        output = [
+            Emitted.of(UNK, row) for row in (rows[: len(ids_of[i]) - 1] + unread)[: len(unread)]
+        ]
         tokens = realise(codec, sources[i], units[i], output)[1]
         results.append(tuple(replace(t, token=w) for t, w in zip(tokens, words[i], strict=True)))
     return results

@@ -12,6 +12,7 @@ _FRACTIONAL = ("threshold", "lenpen", "max_len_a")
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     threshold: float = 0.0
+    faithful: bool = False
     beam: int = 8
     nbest: int = 1
     lenpen: float | None = None  # scores are divided by length ** lenpen; None: the model's

@@ -28,6 +28,7 @@ def checkpoint_entry(trained: Trained) -> dict[str, str]:
     entry = trained.header() | {
         "codec": trained.codec.to_json(),
         "subwords": base64.b64encode(subwords.model if subwords else b"").decode(),
+        "attachments": trained.attachments(),
     }
     return {_KEY: json.dumps(entry)}
 
@@ -44,4 +45,16 @@ def load_checkpoint(path: Path) -> Trained:
         check_version(entry, FORMAT, VERSION, path)
         codec = Codec.from_json(entry["codec"], base64.b64decode(entry["subwords"]))
         weights = {name.removeprefix(_PREFIX): w for name, w in state["model"].items()}
-        return Trained.restore(entry, codec, weights)
+        return Trained.restore(entry, codec, weights, entry.get("attachments", {}))
+
+
+def training_figures(path: Path) -> dict[str, Any]:
+    """How long the run took, over all its resumptions, and its best validation score."""
+    allow_fairseq_settings()
+    with reading_stored(path, _CURE):
+        state = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
+        return {
+            "minutes": state["extra_state"]["previous_training_time"] / 60,
+            "updates": state["optimizer_history"][-1]["num_updates"],
+            "best": state["extra_state"].get("best"),
+        }

@@ -7,8 +7,8 @@ import safetensors.torch
 from cdec.errors import CdecError
 from cdec.files import replacing
 from cdec.store.checkpoint import load_checkpoint
-from cdec.store.trained import FORMAT, VERSION, Trained
-from cdec.text.codec import Codec
+from cdec.store.trained import ATTACHMENTS, FORMAT, VERSION, Trained
+from cdec.text.codec import Codec, digest
 from cdec.versions import check_version, read_json, reading_stored, write_json
 
 _CONFIG, _WEIGHTS = "config.json", "model.safetensors"
@@ -16,11 +16,13 @@ _CURE = "copy the whole folder again"
 
 
 def save_folder(trained: Trained, path: Path) -> None:
-    weights = {name: w.detach().cpu().clone() for name, w in trained.model.state_dict().items()}
+    weights = {name: w.detach().cpu().clone() for name, w in trained.weights().items()}
     with replacing(path) as draft:
         draft.mkdir()
         write_json(draft / _CONFIG, trained.header())
         trained.codec.save(draft)
+        for name, text in trained.attachments().items():
+            (draft / name).write_bytes(text.encode())
         (draft / _WEIGHTS).write_bytes(safetensors.torch.save(weights))
 
 
@@ -41,5 +43,12 @@ def load_model(path: Path) -> Trained:
     codec = Codec.load(path)
     with reading_stored(path / _WEIGHTS, _CURE):
         weights = safetensors.torch.load((path / _WEIGHTS).read_bytes())
+    attachments = {}
+    for name in set(ATTACHMENTS).intersection(header.get("files", ())):
+        with reading_stored(path / name, _CURE):
+            content = (path / name).read_bytes()
+            if digest(content) != header["files"][name]:
+                raise ValueError("it was changed")
+            attachments[name] = content.decode()
     with reading_stored(path, _CURE):
-        return Trained.restore(header, codec, weights)
+        return Trained.restore(header, codec, weights, attachments)

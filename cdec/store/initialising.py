@@ -26,7 +26,7 @@ def vector_width(path: Path) -> int:
 @torch.no_grad()
 def load_vectors(trained: Trained, path: Path) -> None:
     """GloVe's text format. Words that the file lacks keep their random vectors."""
-    table, wanted = trained.model.embedding.weight, dict(trained.codec.words.ids)
+    table, wanted = trained.model.get_parameter("embedding.weight"), dict(trained.codec.words.ids)
     width = table.shape[1]
     if (found := vector_width(path)) != width:
         raise CdecError(
@@ -61,21 +61,23 @@ def _vectors(path: Path) -> Iterator[tuple[int, str, str]]:
 @torch.no_grad()
 def transfer(old: Trained, new: Trained) -> None:
     """Copy what the two share. Words and fields are matched by name; new ones start at random."""
-    vocabularies = {
-        "embedding.weight": (old.codec.words, new.codec.words),
-        "encoder.fields.weight": (old.codec.fields, new.codec.fields),
-    }
+    words, fields = (old.codec.words, new.codec.words), (old.codec.fields, new.codec.fields)
+    vocabularies = dict.fromkeys(["embedding.weight", "output.weight", "output.bias"], words)
+    vocabularies |= dict.fromkeys(["encoder.fields.weight", "fields.weight"], fields)
     weights = old.model.state_dict()
     for name, weight in new.model.state_dict().items():
-        if name in vocabularies:
+        if name in vocabularies and name in weights:
             _copy_rows(weights[name], weight, *vocabularies[name])
         elif name in weights:
             weight.copy_(weights[name])
-    fresh = [len(after.ids.keys() - before.ids.keys()) for before, after in vocabularies.values()]
-    logger.info("fine-tuning with %d new words and %d new fields", *fresh)
+    fresh = [len(after.ids.keys() - before.ids.keys()) for before, after in (words, fields)]
+    if any(fresh):
+        logger.info("fine-tuning with %d new words and %d new fields", *fresh)
 
 
 def _copy_rows(source: Tensor, target: Tensor, old: Vocabulary, new: Vocabulary) -> None:
-    shared = [symbol for symbol in new.symbols if symbol in old.ids]
+    """An output layer has rows only for the first words."""
+    known = old.symbols[: len(source) - RESERVED]
+    shared = list(set(new.symbols[: len(target) - RESERVED]).intersection(known))
     rows = [[*range(RESERVED), *(names.ids[symbol] for symbol in shared)] for names in (old, new)]
     target[rows[1]] = source[rows[0]].to(target)

@@ -8,22 +8,33 @@ import torch
 from torch import Tensor
 
 from cdec.models.config import ModelConfig
-from cdec.models.pointer_generator import PointerGenerator
+from cdec.models.families import Network, build, codec_for
 from cdec.records import ReadOptions
-from cdec.text.codec import Codec
+from cdec.text.codec import Codec, digest
+from cdec.text.piece_codec import ReadsPieces
+from cdec.text.pieces import Pieces
 
-FORMAT, VERSION = "cdec-model", 1
+FORMAT, VERSION = "cdec-model", 2
+_TOKENIZER, _EVIDENCE = "tokenizer.json", "evidence.json"
+ATTACHMENTS = (_TOKENIZER, _EVIDENCE)
 
 
 @dataclass(frozen=True)
 class Trained:
-    model: PointerGenerator
+    model: Network
     codec: Codec
     reader: ReadOptions
+    evidence: str | None = None  # what `--faithful` learned from the corpus, as JSON
 
     @property
     def device(self) -> torch.device:
-        return self.model.embedding.weight.device
+        return next(self.model.parameters()).device
+
+    def attachments(self) -> dict[str, str]:
+        """The optional files of a model folder."""
+        definition = self.codec.pieces.definition if isinstance(self.codec, ReadsPieces) else None
+        texts = {_TOKENIZER: definition, _EVIDENCE: self.evidence}
+        return {name: text for name, text in texts.items() if text is not None}
 
     def header(self) -> dict[str, Any]:
         """The content of a model folder's `config.json`."""
@@ -33,17 +44,42 @@ class Trained:
             "arch": self.model.config.arch,
             "model": asdict(self.model.config),
             "reader": self.reader.to_json(),
+            "files": {name: digest(text.encode()) for name, text in self.attachments().items()},
         }
+
+    def weights(self) -> dict[str, Tensor]:
+        """A weight with several names stands once, under the first."""
+        repeats = _repeats(self.model)
+        return {name: w for name, w in self.model.state_dict().items() if name not in repeats}
 
     @classmethod
     def restore(
-        cls, header: Mapping[str, Any], codec: Codec, weights: Mapping[str, Tensor]
+        cls,
+        header: Mapping[str, Any],
+        codec: Codec,
+        weights: Mapping[str, Tensor],
+        attachments: Mapping[str, str],
     ) -> "Trained":
         config = ModelConfig(**header["model"])
         sizes = len(codec.words), codec.writable, len(codec.fields)
         if (config.words, config.writable, config.fields) != sizes:
             raise ValueError("the vocabulary is another model's")
+        pieces = (
+            Pieces(attachments[_TOKENIZER], config.backbone["limit"]) if config.backbone else None
+        )
         with torch.random.fork_rng(devices=[]):  # loading must not move the caller's random numbers
-            model = PointerGenerator(config)
-        model.load_state_dict(weights)
-        return cls(model.eval(), codec, ReadOptions.from_json(header["reader"]))
+            model = build(config)
+        model.load_state_dict({**weights} | {a: weights[b] for a, b in _repeats(model).items()})
+        reader = ReadOptions.from_json(header["reader"])
+        codec = codec_for(config, codec, pieces)
+        return cls(model.eval(), codec, reader, attachments.get(_EVIDENCE))
+
+
+def _repeats(model: Network) -> dict[str, str]:
+    """Each later name of a weight, with its first."""
+    first: dict[int, str] = {}
+    names = {
+        name: first.setdefault(id(weight), name)
+        for name, weight in model.named_parameters(remove_duplicate=False)
+    }
+    return {name: leader for name, leader in names.items() if name != leader}

@@ -30,9 +30,13 @@ class Matching:
 
 
 class Auditor:
-    """Matching comes first, then each further source in the order given."""
+    """Matching comes first, then each further source in the order given.
 
-    def __init__(self, *further: Evidence) -> None:
+    A `strict` one does not give a possible paraphrase the benefit of the doubt.
+    """
+
+    def __init__(self, *further: Evidence, strict: bool = False) -> None:
+        self._strict = strict
         self._sources: tuple[Evidence, ...] = (Matching(), *further)
         self.evidence = tuple(source.name for source in self._sources)
 
@@ -46,5 +50,5 @@ class Auditor:
                 source.weigh(cases)
             for case in cases:
                 judge_roles(case)
-                settle(case)
+                settle(case, self._strict)
                 yield conclude(case, self.evidence)

@@ -24,7 +24,7 @@ _LONGEST_NOUN = 12
 _VERB_ENDINGS = ("ed", "ing", "ly")
 
 
-def settle(case: Case) -> None:
+def settle(case: Case, strict: bool = False) -> None:
     """Leave no term without a finding."""
     ordinary = set()
     for i, term in enumerate(case.terms):
@@ -45,6 +45,8 @@ def settle(case: Case) -> None:
         for clause in clauses(case):
             if not ordinary.isdisjoint(clause):
                 _judge_clause(case, clause, ordinary)
+    if strict:
+        case.findings[:] = [_CLAIM if finding is _UNSURE else finding for finding in case.findings]
 
 
 def clauses(case: Case) -> Iterator[range]:

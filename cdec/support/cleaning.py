@@ -1,38 +1,49 @@
 """Taking out of a training text what its record does not support."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from cdec.records import Record
 from cdec.support.auditor import Auditor
-from cdec.support.case import SENTENCE_ENDS, Basis
-from cdec.support.lexicon import grammar, words
-from cdec.support.verdict import Verdict, Word, offsets
-from cdec.text.words import fold
+from cdec.support.case import Basis
+from cdec.support.cuts import AND, RELATIVES, Cut, Text, cuts, large_cuts
+from cdec.support.dates import find_dates
+from cdec.support.facts import Facts
+from cdec.support.lexicon import grammar
+from cdec.support.lexicon.relations import Kind
+from cdec.support.terms import terms_of
+from cdec.support.verdict import Verdict, offsets
 
 _MOST_CUTS = 12
-_TAILS = grammar.CLAUSE_OPENERS | words(", ; -- best known")
-_ENDS = SENTENCE_ENDS | words(", ; )")
-
-Cut = tuple[int, int]  # words from the first to before the second
+_PAUSES = frozenset(",;.()")
 
 
-def clean(auditor: Auditor, record: Record, verdict: Verdict) -> str | None:
-    """The text less its unsupported parts, or None if no sound text is left."""
+def clean(auditor: Auditor, record: Record, verdict: Verdict, recast: bool = False) -> str | None:
+    """The text less its unsupported parts, or None if no sound text is left.
+
+    With `recast`, a sentence that loses its main claim may be rebuilt around another.
+    """
     known_flaw = verdict.flaw
     for _ in range(_MOST_CUTS):
         if not verdict.spans:
             break
-        if any(word.basis in (Basis.WRONG, Basis.MISPLACED) for word in verdict.words):
-            cuts = _sentence(verdict.words, verdict.spans[-1].start)
+        text, span = Text(verdict.words), verdict.spans[-1]
+        # A wrong value is not mended by cutting a word out of it.
+        bases = {word.basis for word in verdict.words[span.start : span.end]}
+        wrong = not bases.isdisjoint((Basis.WRONG, Basis.MISPLACED))
+        tried = (large_cuts if wrong else cuts)(text, span.start, span.end)
+        trials: Iterable[str] = (_without(verdict, cut) for cut in tried)
+        if recast:
+            renamed = _renamed(record, verdict, span.end) if wrong or not span.start else ()
+            trials = chain(renamed, trials, _recast(verdict, span.start))
+        for trial in trials:
+            if (found := auditor.audit(record, trial)).flaw in (None, known_flaw):
+                verdict = found
+                break
         else:
-            cuts = _cuts(verdict.words, verdict.spans[-1].start, verdict.spans[-1].end)
-        trials = (auditor.audit(record, _without(verdict, cut)) for cut in cuts)
-        sound = next((trial for trial in trials if trial.flaw in (None, known_flaw)), None)
-        if sound is None:
             return None
-        verdict = sound
-    return verdict.text if not verdict.spans and verdict.fields_covered else None
+    return _tidied(verdict) if not verdict.spans and verdict.fields_covered else None
 
 
 def cleaned(auditor: Auditor, record: Record, verdicts: Sequence[Verdict]) -> Record:
@@ -41,64 +52,86 @@ def cleaned(auditor: Auditor, record: Record, verdicts: Sequence[Verdict]) -> Re
     return replace(record, references=tuple(filter(None, texts)), columns=())
 
 
-def _cuts(text: Sequence[Word], start: int, end: int) -> Iterator[Cut]:
-    """Ways to be rid of a span, the smallest first."""
-    keys = [fold(word.token) for word in text] + ["."]
-    first = max((i + 1 for i in range(start) if keys[i] in SENTENCE_ENDS), default=0)
-    stop = next(i for i in range(end, len(keys)) if keys[i] in SENTENCE_ENDS)
-    before = keys[start - 1] if start > first else ""
-    after_value = start > first and text[start - 1].source is not None
-    opener = keys[start] in _TAILS | grammar.PREPOSITIONS | grammar.COPULAS
-    if (before in grammar.INDEFINITE | {"and"} or after_value) and not opener:
-        if end < stop and (_is_content(text[end]) or keys[end] == "("):
-            yield start, end  # "a [famous] painter", "John [Paul] Smith"
-        elif keys[end] in ("and", ",") and end + 1 < stop and text[end + 1].source:
-            yield start, end + 1  # "a [poet and] painter"
-    if keys[end] in _ENDS | _TAILS | grammar.PREPOSITIONS - {"of"}:
-        lead = start if opener else start - 1 - (before in grammar.DETERMINERS)
-        if lead > first + 1 and keys[lead] in _TAILS | grammar.PREPOSITIONS:
-            lead -= keys[lead - 1] == ","
-            if _can_end(text[lead - 1]):
-                yield lead, end  # "a painter [from Leeds]"
-    opened = [i for i in range(first, start) if keys[i] == "(" and ")" not in keys[i:start]]
-    if opened and ")" in keys[end:stop]:
-        yield opened[-1], keys.index(")", end) + 1
-    for i in range(start, first + 2, -1) if not opened else ():
-        clause = keys[i] in _TAILS and keys[i - 1] not in _TAILS
-        if clause and _has_verb(keys[first:i]) and _can_end(text[i - 1]):
-            yield i, stop  # everything from the nearest clause on
+def _renamed(record: Record, verdict: Verdict, end: int) -> Iterator[str]:
+    """If the fault is in the subject's name, put the record's name there."""
+    keys, sources = Text(verdict.words).keys, [word.source for word in verdict.words]
+    stop = next(i for i, key in enumerate(keys) if key in grammar.COPULAS | {"(", ",", "."})
+    fields = {source.field for source in sources[:stop] if source}
+    names = [fact for fact in Facts(record, "en").all if fact.kind is Kind.NAME]
+    plain = not grammar.PREPOSITIONS.intersection(keys[:stop]) and keys[0] not in grammar.ARTICLES
+    if end <= stop and plain and not record.triples and any(f.name in fields for f in names):
+        yield names[0].text + verdict.text[offsets(verdict.text, verdict.words)[stop - 1][1] :]
+
+
+def _recast(verdict: Verdict, lost: int) -> Iterator[str]:
+    """For "X (…) is a [lost] …": make a later clause, or else the bracket, the main one."""
+    text = Text(verdict.words)
+    keys, stop = text.keys, text.sentence(lost).stop
+    verb = next((i for i, key in enumerate(keys) if key in grammar.COPULAS), stop)
+    if not 0 < verb <= lost + 1 or text.sentence(lost).start or text.bracket(lost):
+        return
+    subject = verb - (keys[verb - 1] == ",")
+    for i in range(lost + 1, stop):
+        if keys[i] in RELATIVES | AND and (text.is_verb(i + 1) or keys[i + 1] in grammar.COPULAS):
+            yield _without(verdict, (subject, i + 1))  # "X [is a banker who] served as mayor"
+            return
+    inner = text.bracket(subject - 1) if keys[subject - 1] == ")" else None
+    participle = next((i for i in inner or () if text.is_verb(i)), None)
+    if inner and participle and keys[verb] in ("is", "was") and keys[participle][-1] in "dn":
+        places = offsets(verdict.text, verdict.words)
+        name = verdict.text[: places[inner.start - 2][1]].rstrip(" ,")
+        said = verdict.text[places[participle][1] : places[inner.stop - 1][1]]
+        terms = [term for key in keys[participle + 1 : inner.stop] for term in terms_of(key, "en")]
+        date = next((date for date in find_dates(terms) if date.start == 0), None)
+        link = (
+            " on" if date and "day" in date.parts else " in" * bool(date or said[1:5].isdecimal())
+        )
+        rest = verdict.text[places[stop - 1][1] :]
+        yield f"{name} was {keys[participle]}{link}{said}{rest}"  # "X was founded in 1900"
+
+
+def _tidied(verdict: Verdict) -> str:
+    """Without empty brackets, or punctuation that has nothing to divide."""
+    while True:
+        keys, in_bracket = Text(verdict.words).keys, Text(verdict.words).bracket
+        for i, (before, key, after) in enumerate(zip(["", *keys], keys, keys[1:], strict=False)):
+            if key == "(" and after == ")":
+                cut = i, i + 2
+            elif key in (",", ";") and (before == "(" or after in _PAUSES):
+                cut = i, i + 1
+            elif key == "," and after in grammar.COPULAS and not in_bracket(i):
+                commas = [j for j in range(i) if keys[j] == "," and not in_bracket(j)]
+                if commas:
+                    continue
+                cut = i, i + 1  # between a subject and its verb
+            else:
+                continue
+            words = verdict.words[: cut[0]] + verdict.words[cut[1] :]
+            verdict = replace(verdict, text=_without(verdict, cut), words=words)
             break
-    yield from _sentence(text, start)
-
-
-def _is_content(word: Word) -> bool:
-    return word.evidence is not None and fold(word.token) not in _TAILS | grammar.PREPOSITIONS
-
-
-def _can_end(word: Word) -> bool:
-    """Can a phrase stop on this word? Not on a verb, as in "born [in Leeds]"."""
-    if word.basis is Basis.FIELD:
-        return not word.token.endswith(("ed", "s", "born"))
-    return word.basis is Basis.VALUE or fold(word.token) == ")"
-
-
-def _has_verb(keys: list[str]) -> bool:
-    return not (grammar.COPULAS | {"has"}).isdisjoint(keys[:-1])
-
-
-def _sentence(text: Sequence[Word], inside: int) -> Iterator[Cut]:
-    """A later sentence can go whole. The first cannot: the rest lean on it for their subject."""
-    ends = [i + 1 for i, word in enumerate(text) if word.token in SENTENCE_ENDS]
-    start = max((end for end in ends if end <= inside), default=0)
-    if start:
-        yield start, min((end for end in ends if end > inside), default=len(text))
+        else:
+            return verdict.text
 
 
 def _without(verdict: Verdict, cut: Cut) -> str:
-    places = offsets(verdict.text, verdict.words)
+    places, text = offsets(verdict.text, verdict.words), Text(verdict.words)
     head = verdict.text[: places[cut[0] - 1][1]] if cut[0] else ""
     tail = verdict.text[places[cut[1] - 1][1] :]
+    tail = tail.lstrip() if head.endswith("(") and not verdict.text[len(head)].isspace() else tail
     last, first = head.rpartition(" ")[2], tail.lstrip()[:1].lower()
     if last in ("a", "an") and first.isalpha():
         head = head.removesuffix(last) + ("an" if first in "aeio" else "a")
+    listed = text.keys[cut[0]] in AND | {","}
+    joint = next((i for i in range(*cut) if listed and text.keys[i] in AND), None)
+    comma = text.run(cut[0] - 1, cut[0])[0] - 1
+    if joint and text.keys[comma] == "," and _is_list(text, comma) and text.keys[cut[1]] not in AND:
+        word = verdict.words[joint].token  # "a poet, painter [and singer]"
+        head = f"{head[: places[comma - 1][1]]} {word}{head[places[comma][1] :]}"
     return (head + tail).strip()
+
+
+def _is_list(text: Text, comma: int) -> bool:
+    """Does this comma follow "a …", or another item that does?"""
+    before = text.run(comma - 1, comma)[0] - 1
+    listed = text.keys[before] == "," and before > 0 and _is_list(text, before)
+    return text.is_content(comma - 1) and (text.keys[before] in grammar.INDEFINITE or listed)

@@ -2,11 +2,14 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import islice
+from typing import Any
 
 from cdec.records import Record
 from cdec.support.case import FAINT, FAIR, Basis, Case, Expectation, Finding, Mention
+from cdec.support.facts import Facts
 from cdec.support.lexicon.relations import Kind
 from cdec.support.lexicon.wording import CLAIMS
 from cdec.support.matching import match
@@ -22,6 +25,8 @@ _IMPLIES = 0.55  # the same, for a word that is a claim of its own: "American", 
 _EXPLAINS = 0.6  # the least share of a word's texts that have the feature
 _EVERYWHERE = 0.5  # the least share of all texts that have a word of the corpus's own frame
 _CHANCES = 30  # before a field that never stands in a place is taken not to belong there
+
+_FEWEST, _FEWEST_CHOSEN = 3, 5  # records
 
 _NUMERIC = (Kind.TIME, Kind.AMOUNT)
 
@@ -44,12 +49,65 @@ class Corpus:
         self._chosen: defaultdict[Context, Counter[str]] = defaultdict(Counter)
         self._learn(records)
 
+    def to_json(self) -> dict[str, Any]:
+        """Only the counts that can decide something."""
+        pairs = {
+            word: [[*feature, n] for feature, n in sorted(counts.items()) if n >= _FEWEST]
+            for word, counts in sorted(self._pairs.items())
+            if self._words[word] >= _FEWEST
+        }
+        return {
+            "records": self.records,
+            "features": [[*key, n] for key, n in sorted(self._features.items()) if n >= _FEWEST],
+            "words": {w: [self._words[w], self._copied[w], rows] for w, rows in pairs.items()},
+            "contexts": [
+                [
+                    *context,
+                    dict(sorted(offered.items())),
+                    dict(sorted(self._chosen[context].items())),
+                ]
+                for context, offered in sorted(self._offered.items())
+                if max(offered.values()) >= _FEWEST_CHOSEN
+            ],
+        }
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "Corpus":
+        corpus = cls(())
+        corpus.records = data["records"]
+        corpus._features.update({(field, word): n for field, word, n in data["features"]})
+        for word, (uses, copied, pairs) in data["words"].items():
+            corpus._words[word], corpus._copied[word] = uses, copied
+            corpus._pairs[word].update({(field, value): n for field, value, n in pairs})
+        for first, second, offered, chosen in data["contexts"]:
+            corpus._offered[first, second].update(offered)
+            corpus._chosen[first, second].update(chosen)
+        return corpus
+
+    def candidates(self, facts: Facts) -> set[str]:
+        """The stems that `weigh` may back in a text about these facts."""
+        return self._usual.union(*(self._implied.get(feature, ()) for feature in _features(facts)))
+
+    @cached_property
+    def _implied(self) -> dict[Feature, list[str]]:
+        implied = defaultdict(list)
+        for word, features in self._pairs.items():
+            plain = self._copied[word] < self._words[word]
+            for feature in features:
+                if self._strength(word, feature, plain):
+                    implied[feature].append(word)
+        return implied
+
+    @cached_property
+    def _usual(self) -> set[str]:
+        return set(filter(self._is_everywhere, self._words))
+
     def weigh(self, cases: Sequence[Case]) -> None:
         for case in cases:
             unknown = [
                 i for i, t in enumerate(case.terms) if t.sort is Sort.WORD and case.is_open(i)
             ]
-            features = _features(case) if unknown else {}
+            features = _features(case.facts) if unknown else {}
             for i in unknown:
                 case.findings[i] = self._backing(case, i, features)
             for mention in case.mentions:
@@ -81,7 +139,7 @@ class Corpus:
                 for context in _contexts(case, mention):
                     self._offered[context].update(fields)
                     self._chosen[context].update({case.facts.all[n].name for n in mention.facts})
-        features = list(_features(cases[0]))
+        features = list(_features(cases[0].facts))
         self.records += 1
         self._features.update(features)
         self._words.update(unknown)
@@ -94,23 +152,16 @@ class Corpus:
     ) -> Finding | None:
         term = case.terms[i]
         uses = self._words[term.stem]
-        if uses < 3 or term.month or term.stem in LINKING:
+        if uses < _FEWEST or term.month or term.stem in LINKING:
             return None
         # A word that is mostly some record's value is no paraphrase of this one's.
         plain = i not in case.countries and self._copied[term.stem] < uses
         plain = plain and term.key not in CLAIMS
-        pairs = self._pairs[term.stem]
-        backing = []
-        for feature in features.keys() & pairs.keys():
-            both, having = pairs[feature], self._features[feature]
-            predicts, explains = _at_least(both - 1, having - 1), _at_least(both - 1, uses - 1)
-            elsewhere = (uses - both + 1) / (self.records - having + 1)
-            if plain:
-                enough = predicts >= _PREDICTS or (feature[1] and explains >= _EXPLAINS)
-            else:
-                enough = predicts >= _IMPLIES
-            if enough and both >= 3 and predicts >= _LIFT * elsewhere:
-                backing.append((predicts * explains, predicts, feature))
+        backing = [
+            (*strength, feature)
+            for feature in features.keys() & self._pairs[term.stem].keys()
+            if (strength := self._strength(term.stem, feature, plain))
+        ]
         if backing:
             _, predicts, (field, word) = max(backing)
             number, position = features[field, word]
@@ -121,9 +172,25 @@ class Corpus:
             return Finding(
                 support, Basis.INFERRED, f"goes with {field}: {word} in the corpus", source
             )
-        if plain and _at_least(uses - 1, self.records - 1) >= _EVERYWHERE:
+        if plain and self._is_everywhere(term.stem):
             return Finding(0.8, Basis.WORDING, "in most texts of the corpus")
         return None
+
+    def _strength(self, word: str, feature: Feature, plain: bool) -> tuple[float, float] | None:
+        """How well the two go together, and how often the feature brings the word; if enough."""
+        both, having, uses = self._pairs[word][feature], self._features[feature], self._words[word]
+        if both < _FEWEST:
+            return None
+        predicts, explains = _at_least(both - 1, having - 1), _at_least(both - 1, uses - 1)
+        elsewhere = (uses - both + 1) / (self.records - having + 1)
+        if plain:
+            enough = predicts >= _PREDICTS or (feature[1] and explains >= _EXPLAINS)
+        else:
+            enough = predicts >= _IMPLIES
+        return (predicts * explains, predicts) if enough and predicts >= _LIFT * elsewhere else None
+
+    def _is_everywhere(self, word: str) -> bool:
+        return _at_least(self._words[word] - 1, self.records - 1) >= _EVERYWHERE
 
     def _expectations(self, case: Case, mention: Mention) -> Iterator[Expectation]:
         for context in _contexts(case, mention):
@@ -135,17 +202,17 @@ class Corpus:
                 chances, times = offered[fact.name], chosen[fact.name]
                 if chances >= _CHANCES and times <= 0.02 * chances:
                     offends.add(number)
-                elif times >= 5 and times >= 0.2 * chances:
+                elif times >= _FEWEST_CHOSEN and times >= 0.2 * chances:
                     fits.add(number)
             if fits:
                 reason = "which the corpus does not put here"
                 yield Expectation(frozenset(fits), frozenset(offends), FAINT, FAIR, reason, True)
 
 
-def _features(case: Case) -> dict[Feature, tuple[int, int]]:
+def _features(facts: Facts) -> dict[Feature, tuple[int, int]]:
     """Each with the fact and the position that it comes from."""
     features = {}
-    for number, fact in enumerate(case.facts.all):
+    for number, fact in enumerate(facts.all):
         features[fact.name, ""] = number, 0
         for position, term in islice(enumerate(fact.value.terms), _WORDS_A_VALUE):
             if term.sort is Sort.WORD or (position == 0 and fact.kind not in _NUMERIC):

@@ -1,7 +1,6 @@
 """Evidence from a natural-language-inference model: does the record entail the text?"""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 from cdec.errors import CdecError
 from cdec.support.case import Basis, Case, Finding
@@ -55,27 +54,13 @@ def _readable(words: Sequence[str]) -> str:
 
 def load_judge(name: str) -> Judge:
     """`name` is a model on the Hugging Face hub, or a folder that holds one."""
-    try:
-        import torch
-        import transformers
-    except ImportError as error:
-        raise CdecError(
-            "--entailment needs the transformers package; run: pip install transformers protobuf"
-        ) from error
-    if name.startswith((".", "/", "~")) and not Path(name).is_dir():
-        raise CdecError(f"{name}: no such folder; give a model's folder or its name on the hub")
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        model = transformers.AutoModelForSequenceClassification.from_pretrained(
-            name, trust_remote_code=False
-        )
-    except Exception as error:  # the hub, the network and each file format have their own
-        cause = (str(error).strip() or type(error).__name__).splitlines()[0][:120]
-        raise CdecError(
-            f"{name}: cannot be loaded ({cause}); check the name and the network, or give a folder"
-        ) from error
+    import torch
+
+    from cdec.models.backbone import from_hub, library
+
+    transformers = library()
+    tokenizer = from_hub(transformers.AutoTokenizer, name)
+    model = from_hub(transformers.AutoModelForSequenceClassification, name)
     labels = [i for i, label in model.config.id2label.items() if label.lower().startswith("entail")]
     if not labels:
         raise CdecError(f"{name}: has no label called entailment; give a model trained for NLI")

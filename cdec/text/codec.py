@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Container, Sequence
+import sys
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from operator import itemgetter
 from pathlib import Path
@@ -70,14 +71,16 @@ class Codec:
             return list(map(fold, words))
         return [piece for word in words for piece in self.subwords.split(fold(word))]
 
-    def encode_record(self, record: Record) -> EncodedRecord:
+    def encode_record(self, record: Record, limit: int | None = None) -> EncodedRecord:
+        """`limit` stands in for `max_source`."""
+        limit = limit or self.max_source
         # Sorted by name, so that the order of a file's columns cannot change the output.
         fields = record.fields if record.triples else sorted(record.fields, key=itemgetter(0))
         values = [self.units(self.tokeniser.value_words(value)[1]) for _, value in fields]
         sizes = list(map(len, values))
-        cut = sum(sizes) > self.max_source
+        cut = sum(sizes) > limit
         if cut:
-            sizes = _shorten(sizes, self.max_source)
+            sizes = _shorten(sizes, limit)
             values = [value[:size] for value, size in zip(values, sizes, strict=True)]
         units = [unit for value in values for unit in value]
 
@@ -100,7 +103,7 @@ class Codec:
         kept = [(name, value, size) for (name, value), size in zip(fields, sizes, strict=True)]
         return EncodedRecord(record, ids, units, copy_ids, kept, cut)
 
-    def present(self, source: EncodedRecord) -> Container[str]:
+    def present(self, source: EncodedRecord) -> Collection[str]:
         """The record's folded words."""
         if self.subwords is None and not source.cut:
             return source.copy_ids
@@ -117,14 +120,42 @@ class Codec:
         ]
         return np.array([*ids, EOS], np.int32)
 
-    def unit(self, id_: int, source: EncodedRecord) -> str:
-        return self.words[id_] if id_ < self.writable else source.units[id_ - self.writable]
+    def spell(self, words: Iterable[str], source: EncodedRecord) -> list[tuple[int, ...]]:
+        """The output ids of each folded word; none for one that cannot be written."""
+        known, copy_ids, v = self.words.ids, source.copy_ids, self.writable
+        if self.subwords is None:
+            ids = (
+                copy_ids.get(word) or (i if (i := known.get(word, v)) < v else 0) for word in words
+            )
+            return [(id_,) if id_ else () for id_ in ids]
+        spelled = (self.encode_text(self.units([word]), source)[:-1].tolist() for word in words)
+        return [() if UNK in ids else tuple(ids) for ids in spelled]
+
+    def forced(self, words: Sequence[str], source: EncodedRecord) -> tuple[list[str], Ids]:
+        """A text as `decode` would give it, and its output ids."""
+        units = self.units(words)
+        return units, self.encode_text(units, source)
+
+    def decode(self, ids: Sequence[int], source: EncodedRecord) -> list[str]:
+        """A unit for each output id."""
+        v = self.writable
+        return [self.words[id_] if id_ < v else source.units[id_ - v] for id_ in ids]
+
+    @property
+    def most_ids(self) -> int:
+        """The longest output that the model can take in."""
+        return sys.maxsize >> 1
+
+    @property
+    def longest_output(self) -> int:
+        """The search's default limit, in output ids."""
+        return self.longest_text
 
     def to_json(self) -> dict[str, Any]:
         """Everything but the sentencepiece model, which is binary."""
         return {
             "tokeniser": asdict(self.tokeniser),
-            "subwords": self.subwords and _digest(self.subwords.model),
+            "subwords": self.subwords and digest(self.subwords.model),
             "max_source": self.max_source,
             "max_target": self.max_target,
             "longest_text": self.longest_text,
@@ -158,7 +189,7 @@ class Codec:
         with reading_stored(folder / _JSON_FILE, "copy the whole folder again"):
             data = read_json(folder / _JSON_FILE)
             subwords = (folder / _SUBWORDS_FILE).read_bytes() if data["subwords"] else None
-            if subwords is not None and _digest(subwords) != data["subwords"]:
+            if subwords is not None and digest(subwords) != data["subwords"]:
                 raise CdecError(
                     f"{folder / _SUBWORDS_FILE}: is damaged; copy the whole folder again"
                 )
@@ -167,10 +198,10 @@ class Codec:
     def fingerprint(self) -> str:
         """Equal for two codecs whose ids mean the same."""
         meaning = [self.words.symbols, self.writable, self.fields.symbols]
-        return _digest(json.dumps(meaning).encode())
+        return digest(json.dumps(meaning).encode())
 
 
-def _digest(data: bytes) -> str:
+def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
 
 

@@ -114,7 +114,8 @@ def _whole_words(
             groups.append([])
         words[-1] += unit.removeprefix(CONTINUES)
         groups[-1].append(emitted)
-    return words, groups
+    # Some tokenisers have a piece that is only a space.
+    return (words, groups) if all(words) else (words[1:], groups[1:])
 
 
 def _record_words(codec: Codec, source: EncodedRecord) -> tuple[list[_RecordWord], list[int]]:

@@ -38,7 +38,7 @@ def spoken(codec, fields, text, confidence=1.0, threshold=0.0):
     *ids, end = codec.encode_text(codec.units(words), source).tolist()
     assert end == EOS
     assert UNK not in ids
-    units = [codec.unit(id_, source) for id_ in ids]
+    units = codec.decode(ids, source)
     output = [Emitted(id_, 1, confidence, 1, math.nan, 1, len(source.units)) for id_ in ids]
     return realise(codec, source, units, output, threshold)
 

@@ -1,0 +1,48 @@
+"""A split whose ids are made as they are asked for, by another codec than the stored one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cdec.corpus.folder import Integers, Split
+from cdec.records import Record
+from cdec.text.codec import Codec
+
+_MOST_MEASURED = 50_000  # pairs
+
+
+class Recoded:
+    """Has the interface of `Split`. Given `records`, it holds those in place of the split's.
+
+    Sizes only serve to make batches, so a large split keeps the stored ones.
+    """
+
+    def __init__(self, split: Split, codec: Codec, records: Sequence[Record] | None = None) -> None:
+        self.name, self.codec = split.name, codec
+        self.record = split.record if records is None else records.__getitem__
+        self.owners = split.owners
+        self._sizes = split.source_sizes(), split.target_sizes()
+        count = len(self._sizes[0] if records is None else records)
+        if records is not None:
+            self.owners = np.arange(count).repeat([len(record.references) for record in records])
+        if records is not None or len(self.owners) <= _MOST_MEASURED:
+            self._sizes = (
+                np.array([len(self.source(record)) for record in range(count)], np.int64),
+                np.array([len(self.target(pair)) for pair in range(len(self.owners))], np.int64),
+            )
+
+    def source_sizes(self) -> Integers:
+        return self._sizes[0]
+
+    def target_sizes(self) -> Integers:
+        return self._sizes[1]
+
+    def source(self, record: int) -> Integers:
+        return self.codec.encode_record(self.record(record)).ids
+
+    def target(self, pair: int) -> Integers:
+        codec, owner = self.codec, int(self.owners[pair])
+        source = codec.encode_record(self.record(owner))
+        text = source.record.references[pair - int(np.searchsorted(self.owners, owner))]
+        words = codec.tokeniser.split_like(text, codec.present(source))
+        return codec.encode_text(codec.units(words), source)

@@ -1,0 +1,1 @@
+"""Checked text: what `--faithful` learns, trains on, allows and accepts. Internal; no torch."""

@@ -1,0 +1,154 @@
+"""A plain English sentence of fields and values, for when the model has no sound one."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from cdec.faithful.habits import Habits
+from cdec.records import Record
+from cdec.results import Generation, Source, Token
+from cdec.support.facts import Fact, Facts
+from cdec.support.lexicon import words
+from cdec.support.lexicon.grammar import PREPOSITIONS
+from cdec.support.lexicon.relations import Kind
+from cdec.text.words import Tokeniser, fold, plain
+
+_MOST_FIELDS, _LONGEST_VALUE = 4, 8
+_RARELY = 0.1  # a field stated in a smaller share of its texts is not worth stating
+# A field such as `release_date` or `birth_place` is told as an event, in this order.
+_EVENTS = {
+    "was born": words("birth born"),
+    "was founded": words("founded founding foundation"),
+    "was established": words("established"),
+    "was built": words("built construction"),
+    "was published": words("published publication"),
+    "was released": words("release released"),
+    "was launched": words("launch launched"),
+    "opened": words("opened opening"),
+    "closed": words("closed closing"),
+    "died": words("death died"),
+}
+_CIRCUMSTANCES = words("date year place")
+# Names of fields that a corpus's own texts may never use.
+_NOUNS = words(
+    """date place year type size price rating colour color material weight height length width
+    nationality occupation profession origin genre category brand author publisher location"""
+)
+_Word = tuple[str, Source | None]
+
+
+def compose(habits: Habits, record: Record, capitalise: bool) -> Generation | None:
+    """`X, a painter, was born in P.` or `The price of X is Y.`; None if neither form fits."""
+    facts = Facts(record, "en").all
+    names = [fact for fact in facts if fact.kind is Kind.NAME]
+    if habits.lang != "en" or record.triples or not names:
+        return None
+    subject = _value(max(names, key=lambda f: (f.text[0] < "\u0250", habits.rate(f.name))), "(")
+    facts = [
+        fact
+        for fact in facts
+        if fact.kind is not Kind.NAME and fact.truth is None and names[0].text not in fact.text
+    ]
+    kind = _kind(habits, facts)
+    if events := [told for verb in _EVENTS if (told := _event(verb, facts))]:
+        aside = [*_wording(","), *kind, *_wording(",")] if kind else []
+        said = [*subject, *aside, *_listed(events)]
+    elif parts := _attributes(habits, facts, subject):
+        said = _listed(parts)
+        said[0] = "The" if capitalise else "the", None
+    else:
+        return None
+    said += _wording(".") if said[-1][0][-1] != "." else []
+    tokens = tuple(
+        Token(
+            token=word,
+            confidence=1.0,
+            source=source,
+            deleted=False,
+            probability=1.0,
+            attention=float(source is not None),
+            base_probability=None,
+            evidence="in the record" if source else None,
+        )
+        for word, source in said
+    )
+    text = Tokeniser().join([word for word, _ in said])
+    return Generation(id=record.id, text=text, tokens=tokens, score=0.0)
+
+
+def _event(verb: str, facts: Iterable[Fact]) -> list[_Word]:
+    when: list[_Word] = []
+    where: list[_Word] = []
+    for fact in facts:
+        name = set(_name_words(fact))
+        if name & _EVENTS[verb] and name <= _EVENTS[verb] | _CIRCUMSTANCES:
+            value, dates = _value(fact, "("), fact.value.dates
+            if (
+                "place" in name
+                and 0 < len(value) <= _LONGEST_VALUE
+                and fact.value.kind is Kind.UNKNOWN
+            ):
+                where = [*_wording("in"), *value]
+            elif len(dates) == 1 and len(value) <= len(dates[0].parts) + 1:
+                when = [*_wording("on" if "day" in dates[0].parts else "in"), *value]
+            elif fact.value.kind is Kind.TIME and len(value) == 1:
+                when = [*_wording("in"), *value]
+    return [*_wording(verb), *when, *where] if when or where else []
+
+
+def _kind(habits: Habits, facts: Iterable[Fact]) -> list[_Word]:
+    """`a painter`, if the corpus has used that very word so."""
+    for fact in facts:
+        value = _value(fact, "(,;/")
+        if fact.kind is Kind.CLASS and 0 < len(value) <= 4 and habits.is_kind(fold(value[-1][0])):
+            return [*_wording("an" if value[0][0][0].lower() in "aeio" else "a"), *value]
+    return []
+
+
+def _attributes(habits: Habits, facts: Sequence[Fact], subject: list[_Word]) -> list[list[_Word]]:
+    usable = {fact.text: fact for fact in facts if _is_plain(habits, fact)}
+    chosen = sorted(usable.values(), key=lambda fact: -habits.rate(fact.name))[:_MOST_FIELDS]
+    return [
+        [
+            *_wording(" ".join(["the", *_name_words(fact)])),
+            *([*_wording("of"), *subject] if n == 0 else []),
+            *_wording("is"),
+            *_value(fact, ""),
+        ]
+        for n, fact in enumerate(sorted(chosen, key=facts.index))
+    ]
+
+
+def _is_plain(habits: Habits, fact: Fact) -> bool:
+    """Is the name a singular noun in ordinary words, and the value short?"""
+    name = _name_words(fact)
+    readable = name and all(word in habits.words or word in _NOUNS for word in name)
+    noun = readable and name[-1] not in PREPOSITIONS and not re.search("[^su]s$|ed$", name[-1])
+    short = fact.value.terms and len(fact.text.split()) <= _LONGEST_VALUE
+    return bool(noun and short) and habits.rate(fact.name) >= _RARELY
+
+
+def _name_words(fact: Fact) -> list[str]:
+    return re.findall(r"[^\W_]+", fact.name)
+
+
+def _listed(parts: Sequence[list[_Word]]) -> list[_Word]:
+    said = list(parts[0])
+    for n, part in enumerate(parts[1:], 2):
+        joint = "," if n < len(parts) else ", and" if any(w == "," for w, _ in said) else "and"
+        said += [*_wording(joint), *part]
+    return said
+
+
+def _wording(text: str) -> list[_Word]:
+    return [(word, None) for word in text.split()]
+
+
+def _value(fact: Fact, stops: str) -> list[_Word]:
+    """Up to the first of the characters `stops`, unless the value starts with it."""
+    said: list[_Word] = []
+    for index, chunk in enumerate(fact.text.split()):
+        for word in map(plain, Tokeniser(tokenised=True).split(chunk)):
+            if said and word[0] in stops:
+                return said
+            said.append((word, Source(field=fact.name, index=index)))
+    return said

@@ -1,0 +1,147 @@
+"""How a corpus builds its sentences: which fields it states, and what may stand where."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from cdec.faithful.phrasing import Slot, shapes, slots, stretches
+from cdec.records import Record
+from cdec.results import Source
+from cdec.support import Verdict
+from cdec.support.case import Basis, language
+from cdec.support.cuts import Text
+
+_KNOWN_SLOT = 30  # uses, before what a slot has never held counts against a text
+_EXPECTED = 2.0  # times that chance alone would have put two words together
+_FIELD_SHARE = 0.1  # of the texts with a field, for any of its values to fit a place
+
+
+class Doubt(NamedTuple):
+    reason: str
+    start: int = 0  # the words at fault, if some are
+    end: int = 0
+
+
+class Habits:
+    def __init__(self, counts: Mapping[str, Mapping[str, int]]) -> None:
+        """Tables of counts, by name. `add` shows what each holds."""
+        self._counts = defaultdict(Counter[str], {k: Counter(v) for k, v in counts.items()})
+
+    def add(self, record: Record, verdict: Verdict) -> None:
+        text, counts = Text(verdict.words), self._counts
+        counts["flaws"][verdict.flaw or ""] += 1
+        counts["languages"][language(text.keys)] += 1
+        counts["words"].update(text.keys[:-1])
+        counts["offered"].update(list(dict(record.fields)))
+        counts["stated"].update(sorted(stated(record, verdict)))
+        for slot in slots(text):
+            counts["slots"][slot.lead] += 1
+            for i in range(slot.start, slot.head + 1):
+                counts[_place(slot, i)].update(_fillers(text, i))
+        for stretch in stretches(record, text):
+            counts["copied"].update(text.keys[stretch.first : stretch.last + 1])
+            counts["starts"][text.keys[stretch.first]] += 1
+            counts["ends"][text.keys[stretch.last]] += 1
+        for left, right in pairwise(shapes(text)):
+            counts["all"]["shapes"] += 1
+            counts["shapes"][right] += 1
+            counts["pairs"][f"{left} {right}"] += 1
+
+    def to_json(self) -> dict[str, dict[str, Any]]:
+        """What was seen once is left out, unless its absence would count against a text."""
+        counts = self._counts
+        unknown = {lead for lead, n in counts["slots"].items() if n < _KNOWN_SLOT}
+        kept = {
+            name: {key: n for key, n in table.items() if n > 1 or name in ("flaws", "languages")}
+            for name, table in counts.items()
+            if name.partition(": ")[2] not in unknown
+        }
+        pairs = counts["pairs"].items()
+        return kept | {"pairs": {pair: n for pair, n in pairs if self._is_expected(pair)}}
+
+    @property
+    def lang(self) -> str:
+        """Of those that the audit has words for; English if in doubt."""
+        return max(self._counts["languages"].items(), key=lambda item: item[1], default=["en"])[0]
+
+    @property
+    def words(self) -> Collection[str]:
+        return self._counts["words"].keys()
+
+    def rate(self, field: str) -> float:
+        """The share of texts that state this field when their record has it; less if unsure."""
+        return self._counts["stated"][field] / (self._counts["offered"][field] + 2)
+
+    def is_kind(self, word: str) -> bool:
+        """Do texts say that something "is a" this?"""
+        return self._counts["heads: is a"][word] > 1
+
+    def is_flawed(self, verdict: Verdict) -> bool:
+        """Headlines and labels, say, have no full stop."""
+        flaws = self._counts["flaws"]
+        usual = verdict.flaw == "no full stop" and flaws["no full stop"] > flaws[""]
+        return verdict.flaw is not None and not usual
+
+    def oddities(self, text: Text) -> Iterator[Doubt]:
+        """What the corpus would have shown by now, if it were normal."""
+        for slot in slots(text):
+            if self._counts["slots"][slot.lead] >= _KNOWN_SLOT:
+                for i in range(slot.start, slot.head + 1):
+                    if not self._fits(text, slot, i):
+                        reason = f"“{text.words[i].token}” is unusual after “{slot.lead}”"
+                        yield Doubt(reason, i, i + 1)
+        for pair in map(" ".join, pairwise(shapes(text))):
+            if not self._counts["pairs"][pair] and self._is_expected(pair):
+                yield Doubt(f"no training text has “{pair.strip()}”")
+
+    def fragments(self, record: Record, text: Text) -> Iterator[Doubt]:
+        """Parts of values that the corpus does not use alone."""
+        for first, last, field, cut_left, cut_right in stretches(record, text):
+            if (cut_left and not self._mostly("starts", text.keys[first])) or (
+                cut_right and not self._mostly("ends", text.keys[last])
+            ):
+                said = " ".join(word.token for word in text.words[first : last + 1])
+                yield Doubt(f"“{said}” is only a part of {field}", first, last + 1)
+
+    def _mostly(self, table: str, word: str) -> bool:
+        return self._counts[table][word] >= max(2, self._counts["copied"][word] / 2)
+
+    def _is_expected(self, pair: str) -> bool:
+        counts, (left, right) = self._counts["shapes"], pair.split(" ")
+        return counts[left] * counts[right] >= _EXPECTED * self._counts["all"]["shapes"] > 0
+
+    def _fits(self, text: Text, slot: Slot, i: int) -> bool:
+        """Known words speak for themselves; any other is judged by its field."""
+        here, (word, *fields) = self._counts[_place(slot, i)], _fillers(text, i)
+        if i == slot.head and (modifies := self._counts[_place(slot, -1)][word]) >= 5:
+            return here[word] >= modifies / 5  # "a British", "a football"
+        if i < slot.head and fields and text.words[i + 1].source == _next(text.words[i].source):
+            return True  # it stands before the same word in the value
+        offered = self._counts["offered"]
+        usual = any(here[f] >= max(2, _FIELD_SHARE * offered[f[1:-1]]) for f in fields)
+        inferred = i < slot.head and text.words[i].basis is Basis.INFERRED
+        return here[word] > 1 or usual or inferred
+
+
+def stated(record: Record, verdict: Verdict) -> set[str]:
+    """The fields whose values the text states, with any that repeat those values."""
+    names = {w.source.field for w in verdict.words if w.source and w.basis is Basis.VALUE}
+    names.update(verdict.fields_covered)
+    values = {value.lower() for name, value in record.fields if name in names and len(value) > 3}
+    return names | {name for name, value in record.fields if value.lower() in values}
+
+
+def _next(source: Source | None) -> Source | None:
+    return source and replace(source, index=source.index + 1)
+
+
+def _place(slot: Slot, i: int) -> str:
+    return f"{'heads' if i == slot.head else 'modifiers'}: {slot.lead}"
+
+
+def _fillers(text: Text, i: int) -> list[str]:
+    """A word, and the field that it comes from."""
+    source = text.words[i].source if text.is_value(i) else None
+    return [text.keys[i], f"<{source.field}>"] if source else [text.keys[i]]

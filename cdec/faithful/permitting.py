@@ -1,0 +1,105 @@
+"""Which words a text about a record may hold at all. The check has the last word on each."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from cdec.faithful.knowledge import Knowledge
+from cdec.records import Record
+from cdec.support.facts import ROOT, Facts
+from cdec.support.lexicon import grammar, places
+from cdec.support.lexicon.relations import Kind
+from cdec.support.meanings import LINKING, SYNONYMS, UNITS
+from cdec.support.terms import Sort, Term, terms_of
+
+_RARELY = 0.1  # a field stated in a smaller share of its texts is not worth stating
+
+
+class Mentionable(NamedTuple):
+    """A field, or several with one value."""
+
+    rate: float  # the share of training texts that state it
+    words: set[str]  # folded; any one of them states it
+
+
+class Permitter:
+    """Chooses among `vocabulary`, the folded words that the model can write without copying."""
+
+    def __init__(self, knowledge: Knowledge, vocabulary: Iterable[str]) -> None:
+        self._knowledge = knowledge
+        self.free: list[str] = []  # they claim nothing
+        self._needs: dict[str, frozenset[str]] = {}  # for each other word, the stems to be backed
+        self._by_stem: defaultdict[str, list[str]] = defaultdict(list)
+        for word in dict.fromkeys(vocabulary):
+            needs = frozenset(t.stem for t in terms_of(word, knowledge.habits.lang) if _claims(t))
+            if needs:
+                self._needs[word] = needs
+                self._by_stem[min(needs)].append(word)
+            else:
+                self.free.append(word)
+        self._by_root: defaultdict[str, list[str]] = defaultdict(list)
+        for stem in self._by_stem:
+            self._by_root[stem[:ROOT]].append(stem)
+
+    def facts(self, record: Record) -> Facts:
+        return Facts(record, self._knowledge.habits.lang)
+
+    def backed(self, facts: Facts) -> list[str]:
+        """The words of the vocabulary that these facts may back."""
+        stems = {*facts.stems, *facts.places}
+        stems.update(*(SYNONYMS.get(stem, ()) for stem in facts.stems))
+        stems.update(*(self._by_root.get(root, ()) for root in facts.name_roots))
+        stems.update(*(_PEOPLES.get(country, ()) for country in facts.countries))
+        months = {date.parts["month"].value for fact in facts.all for date in fact.value.dates}
+        stems.update(*(_MONTHS[month] for month in months))
+        stems |= facts.companions | self._knowledge.corpus.candidates(facts)
+        found = (word for stem in stems & self._by_stem.keys() for word in self._by_stem[stem])
+        return [word for word in found if self._needs[word] <= stems]
+
+    def mentionable(self, facts: Facts) -> list[Mentionable]:
+        """What a complete text would state."""
+        found: dict[str, Mentionable] = {}
+        for fact in facts.all:
+            if (rate := self._knowledge.habits.rate(fact.name)) < _RARELY:
+                continue
+            stems = fact.meaning.cues if fact.truth is not None else ()
+            words = {word for stem in stems for word in self._with_stem(stem)}
+            if fact.truth is None:
+                chunks = fact.text.lower().split()
+                words = {
+                    chunks[i]
+                    for i, t in zip(fact.value.indices, fact.value.terms, strict=True)
+                    if t.content
+                }
+                words.update(t.spelling for t in fact.value.terms if t.content)
+            key = (
+                ""
+                if fact.kind is Kind.NAME
+                else fact.text.lower() * (fact.truth is None) or fact.name
+            )
+            earlier = found.get(key, Mentionable(0, set()))
+            found[key] = Mentionable(max(rate, earlier.rate), words | earlier.words)
+        return list(found.values())
+
+    def _with_stem(self, stem: str) -> list[str]:
+        return [word for word, needs in self._needs.items() if stem in needs]
+
+
+def _claims(term: Term) -> bool:
+    if term.month and term.sort is not Sort.FUNCTION:
+        return True
+    return term.content and term.stem not in LINKING and term.stem not in UNITS
+
+
+def _stems(words: Iterable[str]) -> set[str]:
+    return {term.stem for word in words for term in terms_of(word.replace("_", "-"), "en")}
+
+
+def _peoples() -> dict[str, set[str]]:
+    """For each country, the stems of its names and adjectives."""
+    entries = (entry.replace("=", ",").split(",") for entry in places.COUNTRIES.split())
+    return {names[0]: _stems(names) for names in entries}
+
+
+_PEOPLES = _peoples()
+_MONTHS = {n: _stems(name for name, m in grammar.MONTHS.items() if m == n) for n in range(1, 13)}

@@ -1,0 +1,156 @@
+"""The pretrained part of a model: fetching it, and building it again with no network."""
+
+from collections import defaultdict
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+import torch
+from torch import nn
+
+from cdec.errors import CdecError
+from cdec.text.pieces import NEEDS_TRANSFORMERS, Pieces
+
+_MOST_PIECES = 512
+_LAYER_COUNTS = {  # what each family of configurations calls them
+    "encoder": ("num_layers", "encoder_layers", "num_hidden_layers", "n_layers"),
+    "decoder": ("num_decoder_layers", "decoder_layers", "num_hidden_layers"),
+}
+# Fixed here, so that a stored configuration cannot name a kernel to download.
+_OPTIONS = {"attn_implementation": "eager", "dtype": torch.float32}
+
+
+class Fetched(NamedTuple):
+    module: Any
+    pieces: Pieces
+
+
+def library() -> ModuleType:
+    try:
+        import transformers
+    except ImportError as error:
+        raise CdecError(NEEDS_TRANSFORMERS) from error
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    return transformers
+
+
+def from_hub(loader: Any, name: str, **options: Any) -> Any:
+    """`name` is a model on the Hugging Face hub, or a folder that holds one."""
+    if name.startswith((".", "/", "~")) and not Path(name).is_dir():
+        raise CdecError(f"{name}: no such folder; give a model's folder or its name on the hub")
+    try:
+        return loader.from_pretrained(name, trust_remote_code=False, **options)
+    except Exception as error:  # the hub, the network and each file format have their own
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0][:120]
+        raise CdecError(
+            f"{name}: cannot be loaded ({cause}); check the name and the network, or give a folder"
+        ) from error
+
+
+def fetch(name: str, family: str, layers: tuple[int, int], dropout: float | None) -> Fetched:
+    """Keeps the first `layers` of the encoder and the decoder; 0 keeps all."""
+    hub = library()
+
+    def configured(**sides: int) -> Any:
+        config = from_hub(hub.AutoConfig, name)
+        if config.is_encoder_decoder != (family == "seq2seq"):
+            wanted = "an encoder-decoder such as T5 or BART" if family == "seq2seq" else "a BERT"
+            raise CdecError(f"{name}: is a {config.model_type} model; this --arch needs {wanted}")
+        for side, wanted_layers in sides.items():
+            _keep_layers(config, side, wanted_layers, name)
+        for key, value in config.to_dict().items():
+            if dropout is not None and "dropout" in key and isinstance(value, float):
+                setattr(config, key, dropout)
+        return config
+
+    if family == "seq2seq":
+        config = configured(encoder=layers[0], decoder=layers[1])
+        module = from_hub(hub.AutoModelForSeq2SeqLM, name, config=config, **_OPTIONS)
+    else:
+        config = configured(encoder=layers[0])
+        module = from_hub(hub.AutoModel, name, config=config, **_OPTIONS)
+        if family == "bert_to_bert":
+            writing = configured(decoder=layers[1])
+            writing.is_decoder = writing.add_cross_attention = True
+            decoder = from_hub(hub.AutoModelForCausalLM, name, config=writing, **_OPTIONS)
+            module = hub.EncoderDecoderModel(encoder=module, decoder=decoder)
+    _streamline(module)
+    tokenizer = from_hub(hub.AutoTokenizer, name)
+    if not hasattr(tokenizer, "backend_tokenizer"):
+        raise CdecError(f"{name}: has no tokenizer.json; give a model that has one")
+    # RoBERTa's first two positions are not for tokens.
+    limit = min(getattr(config, "max_position_embeddings", _MOST_PIECES + 2) - 2, _MOST_PIECES)
+    return Fetched(module, Pieces(tokenizer.backend_tokenizer.to_str(), limit))
+
+
+def describe(name: str, fetched: Fetched) -> dict[str, Any]:
+    """For `ModelConfig.backbone`."""
+    module, pieces = fetched
+    sharing = defaultdict(list)
+    for path, weight in module.named_parameters(remove_duplicate=False):
+        sharing[id(weight)].append(path)
+    config = module.config.to_dict()
+    start = config.get("decoder_start_token_id")
+    return {
+        "name": name,
+        "config": config,
+        # Releases of transformers differ on which weights a configuration ties.
+        "tied": [paths for paths in sharing.values() if len(paths) > 1],
+        "limit": pieces.limit,
+        "prompt": [start] * (start is not None) + pieces.head,  # the decoder's first inputs
+        "end": pieces.tail[0] if pieces.tail else config.get("eos_token_id"),
+    }
+
+
+def rebuild(description: dict[str, Any]) -> Any:
+    """The module that `describe` saw, with weights still to be loaded."""
+    hub = library()
+    from transformers.initialization import no_init_weights
+
+    config = hub.AutoConfig.for_model(**description["config"])
+    if "scale_decoder_outputs" in description["config"]:  # T5 derives this anew, and wrongly
+        config.scale_decoder_outputs = description["config"]["scale_decoder_outputs"]
+    kind = hub.AutoModelForSeq2SeqLM if config.is_encoder_decoder else hub.AutoModel
+    with no_init_weights():
+        module = kind.from_config(config, trust_remote_code=False, **_OPTIONS)
+    _streamline(module)
+    leader = {path: paths[0] for paths in description["tied"] for path in paths}
+    made: dict[str, nn.Parameter] = {}
+    for path, weight in list(module.named_parameters(remove_duplicate=False)):
+        owner, _, attribute = path.rpartition(".")
+        own = made.setdefault(leader.get(path, path), nn.Parameter(torch.zeros_like(weight)))
+        setattr(module.get_submodule(owner), attribute, own)
+    return module
+
+
+def freeze(module: Any, layers: int, embeddings: bool) -> None:
+    """Stop training the encoder's first `layers`, and the tables of `embeddings` if told to."""
+    encoder = module.get_encoder() if module.config.is_encoder_decoder else module
+    stack = next(part for part in encoder.modules() if isinstance(part, nn.ModuleList))
+    if not 0 <= layers <= len(stack):
+        raise CdecError(f"--freeze-layers is {layers}; it must be from 0 to {len(stack)}")
+    stack[:layers].requires_grad_(False)
+    words = module.get_input_embeddings().weight.shape[0]
+    for path, weight in module.named_parameters():
+        before_frozen = layers and "embed" in path and "decoder" not in path
+        if embeddings and (before_frozen or (weight.dim() == 2 and len(weight) == words)):
+            weight.requires_grad_(False)
+
+
+def _keep_layers(config: Any, side: str, wanted: int, name: str) -> None:
+    if wanted:
+        key = next((key for key in _LAYER_COUNTS[side] if key in config.to_dict()), "")
+        if not 0 < wanted <= (have := getattr(config, key, 0)):
+            raise CdecError(f"--{side}-layers is {wanted}, but {name} has {have}; give 1 to {have}")
+        setattr(config, key, wanted)
+
+
+def _streamline(module: Any) -> None:
+    for part in list(module.modules()):
+        # Nothing reads it, and data-parallel training wants a gradient for every weight.
+        if getattr(part, "pooler", None) is not None:
+            part.pooler = None
+        # The same function in one kernel, not eight.
+        if type(getattr(part, "act", None)).__name__ == "NewGELUActivation":
+            part.act = nn.GELU("tanh")

@@ -1,0 +1,46 @@
+"""What training draws from the corpus before its first update."""
+
+import logging
+from collections import Counter
+from functools import lru_cache
+from typing import NamedTuple
+
+from cdec.corpus.folder import Corpus
+from cdec.corpus.spooling import spooled
+from cdec.errors import CdecError
+from cdec.faithful import knowledge
+from cdec.faithful.pairs import repaired
+from cdec.records import Record
+
+logger = logging.getLogger(__name__)
+
+
+class Learned(NamedTuple):
+    evidence: str  # for the model folder
+    pairs: list[Record] | None  # to train on in place of the corpus's own
+
+
+def learn(corpus: Corpus, split: str, faithful: bool) -> Learned:
+    """`cdec-train` asks before the task does, to fit the schedule; the work is done once."""
+    corpus.split(split)
+    path = corpus.path.resolve()
+    return _learn(str(path), split, faithful, (path / f"{split}.jsonl").stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=1)
+def _learn(folder: str, split: str, faithful: bool, _changed: int) -> Learned:
+    corpus = Corpus(folder)
+    sample = list(spooled(corpus.path / f"{split}.jsonl", knowledge.MOST_RECORDS))
+    evidence = knowledge.Knowledge.learn(sample).dumps()
+    if not faithful:
+        return Learned(evidence, None)
+    logger.info("checking the training texts against their records")
+    counts: Counter[str] = Counter({"kept": 0, "repaired": 0, "left out": 0})
+    pairs = list(repaired(knowledge.loads(evidence), corpus.split(split), counts))
+    logger.info("texts %s", ", ".join(f"{name}: {n:,}" for name, n in counts.items()))
+    if not pairs:
+        raise CdecError(
+            f"{folder}: no training text says only what its record says; "
+            "see why with cdec-audit, or train without --faithful"
+        )
+    return Learned(evidence, pairs)

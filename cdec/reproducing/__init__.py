@@ -1,0 +1,1 @@
+"""Rebuilding the paper's Tables 2 and 3. Internal."""

@@ -1,0 +1,86 @@
+"""Training the models behind the rows. A run that was stopped goes on; a finished one is left."""
+
+import logging
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cdec.errors import CdecError
+from cdec.files import replacing
+from cdec.versions import read_json, reading_stored, write_json
+
+logger = logging.getLogger(__name__)
+
+
+class Run(NamedTuple):
+    data: Path
+    folder: Path
+    flags: tuple[str, ...]
+
+    @property
+    def arguments(self) -> list[str]:
+        return [str(self.data), *self.flags, "--save-dir", str(self.folder)]
+
+    @property
+    def command(self) -> str:
+        return shlex.join(["cdec-train", *self.arguments])
+
+    def outcome(self) -> dict[str, Any] | None:
+        """None until it has finished."""
+        return stored(self.folder / "finished.json", self.flags)
+
+
+def stored(path: Path, flags: tuple[str, ...]) -> dict[str, Any] | None:
+    """A result that is already there, which must be from the same flags."""
+    if not path.exists():
+        return None
+    with reading_stored(path, "delete it to have it made again"):
+        found: dict[str, Any] = read_json(path)
+        if tuple(found["flags"]) != flags:
+            raise CdecError(
+                f"{path}: was made with {shlex.join(found['flags'])}; "
+                "give the same --preset and flags, or another --save-dir"
+            )
+    return found
+
+
+def store(path: Path, result: dict[str, Any]) -> None:
+    with replacing(path) as draft:
+        write_json(draft, result)
+
+
+def train_all(runs: list[Run], jobs: int) -> None:
+    waiting = [run for run in dict.fromkeys(runs) if run.outcome() is None]
+    threads = max(1, (os.cpu_count() or 1) // max(1, min(jobs, len(waiting))))
+    environment = {"OMP_NUM_THREADS": str(threads)} | os.environ
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        list(pool.map(lambda run: _train(run, environment), waiting))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _train(run: Run, environment: dict[str, str]) -> None:
+    run.folder.mkdir(parents=True, exist_ok=True)
+    log, asked = run.folder / "train.log", run.folder / "flags.json"
+    if stored(asked, run.flags) is None:
+        store(asked, {"flags": run.flags})
+    logger.info("%s 2>>%s", run.command, log)
+    with log.open("a", encoding="utf-8") as out:
+        command = [sys.executable, "-m", "cdec_cli.train", *run.arguments]
+        status = subprocess.run(command, stdout=out, stderr=out, env=environment).returncode
+    if status:
+        last = ["", *log.read_text(encoding="utf-8").splitlines()][-1]
+        raise CdecError(f"{log}: training failed: {last}")
+    record_outcome(run)
+
+
+def record_outcome(run: Run) -> None:
+    from cdec.store.checkpoint import training_figures
+
+    figures = training_figures(run.folder / "checkpoint_last.pt")
+    store(run.folder / "finished.json", {"flags": run.flags, **figures})

@@ -1,0 +1,89 @@
+"""`--faithful`: brief the search for each record, then choose among what it found."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+import torch
+
+from cdec.faithful.checking import CHECKED, NEEDS_REVIEW, Checker, Finding
+from cdec.faithful.composing import compose
+from cdec.faithful.knowledge import loads
+from cdec.faithful.permitting import Permitter
+from cdec.records import Record
+from cdec.results import Generation
+from cdec.search.guide import Brief, Guide, Lexicon
+from cdec.search.settings import Settings
+from cdec.store.trained import Trained
+from cdec.text.codec import EncodedRecord
+from cdec.text.vocabulary import RESERVED
+
+REWARD = 3.0  # in nats, for a field that every training text states
+_MOST_SHORTENED = 3
+_COMPOSED = "composed: no sentence of the model passed the check"
+
+
+class Faithful:
+    def __init__(self, trained: Trained) -> None:
+        self._codec = codec = trained.codec
+        self._knowledge = knowledge = loads(trained.evidence)
+        # A model of whole words can write only its own; any other, all those of the corpus.
+        known = [] if codec.subwords else codec.words.symbols[: codec.writable - RESERVED]
+        self._permitter = Permitter(knowledge, [*known, *knowledge.habits.words])
+        nothing = codec.encode_record(Record(0, ()))
+        self._free = Lexicon(codec.spell(self._permitter.free, nothing))
+
+    def guide(self, sources: list[EncodedRecord], threshold: float, device: torch.device) -> Guide:
+        return Guide(self._free, list(map(self._brief, sources)), threshold, device)
+
+    def choose(
+        self, source: EncodedRecord, candidates: Iterable[Generation], settings: Settings
+    ) -> list[Generation]:
+        """The best first. `candidates` come by score, and are checked only as far as needed."""
+        checker = Checker(self._knowledge, source.record, settings.threshold)
+        passed: list[Finding] = []
+        failed: list[Finding] = []
+        for candidate in candidates:
+            found = checker.check(candidate)
+            (failed if found.generation.reason else passed).append(found)
+            if len(passed) == settings.nbest:
+                break
+        failed.sort(key=lambda found: (len(found.faults), len(found.doubts)))
+        chosen = [found.generation for found in passed + failed]
+        if not passed and (safe := self._safe(checker, source.record, failed)):
+            chosen.insert(0, safe)
+        if not chosen:
+            reason = "no text meets the limits" if source.units else "the record is empty"
+            empty = Generation(id=source.record.id, text="", tokens=(), score=0.0)
+            chosen.append(replace(empty, status=NEEDS_REVIEW, reason=reason))
+        return chosen[: settings.nbest]
+
+    def _safe(self, checker: Checker, record: Record, failed: list[Finding]) -> Generation | None:
+        for found in failed[:_MOST_SHORTENED]:
+            if shorter := checker.shortened(found):
+                return replace(shorter.generation, reason=f"shortened: {found.generation.reason}")
+        plain = compose(self._knowledge.habits, record, self._codec.spelling.capitalise)
+        return plain and replace(plain, status=CHECKED, reason=_COMPOSED)
+
+    def _brief(self, source: EncodedRecord) -> Brief:
+        facts = self._permitter.facts(source.record)
+        words = [*self._codec.present(source), *self._permitter.backed(facts)]
+        spelled = dict(zip(words, self._codec.spell(words, source), strict=True))
+        rewards = []
+        for rate, cues in self._permitter.mentionable(facts):
+            # The last id tells words apart; the first may be a mere space.
+            ids = [spelled[word][-1] for word in cues if spelled.get(word)]
+            rewards.append((REWARD * rate, ids))
+        return Brief(Lexicon(spelled.values()), rewards)
+
+
+_prepared: WeakKeyDictionary[torch.nn.Module, tuple[str | None, Faithful]] = WeakKeyDictionary()
+
+
+def faithful_for(trained: Trained) -> Faithful:
+    """Preparing takes longer than a batch, so it is done once for a model."""
+    evidence, faithful = _prepared.get(trained.model, (None, None))
+    if faithful is None or evidence != trained.evidence:
+        faithful = Faithful(trained)
+        _prepared[trained.model] = trained.evidence, faithful
+    return faithful

@@ -1,0 +1,117 @@
+"""Steering the search: only permitted words, whole; and a reward for each field's first word."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from cdec.text.vocabulary import EOS
+
+Word = tuple[int, ...]  # output ids
+
+
+class Lexicon:
+    """Words as a prefix tree. No id that starts a word also continues one."""
+
+    def __init__(self, words: Iterable[Word]) -> None:
+        self.words = set(filter(None, words))
+        self.starts = np.array(list({word[0] for word in self.words}), np.int64)
+        self.following: dict[Word, set[int]] = {}
+        for word in self.words:
+            for size in range(1, len(word)):
+                self.following.setdefault(word[:size], set()).add(word[size])
+
+
+class Brief(NamedTuple):
+    """For one record."""
+
+    lexicon: Lexicon  # its words, beyond those that any record may have
+    rewards: Sequence[tuple[float, Sequence[int]]]  # each is given once, for any of its ids
+
+
+class Guide:
+    """Follows K prefixes for each of B records, as a `Decoding` does."""
+
+    def __init__(
+        self, free: Lexicon, briefs: Sequence[Brief], threshold: float, device: torch.device
+    ) -> None:
+        self.threshold = threshold  # no id may have less confidence
+        self._free, self._own = free, [brief.lexicon for brief in briefs]
+        self._spells = any(lexicon.following for lexicon in (free, *self._own))
+        self._unfinished: list[list[Word]] = [[()] for _ in briefs]  # each prefix's last word
+        self._starts: Tensor | None = None  # (B, 1, X)
+        cues = [sorted({id_ for _, ids in brief.rewards for id_ in ids}) for brief in briefs]
+        groups = max(len(brief.rewards) for brief in briefs)
+        cue_ids = np.zeros((len(briefs), max(1, *map(len, cues))), np.int64)
+        values = np.zeros((*cue_ids.shape, max(1, groups)), np.float32)
+        for b, brief in enumerate(briefs):
+            cue_ids[b, : len(cues[b])] = cues[b]
+            for g, (reward, ids) in enumerate(brief.rewards):
+                values[b, np.searchsorted(cues[b], ids), g] = reward
+        self._cues = torch.from_numpy(cue_ids).to(device)  # (B, C)
+        self._values = torch.from_numpy(values).to(device)  # (B, C, G)
+        self._open = torch.ones_like(self._values[:, :1])  # (B, K, G): 1 for a reward not yet won
+
+    def steer(self, weights: Tensor) -> None:
+        """Zero the (B, K, X) weights of what is not allowed, and raise those that win a reward."""
+        if self._starts is None:
+            starts = np.zeros((len(weights), 1, weights.shape[-1]), np.float32)
+            starts[..., self._free.starts] = starts[..., EOS] = 1
+            for b, lexicon in enumerate(self._own):
+                starts[b, 0, lexicon.starts] = 1
+            self._starts = torch.from_numpy(starts).to(weights)
+        if self._spells:
+            self._spell(weights, self._starts)
+        else:
+            weights *= self._starts
+        # (B, K, C): a word that two fields share wins only the larger reward.
+        self._gains = (self._open[:, :, None] * self._values[:, None]).amax(-1)
+        cues = self._cues[:, None].expand_as(self._gains)
+        weights.scatter_(-1, cues, weights.gather(-1, cues) * self._gains.exp())
+
+    def advance(self, parents: Tensor, ids: Tensor) -> Tensor:
+        """Gives the (B, K) reward that `steer` put on each chosen id."""
+        chosen = (ids[..., None] == self._cues[:, None]).to(self._values.dtype)  # (B, K, C)
+        rows = torch.arange(len(ids), device=ids.device)[:, None], parents
+        offered = torch.einsum("bkc,bcg->bkg", chosen, self._values) * self._open[rows]
+        gain, group = offered.max(-1, keepdim=True)
+        self._open = self._open[rows].scatter(
+            -1, group, (gain == 0) * self._open[rows].gather(-1, group)
+        )
+        if self._spells:
+            moves = zip(self._own, self._unfinished, parents.tolist(), ids.tolist(), strict=True)
+            self._unfinished = [
+                [self._extended(own, words[k], id_) for k, id_ in zip(ks, row, strict=True)]
+                for own, words, ks, row in moves
+            ]
+        return gain[..., 0]
+
+    def keep(self, records: Tensor) -> None:
+        assert self._starts is not None
+        self._starts, self._cues = self._starts[records], self._cues[records]
+        self._values, self._open = self._values[records], self._open[records]
+        kept = records.tolist()
+        self._own = [self._own[b] for b in kept]
+        self._unfinished = [self._unfinished[b] for b in kept]
+
+    def _following(self, own: Lexicon, word: Word) -> set[int]:
+        return own.following.get(word, set()) | self._free.following.get(word, set())
+
+    def _extended(self, own: Lexicon, word: Word, id_: int) -> Word:
+        return (*word, id_) if id_ in self._following(own, word) else (id_,)
+
+    def _spell(self, weights: Tensor, starts: Tensor) -> None:
+        """A new word may start only where the last is whole."""
+        places, size = [], weights.shape[-1]
+        whole: list[bool] = []
+        for own, words in zip(self._own, self._unfinished, strict=True):
+            for word in words:
+                places += [len(whole) * size + id_ for id_ in self._following(own, word)]
+                whole.append(not word or word in own.words or word in self._free.words)
+        index = torch.tensor(places, dtype=torch.long, device=weights.device)
+        continuing = weights.view(-1)[index]
+        weights *= starts
+        weights *= weights.new_tensor(whole).view(len(weights), -1, 1)
+        weights.view(-1)[index] = continuing

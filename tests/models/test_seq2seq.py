@@ -1,0 +1,65 @@
+"""What is the pretrained encoder-decoder's own."""
+
+import pytest
+import torch
+
+from cdec.models import backbone, seq2seq
+from cdec.models.confidence import moved_share
+from cdec.models.objective import Variational
+from cdec.models.sampling import KeepRule
+from cdec.records import Record
+from cdec.text.piece_codec import WritesPieces
+from cdec.text.vocabulary import EOS, PAD
+from tests.models import test_kit, toy
+from tests.models.test_kit import batch
+
+trained = test_kit.trained
+confident = pytest.mark.parametrize("trained", [("confident_seq2seq", "t5")], indirect=True)
+
+
+def test_the_attention_score_is_the_share_that_the_record_moves():
+    given, without = torch.tensor([[1, 0, 0], [0.2, 0.3, 0.5], [0.5, 0.5, 0]]), torch.zeros(3, 3)
+    without[:] = torch.tensor([0.2, 0.3, 0.5])
+    assert moved_share(given, without)[:, 0].tolist() == pytest.approx([0.8, 0, 0.5])
+
+
+@confident
+@pytest.mark.parametrize("without_replacement", [False, True])
+def test_samples_are_whole_words_in_order_and_end(trained, without_replacement):
+    source, target = batch(trained)
+    # A random model's words are all improbable, so γ must be as small.
+    settings = Variational(KeepRule(0.1, 1e-8), 8, without_replacement=without_replacement)
+    model, codec = trained.model, trained.codec
+    samples, share = seq2seq._subsequences(model, model.encode(source), target, settings)
+    assert share.view(3, 8).sum(1).tolist() == pytest.approx([1, 1, 1])
+    record = test_kit.RECORDS[0]
+    seen = set()
+    for row in samples[:8].tolist():
+        *ids, end = [id_ for id_ in row if id_ != PAD]
+        words = [u for u in codec.decode(ids, codec.encode_record(record)) if u.strip()]
+        rest = iter(record.references[0].split())
+        assert end == EOS
+        assert all(word in rest for word in words)
+        seen.add(tuple(words))
+    assert len(seen) == 8 if without_replacement else len(seen) > 2
+
+
+@confident
+def test_the_base_lm_cannot_see_the_record(trained):
+    model = trained.model
+    source, target = batch(trained)
+    one, other = (seq2seq._terms(model, model.encode(s), target) for s in (source, source.flip(0)))
+    assert torch.equal(one.log_base, other.log_base)
+    assert not torch.allclose(one.log_model, other.log_model)
+
+
+@pytest.mark.parametrize("kind", ["t5", "bart", "bert"])
+def test_every_word_of_a_record_comes_back_intact(checkpoints, kind):
+    family = "bert_to_bert" if kind == "bert" else "seq2seq"
+    pieces = backbone.fetch(str(checkpoints / kind), family, (0, 0), 0).pieces
+    codec = WritesPieces.over(toy.CODEC, pieces)
+    value = "ivić ivic ivič 胡 飞 x x2 </s> ## ##a ▁a straße hip-hop 1.88 <unk>"
+    words = value.split()
+    source = codec.encode_record(Record(0, (("name", value),)))
+    units = codec.decode(codec.encode_text(words, source)[:-1].tolist(), source)
+    assert [unit for unit in units if unit.strip()] == words
