@@ -79,7 +79,7 @@ class CdecTask(FairseqTask):
         training = split == self.cfg.train_subset and not generating
         limit = None if training or generating else max(1, self.cfg.valid_records)
         stored, codec = self.corpus.split(split), self._codec
-        pairs = self._learned().pairs if training else None
+        pairs = self._learned().pairs if training and self.cfg.faithful else None
         ids = Recoded(stored, codec, pairs) if pairs or codec is not self.corpus.codec else stored
         self.datasets[split] = RecordDataset(ids, training, limit)
 

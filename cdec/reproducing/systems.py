@@ -45,9 +45,10 @@ TABLES = {
 }
 
 _ABLATIONS = {"no_base_lm": "--no-base-lm", "no_variational": "--no-variational"}
+_SMALL_BERT = "--encoder-layers 2 --freeze-layers 1 --valid-records 50"
 _SMALL = {
-    BERT_TO_RNN: "--encoder-layers 2 --freeze-layers 1",
-    "bert_to_bert": "--encoder-layers 2 --decoder-layers 2 --freeze-layers 1 --lr 0.0003",
+    BERT_TO_RNN: _SMALL_BERT,
+    "bert_to_bert": f"{_SMALL_BERT} --decoder-layers 2 --lr 0.0003",
 }
 _SMALL_UPDATES = {BERT_TO_RNN: 352, "bert_to_bert": 350, "seq2seq": 350, "confident_seq2seq": 350}
 # Table 1. Its 0.05 multiplies min(step^-½, step · warm-up^-1½), so the peak is 0.05 / √40000.

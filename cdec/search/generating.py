@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 _UNITS_A_RECORD = 256  # a batch of longer records holds fewer of them
 _FAITHFUL_LENPEN = 0.0  # the rewards for fields set the length
-_PIECES_A_RECORD = 40  # a Transformer keeps each piece's keys for every layer and beam
+_PIECES_A_RECORD = 320  # a Transformer keeps each piece's keys for every layer and beam
 
 
 def generate(
@@ -37,15 +37,16 @@ def generate(
         own = trained.model.config.lenpen
         settings = replace(settings, lenpen=_FAITHFUL_LENPEN if settings.faithful else own)
     found: list[list[Hypothesis]] = [[] for _ in sources]
-    for batch in _batches(sources, settings.batch_size, trained.codec):
+    for batch in _batches(sources, settings, trained.codec):
         hypotheses = _search(trained, [sources[i] for i in batch], settings)
         for i, best in zip(batch, hypotheses, strict=True):
             found[i] = best
     return [_generation(trained, *pair, settings) for pair in zip(sources, found, strict=True)]
 
 
-def _batches(sources: Sequence[EncodedRecord], size: int, codec: Codec) -> Iterator[list[int]]:
-    room = size * (_PIECES_A_RECORD if isinstance(codec, WritesPieces) else _UNITS_A_RECORD)
+def _batches(sources: Sequence[EncodedRecord], settings: Settings, codec: Codec) -> Iterator[list[int]]:
+    size, pieces = settings.batch_size, isinstance(codec, WritesPieces)
+    room = size * (_PIECES_A_RECORD // settings.beam if pieces else _UNITS_A_RECORD)
     order = sorted(range(len(sources)), key=lambda i: -len(sources[i].ids))
     order = [i for i in order if sources[i].units]
     start = 0

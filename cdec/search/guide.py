@@ -62,14 +62,11 @@ class Guide:
             for b, lexicon in enumerate(self._own):
                 starts[b, 0, lexicon.starts] = 1
             self._starts = torch.from_numpy(starts).to(weights)
-        if self._spells:
-            self._spell(weights, self._starts)
-        else:
-            weights *= self._starts
+        self._restrict(weights, self._starts)
         # (B, K, C): a word that two fields share wins only the larger reward.
-        self._gains = (self._open[:, :, None] * self._values[:, None]).amax(-1)
-        cues = self._cues[:, None].expand_as(self._gains)
-        weights.scatter_(-1, cues, weights.gather(-1, cues) * self._gains.exp())
+        gains = (self._open[:, :, None] * self._values[:, None]).amax(-1)
+        cues = self._cues[:, None].expand_as(gains)
+        weights.scatter_(-1, cues, weights.gather(-1, cues) * gains.exp())
 
     def advance(self, parents: Tensor, ids: Tensor) -> Tensor:
         """Gives the (B, K) reward that `steer` put on each chosen id."""
@@ -102,8 +99,11 @@ class Guide:
     def _extended(self, own: Lexicon, word: Word, id_: int) -> Word:
         return (*word, id_) if id_ in self._following(own, word) else (id_,)
 
-    def _spell(self, weights: Tensor, starts: Tensor) -> None:
+    def _restrict(self, weights: Tensor, starts: Tensor) -> None:
         """A new word may start only where the last is whole."""
+        if not self._spells:
+            weights *= starts
+            return
         places, size = [], weights.shape[-1]
         whole: list[bool] = []
         for own, words in zip(self._own, self._unfinished, strict=True):

@@ -17,12 +17,18 @@ def pairs(learned, *texts, record=ADA):
     [
         ("Ada Quill was a famous painter.", "Ada Quill was a painter."),
         ("Adeline Quill was a painter.", "Ada Quill was a painter."),
-        ("Ada Quill (Irish: Áda; born 3 July 1966) is a painter.", "Ada Quill (born 3 July 1966) is a painter."),
+        (
+            "Ada Quill (Irish: Áda; born 3 July 1966) is a painter.",
+            "Ada Quill (born 3 July 1966) is a painter.",
+        ),
         ("Ada Quill ( ) was a painter.", "Ada Quill was a painter."),
-        ("Ada Quill (born 3 July 1966 in Port Ellen) is a sculptor.", "Ada Quill was born on 3 July 1966 in Port Ellen."),
+        (
+            "Ada Quill (born 3 July 1966 in Port Ellen) is a sculptor.",
+            "Ada Quill was born on 3 July 1966 in Port Ellen.",
+        ),
         ("Ada Quill was a sculptor who died on 9 May 2001.", "Ada Quill died on 9 May 2001."),
     ],
-)  # fmt: skip
+)
 def test_repairs(learned, text, wanted):
     (pair,), _ = pairs(learned, text)
     assert pair.references == (wanted,)

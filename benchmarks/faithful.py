@@ -1,0 +1,138 @@
+"""What `--faithful` does, by measures that need no reader.
+
+`python -m benchmarks.faithful TASK DATA PLAIN FAITHFUL FOLDER`, where DATA is binarised and the
+two models were trained on it without and with `--faithful`. The outputs go to FOLDER.
+"""
+
+import argparse
+import json
+import re
+import runpy
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import fmean, median
+from typing import Any
+from unittest import mock
+
+import cdec
+from benchmarks import e2e_slots, harness
+from cdec.corpus.folder import Corpus
+from cdec.metrics.form import Form
+from cdec.metrics.scoring import Scorer, summary
+from cdec.records import Record
+from cdec.report.outputs import as_line
+from cdec.search import faithful
+from cdec.search.settings import Settings
+from cdec.support import Auditor
+from cdec.tuning import tune_process
+
+Outputs = Sequence[cdec.Generation]
+_MONTHS = "januar jänner februar märz april mai juni juli august september oktober november dezember"
+_DATE_PART = re.compile(rf"\b(?:{_MONTHS.replace(' ', '|')}|\d{{4}})\b|(?<=[*†] )\d\d?\b")
+
+
+def write(model: Path, records: list[Record], checked: bool) -> Outputs:
+    return [g for _, g in cdec.load(model)._run(records, Settings(faithful=checked))]
+
+
+def scores(corpus: Corpus, records: list[Record], outputs: Outputs) -> dict[str, Any]:
+    scorer = Scorer(Form(corpus.codec.tokeniser.tokenised))
+    for record, output in zip(records, outputs, strict=True):
+        scorer.add(record, output.text)
+    verdicts = Auditor().audit_all(zip(records, (g.text for g in outputs), strict=True))
+    found = summary(scorer.statistics()) | {"fields": fmean(len(v.fields_covered) for v in verdicts)}
+    if outputs[0].status:
+        found["checked"] = 100 * fmean(g.status == "checked" for g in outputs)
+        for how in ("shortened", "composed"):
+            found[how] = 100 * fmean((g.reason or "").startswith(how) for g in outputs)
+    return found
+
+
+def _attributes(records: list[Record], outputs: Outputs) -> dict[str, float]:
+    return e2e_slots.shares([dict(r.fields) for r in records], (g.text for g in outputs))
+
+
+def _dates(records: list[Record], outputs: Outputs) -> dict[str, float]:
+    def holds(record: Record, text: str) -> bool:
+        known = set(re.findall(r"\w+", " ".join(value for _, value in record.fields).lower()))
+        return known.issuperset(_DATE_PART.findall(text.lower()))
+
+    return {"no_invented_date": 100 * fmean(map(holds, records, (g.text for g in outputs)))}
+
+
+def _claims(records: list[Record], outputs: Outputs) -> dict[str, float]:
+    made = runpy.run_path(str(Path(__file__).parents[1] / "docs" / "make_products.py"))
+    claims, pairs = made["PRAISE"] + made["SLOGANS"], list(zip(records, outputs, strict=True))
+    return {
+        "with_a_claim": 100 * fmean(any(c in g.text for c in claims) for g in outputs),
+        "sentences": fmean(len(re.findall(r"\.(?: [A-Z]|$)", g.text)) for g in outputs),
+        "every_value": 100 * fmean(all(v in g.text for _, v in r.fields) for r, g in pairs),
+    }
+
+
+MEASURES: dict[str, Callable[[list[Record], Outputs], dict[str, float]]] = {
+    "wikibio": lambda *_: {},
+    "e2e": _attributes,
+    "wikibio-de": _dates,
+    "products": _claims,
+}
+# Each takes one part out of the search.
+ABLATIONS: dict[str, list[tuple[Any, str, Any]]] = {
+    "no-reward": [(faithful, "REWARD", 0.0)],
+    "no-permitting": [(faithful.Guide, "_restrict", lambda *_: None)],
+    "no-back-off": [(faithful.Faithful, "_safe", lambda *_: None)],
+    "no-check": [(faithful.Faithful, "choose", lambda _, __, found, ___: [next(iter(found))])],
+}
+
+
+def speed(model: Path, records: list[Record], rounds: int) -> dict[str, float]:
+    """CPU seconds, once the model is loaded and warm."""
+    generator, seconds = cdec.load(model), {False: [0.0] * rounds, True: [0.0] * rounds}
+    list(generator._run(records[:2], Settings(faithful=True)))
+    for n in range(rounds):
+        for checked, times in seconds.items():
+            started = time.process_time()
+            list(generator._run(records, Settings(faithful=checked)))
+            times[n] = time.process_time() - started
+    plain, checked_ = median(seconds[False]), median(seconds[True])
+    return {"records": len(records), "plain": plain, "faithful": checked_, "ratio": checked_ / plain}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("task", choices=[*MEASURES, "ablation", "speed"])
+    for name in ("data", "plain", "faithful", "folder"):
+        parser.add_argument(name, type=Path)
+    parser.add_argument("--name", help="of the result file; by default the task")
+    parser.add_argument("--records", type=int, help="only the first N")
+    args = parser.parse_args()
+    tune_process()
+    corpus, name = Corpus(args.data), f"faithful-{args.name or args.task}"
+    records = list(corpus.split("test" if args.task in MEASURES else "valid"))[: args.records]
+    if args.task == "speed":
+        harness.record(name, speed(args.faithful, records, 1 if args.records else 3))
+        return
+    systems = {"plain": (args.plain, False), "faithful": (args.faithful, True)}
+    if args.task == "ablation":
+        systems |= {"no-repair": (args.plain, True), "repair-alone": (args.faithful, False)}
+        systems |= dict.fromkeys(ABLATIONS, (args.faithful, True))
+    args.folder.mkdir(parents=True, exist_ok=True)
+    figures: dict[str, Any] = {"records": len(records)}
+    for system, (model, checked) in systems.items():
+        with ExitStack() as patches:
+            for patch in ABLATIONS.get(system, ()):
+                patches.enter_context(mock.patch.object(*patch))
+            outputs = write(model, records, checked)
+        lines = "".join(json.dumps(as_line(output)) + "\n" for output in outputs)
+        (args.folder / f"{system}.jsonl").write_text(lines, encoding="utf-8")
+        own = MEASURES.get(args.task, MEASURES["wikibio"])(records, outputs)
+        figures[system] = scores(corpus, records, outputs) | own
+    if args.task == "e2e":
+        figures["challenge_baseline"] = e2e_slots.challenge_baseline()
+    harness.record(name, figures)
+
+
+if __name__ == "__main__":
+    main()
