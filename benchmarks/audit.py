@@ -1,6 +1,6 @@
 """Measure cdec-audit: agreement with people, planted errors, and speed.
 
-python benchmarks/audit.py ratings|planted|speed [--split valid] [--entailment]
+python benchmarks/audit.py ratings|planted|speed [--split valid] [--entailment] [--phrases]
 """
 
 import argparse
@@ -18,15 +18,29 @@ from typing import Any
 import numpy as np
 from audit_planting import Planted, Planter, correct_texts
 
+from cdec.phrases.record_learning import learn_record_table
 from cdec.records import read_records, record_to_line, records_from_objects
 from cdec.support import Auditor
 from cdec.support.corpus import Corpus
 from cdec.support.entailment import DEFAULT_MODEL, ENTAILED, Entailment, load_judge
+from cdec.support.phrases import Phrases
 from cdec.support.verdict import offsets
 
 DATA = Path(os.environ.get("CDEC_DATA", Path(__file__).parents[2] / "shared" / "data"))
 TRAINING = {"webnlg": "webnlg/train", "wikibio": "wikibio/train", "e2e": "e2e/trainset.csv"}
 TEXTS = 500  # at most, from each corpus
+
+
+def trained_auditors(corpus: str, phrases: bool) -> dict[str, Auditor]:
+    """With the evidence that a training set gives."""
+    records = list(read_records(DATA / TRAINING[corpus]))
+    counts = Corpus(records)
+    auditors = {"matching and corpus": Auditor(counts)}
+    if phrases:
+        table = Phrases(learn_record_table(records))
+        auditors["matching and phrases"] = Auditor(table)
+        auditors["matching, corpus and phrases"] = Auditor(counts, table)
+    return auditors
 
 
 def ratings(args: argparse.Namespace) -> dict[str, Any]:
@@ -38,7 +52,10 @@ def ratings(args: argparse.Namespace) -> dict[str, Any]:
     groups = np.array([numbers.setdefault(record.triples, len(numbers)) for record in records])
     people = np.array([row["correctness"] for row in rows])
     pairs = [(record, row["output"]) for record, row in zip(records, rows, strict=True)]
-    scores = {"matching": [verdict.faithfulness for verdict in Auditor().audit_all(pairs)]}
+    auditors = {"matching": Auditor()}
+    if args.phrases:
+        auditors |= trained_auditors("webnlg", phrases=True)
+    scores = {name: [v.faithfulness for v in a.audit_all(pairs)] for name, a in auditors.items()}
     if args.entailment:
         verdicts = list(Auditor(Entailment(load_judge(DEFAULT_MODEL))).audit_all(pairs))
         scores["matching and entailment"] = [verdict.faithfulness for verdict in verdicts]
@@ -79,7 +96,7 @@ def planted(args: argparse.Namespace) -> dict[str, Any]:
         misplaced += kinds["role"]
         auditors = {"matching": Auditor()}
         if corpus in TRAINING:
-            auditors["matching and corpus"] = Auditor(Corpus(read_records(DATA / TRAINING[corpus])))
+            auditors |= trained_auditors(corpus, args.phrases)
         for evidence, auditor in auditors.items():
             for kind, examples in {"untouched": texts, **kinds}.items():
                 for example in examples:
@@ -164,6 +181,7 @@ def main() -> None:
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--split", choices=("valid", "test"), default="test")
     parser.add_argument("--entailment", action="store_true", help="also run the entailment model")
+    parser.add_argument("--phrases", action="store_true", help="also try a record table")
     args = parser.parse_args()
     print(json.dumps(measures[args.measure](args), indent=2))
 

@@ -29,12 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, action, add_arguments, summary in [
         ("train", _train, _add_training, "learn a table from parallel text, or from records"),
         ("translate", _translate, _add_translating, "translate tokenised sentences"),
-        (
-            "lookup",
-            _lookup,
-            _add_looking_up,
-            "show what a field, a value or a source phrase goes with",
-        ),
+        ("lookup", _lookup, _add_looking_up, "show the entries of a field, a value or a phrase"),
     ]:
         command = commands.add_parser(name, help=summary, description=summary)
         command.set_defaults(action=action)
@@ -136,7 +131,7 @@ def _train_on_text(args: argparse.Namespace, settings: Settings) -> None:
     elif settings.tuning_steps:
         logger.warning("no --validpref, so nothing is tuned")
 
-    from cdec.phrases.system import save_system
+    from cdec.phrases.saving import save_system
     from cdec.phrases.training import Trainer
 
     trainer = Trainer(train, [valid], settings.method, settings.max_phrase_length)
@@ -166,7 +161,7 @@ def _train_on_records(args: argparse.Namespace) -> None:
 
 def _translate(args: argparse.Namespace) -> None:
     from cdec.metrics.hypotheses import read_lines
-    from cdec.phrases.system import Translator
+    from cdec.phrases.translating import Translator
 
     with common.open_output(args.output, args.overwrite) as out:
         for line in Translator(args.path).translate(read_lines(args.input), args.beam):

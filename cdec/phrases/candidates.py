@@ -111,6 +111,7 @@ def _fill(
             left, right = source.uncertainty[row + n + i :], target.uncertainty[column + n + j :]
             result.keys[at] = key_of(source.ids[row + i, a], target.ids[column + j, b])
             features = result.features[at]
+            # In the order of `FEATURES`.
             features[0] = np.log(hmm_there[s, t] * hmm_back[t, s] + _TINY) / 2
             features[1] = np.log(model1_there[s, t] * model1_back[t, s] + _TINY) / 2
             features[2] = consistency(totals, i, i + a + 1, j, j + b + 1)

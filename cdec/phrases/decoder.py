@@ -7,6 +7,7 @@ import numpy as np
 
 from cdec.phrases.compiled import Ints, Reals, best_first, compiled, in_parallel, plain, starts_of
 from cdec.phrases.language_model import LanguageModel
+from cdec.phrases.settings import MOST_WORDS
 from cdec.phrases.spans import Phrases
 from cdec.phrases.stacks import (
     FROM,
@@ -47,7 +48,8 @@ class Decoder:
     def __init__(
         self, table: Table, model: LanguageModel, inputs: Inputs, distortion_limit: int
     ) -> None:
-        self._inputs, self._model, self._distortion_limit = inputs, model, distortion_limit
+        self._inputs, self._model = inputs, model
+        self._distortion_limit = min(distortion_limit, MOST_WORDS)
         words, first = np.unique(inputs.ids[:, 0], return_index=True)
         unknown = first[~np.isin(words, table.sources)]
         self._sources = np.concatenate([table.sources, inputs.ids[unknown, 0]])

@@ -46,6 +46,7 @@ class Trainer:
         logger.info("aligning %d sentence pairs", len(train.sources))
         self.alignment = align(source, target)
         logger.info("listing phrase pairs")
+        longest = min(longest, max(map(len, train.sources + train.targets)))
         # Numbered together, the phrases of all the texts have the same ids.
         everything = [sentence for text in (train, *held) for sentence in text.sources]
         spans = number_spans(self.source_words.add(everything), longest)

@@ -34,8 +34,12 @@ def climb(measure: Callable[[Reals], float], start: Reals, steps: Reals, trials:
 
 
 def bleu(translations: Sequence[Translations], references: Sentences) -> float:
-    """Of the best translations."""
-    return bleu_of(np.sum([rows[0] for rows in _statistics(translations, references)], 0))
+    return bleu_of(bleu_statistics(translations, references).sum(0))
+
+
+def bleu_statistics(translations: Sequence[Translations], references: Sentences) -> Reals:
+    """A row for each sentence's best translation, its words taken as they are."""
+    return np.array([rows[0] for rows in _statistics(translations, references)])
 
 
 def tune_decoder(decoder: Decoder, references: Sentences, weights: Reals) -> tuple[Reals, float]:

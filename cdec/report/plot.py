@@ -6,12 +6,19 @@ from itertools import groupby
 from typing import Any
 
 _WIDTH, _HEIGHT = 720, 460
-_LEFT, _RIGHT, _TOP, _BOTTOM = 70, 690, 72, 400
+LEFT, RIGHT, TOP, BOTTOM = 70, 690, 72, 400
 _INK, _SOFT, _GRID, _ACCENT = "#1c2026", "#5f6670", "#e8e6df", "#0b6e75"
 _CHARACTER, _LINE = 7, 14  # about the size of a label's characters
+_WORDING = (
+    "PARENT precision against recall at each threshold",
+    "Precision against recall",
+    "Each point is a threshold. The ring marks the best F1.",
+    "PARENT recall",
+    "PARENT precision",
+)
 
 
-class _Axis:
+class Axis:
     """Round ticks that enclose the values, and the way from a value to a coordinate."""
 
     def __init__(self, values: Sequence[float], start: int, end: int) -> None:
@@ -30,8 +37,8 @@ class _Axis:
 
 def precision_recall_svg(points: Sequence[Mapping[str, Any]]) -> str:
     """`points` are `sweep`'s, by rising threshold."""
-    x = _Axis([point["parent"]["recall"] for point in points], _LEFT, _RIGHT)
-    y = _Axis([point["parent"]["precision"] for point in points], _BOTTOM, _TOP)
+    x = Axis([point["parent"]["recall"] for point in points], LEFT, RIGHT)
+    y = Axis([point["parent"]["precision"] for point in points], BOTTOM, TOP)
 
     def place(point: Mapping[str, Any]) -> tuple[float, float]:
         return x(point["parent"]["recall"]), y(point["parent"]["precision"])
@@ -39,12 +46,7 @@ def precision_recall_svg(points: Sequence[Mapping[str, Any]]) -> str:
     path = " ".join("{},{}".format(*place(point)) for point in points)
     best_x, best_y = place(max(points, key=lambda point: point["parent"]["f1"]))
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {_HEIGHT}" '
-        f'width="{_WIDTH}" height="{_HEIGHT}" font-family="Inter, system-ui, sans-serif" '
-        f'font-size="12" fill="{_SOFT}" role="img">',
-        "<title>PARENT precision against recall at each threshold</title>",
-        '<rect width="100%" height="100%" fill="#fff"/>',
-        *_frame(x, y),
+        *frame(x, y, *_WORDING),
         f'<polyline points="{path}" fill="none" stroke="{_ACCENT}" stroke-width="2"/>',
         f'<circle cx="{best_x}" cy="{best_y}" r="8" fill="none" stroke="{_INK}"/>',
     ]
@@ -59,23 +61,27 @@ def precision_recall_svg(points: Sequence[Mapping[str, Any]]) -> str:
     return "\n".join([*parts, "</svg>\n"])
 
 
-def _frame(x: _Axis, y: _Axis) -> list[str]:
+def frame(x: Axis, y: Axis, title: str, heading: str, note: str, across: str, up: str) -> list[str]:
+    """The start of a plot: all but its data and the closing tag."""
     parts = [
-        f'<text x="{_LEFT}" y="30" font-size="17" font-weight="600" fill="{_INK}">'
-        "Precision against recall</text>",
-        f'<text x="{_LEFT}" y="50">Each point is a threshold. The ring marks the best F1.</text>',
-        f'<text x="{(_LEFT + _RIGHT) // 2}" y="{_BOTTOM + 42}" text-anchor="middle">'
-        "PARENT recall</text>",
-        f'<text transform="translate(22 {(_TOP + _BOTTOM) // 2}) rotate(-90)" '
-        'text-anchor="middle">PARENT precision</text>',
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {_HEIGHT}" '
+        f'width="{_WIDTH}" height="{_HEIGHT}" font-family="Inter, system-ui, sans-serif" '
+        f'font-size="12" fill="{_SOFT}" role="img">',
+        f"<title>{title}</title>",
+        '<rect width="100%" height="100%" fill="#fff"/>',
+        f'<text x="{LEFT}" y="30" font-size="17" font-weight="600" fill="{_INK}">{heading}</text>',
+        f'<text x="{LEFT}" y="50">{note}</text>',
+        f'<text x="{(LEFT + RIGHT) // 2}" y="{BOTTOM + 42}" text-anchor="middle">{across}</text>',
+        f'<text transform="translate(22 {(TOP + BOTTOM) // 2}) rotate(-90)" '
+        f'text-anchor="middle">{up}</text>',
     ]
     for tick in x.ticks:
-        parts.append(f'<path d="M{x(tick)} {_TOP}V{_BOTTOM}" stroke="{_GRID}"/>')
-        parts.append(f'<text x="{x(tick)}" y="{_BOTTOM + 20}" text-anchor="middle">{tick:g}</text>')
+        parts.append(f'<path d="M{x(tick)} {TOP}V{BOTTOM}" stroke="{_GRID}"/>')
+        parts.append(f'<text x="{x(tick)}" y="{BOTTOM + 20}" text-anchor="middle">{tick:g}</text>')
     for tick in y.ticks:
-        parts.append(f'<path d="M{_LEFT} {y(tick)}H{_RIGHT}" stroke="{_GRID}"/>')
+        parts.append(f'<path d="M{LEFT} {y(tick)}H{RIGHT}" stroke="{_GRID}"/>')
         parts.append(
-            f'<text x="{_LEFT - 10}" y="{y(tick)}" dy="4" text-anchor="end">{tick:g}</text>'
+            f'<text x="{LEFT - 10}" y="{y(tick)}" dy="4" text-anchor="end">{tick:g}</text>'
         )
     return parts
 

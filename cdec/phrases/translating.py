@@ -1,56 +1,21 @@
-"""A translation system in its folder: writing it, and translating from it."""
+"""Translating text with the system in a phrase folder."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from cdec.phrases import folder
-from cdec.phrases.alignment import pharaoh_lines
-from cdec.phrases.arpa import read_arpa, write_arpa
+from cdec.phrases.arpa import read_arpa
 from cdec.phrases.decoder import Decoder, Inputs
-from cdec.phrases.moses import escape, read_table, write_table
-from cdec.phrases.settings import FEATURES, MOST_WORDS, WEIGHTS, Settings
+from cdec.phrases.moses import read_table
+from cdec.phrases.settings import MOST_WORDS, WEIGHTS
 from cdec.phrases.spans import Phrases, number_spans
 from cdec.phrases.table import Table
-from cdec.phrases.training import Trainer, Tuned
 from cdec.versions import reading_stored
 
 _BATCH = 20_000  # sentences for which the table is read at once
-
-
-def save_system(
-    trainer: Trainer, settings: Settings, tuned: Tuned, path: Path, overwrite: bool
-) -> int:
-    """Gives the number of phrase pairs."""
-    table = trainer.pairs.table(trainer.counts(settings, tuned))
-    config: dict[str, Any] = {
-        "mode": folder.TEXT,
-        "method": settings.method,
-        "entries": len(table.sources),
-        "max_phrase_length": settings.max_phrase_length,
-        "distortion_limit": settings.distortion_limit,
-        "weights": dict(zip(WEIGHTS, tuned.weights.tolist(), strict=True)),
-        "valid_bleu": tuned.bleu,
-    }
-    if settings.method != "viterbi":
-        config["lambda"] = dict(zip(FEATURES, tuned.features.tolist(), strict=True))
-        config["tau"] = tuned.tau
-    source_words, target_words = trainer.source_words.spellings(), trainer.target_words.spellings()
-    with folder.writing(path, overwrite, config) as draft:
-        write_table(
-            draft / folder.TABLE,
-            trainer.pairs.source.select(table.sources).spelled(list(map(escape, source_words))),
-            table.targets.spelled(list(map(escape, target_words))),
-            np.exp(table.scores).T.tolist(),
-        )
-        write_arpa(draft / folder.MODEL, trainer.model, target_words)
-        lines = pharaoh_lines(trainer.alignment)
-        with (draft / folder.ALIGNMENT).open("w", encoding="utf-8", newline="") as out:
-            out.writelines((next(lines) if kept else "") + "\n" for kept in trainer.kept)
-    return len(table.sources)
 
 
 class Translator:
@@ -85,9 +50,8 @@ class Translator:
         )
         inputs = Inputs(spans.ids, copies.starts, copies.words)
         spellings = self._target_words.spellings()
-        for found in Decoder(table, self._model, inputs, self._limit).translate(
-            self._weights, beam
-        ):
+        decoder = Decoder(table, self._model, inputs, self._limit)
+        for found in decoder.translate(self._weights, beam):
             yield " ".join(spellings[word] for word in found.words)
 
 

@@ -1,0 +1,94 @@
+"""The experiments of Deng, Xu & Gao 2008 on the Tanaka corpus, Japanese to English.
+
+Every table is tuned on the development set alone, then translates the test set once.
+"""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmarks import harness
+from cdec.metrics.scoring import compare
+from cdec.phrases.bitext import Bitext, read_bitext
+from cdec.phrases.settings import BEAM, FEATURES, Settings
+from cdec.phrases.training import Trainer, Tuned
+from cdec.phrases.tuning import bleu_statistics
+from cdec.report.plot import BOTTOM, LEFT, RIGHT, TOP, Axis, frame
+
+ABLATION = {"posteriors": ("hmm", "model1"), "and consistency": ("hmm", "model1", "consistency")}
+TAUS = (2, 4, 6, 8, 10, 12, 14, 18)
+PLOT = Path(__file__).parents[1] / "docs" / "phrases-tau.svg"
+
+
+def tanaka(split: str) -> Bitext:
+    prefix = str(harness.DATA / "tanaka" / split)
+    return read_bitext(prefix, ("ja", "en"), Settings().max_sentence_length)
+
+
+def main() -> None:
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    usual, held = Settings(), [tanaka("dev"), tanaka("test")]
+    trainer = Trainer(tanaka("train"), held, "union", usual.max_phrase_length)
+    systems = {"viterbi": replace(usual, method="viterbi"), "posterior": usual}
+    systems |= {name: replace(usual, features=features) for name, features in ABLATION.items()}
+    runs = {name: (settings, trainer.tune(settings)) for name, settings in systems.items()}
+    # These keep the tuned λ, so they differ from the posterior table in one thing only.
+    best = runs["posterior"][1]
+    for method in ("intersection", "union"):
+        settings = replace(usual, method=method)
+        runs[method] = settings, trainer.tune_decoder(settings, best)
+    for tau in TAUS:
+        runs[f"tau {tau}"] = usual, trainer.tune_decoder(usual, best._replace(tau=tau))
+    scores = compare([_statistics(trainer, *run) for run in runs.values()])
+    figures = {
+        name: _describe(trainer, *run)
+        | {"bleu": score["bleu"], "interval": score["interval"]["bleu"], "p": score["p"]["bleu"]}
+        for (name, run), score in zip(runs.items(), scores, strict=True)
+    }
+    harness.record("phrases", {"tables": figures})
+    PLOT.write_text(plot(figures), encoding="utf-8")
+
+
+def _statistics(trainer: Trainer, settings: Settings, tuned: Tuned) -> np.ndarray:
+    test = trainer.held[1]
+    translations = trainer.decoder(settings, tuned, test).translate(tuned.weights, BEAM)
+    return bleu_statistics(translations, test.references)
+
+
+def _describe(trainer: Trainer, settings: Settings, tuned: Tuned) -> dict[str, Any]:
+    figures: dict[str, Any] = {"entries": int(np.count_nonzero(trainer.counts(settings, tuned)))}
+    if settings.method != "viterbi":
+        figures["lambda"] = dict(zip(FEATURES, tuned.features.tolist(), strict=True))
+        figures["tau"] = tuned.tau
+    return figures | {"dev bleu": tuned.bleu}
+
+
+def plot(figures: dict[str, Any]) -> str:
+    points = [figures[f"tau {tau}"] for tau in TAUS]
+    bleu, sizes = [p["bleu"] for p in points], [p["entries"] / 1e6 for p in points]
+    baseline = figures["viterbi"]["bleu"]
+    x, y = Axis(TAUS, LEFT, RIGHT), Axis([*bleu, baseline], BOTTOM, TOP)
+    size = Axis([0, *sizes], BOTTOM, TOP)
+    title = "BLEU and table size against τ"
+    note = "Green: test BLEU; dotted, the Viterbi table's. Orange: millions of pairs, on the right."
+    parts = frame(x, y, title, title, note, "τ", "BLEU")
+    for values, axis, colour in ((bleu, y, "#0b6e75"), (sizes, size, "#b4530a")):
+        places = [(x(tau), axis(value)) for tau, value in zip(TAUS, values, strict=True)]
+        path = " ".join(f"{across},{up}" for across, up in places)
+        parts.append(f'<polyline points="{path}" fill="none" stroke="{colour}" stroke-width="2"/>')
+        parts += [f'<circle cx="{cx}" cy="{cy}" r="4" fill="{colour}"/>' for cx, cy in places]
+    parts.append(
+        f'<path d="M{LEFT} {y(baseline)}H{RIGHT}" stroke="#0b6e75" stroke-dasharray="2 4"/>'
+    )
+    parts += [
+        f'<text x="{RIGHT + 8}" y="{size(tick)}" dy="4" fill="#b4530a">{tick:g}</text>'
+        for tick in size.ticks
+    ]
+    return "\n".join([*parts, "</svg>\n"])
+
+
+if __name__ == "__main__":
+    main()
