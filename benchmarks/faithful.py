@@ -29,12 +29,15 @@ from cdec.support import Auditor
 from cdec.tuning import tune_process
 
 Outputs = Sequence[cdec.Generation]
-_MONTHS = "januar jänner februar märz april mai juni juli august september oktober november dezember"
+_MONTHS = (
+    "januar jänner februar märz april mai juni juli august september oktober november dezember"
+)
 _DATE_PART = re.compile(rf"\b(?:{_MONTHS.replace(' ', '|')}|\d{{4}})\b|(?<=[*†] )\d\d?\b")
 
 
-def write(model: Path, records: list[Record], checked: bool) -> Outputs:
-    return [g for _, g in cdec.load(model)._run(records, Settings(faithful=checked))]
+def write(model: Path, records: list[Record], checked: bool, phrases: Path | None) -> Outputs:
+    generator = cdec.load(model, phrases=phrases)
+    return [output for _, output in generator._run(records, Settings(faithful=checked))]
 
 
 def scores(corpus: Corpus, records: list[Record], outputs: Outputs) -> dict[str, Any]:
@@ -42,7 +45,9 @@ def scores(corpus: Corpus, records: list[Record], outputs: Outputs) -> dict[str,
     for record, output in zip(records, outputs, strict=True):
         scorer.add(record, output.text)
     verdicts = Auditor().audit_all(zip(records, (g.text for g in outputs), strict=True))
-    found = summary(scorer.statistics()) | {"fields": fmean(len(v.fields_covered) for v in verdicts)}
+    found = summary(scorer.statistics()) | {
+        "fields": fmean(len(v.fields_covered) for v in verdicts)
+    }
     if outputs[0].status:
         found["checked"] = 100 * fmean(g.status == "checked" for g in outputs)
         for how in ("shortened", "composed"):
@@ -97,7 +102,12 @@ def speed(model: Path, records: list[Record], rounds: int) -> dict[str, float]:
             list(generator._run(records, Settings(faithful=checked)))
             times[n] = time.process_time() - started
     plain, checked_ = median(seconds[False]), median(seconds[True])
-    return {"records": len(records), "plain": plain, "faithful": checked_, "ratio": checked_ / plain}
+    return {
+        "records": len(records),
+        "plain": plain,
+        "faithful": checked_,
+        "ratio": checked_ / plain,
+    }
 
 
 def main() -> None:
@@ -107,6 +117,7 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     parser.add_argument("--name", help="of the result file; by default the task")
     parser.add_argument("--records", type=int, help="only the first N")
+    parser.add_argument("--phrases", type=Path, help="a record table, to add to the ablation")
     args = parser.parse_args()
     tune_process()
     corpus, name = Corpus(args.data), f"faithful-{args.name or args.task}"
@@ -118,13 +129,14 @@ def main() -> None:
     if args.task == "ablation":
         systems |= {"no-repair": (args.plain, True), "repair-alone": (args.faithful, False)}
         systems |= dict.fromkeys(ABLATIONS, (args.faithful, True))
+        systems |= {"with-phrases": (args.faithful, True)} if args.phrases else {}
     args.folder.mkdir(parents=True, exist_ok=True)
     figures: dict[str, Any] = {"records": len(records)}
     for system, (model, checked) in systems.items():
         with ExitStack() as patches:
             for patch in ABLATIONS.get(system, ()):
                 patches.enter_context(mock.patch.object(*patch))
-            outputs = write(model, records, checked)
+            outputs = write(model, records, checked, args.phrases if "phrases" in system else None)
         lines = "".join(json.dumps(as_line(output)) + "\n" for output in outputs)
         (args.folder / f"{system}.jsonl").write_text(lines, encoding="utf-8")
         own = MEASURES.get(args.task, MEASURES["wikibio"])(records, outputs)

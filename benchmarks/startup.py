@@ -11,7 +11,18 @@ from benchmarks.harness import SIZES, command
 
 ROUNDS = 7
 RECORD = b'{"name": "Ada Lovelace", "birth_date": "1815-12-10", "birth_place": "London, UK"}\n'
-COMMANDS = ["audit", "demo", "generate", "preprocess", "rate", "score", "sweep", "train"]
+COMMANDS = [
+    "phrases",
+    "reproduce",
+    "audit",
+    "demo",
+    "generate",
+    "preprocess",
+    "rate",
+    "score",
+    "sweep",
+    "train",
+]
 
 
 def seconds(arguments: list[str]) -> float:

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -25,9 +26,16 @@ _NAMES_KEPT = 20
 
 
 def load(
-    path: str | os.PathLike[str], *, device: str | None = None, precision: str = "fp32"
+    path: str | os.PathLike[str],
+    *,
+    device: str | None = None,
+    precision: str = "fp32",
+    phrases: str | os.PathLike[str] | None = None,
 ) -> "Generator":
-    """Open a model folder or a checkpoint. `device` is CUDA when there is one, else the CPU."""
+    """Open a model folder or a checkpoint. `device` is CUDA when there is one, else the CPU.
+
+    `phrases` is a record table from `cdec-phrases train`: more evidence for `faithful`.
+    """
     if precision not in _PRECISIONS:
         raise CdecError(f"precision is {precision!r}; it must be one of {', '.join(_PRECISIONS)}")
     try:
@@ -40,6 +48,12 @@ def load(
         raise CdecError("fp16 needs a GPU; use bf16 or fp32 on a CPU")
     trained = load_model(Path(path))
     trained.model.to(where)
+    if phrases is not None:
+        from cdec.faithful.knowledge import with_table
+        from cdec.phrases.folder import load_record_table
+
+        table = load_record_table(Path(phrases))
+        trained = replace(trained, evidence=with_table(trained.evidence, table))
     return Generator(trained, _PRECISIONS[precision])
 
 

@@ -43,6 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     add = parser.add_argument_group("decoding").add_argument
     add("--faithful", action="store_true", help="write only what the record backs, and check it")
+    add("--phrases", metavar="DIR", help="a record table, as more evidence for --faithful")
     add("--threshold", type=float, metavar="C", help="delete words with less confidence (0)")
     add("--beam", type=int, metavar="N", help=f"({Settings.beam})")
     add("--nbest", type=int, metavar="N", help="hypotheses to show, in jsonl and fairseq forms")
@@ -76,6 +77,8 @@ def _generate(args: argparse.Namespace) -> None:
     form = args.output_format or ("fairseq" if args.data else "text")
     if settings.nbest > 1 and form not in ("jsonl", "fairseq"):
         raise CdecError(f"{form} output has one text a record; for --nbest, use jsonl")
+    if args.phrases and not args.faithful:
+        raise CdecError("--phrases is evidence for --faithful; give that too")
     if len(args.path) > 1 and form != "html":
         raise CdecError("several models stand side by side only in html; give one --path")
 
@@ -86,7 +89,8 @@ def _generate(args: argparse.Namespace) -> None:
     with common.open_output(args.output, args.overwrite) as out:
         device = "cpu" if args.cpu else None
         generator, *others = (
-            load(path, device=device, precision=args.precision) for path in args.path
+            load(path, device=device, precision=args.precision, phrases=args.phrases)
+            for path in args.path
         )
         records, scorer = _records(args, generator)
         buffer = args.buffer_size or (1 if args.input == "-" and sys.stdin.isatty() else None)

@@ -13,13 +13,15 @@ from cdec.results import Generation, Token
 from cdec.support import Verdict
 from cdec.support.case import Basis
 from cdec.support.cuts import Text, cuts, large_cuts
+from cdec.support.facts import Fact, Facts
+from cdec.support.lexicon.grammar import QUALIFIERS
 from cdec.support.lexicon.relations import Kind
-from cdec.support.meanings import meaning_of
-from cdec.support.terms import Sort, stem, terms_of
-from cdec.text.words import fold
+from cdec.support.terms import is_year, stem, terms_of
 
 CHECKED, NEEDS_REVIEW = "checked", "needs_review"
-_SURE = 0.3  # the least probability of a word that the record only implies
+_SURE = 0.3  # the least probability of a phrase's main word, if it is no value
+_SURER = 0.7  # the same, for any word whose support is under _FAINT
+_FAINT = 0.72  # the corpus gives this to a word that comes with a value under 40% of the time
 _MOST_CUTS = 3
 
 
@@ -35,14 +37,15 @@ class Checker:
 
     def __init__(self, knowledge: Knowledge, record: Record, threshold: float) -> None:
         self._knowledge, self._record, self._threshold = knowledge, record, threshold
+        self._names = [fact for fact in Facts(record, "en").all if fact.kind is Kind.NAME]
 
     def check(self, generation: Generation) -> Finding:
         habits, record = self._knowledge.habits, self._record
-        generation = with_articles(generation) if habits.lang == "en" else generation
+        generation = with_articles(generation) if habits.is_english else generation
         verdict = self._knowledge.auditor.audit(record, generation.text)
         text, owners = Text(verdict.words), owners_of(verdict.words, generation.tokens)
         faults = [Doubt(f"“{s.text}”: {s.reason}", s.start, s.end) for s in verdict.spans]
-        faults += _repeats(text)
+        faults += [*_repeats(text), *_unqualified(record, text)]
         faults += map(Doubt, self._as_a_whole(generation, verdict, text))
         doubts = [*habits.oddities(text), *habits.fragments(record, text)]
         doubts += _guesses(text, [generation.tokens[owner] for owner in owners])
@@ -73,16 +76,17 @@ class Checker:
         return None
 
     def _as_a_whole(self, generation: Generation, verdict: Verdict, text: Text) -> Iterator[str]:
-        record = self._record
+        record, names = self._record, self._names
         if self._knowledge.habits.is_flawed(verdict):
             yield f"ill-formed: {verdict.flaw}"
         for token in generation.tokens:
             if token.confidence < self._threshold:
                 yield f"“{token.token}”: confidence under the threshold"
-        names = {n: v for n, v in record.fields if meaning_of(n, "en").kind is Kind.NAME}
-        if names and not record.triples and not any(_holds(text, v) for v in names.values()):
-            yield f"does not give the whole name, {next(iter(names.values()))}"
-        others = dict(record.fields).keys() - names.keys()
+        if names and not record.triples and not any(_holds(text, name) for name in names):
+            yield f"does not give the whole name, {names[0].text}"
+        if not names and self._knowledge.habits.names_subjects:
+            yield "the record has no name"
+        others = dict(record.fields).keys() - {name.name for name in names}
         implied = any(word.basis in (Basis.INFERRED, Basis.FIELD) for word in verdict.words)
         if not implied and others.isdisjoint(stated(record, verdict)):
             yield "states no field but the name"
@@ -93,7 +97,8 @@ def _repeats(text: Text) -> Iterator[Doubt]:
     seen: dict[tuple[int, str], int] = {}
     for i in filter(text.is_content, range(len(text.words))):
         key = text.sentence(i).start, stem(text.keys[i])
-        if (before := seen.get(key)) is not None and text.keys[i].isalpha():
+        telling = text.keys[i].isalpha() or is_year(terms_of(text.keys[i], "en")[0])
+        if telling and (before := seen.get(key)) is not None:
             one, other = text.words[before].source, text.words[i].source
             same = text.is_value(before) and text.is_value(i) and one == other
             twins = one and other and one.field == other.field and one != other
@@ -102,18 +107,33 @@ def _repeats(text: Text) -> Iterator[Doubt]:
         seen[key] = i
 
 
-def _holds(text: Text, name: str) -> bool:
-    """Its first and last words will do, in order. What follows a bracket or a comma may go."""
-    words = [fold(word) for word in name.replace(",", " , ").replace("(", " ( ").split()]
-    words = words[: next((i for i, word in enumerate(words) if word in ("(", ",") and i), None)]
-    keys = [t.key for word in words for t in terms_of(word, "en") if t.sort is not Sort.MARK]
+def _holds(text: Text, name: Fact) -> bool:
+    """All its words in order, up to a bracket or a comma; others may stand between them."""
     said = (term.key for word in text.keys for term in terms_of(word, "en"))
-    return all(key in said for key in keys[:1] + keys[1:][-1:])
+    end = min(
+        at for at in name.value.breaks | {len(name.value.terms)} if at or not name.value.terms
+    )
+    return all(term.key in said for term in name.value.terms[:end])
+
+
+def _unqualified(record: Record, text: Text) -> Iterator[Doubt]:
+    """`£20` is not `less than £20`, and `Italian` is not `not Italian`."""
+    for i, word in enumerate(text.words):
+        if word.source and word.source.index and text.is_value(i) and not text.is_value(i - 1):
+            field, index = word.source.field, word.source.index
+            values = (value.lower().split() for name, value in record.fields if name == field)
+            before = next((chunks[:index] for chunks in values if index < len(chunks)), [])
+            before = before[:-1] if before[-1:] in (["than"], ["to"]) else before
+            said = {key.rstrip(".") for key in text.keys[max(0, i - 4) : i]}
+            if before and before[-1].rstrip(".") in QUALIFIERS and QUALIFIERS.isdisjoint(said):
+                yield Doubt(f"“{word.token}” lacks the “{before[-1]}” of {field}", i, i + 1)
 
 
 def _guesses(text: Text, tokens: Sequence[Token]) -> Iterator[Doubt]:
-    """A phrase's main word that the record does not hold must be one that the model is sure of."""
-    for _, _, head in slots(text):
-        if not (text.is_value(head) or text.is_verb(head)) and tokens[head].probability < _SURE:
-            reason = f"“{text.words[head].token}” is a guess: the record only suggests it"
-            yield Doubt(reason, head, head + 1)
+    """Where the record only suggests a word, the model must be sure of it."""
+    heads = {slot.head for slot in slots(text)}
+    for i, (word, token) in enumerate(zip(text.words, tokens, strict=True)):
+        main = i in heads and not (text.is_value(i) or text.is_verb(i))
+        faint = word.basis is Basis.INFERRED and word.support < _FAINT
+        if token.probability < (_SURER if faint else _SURE if main else 0):
+            yield Doubt(f"“{word.token}” is a guess: the record only suggests it", i, i + 1)

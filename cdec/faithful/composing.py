@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from cdec.faithful.habits import Habits
+from cdec.faithful.checking import CHECKED, NEEDS_REVIEW
+from cdec.faithful.habits import RARELY, Habits
 from cdec.records import Record
 from cdec.results import Generation, Source, Token
 from cdec.support.facts import Fact, Facts
 from cdec.support.lexicon import words
-from cdec.support.lexicon.grammar import PREPOSITIONS
+from cdec.support.lexicon.grammar import PREPOSITIONS, article_before
 from cdec.support.lexicon.relations import Kind
+from cdec.support.terms import is_year
 from cdec.text.words import Tokeniser, fold, plain
 
 _MOST_FIELDS, _LONGEST_VALUE = 4, 8
-_RARELY = 0.1  # a field stated in a smaller share of its texts is not worth stating
 # A field such as `release_date` or `birth_place` is told as an event, in this order.
 _EVENTS = {
     "was born": words("birth born"),
@@ -23,10 +24,9 @@ _EVENTS = {
     "was published": words("published publication"),
     "was released": words("release released"),
     "was launched": words("launch launched"),
-    "opened": words("opened opening"),
-    "closed": words("closed closing"),
     "died": words("death died"),
 }
+_REASON = "composed: no sentence of the model passed the check"
 _CIRCUMSTANCES = words("date year place")
 # Names of fields that a corpus's own texts may never use.
 _NOUNS = words(
@@ -40,7 +40,7 @@ def compose(habits: Habits, record: Record, capitalise: bool) -> Generation | No
     """`X, a painter, was born in P.` or `The price of X is Y.`; None if neither form fits."""
     facts = Facts(record, "en").all
     names = [fact for fact in facts if fact.kind is Kind.NAME]
-    if habits.lang != "en" or record.triples or not names:
+    if not habits.is_english or record.triples or not names:
         return None
     subject = _value(max(names, key=lambda f: (f.text[0] < "\u0250", habits.rate(f.name))), "(")
     facts = [
@@ -52,9 +52,11 @@ def compose(habits: Habits, record: Record, capitalise: bool) -> Generation | No
     if events := [told for verb in _EVENTS if (told := _event(verb, facts))]:
         aside = [*_wording(","), *kind, *_wording(",")] if kind else []
         said = [*subject, *aside, *_listed(events)]
+        status, reason = CHECKED, _REASON
     elif parts := _attributes(habits, facts, subject):
         said = _listed(parts)
         said[0] = "The" if capitalise else "the", None
+        status, reason = NEEDS_REVIEW, f"{_REASON}, and names of fields may not read well"
     else:
         return None
     said += _wording(".") if said[-1][0][-1] != "." else []
@@ -72,7 +74,9 @@ def compose(habits: Habits, record: Record, capitalise: bool) -> Generation | No
         for word, source in said
     )
     text = Tokeniser().join([word for word, _ in said])
-    return Generation(id=record.id, text=text, tokens=tokens, score=0.0)
+    return Generation(
+        id=record.id, text=text, tokens=tokens, score=0.0, status=status, reason=reason
+    )
 
 
 def _event(verb: str, facts: Iterable[Fact]) -> list[_Word]:
@@ -88,9 +92,11 @@ def _event(verb: str, facts: Iterable[Fact]) -> list[_Word]:
                 and fact.value.kind is Kind.UNKNOWN
             ):
                 where = [*_wording("in"), *value]
-            elif len(dates) == 1 and len(value) <= len(dates[0].parts) + 1:
+            elif len(fact.value.terms) > fact.value.aside and "age" not in fact.text:
+                continue  # "1900 (disputed)"
+            elif len(dates) == 1 and fact.value.aside == len(dates[0].parts):
                 when = [*_wording("on" if "day" in dates[0].parts else "in"), *value]
-            elif fact.value.kind is Kind.TIME and len(value) == 1:
+            elif len(value) == 1 and fact.value.terms and is_year(fact.value.terms[0]):
                 when = [*_wording("in"), *value]
     return [*_wording(verb), *when, *where] if when or where else []
 
@@ -100,7 +106,7 @@ def _kind(habits: Habits, facts: Iterable[Fact]) -> list[_Word]:
     for fact in facts:
         value = _value(fact, "(,;/")
         if fact.kind is Kind.CLASS and 0 < len(value) <= 4 and habits.is_kind(fold(value[-1][0])):
-            return [*_wording("an" if value[0][0][0].lower() in "aeio" else "a"), *value]
+            return [*_wording(article_before(value[0][0])), *value]
     return []
 
 
@@ -124,7 +130,7 @@ def _is_plain(habits: Habits, fact: Fact) -> bool:
     readable = name and all(word in habits.words or word in _NOUNS for word in name)
     noun = readable and name[-1] not in PREPOSITIONS and not re.search("[^su]s$|ed$", name[-1])
     short = fact.value.terms and len(fact.text.split()) <= _LONGEST_VALUE
-    return bool(noun and short) and habits.rate(fact.name) >= _RARELY
+    return bool(noun and short) and habits.rate(fact.name) >= RARELY
 
 
 def _name_words(fact: Fact) -> list[str]:

@@ -1,18 +1,13 @@
 """Changing a generation so that its text and its tokens still agree."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from cdec.results import Generation, Token
 from cdec.support.cuts import Cut
+from cdec.support.lexicon.grammar import article_before
 from cdec.support.verdict import Word
-
-# Only where spelling tells: not "hour", "European", "one" or "unit", nor "NBA".
-_SOUND = re.compile(
-    r"(?P<vowel>[AaIi]|[Ee](?![uw])|[Oo](?!n[ce]))[a-z]|(?![Hh])[^\W\daeiouAEIOU][lrh]?[aeiouy]"
-)
 
 
 def owners_of(words: Sequence[Word], tokens: Sequence[Token]) -> list[int]:
@@ -29,9 +24,8 @@ def with_articles(generation: Generation) -> Generation:
     """A model picks "a" or "an" before it knows the next word."""
     tokens, spaces = list(generation.tokens), _spaces(generation)
     for i, (token, following) in enumerate(pairwise(generation.tokens)):
-        article = token.token in ("a", "an") and token.source is None
-        if article and (sound := _SOUND.match(following.token)):
-            tokens[i] = replace(token, token="an" if sound["vowel"] else "a")
+        if token.token in ("a", "an") and token.source is None:
+            tokens[i] = replace(token, token=article_before(following.token, token.token))
     return _respelled(generation, tokens, spaces)
 
 

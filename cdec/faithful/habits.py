@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -12,7 +13,12 @@ from cdec.results import Source
 from cdec.support import Verdict
 from cdec.support.case import Basis, language
 from cdec.support.cuts import Text
+from cdec.support.lexicon import words
+from cdec.support.lexicon.relations import Kind
+from cdec.support.meanings import meaning_of
 
+RARELY = 0.1  # a field stated in a smaller share of its texts is not worth stating
+_ENGLISH = words("the is was of and it with by from")
 _KNOWN_SLOT = 30  # uses, before what a slot has never held counts against a text
 _EXPECTED = 2.0  # times that chance alone would have put two words together
 _FIELD_SHARE = 0.1  # of the texts with a field, for any of its values to fit a place
@@ -69,6 +75,19 @@ class Habits:
     @property
     def words(self) -> Collection[str]:
         return self._counts["words"].keys()
+
+    @cached_property
+    def is_english(self) -> bool:
+        """`lang` is English for want of another; this needs English words."""
+        counts = self._counts["words"]
+        return sum(counts[word] for word in _ENGLISH) > 0.05 * counts.total()
+
+    @cached_property
+    def names_subjects(self) -> bool:
+        """Do most records have a name?"""
+        offered = self._counts["offered"].items()
+        named = [n for field, n in offered if meaning_of(field, "en").kind is Kind.NAME]
+        return 2 * sum(named) > self._counts["flaws"].total()
 
     def rate(self, field: str) -> float:
         """The share of texts that state this field when their record has it; less if unsure."""

@@ -9,8 +9,8 @@ from cdec.faithful.knowledge import Knowledge
 from cdec.records import Record
 from cdec.support import Verdict
 from cdec.support.cleaning import clean
+from cdec.support.facts import Facts
 from cdec.support.lexicon.relations import Kind
-from cdec.support.meanings import meaning_of
 
 _USUALLY = 0.4  # a field stated in this share of its texts is one that a text should state
 
@@ -34,9 +34,9 @@ def repaired(
 def _without_unsaid(knowledge: Knowledge, record: Record, verdict: Verdict) -> Record:
     """A text that skips a usual field would teach the model to skip it, so the field goes."""
     pair, said = replace(record, references=(verdict.text,), columns=()), stated(record, verdict)
-    for name in dict(record.fields) if not record.triples else ():
-        usual = knowledge.habits.rate(name) >= _USUALLY
-        if usual and name not in said and meaning_of(name, "en").kind is not Kind.NAME:
+    facts = [] if record.triples else Facts(record, "en").all
+    for name in dict.fromkeys(fact.name for fact in facts if fact.kind is not Kind.NAME):
+        if name not in said and knowledge.habits.rate(name) >= _USUALLY:
             shorter = replace(pair, fields=tuple(f for f in pair.fields if f[0] != name))
             if not knowledge.auditor.audit(shorter, verdict.text).spans:
                 pair = shorter

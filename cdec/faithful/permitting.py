@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from cdec.faithful.habits import RARELY
 from cdec.faithful.knowledge import Knowledge
 from cdec.records import Record
 from cdec.support.facts import ROOT, Facts
@@ -11,8 +12,6 @@ from cdec.support.lexicon import grammar, places
 from cdec.support.lexicon.relations import Kind
 from cdec.support.meanings import LINKING, SYNONYMS, UNITS
 from cdec.support.terms import Sort, Term, terms_of
-
-_RARELY = 0.1  # a field stated in a smaller share of its texts is not worth stating
 
 
 class Mentionable(NamedTuple):
@@ -53,6 +52,8 @@ class Permitter:
         months = {date.parts["month"].value for fact in facts.all for date in fact.value.dates}
         stems.update(*(_MONTHS[month] for month in months))
         stems |= facts.companions | self._knowledge.corpus.candidates(facts)
+        if table := self._knowledge.table:
+            stems |= _stems(w for e, _ in table.backed(facts.record) for w in e.phrase.split())
         found = (word for stem in stems & self._by_stem.keys() for word in self._by_stem[stem])
         return [word for word in found if self._needs[word] <= stems]
 
@@ -60,7 +61,7 @@ class Permitter:
         """What a complete text would state."""
         found: dict[str, Mentionable] = {}
         for fact in facts.all:
-            if (rate := self._knowledge.habits.rate(fact.name)) < _RARELY:
+            if (rate := self._knowledge.habits.rate(fact.name)) < RARELY:
                 continue
             stems = fact.meaning.cues if fact.truth is not None else ()
             words = {word for stem in stems for word in self._with_stem(stem)}

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from cdec.records import Record
-from cdec.text.words import HAS_UNSPACED, Tokeniser, looks_tokenised, plain
+from cdec.text.words import CLITIC, HAS_UNSPACED, Tokeniser, looks_tokenised, plain
 
 _OPENERS = frozenset("([{\"'`“‘$£€¥¿¡#")
 _CLOSING = re.compile(r"(?:n't|'(?:s|d|m|re|ve|ll)|\.\.\.|[^\w\s])$", re.IGNORECASE)
@@ -61,7 +61,7 @@ def _detach(chunk: str, known: Collection[str]) -> list[str]:
     after: list[str] = []
     while len(chunk) > 1 and chunk not in known:
         closing = _CLOSING.search(chunk, max(0, len(chunk) - 3))
-        if closing and closing.start() == 0:
+        if (closing and closing.start() == 0) or CLITIC.fullmatch(chunk):
             break
         if chunk[0] in _OPENERS:
             before.append(chunk[0])

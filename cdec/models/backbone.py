@@ -23,6 +23,7 @@ _OPTIONS = {"attn_implementation": "eager", "dtype": torch.float32}
 class Fetched(NamedTuple):
     module: Any
     pieces: Pieces
+    layers: tuple[int, int]
 
 
 def library() -> ModuleType:
@@ -59,9 +60,8 @@ def fetch(name: str, family: str, layers: tuple[int, int], dropout: float | None
             raise CdecError(f"{name}: is a {config.model_type} model; this --arch needs {wanted}")
         for side, wanted_layers in sides.items():
             _keep_layers(config, side, wanted_layers, name)
-        for key, value in config.to_dict().items():
-            if dropout is not None and "dropout" in key and isinstance(value, float):
-                setattr(config, key, dropout)
+        if dropout is not None:
+            config.update(_rates(config.to_dict(), dropout))
         return config
 
     if family == "seq2seq":
@@ -81,12 +81,12 @@ def fetch(name: str, family: str, layers: tuple[int, int], dropout: float | None
         raise CdecError(f"{name}: has no tokenizer.json; give a model that has one")
     # RoBERTa's first two positions are not for tokens.
     limit = min(getattr(config, "max_position_embeddings", _MOST_PIECES + 2) - 2, _MOST_PIECES)
-    return Fetched(module, Pieces(tokenizer.backend_tokenizer.to_str(), limit))
+    return Fetched(module, Pieces(tokenizer.backend_tokenizer.to_str(), limit), layers)
 
 
 def describe(name: str, fetched: Fetched) -> dict[str, Any]:
     """For `ModelConfig.backbone`."""
-    module, pieces = fetched
+    module, pieces, layers = fetched
     sharing = defaultdict(list)
     for path, weight in module.named_parameters(remove_duplicate=False):
         sharing[id(weight)].append(path)
@@ -94,6 +94,7 @@ def describe(name: str, fetched: Fetched) -> dict[str, Any]:
     start = config.get("decoder_start_token_id")
     return {
         "name": name,
+        "layers": list(layers),  # as asked for; 0 is all
         "config": config,
         # Releases of transformers differ on which weights a configuration ties.
         "tied": [paths for paths in sharing.values() if len(paths) > 1],
@@ -101,6 +102,21 @@ def describe(name: str, fetched: Fetched) -> dict[str, Any]:
         "prompt": [start] * (start is not None) + pieces.head,  # the decoder's first inputs
         "end": pieces.tail[0] if pieces.tail else config.get("eos_token_id"),
     }
+
+
+def with_dropout(description: dict[str, Any], rate: float) -> dict[str, Any]:
+    return description | {"config": description["config"] | _rates(description["config"], rate)}
+
+
+def model_type(name: str) -> str:
+    return str(from_hub(library().AutoConfig, name).model_type)
+
+
+def _rates(config: dict[str, Any], rate: float) -> dict[str, Any]:
+    """The entries to change, in a configuration and in those of its two sides."""
+    sides = (side for side in ("encoder", "decoder") if isinstance(config.get(side), dict))
+    own = {key: rate for key, old in config.items() if "dropout" in key and isinstance(old, float)}
+    return own | {side: config[side] | _rates(config[side], rate) for side in sides}
 
 
 def rebuild(description: dict[str, Any]) -> Any:

@@ -93,9 +93,14 @@ def likelihood_loss(model: StructureAware, source: Tensor, target: Tensor) -> Lo
     memory = model.encode(source)
     inputs = model.previous(F.pad(target[:, :-1], (1, 0), value=BOS))
     hidden = rnn_run(model.decoder, inputs, (memory.hidden, memory.cell))
-    logits = model.predict(memory, hidden)[0].flatten(0, 1)
-    nll = F.cross_entropy(logits, model.known(target).flatten(), ignore_index=PAD, reduction="sum")
-    return Loss(nll, nll.detach(), (target != PAD).sum())
+    logits, attention = model.predict(memory, hidden)
+    nll = F.cross_entropy(
+        logits.flatten(0, 1), model.known(target).flatten(), ignore_index=PAD, reduction="sum"
+    )
+    # Not in Liu et al. On a small corpus nothing else teaches it which word an <unk> stands for.
+    on_target = (attention * (memory.copies[:, None] == target[..., None])).sum(-1)
+    misplaced = -(on_target.clamp(min=TINY).log() * (target >= model.config.writable)).sum()
+    return Loss(nll + misplaced, nll.detach(), (target != PAD).sum())
 
 
 class StructureAwareDecoding:

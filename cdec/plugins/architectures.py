@@ -70,13 +70,16 @@ class Holder(BaseFairseqModel):
             )
         module = pieces = None
         if earlier and isinstance(earlier.codec, ReadsPieces):
-            config = replace(config, backbone=earlier.model.config.backbone)
+            stored = earlier.model.config.backbone or {}
+            if config.family in flags.TRANSFORMERS:
+                stored = backbone.with_dropout(stored, cfg.dropout)
+            config = replace(config, backbone=stored)
             pieces = earlier.codec.pieces
         elif config.family in flags.PRETRAINED:
             name = cfg.pretrained or flags.PRETRAINED[config.family]
             layers = cfg.encoder_layers, getattr(cfg, "decoder_layers", 0)
             dropout = None if config.family == "bert_to_rnn" else cfg.dropout
-            module, pieces = fetched = backbone.fetch(name, config.family, layers, dropout)
+            module, pieces, _ = fetched = backbone.fetch(name, config.family, layers, dropout)
             config = replace(config, backbone=backbone.describe(name, fetched))
         network = build(config, module)
         if isinstance(network, Seq2Seq) and pieces:

@@ -7,7 +7,12 @@ from typing import Any
 from cdec import training_flags as flags
 
 _SMALL, _LARGE = 5_000, 100_000  # training pairs
-_EPOCHS = {"seq2seq": 2, "bert_to_bert": 3, "bert_to_rnn": 6}  # at 1,400 pairs
+_EPOCHS = {
+    "seq2seq": 2,
+    "bert_to_bert": 3,
+    "bert_to_rnn": 6,
+    "structure_aware_seq2seq": 12,
+}  # at 1,400 pairs
 
 
 def plugins(arch: str) -> dict[str, Any]:
@@ -23,7 +28,7 @@ def plugins(arch: str) -> dict[str, Any]:
 
 
 def defaults(
-    pairs: int, arch: str, batch_size: int | None, batches_an_update: int, pretrained: str
+    pairs: int, arch: str, batch_size: int | None, batches_an_update: int, model_type: str
 ) -> dict[str, Any]:
     """The schedule follows the corpus and not `--max-update`, so a run that is stopped early and
     taken further equals one that ran straight through."""
@@ -61,7 +66,7 @@ def defaults(
         values["warmup_updates"] = min(4000, updates // 10 + 1)
     if transformer:
         # T5's weights are on a larger scale than BERT's or BART's.
-        t5 = "t5" in (pretrained or flags.PRETRAINED[family]).lower()
+        t5 = "t5" in model_type
         values |= {"lr": [1e-3 if t5 else 1e-4], "dropout": flags.TransformerFlags.dropout}
         values |= {"valid_beam": 1, "valid_records": 200, "batch_size_valid": 32}
         values |= {"rho": 1.0, "num_samples": 1, "variational_after": updates // 3}

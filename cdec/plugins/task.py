@@ -110,6 +110,10 @@ class CdecTask(FairseqTask):
             raise CdecError(
                 "the cdec task has no ensembles, sampling, prefixes or reference scores"
             )
+        if self.cfg.faithful:
+            raise CdecError(
+                "fairseq-generate cannot show a text's status; use cdec-generate --faithful"
+            )
         names = ("beam", "nbest", "lenpen", "min_len", "max_len_a", "max_len_b")
         given = {name: getattr(args, name) for name in (*names, "no_repeat_ngram_size")}
         return SequenceGenerator(self, Settings(threshold=self.cfg.threshold, **given))

@@ -17,23 +17,22 @@ from fairseq_cli import train as fairseq_train
 
 from cdec.corpus.folder import Corpus
 from cdec.errors import CdecError
-from cdec.plugins import recipe
+from cdec.models.backbone import model_type
+from cdec.plugins import inheriting, recipe
 from cdec.plugins.dataset import RecordDataset
 from cdec.plugins.learning import learn
 from cdec.plugins.task import best_beside, export
 from cdec.plugins.validation import tune_length
-from cdec.store.checkpoint import checkpoint_entry, load_checkpoint
-from cdec.store.folder import load_model
+from cdec.store.checkpoint import checkpoint_entry, lasting_flags, load_checkpoint
 from cdec.store.initialising import vector_width
 from cdec.store.trained import Trained
-from cdec.training_flags import ARCHITECTURES, RECOMMENDED
+from cdec.training_flags import ARCHITECTURES, PRETRAINED, RECOMMENDED, TRANSFORMERS, family
 from cdec.tuning import tune_process
 
 logger = logging.getLogger(__name__)
 
 _DEFAULT_ARCH = next(iter(ARCHITECTURES))
 _METRICS = ("parent_f1", "parent_precision", "parent_recall", "bleu", "loss", "nll_loss")
-_LAST = "checkpoint_last.pt"
 _train_epoch = fairseq_train.train
 
 
@@ -53,16 +52,20 @@ def train(arch: str | None, argv: Sequence[str]) -> None:
     given = options.parse_args_and_arch(parser, first, parse_known=True)[0]
     corpus = Corpus(given.data)
     last = Path(given.save_dir) / f"checkpoint_last{given.checkpoint_suffix}.pt"
-    earlier, resuming = _earlier_model(given, corpus, last)
+    earlier, resuming = inheriting.earlier_model(given, corpus, last)
     arch = arch or (earlier.model.config.arch if earlier else _DEFAULT_ARCH)
-    args = _parse(["--arch", arch, *argv], given, corpus, arch, earlier)
+    lasting = lasting_flags(inheriting.restored_file(given, last)) if resuming else {}
+    given.faithful = lasting.get("faithful", given.faithful)
+    args = _parse(["--arch", arch, *argv], given, corpus, arch, earlier, lasting)
     if earlier:
-        _check_same_model(args, earlier, resuming, last)
+        inheriting.check_same_model(args, earlier, lasting, last)
     args.start_from = args.finetune_from_model or args.start_from
     args.finetune_from_model = None
     if resuming and earlier:
         # The checkpoint describes the pretrained part, whose source may be gone by now.
-        args.start_from = str(_restored(given, last)) if earlier.model.config.backbone else ""
+        args.start_from = (
+            str(inheriting.restored_file(given, last)) if earlier.model.config.backbone else ""
+        )
         args.encoder_embed_path = ""
     del earlier  # it can be large
     _set_devices(args)
@@ -148,47 +151,27 @@ def _parser() -> Any:
     return parser
 
 
-def _restored(given: argparse.Namespace, last: Path) -> Path:
-    return last if given.restore_file == _LAST else Path(given.restore_file)
-
-
-def _earlier_model(
-    given: argparse.Namespace, corpus: Corpus, last: Path
-) -> tuple[Trained | None, bool]:
-    """The model that this run goes on from, and whether it resumes it or fine-tunes it."""
-    restored = _restored(given, last)
-    if restored.exists() or restored != last:
-        earlier = load_checkpoint(restored)
-        if earlier.codec.fingerprint() != corpus.codec.fingerprint():
-            raise CdecError(
-                f"{restored}: was trained on data that does not match {corpus.path}; "
-                "choose another --save-dir, with --finetune-from-model to build on it"
-            )
-        return earlier, True
-    if (folder := last.with_name("model")).exists():
-        raise CdecError(
-            f"{folder}: already exists, with no {_LAST} to resume from; choose another --save-dir"
-        )
-    start = given.finetune_from_model
-    return load_model(Path(start)) if start else None, False
-
-
 def _parse(
-    argv: list[str], given: argparse.Namespace, corpus: Corpus, arch: str, earlier: Trained | None
+    argv: list[str],
+    given: argparse.Namespace,
+    corpus: Corpus,
+    arch: str,
+    earlier: Trained | None,
+    lasting: dict[str, Any],
 ) -> argparse.Namespace:
     if (given.batch_size is not None and given.batch_size < 1) or min(given.update_freq) < 1:
         raise CdecError("--batch-size and --update-freq must be at least 1")
     if given.seed < 0 or not all(rate >= 0 for rate in given.lr):
         raise CdecError("--seed and --lr must be at least 0")
     processes = int(os.environ.get("WORLD_SIZE", given.distributed_world_size))
-    backbone = earlier and earlier.model.config.backbone
     values = recipe.defaults(
         _pairs(corpus, given),
         arch,
         given.batch_size,
         given.update_freq[-1] * processes,
-        backbone["name"] if backbone else given.pretrained,
+        _model_type(arch, given, earlier),
     )
+    values |= lasting
     if given.faithful:  # the repaired texts have nothing left to skip
         values["variational_after"] = sys.maxsize
     if given.max_tokens and not given.batch_size:
@@ -212,6 +195,7 @@ def _parse(
         config = earlier.model.config
         values |= {"encoder_embed_dim": config.width, "linearise": config.linearised}
         values["no_copy"] = not config.copies
+        values |= inheriting.backbone_flags(earlier)
     elif given.encoder_embed_path:
         values["encoder_embed_dim"] = vector_width(Path(given.encoder_embed_path))
     args: argparse.Namespace = options.parse_args_and_arch(
@@ -222,27 +206,12 @@ def _parse(
     return args
 
 
-def _check_same_model(
-    args: argparse.Namespace, earlier: Trained, resuming: bool, last: Path
-) -> None:
-    config = earlier.model.config
-    wanted: dict[str, tuple[object, object]] = {
-        "--encoder-embed-dim": (args.encoder_embed_dim, config.width)
-    }
-    if config.backbone and args.pretrained:
-        wanted["--pretrained"] = args.pretrained, config.backbone["name"]
-    if resuming:
-        wanted["--arch"] = args.arch, config.arch
-        wanted["--linearise"] = args.linearise, config.linearised
-        if config.confident and args.arch == config.arch:
-            wanted["--no-base-lm"] = args.no_base_lm, not config.base_lm
-            wanted["--no-calibration"] = args.no_calibration, not config.calibrated
-    for flag, (asked, stored) in wanted.items():
-        if asked != stored:
-            raise CdecError(
-                f"{last if resuming else args.finetune_from_model}: has {flag} {stored}, "
-                f"not {asked}; give the same" + (", or another --save-dir" if resuming else "")
-            )
+def _model_type(arch: str, given: argparse.Namespace, earlier: Trained | None) -> str:
+    if earlier and earlier.model.config.backbone:
+        return str(earlier.model.config.backbone["config"]["model_type"])
+    if earlier or family(arch) not in TRANSFORMERS:
+        return ""
+    return model_type(given.pretrained or PRETRAINED[family(arch)])
 
 
 def _set_devices(args: argparse.Namespace) -> None:

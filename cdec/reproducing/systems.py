@@ -78,7 +78,7 @@ def flags(run: str, preset: str, pairs: int, glove: str | None) -> list[str]:
     found = ["--arch", arch_of(run), *_ABLATIONS.get(run, "").split()]
     if preset == "small":
         found += _SMALL.get(run, "").split()
-        if updates := _SMALL_UPDATES.get(run, 1200 if pairs > _MANY_PAIRS else 0):
+        if updates := _SMALL_UPDATES.get(run, 800 if pairs > _MANY_PAIRS else 0):
             found += ["--max-update", str(updates), "--total-num-update", str(updates)]
         found += ["--valid-records", "200"] * (pairs > _MANY_PAIRS)
     elif preset == "paper" and run in _PAPER:

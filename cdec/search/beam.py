@@ -47,7 +47,7 @@ def beam_search(
     device, beam, total = limits.device, settings.beam, len(limits)
     interval = host_interval(device)
     records = torch.arange(total, device=device)
-    scores = torch.zeros(total, 1, device=device)
+    scores = -guide.at_stake if guide else torch.zeros(total, 1, device=device)
     prefixes = torch.zeros(total, 1, 0, dtype=torch.long, device=device)
     best = torch.full((total,), -torch.inf, device=device)
     finished = torch.zeros(total, dtype=torch.long, device=device)

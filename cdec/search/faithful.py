@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import torch
 
-from cdec.faithful.checking import CHECKED, NEEDS_REVIEW, Checker, Finding
+from cdec.faithful.checking import NEEDS_REVIEW, Checker, Finding
 from cdec.faithful.composing import compose
 from cdec.faithful.knowledge import loads
 from cdec.faithful.permitting import Permitter
@@ -20,7 +20,6 @@ from cdec.text.vocabulary import RESERVED
 
 REWARD = 3.0  # in nats, for a field that every training text states
 _MOST_SHORTENED = 3
-_COMPOSED = "composed: no sentence of the model passed the check"
 
 
 class Faithful:
@@ -32,6 +31,10 @@ class Faithful:
         self._permitter = Permitter(knowledge, [*known, *knowledge.habits.words])
         nothing = codec.encode_record(Record(0, ()))
         self._free = Lexicon(codec.spell(self._permitter.free, nothing))
+
+    def prepared(self, source: EncodedRecord) -> EncodedRecord:
+        record = self._knowledge.facts_only(source.record)
+        return source if record is source.record else self._codec.encode_record(record)
 
     def guide(self, sources: list[EncodedRecord], threshold: float, device: torch.device) -> Guide:
         return Guide(self._free, list(map(self._brief, sources)), threshold, device)
@@ -50,7 +53,7 @@ class Faithful:
                 break
         failed.sort(key=lambda found: (len(found.faults), len(found.doubts)))
         chosen = [found.generation for found in passed + failed]
-        if not passed and (safe := self._safe(checker, source.record, failed)):
+        if not passed and (safe := self._safe(checker, source.record, failed, settings.max_len_b)):
             chosen.insert(0, safe)
         if not chosen:
             reason = "no text meets the limits" if source.units else "the record is empty"
@@ -58,12 +61,14 @@ class Faithful:
             chosen.append(replace(empty, status=NEEDS_REVIEW, reason=reason))
         return chosen[: settings.nbest]
 
-    def _safe(self, checker: Checker, record: Record, failed: list[Finding]) -> Generation | None:
+    def _safe(
+        self, checker: Checker, record: Record, failed: list[Finding], longest: int | None
+    ) -> Generation | None:
         for found in failed[:_MOST_SHORTENED]:
             if shorter := checker.shortened(found):
                 return replace(shorter.generation, reason=f"shortened: {found.generation.reason}")
         plain = compose(self._knowledge.habits, record, self._codec.spelling.capitalise)
-        return plain and replace(plain, status=CHECKED, reason=_COMPOSED)
+        return plain if plain and (longest is None or len(plain.tokens) <= longest) else None
 
     def _brief(self, source: EncodedRecord) -> Brief:
         facts = self._permitter.facts(source.record)

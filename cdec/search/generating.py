@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from cdec.search.faithful import Faithful
 
 _UNITS_A_RECORD = 256  # a batch of longer records holds fewer of them
-_FAITHFUL_LENPEN = 0.0  # the rewards for fields set the length
 _PIECES_A_RECORD = 320  # a Transformer keeps each piece's keys for every layer and beam
 
 
@@ -34,8 +33,10 @@ def generate(
 ) -> list[Generation]:
     """One for each source, in order. A record with no words gets an empty text."""
     if settings.lenpen is None:
-        own = trained.model.config.lenpen
-        settings = replace(settings, lenpen=_FAITHFUL_LENPEN if settings.faithful else own)
+        # The model's own was chosen for a search that rewards no fields.
+        settings = replace(settings, lenpen=1 if settings.faithful else trained.model.config.lenpen)
+    if settings.faithful:
+        sources = list(map(_faithful(trained).prepared, sources))
     found: list[list[Hypothesis]] = [[] for _ in sources]
     for batch in _batches(sources, settings, trained.codec):
         hypotheses = _search(trained, [sources[i] for i in batch], settings)
@@ -44,7 +45,9 @@ def generate(
     return [_generation(trained, *pair, settings) for pair in zip(sources, found, strict=True)]
 
 
-def _batches(sources: Sequence[EncodedRecord], settings: Settings, codec: Codec) -> Iterator[list[int]]:
+def _batches(
+    sources: Sequence[EncodedRecord], settings: Settings, codec: Codec
+) -> Iterator[list[int]]:
     size, pieces = settings.batch_size, isinstance(codec, WritesPieces)
     room = size * (_PIECES_A_RECORD // settings.beam if pieces else _UNITS_A_RECORD)
     order = sorted(range(len(sources)), key=lambda i: -len(sources[i].ids))

@@ -52,6 +52,8 @@ class Guide:
                 values[b, np.searchsorted(cues[b], ids), g] = reward
         self._cues = torch.from_numpy(cue_ids).to(device)  # (B, C)
         self._values = torch.from_numpy(values).to(device)  # (B, C, G)
+        # (B, 1): scores start this far down, so that they stay negative as a length penalty needs.
+        self.at_stake = self._values.amax(1).sum(1, keepdim=True)
         self._open = torch.ones_like(self._values[:, :1])  # (B, K, G): 1 for a reward not yet won
 
     def steer(self, weights: Tensor) -> None:
@@ -70,9 +72,9 @@ class Guide:
 
     def advance(self, parents: Tensor, ids: Tensor) -> Tensor:
         """Gives the (B, K) reward that `steer` put on each chosen id."""
-        chosen = (ids[..., None] == self._cues[:, None]).to(self._values.dtype)  # (B, K, C)
+        cued, cue = (ids[..., None] == self._cues[:, None]).max(-1)  # (B, K)
         rows = torch.arange(len(ids), device=ids.device)[:, None], parents
-        offered = torch.einsum("bkc,bcg->bkg", chosen, self._values) * self._open[rows]
+        offered = self._values[rows[0], cue] * cued[..., None] * self._open[rows]  # (B, K, G)
         gain, group = offered.max(-1, keepdim=True)
         self._open = self._open[rows].scatter(
             -1, group, (gain == 0) * self._open[rows].gather(-1, group)

@@ -14,6 +14,7 @@ from cdec.text.codec import Codec
 from cdec.versions import check_version, reading_stored
 
 _KEY, _PREFIX = "cdec", "network."  # in `extra_state`, and before the names of the weights
+_LASTING = {"faithful": False, "freeze_layers": 0, "train_embeddings": False}
 _CURE = "use another checkpoint, or the model folder beside it"
 
 
@@ -58,3 +59,14 @@ def training_figures(path: Path) -> dict[str, Any]:
             "updates": state["optimizer_history"][-1]["num_updates"],
             "best": state["extra_state"].get("best"),
         }
+
+
+def lasting_flags(path: Path) -> dict[str, Any]:
+    """Flags that a resumed run must keep, and that the model itself does not show."""
+    allow_fairseq_settings()
+    with reading_stored(path, _CURE):
+        settings = torch.load(path, map_location="cpu", weights_only=True, mmap=True)["cfg"]
+        found: dict[str, Any] = {}
+        for part in (settings["task"], settings["model"]):
+            found |= vars(part) if isinstance(part, argparse.Namespace) else part
+        return {name: found.get(name, default) for name, default in _LASTING.items()}

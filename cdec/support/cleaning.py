@@ -118,9 +118,9 @@ def _without(verdict: Verdict, cut: Cut) -> str:
     head = verdict.text[: places[cut[0] - 1][1]] if cut[0] else ""
     tail = verdict.text[places[cut[1] - 1][1] :]
     tail = tail.lstrip() if head.endswith("(") and not verdict.text[len(head)].isspace() else tail
-    last, first = head.rpartition(" ")[2], tail.lstrip()[:1].lower()
-    if last in ("a", "an") and first.isalpha():
-        head = head.removesuffix(last) + ("an" if first in "aeio" else "a")
+    english = not {"is", "was", "the"}.isdisjoint(text.keys)
+    if english and (last := head.rpartition(" ")[2]) in ("a", "an"):
+        head = head.removesuffix(last) + grammar.article_before(tail.lstrip())
     listed = text.keys[cut[0]] in AND | {","}
     joint = next((i for i in range(*cut) if listed and text.keys[i] in AND), None)
     comma = text.run(cut[0] - 1, cut[0])[0] - 1

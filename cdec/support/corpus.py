@@ -10,6 +10,7 @@ from typing import Any
 from cdec.records import Record
 from cdec.support.case import FAINT, FAIR, Basis, Case, Expectation, Finding, Mention
 from cdec.support.facts import Facts
+from cdec.support.lexicon.grammar import NO, YES
 from cdec.support.lexicon.relations import Kind
 from cdec.support.lexicon.wording import CLAIMS
 from cdec.support.matching import match
@@ -20,6 +21,7 @@ MOST_TEXTS = 20_000  # enough for common pairs, and a bound on time and memory
 _TEXTS_A_RECORD = 3
 _WORDS_A_VALUE = 8
 _LIFT = 2.0  # how much likelier than chance a pair must be
+_STRICT_LIFT = 8.0
 _PREDICTS = 0.4  # the least share of a feature's texts that have the word
 _IMPLIES = 0.55  # the same, for a word that is a claim of its own: "American", "former"
 _EXPLAINS = 0.6  # the least share of a word's texts that have the feature
@@ -39,7 +41,9 @@ class Corpus:
 
     name = "corpus"
 
-    def __init__(self, records: Iterable[Record]) -> None:
+    def __init__(self, records: Iterable[Record], strict: bool = False) -> None:
+        """If `strict`, a rare word needs a value that is its own, not one that half of all have."""
+        self._rare_lift = _STRICT_LIFT if strict else _LIFT
         self.records = 0
         self._features: Counter[Feature] = Counter()
         self._words: Counter[str] = Counter()
@@ -72,8 +76,8 @@ class Corpus:
         }
 
     @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> "Corpus":
-        corpus = cls(())
+    def from_json(cls, data: Mapping[str, Any], strict: bool = False) -> "Corpus":
+        corpus = cls((), strict)
         corpus.records = data["records"]
         corpus._features.update({(field, word): n for field, word, n in data["features"]})
         for word, (uses, copied, pairs) in data["words"].items():
@@ -83,6 +87,10 @@ class Corpus:
             corpus._offered[first, second].update(offered)
             corpus._chosen[first, second].update(chosen)
         return corpus
+
+    def is_yes_or_no(self, field: str) -> bool:
+        answers = sum(self._features[field, word] for word in YES | NO)
+        return answers > 0.9 * self._features[field, ""] > 0
 
     def candidates(self, facts: Facts) -> set[str]:
         """The stems that `weigh` may back in a text about these facts."""
@@ -184,7 +192,8 @@ class Corpus:
         predicts, explains = _at_least(both - 1, having - 1), _at_least(both - 1, uses - 1)
         elsewhere = (uses - both + 1) / (self.records - having + 1)
         if plain:
-            enough = predicts >= _PREDICTS or (feature[1] and explains >= _EXPLAINS)
+            own = explains >= _EXPLAINS and predicts >= self._rare_lift * elsewhere
+            enough = predicts >= _PREDICTS or (feature[1] and own)
         else:
             enough = predicts >= _IMPLIES
         return (predicts * explains, predicts) if enough and predicts >= _LIFT * elsewhere else None

@@ -86,7 +86,14 @@ def cuts(text: Text, start: int, end: int) -> Iterator[Cut]:
     """The smallest first."""
     if text.keys[start - 1] == text.keys[end] == '"':
         start, end = start - 1, end + 1
-    yield from _word_cuts(text, start, end)
+    if text.keys[start - 1].isdecimal() and terms_of(text.keys[start], "en")[0].month:
+        # A day is no use without its month: "(born [4 May 1900] in Leeds)".
+        start, last = start - 1, text.run(start, start + 1)[1]
+        end = max(last, end - (text.keys[end - 1] in grammar.PREPOSITIONS))
+        if text.bracket(start) and text.keys[end] in grammar.PREPOSITIONS:
+            yield start, end
+    else:
+        yield from _word_cuts(text, start, end)
     if not (text.is_verb(start) and text.is_content(start - 1)):
         yield from _phrase_cuts(text, *text.run(start, end))
     yield from large_cuts(text, start, end)
@@ -133,8 +140,6 @@ def _word_cuts(text: Text, start: int, end: int) -> Iterator[Cut]:
         yield start, end  # "who [last] played"
     elif indefinite and keys[end] == "'s":
         yield start, end + 1  # "a [men's] coach"
-    elif text.bracket(start) and keys[start - 1].isdecimal() and keys[end] in grammar.PREPOSITIONS:
-        yield start - 1, end  # a day is no use without its month: "(born [4 May] in Leeds)"
     elif end < last:
         if all(text.names_field(i) or not text.words[i].evidence for i in range(end, last)):
             return  # "has a [poor] rating" would say nothing

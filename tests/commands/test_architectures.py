@@ -55,7 +55,10 @@ def test_a_pretrained_run_freezes_layers_and_resumes_without_its_source(
     train("resumed", 2)
     early = weights(tmp_path / "resumed")
     shutil.rmtree(source)
-    train("resumed", 3)
+    again = [small_data, "--save-dir", tmp_path / "resumed", *flags[6:], "--max-update", 3]
+    refused = execute("cdec-train", *again, "--faithful", "--arch", "confident_seq2seq", status=2)
+    assert "has --faithful False" in refused.stderr
+    execute("cdec-train", *again)  # the architecture and what is frozen are remembered
     late = weights(tmp_path / "resumed")
     torch.testing.assert_close(late, weights(tmp_path / "straight"), rtol=0, atol=0)
     moved = {name for name in late if not torch.equal(early[name], late[name])}

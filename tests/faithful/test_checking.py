@@ -4,6 +4,9 @@ import pytest
 
 from cdec.faithful.checking import Checker
 from cdec.faithful.composing import compose
+from cdec.faithful.knowledge import Knowledge, loads, with_table
+from cdec.faithful.permitting import Permitter
+from cdec.phrases.record_table import Entry, RecordTable
 from cdec.records import Record
 from tests.faithful.conftest import ADA, generation
 
@@ -25,11 +28,12 @@ def test_a_sound_text_is_checked_and_names_its_evidence(learned):
         ("a painter", "a famous painter", "“famous”: not in the record"),
         ("1966", "1967", "birth_date is 3 July 1966"),
         ("3 July 1966", "9 May 2001", "wrong role"),
-        ("a painter from Port Ellen", "a Port Ellen", "“Port Ellen”: wrong role"),
+        ("a painter from Port Ellen", "a Port Ellen", "“Ellen” is unusual after “is a”"),
         ("painter from Port Ellen", "painter and", "breaks off"),
         ("a painter", "a painter painter", "“painter” is said twice"),
         ("Port Ellen", "Ellen", "“Ellen” is only a part of birth_place"),
         ("Ada Quill", "Ada", "the whole name"),
+        ("Port Ellen.", "1966.", "“1966” is said twice"),
         ("is a painter", "is a a painter", "no training text has “a a”"),
         (SOUND, "Ada Quill.", "no field but the name"),
     ],
@@ -38,6 +42,42 @@ def test_each_kind_of_fault_is_named(learned, old, new, reason):
     result = Checker(learned, ADA, 0).check(generation(SOUND.replace(old, new))).generation
     assert result.status == "needs_review"
     assert reason in result.reason
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "reason"),
+    [
+        ("occupation", "former painter", "lacks the “former”"),
+        ("occupation", "not painter", "lacks the “not”"),
+        ("birth_date", "before 3 July 1966", "lacks the “before”"),
+        ("name", "Ada Byron Quill", "the whole name"),
+        ("name", "", "the record has no name"),
+    ],
+)
+def test_a_value_must_not_lose_what_matters(learned, field, value, reason):
+    fields = tuple(pair for pair in (dict(ADA.fields) | {field: value}).items() if pair[1])
+    assert (
+        reason in Checker(learned, Record(0, fields), 0).check(generation(SOUND)).generation.reason
+    )
+
+
+def test_blank_cells_and_unclear_answers_are_not_facts():
+    records = [
+        Record(i, (("name", f"Inn{i}"), ("dogs", ("no", "yes")[i % 2])), ("It is an inn.",))
+        for i in range(20)
+    ]
+    learned = Knowledge.learn(records)
+    for value, kept in {"Y": "yes", "0": "no", "Yes": "Yes", "maybe": None}.items():
+        record = Record(0, (("name", "Zed"), ("area", "N/A"), ("dogs", value)))
+        assert learned.facts_only(record).fields[1:] == ((("dogs", kept),) if kept else ())
+
+
+def test_another_language_gets_no_english():
+    fields = (("name", "Ana Ruiz"), ("birth_place", "Alicante"))
+    text = "Ana Ruiz se mudó a Alicante."
+    learned = Knowledge.learn([Record(i, (*fields, ("n", str(i))), (text,)) for i in range(20)])
+    assert Checker(learned, Record(0, fields), 0).check(generation(text)).generation.text == text
+    assert compose(learned.habits, Record(0, fields), True) is None
 
 
 def test_a_word_under_the_threshold_fails_the_text_and_is_not_cut_out(learned):
@@ -84,5 +124,16 @@ def test_composed_sentences(learned):
     assert composed(("title", "Halo"), ("release_date", "1999")) == "Halo was released in 1999."
     assert composed(("name", "Ada"), ("occupation", "poet")) == "The occupation of Ada is poet."
     assert composed(("name", "Ada"), ("birth_date", "unknown"), ("xq", "7")) is None
+    for date in ("9:00", "before 3 May 1900", "1900 (disputed)"):
+        assert "was born" not in (composed(("name", "Ada"), ("birth_date", date)) or "")
     assert composed(("birth_date", "1966")) is None
     assert compose(learned.habits, replace(ADA, triples=(("a", "b", "c"),)), True) is None
+
+
+def test_a_record_table_backs_and_permits_a_word(learned):
+    table = RecordTable([Entry("birth_place", "ellen", "islander", 9, 0.9, 0.9)], False)
+    text = generation("Ada Quill (born 3 July 1966) is a painter, an islander.")
+    for known, backed in ((learned, False), (loads(with_table(learned.dumps(), table)), True)):
+        permitter = Permitter(known, ["islander"])
+        assert bool(permitter.backed(permitter.facts(ADA))) == backed
+        assert (not Checker(known, ADA, 0).check(text).faults) == backed

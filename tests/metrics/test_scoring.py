@@ -119,3 +119,7 @@ def test_case_and_tokens_change_no_score_in_a_raw_corpus(cli, write):
     files = [write(str(i), [form]) for i, form in enumerate(forms)]
     for system in systems(cli, "--input", records, "--hyp", *files):
         assert (system["bleu"], system["parent"]["f1"]) == pytest.approx((100, 100))
+
+
+def test_a_clitic_that_the_reference_lacks_stays_one_token():
+    assert Form(tokenised=True).output_words("i don 't know .", {"i"})[1:3] == ["don", "'t"]

@@ -38,7 +38,9 @@ def trained(request, checkpoints):
     )
     module = pieces = None
     if kind:
-        module, pieces = fetched = backbone.fetch(str(checkpoints / kind), config.family, (0, 0), 0)
+        module, pieces, _ = fetched = backbone.fetch(
+            str(checkpoints / kind), config.family, (0, 0), 0
+        )
         config = replace(config, backbone=backbone.describe(kind, fetched))
     model = build(config, module).eval()
     if config.family in flags.TRANSFORMERS:
@@ -128,9 +130,6 @@ def test_it_learns_a_text_and_shows_where_its_words_come_from(trained):
         if total < 1:
             break
     (result,) = texts(trained, [record], max_len_b=20)
-    if trained.model.config.family == "structure_aware_seq2seq":  # nothing trains what it copies
-        assert [token.source is None for token in result.tokens] == [False, True, False]
-        return
     assert result.text == "Ivić is Łódź"
     assert [token.source and token.source.field for token in result.tokens] == [
         "name", None, "town"

@@ -63,7 +63,8 @@ def test_a_reward_is_won_once_and_leaves_the_probability_alone():
     rows = {BOS: {A: 0.8, B: 0.2}, B: {B: 0.4, EOS: 0.6}}
     (found,) = search(rows, [(A,), (B,)], Brief(Lexicon([]), [(2.0, [B])]))
     assert ids(found)[:3] == [[B], [A], [B, B]]
-    assert found[0].score == pytest.approx(math.log(0.2 * 0.6) + 2, abs=1e-5)
+    assert found[0].score == pytest.approx(math.log(0.2 * 0.6), abs=1e-5)
+    assert found[1].score == pytest.approx(math.log(0.8) - 2, abs=1e-5)
     assert found[0].output[0].probability == pytest.approx(0.2)
 
 

@@ -1,5 +1,7 @@
 """Closed classes of words, in lower case and without accents."""
 
+import re
+
 from cdec.support.lexicon import words
 from cdec.text.dates import MONTHS as ENGLISH_MONTHS
 
@@ -69,3 +71,19 @@ SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 
 YES = words("yes true ja")
 NO = words("no false nein")
+
+# Left out, each of these changes what the value after it means.
+QUALIFIERS = NEGATIONS | words(
+    """former formerly ex less more under over below above before after about around approximately
+    approx circa c ca possibly probably almost nearly up"""
+)
+
+# Only where spelling tells: not "hour", "European", "one" or "unit", nor "NBA".
+_SOUND = re.compile(
+    r"(?P<vowel>[AaIi]|[Ee](?![uw])|[Oo](?!n[ce]))[a-z]|(?![Hh])[^\W\daeiouAEIOU][lrh]?[aeiouy]"
+)
+
+
+def article_before(word: str, otherwise: str = "a") -> str:
+    sound = _SOUND.match(word)
+    return otherwise if sound is None else "an" if sound["vowel"] else "a"
