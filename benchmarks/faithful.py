@@ -64,7 +64,15 @@ def _dates(records: list[Record], outputs: Outputs) -> dict[str, float]:
         known = set(re.findall(r"\w+", " ".join(value for _, value in record.fields).lower()))
         return known.issuperset(_DATE_PART.findall(text.lower()))
 
-    return {"no_invented_date": 100 * fmean(map(holds, records, (g.text for g in outputs)))}
+    texts = [output.text for output in outputs]
+    covered = [v.fields_covered for v in Auditor().audit_all(zip(records, texts, strict=True))]
+    return {
+        "no_invented_date": 100 * fmean(map(holds, records, texts)),
+        # These hold only a day, which a text can hardly state without inventing the month.
+        "fields_but_days": fmean(
+            len(set(f) - {"geburtstag", "sterbetag", "todestag"}) for f in covered
+        ),
+    }
 
 
 def _claims(records: list[Record], outputs: Outputs) -> dict[str, float]:

@@ -14,7 +14,7 @@ from cdec.support import Verdict
 from cdec.support.case import Basis
 from cdec.support.cuts import Text, cuts, large_cuts
 from cdec.support.facts import Fact, Facts
-from cdec.support.lexicon.grammar import QUALIFIERS
+from cdec.support.lexicon.grammar import COPULAS, PREPOSITIONS, QUALIFIERS
 from cdec.support.lexicon.relations import Kind
 from cdec.support.terms import is_year, stem, terms_of
 
@@ -22,6 +22,8 @@ CHECKED, NEEDS_REVIEW = "checked", "needs_review"
 _SURE = 0.3  # the least probability of a phrase's main word, if it is no value
 _SURER = 0.7  # the same, for any word whose support is under _FAINT
 _FAINT = 0.72  # the corpus gives this to a word that comes with a value under 40% of the time
+_FORCED = 0.05  # under this, a word is there only because the search allowed nothing better
+_CLEAR = 0.5  # for what the subject is to need no review, if it is no value
 _MOST_CUTS = 3
 
 
@@ -31,11 +33,22 @@ class Finding(NamedTuple):
     faults: list[Doubt]  # what is wrong
     doubts: list[Doubt]  # what may be
 
+    @property
+    def passed(self) -> bool:
+        """No other text need be tried; this one may still want a reader's eye."""
+        return not (self.faults or self.doubts)
+
 
 class Checker:
-    """For the texts about one record. No word may have less confidence than `threshold`."""
+    """For the texts about one record. No word may have less confidence than `threshold`.
 
-    def __init__(self, knowledge: Knowledge, record: Record, threshold: float) -> None:
+    A `pretrained` writer knows where a phrase ends better than a small corpus does.
+    """
+
+    def __init__(
+        self, knowledge: Knowledge, record: Record, threshold: float, pretrained: bool = False
+    ) -> None:
+        self._pretrained = pretrained
         self._knowledge, self._record, self._threshold = knowledge, record, threshold
         self._names = [fact for fact in Facts(record, "en").all if fact.kind is Kind.NAME]
 
@@ -47,21 +60,24 @@ class Checker:
         faults = [Doubt(f"“{s.text}”: {s.reason}", s.start, s.end) for s in verdict.spans]
         faults += [*_repeats(text), *_unqualified(record, text)]
         faults += map(Doubt, self._as_a_whole(generation, verdict, text))
-        doubts = [*habits.oddities(text), *habits.fragments(record, text)]
-        doubts += _guesses(text, [generation.tokens[owner] for owner in owners])
+        doubts = list(habits.oddities(text))
+        doubts += () if self._pretrained else habits.fragments(record, text)
+        scored = [generation.tokens[owner] for owner in owners]
+        doubts += _guesses(text, scored)
 
         tokens = list(generation.tokens)
         for word, owner in reversed(list(zip(verdict.words, owners, strict=True))):
             if word.evidence:
                 tokens[owner] = replace(tokens[owner], evidence=word.evidence, source=word.source)
-        reason = "; ".join(dict.fromkeys(doubt.reason for doubt in faults + doubts)) or None
+        reasons = [doubt.reason for doubt in faults + doubts] or _hesitations(text, scored)
+        reason = "; ".join(dict.fromkeys(reasons)) or None
         status = NEEDS_REVIEW if reason else CHECKED
         marked = replace(generation, tokens=tuple(tokens), status=status, reason=reason)
         return Finding(marked, verdict, faults, doubts)
 
     def shortened(self, found: Finding, cuts_left: int = _MOST_CUTS) -> Finding | None:
         """The text less the phrases in doubt, if that passes."""
-        if found.generation.status == CHECKED:
+        if found.passed:
             return found
         placed = [doubt for doubt in found.faults + found.doubts if doubt.end]
         if not placed or not cuts_left:
@@ -74,6 +90,18 @@ class Checker:
             if len(shorter.faults + shorter.doubts) < len(found.faults + found.doubts):
                 return self.shortened(shorter, cuts_left - 1)
         return None
+
+    def opening(self, found: Finding) -> Sequence[Token]:
+        """The subject and the bracket after it, if nothing is wrong with them."""
+        text, tokens = Text(found.verdict.words), found.generation.tokens
+        end = text.keys.index(")") + 1 if ")" in text.keys else 0
+        if not end or text.keys[end] not in COPULAS or not COPULAS.isdisjoint(text.keys[:end]):
+            return ()
+        start = tokens[: owners_of(text.words, tokens)[end]]
+        named = any(_holds(Text(text.words[:end]), name) for name in self._names)
+        sound = all(doubt.start >= end for doubt in found.faults + found.doubts if doubt.end)
+        sure = all(token.confidence >= self._threshold for token in start)
+        return start if named and sound and sure else ()
 
     def _as_a_whole(self, generation: Generation, verdict: Verdict, text: Text) -> Iterator[str]:
         record, names = self._record, self._names
@@ -137,3 +165,14 @@ def _guesses(text: Text, tokens: Sequence[Token]) -> Iterator[Doubt]:
         faint = word.basis is Basis.INFERRED and word.support < _FAINT
         if token.probability < (_SURER if faint else _SURE if main else 0):
             yield Doubt(f"“{word.token}” is a guess: the record only suggests it", i, i + 1)
+        elif i and token.probability < _FORCED:
+            yield Doubt(f"the model would hardly have written “{word.token}”", i, i + 1)
+
+
+def _hesitations(text: Text, tokens: Sequence[Token]) -> list[str]:
+    """What the text says its subject is, if the model only just preferred that to another word."""
+    head = next((slot.head for slot in slots(text) if slot.lead in ("is a", "ist ein")), None)
+    if head is None or text.is_verb(head) or text.keys[head] in PREPOSITIONS:
+        return []
+    unsure = tokens[head].probability < (_SURE if text.is_value(head) else _CLEAR)
+    return [f"the model is unsure of “{tokens[head].token}”"] if unsure else []

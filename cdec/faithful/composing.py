@@ -36,8 +36,13 @@ _NOUNS = words(
 _Word = tuple[str, Source | None]
 
 
-def compose(habits: Habits, record: Record, capitalise: bool) -> Generation | None:
-    """`X, a painter, was born in P.` or `The price of X is Y.`; None if neither form fits."""
+def compose(
+    habits: Habits, record: Record, capitalise: bool, opening: Sequence[Token] = ()
+) -> Generation | None:
+    """`X, a painter, was born in P.` or `The price of X is Y.`; None if neither form fits.
+
+    `opening` is a sound start of the model's, as in `X (1900 - 1950)`, to go on from if possible.
+    """
     facts = Facts(record, "en").all
     names = [fact for fact in facts if fact.kind is Kind.NAME]
     if not habits.is_english or record.triples or not names:
@@ -48,34 +53,39 @@ def compose(habits: Habits, record: Record, capitalise: bool) -> Generation | No
         for fact in facts
         if fact.kind is not Kind.NAME and fact.truth is None and names[0].text not in fact.text
     ]
-    kind = _kind(habits, facts)
-    if events := [told for verb in _EVENTS if (told := _event(verb, facts))]:
-        aside = [*_wording(","), *kind, *_wording(",")] if kind else []
-        said = [*subject, *aside, *_listed(events)]
-        status, reason = CHECKED, _REASON
+    kind, status, reason = _kind(habits, facts), CHECKED, _REASON
+    aside = [*_wording(","), *kind, *_wording(",")] if kind else []
+    told = {token.token for token in opening} | {t.source.field for t in opening if t.source}
+    left = [fact for fact in facts if fact.name not in told]
+    events = [event for verb in _EVENTS if (event := _event(verb, left))]
+    if opening and events and all(told.isdisjoint(verb.split()) for verb in _EVENTS):
+        said = [*aside, *_listed(events)]
+    elif events := [event for verb in _EVENTS if (event := _event(verb, facts))]:
+        opening, said = (), [*subject, *aside, *_listed(events)]
     elif parts := _attributes(habits, facts, subject):
-        said = _listed(parts)
+        opening, said = (), _listed(parts)
         said[0] = "The" if capitalise else "the", None
         status, reason = NEEDS_REVIEW, f"{_REASON}, and names of fields may not read well"
     else:
         return None
     said += _wording(".") if said[-1][0][-1] != "." else []
-    tokens = tuple(
-        Token(
-            token=word,
-            confidence=1.0,
-            source=source,
-            deleted=False,
-            probability=1.0,
-            attention=float(source is not None),
-            base_probability=None,
-            evidence="in the record" if source else None,
-        )
-        for word, source in said
-    )
-    text = Tokeniser().join([word for word, _ in said])
+    tokens = (*opening, *(_token(*word) for word in said))
+    text = Tokeniser().join([token.token for token in tokens])
     return Generation(
         id=record.id, text=text, tokens=tokens, score=0.0, status=status, reason=reason
+    )
+
+
+def _token(word: str, source: Source | None) -> Token:
+    return Token(
+        token=word,
+        confidence=1.0,
+        source=source,
+        deleted=False,
+        probability=1.0,
+        attention=float(source is not None),
+        base_probability=None,
+        evidence="in the record" if source else None,
     )
 
 

@@ -14,8 +14,10 @@ from cdec.support import Verdict
 from cdec.support.case import Basis, language
 from cdec.support.cuts import Text
 from cdec.support.lexicon import words
+from cdec.support.lexicon.grammar import INDEFINITE
 from cdec.support.lexicon.relations import Kind
 from cdec.support.meanings import meaning_of
+from cdec.support.terms import terms_of
 
 RARELY = 0.1  # a field stated in a smaller share of its texts is not worth stating
 _ENGLISH = words("the is was of and it with by from")
@@ -106,7 +108,9 @@ class Habits:
     def oddities(self, text: Text) -> Iterator[Doubt]:
         """What the corpus would have shown by now, if it were normal."""
         for slot in slots(text):
-            if self._counts["slots"][slot.lead] >= _KNOWN_SLOT:
+            # After "the" or "for" comes a name, and any name may.
+            closed = slot.lead.rpartition(" ")[2] in INDEFINITE
+            if closed and self._counts["slots"][slot.lead] >= _KNOWN_SLOT:
                 for i in range(slot.start, slot.head + 1):
                     if not self._fits(text, slot, i):
                         reason = f"“{text.words[i].token}” is unusual after “{slot.lead}”"
@@ -140,7 +144,7 @@ class Habits:
             return True  # it stands before the same word in the value
         offered = self._counts["offered"]
         usual = any(here[f] >= max(2, _FIELD_SHARE * offered[f[1:-1]]) for f in fields)
-        inferred = i < slot.head and text.words[i].basis is Basis.INFERRED
+        inferred = i < slot.head and (text.words[i].basis is Basis.INFERRED or text.is_people(i))
         return here[word] > 1 or usual or inferred
 
 
@@ -148,6 +152,10 @@ def stated(record: Record, verdict: Verdict) -> set[str]:
     """The fields whose values the text states, with any that repeat those values."""
     names = {w.source.field for w in verdict.words if w.source and w.basis is Basis.VALUE}
     names.update(verdict.fields_covered)
+    for day, month in pairwise(verdict.words):  # a day beside an invented month states nothing
+        invented = not month.supported and terms_of(month.token, "en")[0].month
+        if invented and day.source and day.token.isdecimal():
+            names.discard(day.source.field)
     values = {value.lower() for name, value in record.fields if name in names and len(value) > 3}
     return names | {name for name, value in record.fields if value.lower() in values}
 

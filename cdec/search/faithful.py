@@ -25,6 +25,7 @@ _MOST_SHORTENED = 3
 class Faithful:
     def __init__(self, trained: Trained) -> None:
         self._codec = codec = trained.codec
+        self._pretrained = trained.model.config.family == "seq2seq"
         self._knowledge = knowledge = loads(trained.evidence)
         # A model of whole words can write only its own; any other, all those of the corpus.
         known = [] if codec.subwords else codec.words.symbols[: codec.writable - RESERVED]
@@ -43,12 +44,12 @@ class Faithful:
         self, source: EncodedRecord, candidates: Iterable[Generation], settings: Settings
     ) -> list[Generation]:
         """The best first. `candidates` come by score, and are checked only as far as needed."""
-        checker = Checker(self._knowledge, source.record, settings.threshold)
+        checker = Checker(self._knowledge, source.record, settings.threshold, self._pretrained)
         passed: list[Finding] = []
         failed: list[Finding] = []
         for candidate in candidates:
             found = checker.check(candidate)
-            (failed if found.generation.reason else passed).append(found)
+            (passed if found.passed else failed).append(found)
             if len(passed) == settings.nbest:
                 break
         failed.sort(key=lambda found: (len(found.faults), len(found.doubts)))
@@ -66,8 +67,10 @@ class Faithful:
     ) -> Generation | None:
         for found in failed[:_MOST_SHORTENED]:
             if shorter := checker.shortened(found):
-                return replace(shorter.generation, reason=f"shortened: {found.generation.reason}")
-        plain = compose(self._knowledge.habits, record, self._codec.spelling.capitalise)
+                reasons = filter(None, (found.generation.reason, shorter.generation.reason))
+                return replace(shorter.generation, reason=f"shortened: {'; '.join(reasons)}")
+        opening = next(filter(None, map(checker.opening, failed)), ())
+        plain = compose(self._knowledge.habits, record, self._codec.spelling.capitalise, opening)
         return plain if plain and (longest is None or len(plain.tokens) <= longest) else None
 
     def _brief(self, source: EncodedRecord) -> Brief:

@@ -1,6 +1,7 @@
 import csv
 import os
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -29,3 +30,8 @@ def test_the_tutorials_commands_run_at_a_small_size(tmp_path):
     assert [row["id"] for row in rows] == [str(10_001 + i) for i in range(20)]
     for column in ("name", "brand", "price"):
         assert sum(row[column] in row["text"] for row in rows) >= 17, column
+    made = runpy.run_path(str(DOCS / "make_products.py"))
+    assert not [
+        row for row in rows for claim in made["PRAISE"] + made["SLOGANS"] if claim in row["text"]
+    ]
+    assert sum(row["status"] == "checked" and ". " in row["text"] for row in rows) >= 17

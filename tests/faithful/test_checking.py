@@ -80,6 +80,13 @@ def test_another_language_gets_no_english():
     assert compose(learned.habits, Record(0, fields), True) is None
 
 
+def test_a_word_that_the_model_barely_chose(learned):
+    checker = Checker(learned, ADA, 0)
+    forced, unsure = (checker.check(generation(SOUND, painter=p)) for p in (0.01, 0.2))
+    assert (forced.passed, unsure.passed) == (False, True)
+    assert unsure.generation.reason == "the model is unsure of “painter”"
+
+
 def test_a_word_under_the_threshold_fails_the_text_and_is_not_cut_out(learned):
     checker = Checker(learned, ADA, 0.2)
     found = checker.check(generation(SOUND, painter=0.1))
@@ -137,3 +144,13 @@ def test_a_record_table_backs_and_permits_a_word(learned):
         permitter = Permitter(known, ["islander"])
         assert bool(permitter.backed(permitter.facts(ADA))) == backed
         assert (not Checker(known, ADA, 0).check(text).faults) == backed
+
+
+def test_a_composed_sentence_keeps_the_models_sound_opening(learned):
+    checker = Checker(learned, ADA, 0)
+    for dates, start in {
+        "1966 - 2001": "Ada Quill (1966 - 2001), a",
+        "1966 - 2002": "Ada Quill, a",
+    }.items():
+        opening = checker.opening(checker.check(generation(f"Ada Quill ({dates}) was a sculptor.")))
+        assert compose(learned.habits, ADA, True, opening).text.startswith(start)

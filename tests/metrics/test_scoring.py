@@ -5,6 +5,7 @@ import pytest
 import sacrebleu
 from sacremoses import MosesDetokenizer
 
+from cdec.metrics.form import Form
 from cdec.metrics.significance import estimates, resampled_means
 from cdec.records import read_records
 from cdec.text.words import plain
