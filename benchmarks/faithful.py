@@ -93,7 +93,7 @@ MEASURES: dict[str, Callable[[list[Record], Outputs], dict[str, float]]] = {
 }
 # Each takes one part out of the search.
 ABLATIONS: dict[str, list[tuple[Any, str, Any]]] = {
-    "no-reward": [(faithful, "REWARD", 0.0)],
+    "no-reward": [(faithful.Permitter, "mentionable", lambda *_: [])],
     "no-permitting": [(faithful.Guide, "_restrict", lambda *_: None)],
     "no-back-off": [(faithful.Faithful, "_safe", lambda *_: None)],
     "no-check": [(faithful.Faithful, "choose", lambda _, __, found, ___: [next(iter(found))])],

@@ -7,6 +7,7 @@ import torch
 
 import cdec
 from cdec.corpus.folder import Corpus
+from cdec.faithful.knowledge import loads
 from cdec.store.folder import load_model
 from tests.conftest import STORED, execute
 
@@ -52,3 +53,28 @@ def test_training_resumes_from_the_checkpoint(tmp_path):
 def test_the_public_names():
     assert cdec.__all__ == ["CdecError", "Generation", "Generator", "Source", "Token", "load"]
     assert isinstance(cdec.load(STORED / "model"), cdec.Generator)
+
+
+SECOND = STORED.with_name("v2")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [*json.loads((SECOND / "expected.json").read_text()), "confident_seq2seq.pt"],
+)
+def test_models_of_the_second_format_give_the_same_confidences(name):
+    expected = json.loads((SECOND / "expected.json").read_text())[name.removesuffix(".pt")]
+    model, record = cdec.load(SECOND / name), next(iter(Corpus(STORED / "data").split("test")))
+    (tokens,) = model._force([record], record.references[:1])
+    assert [token.confidence for token in tokens] == pytest.approx(expected, rel=1e-3, abs=0)
+    assert loads(model._trained.evidence).habits.rate("birth_date") > 0.9
+
+
+def test_training_resumes_from_a_checkpoint_of_the_second_format(tmp_path):
+    flags = ["--restore-file", SECOND / "confident_seq2seq.pt", "--max-update", 9]
+    flags += ["--save-dir", tmp_path, "--disable-validation"]
+    assert "resuming confident_seq2seq" in execute("cdec-train", STORED / "data", *flags).stderr
+    before, after = (
+        load_model(path).model.kappa for path in (SECOND / "confident_seq2seq", tmp_path)
+    )
+    assert 0 < (before - after).abs() < 0.05

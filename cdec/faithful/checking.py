@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cdec.faithful.editing import owners_of, with_articles, without
-from cdec.faithful.habits import Doubt, stated
+from cdec.faithful.habits import Doubt, Habits, stated
 from cdec.faithful.knowledge import Knowledge
 from cdec.faithful.phrasing import slots
 from cdec.records import Record
@@ -16,6 +16,7 @@ from cdec.support.cuts import Text, cuts, large_cuts
 from cdec.support.facts import Fact, Facts
 from cdec.support.lexicon.grammar import COPULAS, PREPOSITIONS, QUALIFIERS
 from cdec.support.lexicon.relations import Kind
+from cdec.support.meanings import meaning_of
 from cdec.support.terms import is_year, stem, terms_of
 
 CHECKED, NEEDS_REVIEW = "checked", "needs_review"
@@ -69,7 +70,7 @@ class Checker:
         for word, owner in reversed(list(zip(verdict.words, owners, strict=True))):
             if word.evidence:
                 tokens[owner] = replace(tokens[owner], evidence=word.evidence, source=word.source)
-        reasons = [doubt.reason for doubt in faults + doubts] or _hesitations(text, scored)
+        reasons = [doubt.reason for doubt in faults + doubts] or _hesitations(habits, text, scored)
         reason = "; ".join(dict.fromkeys(reasons)) or None
         status = NEEDS_REVIEW if reason else CHECKED
         marked = replace(generation, tokens=tuple(tokens), status=status, reason=reason)
@@ -169,10 +170,15 @@ def _guesses(text: Text, tokens: Sequence[Token]) -> Iterator[Doubt]:
             yield Doubt(f"the model would hardly have written “{word.token}”", i, i + 1)
 
 
-def _hesitations(text: Text, tokens: Sequence[Token]) -> list[str]:
-    """What the text says its subject is, if the model only just preferred that to another word."""
+def _hesitations(habits: Habits, text: Text, tokens: Sequence[Token]) -> Iterator[str]:
+    """About what the text says that its subject is. These ask for a reader, not another text."""
     head = next((slot.head for slot in slots(text) if slot.lead in ("is a", "ist ein")), None)
     if head is None or text.is_verb(head) or text.keys[head] in PREPOSITIONS:
-        return []
-    unsure = tokens[head].probability < (_SURE if text.is_value(head) else _CLEAR)
-    return [f"the model is unsure of “{tokens[head].token}”"] if unsure else []
+        return
+    word, source = tokens[head].token, text.words[head].source
+    if tokens[head].probability < (_SURE if text.is_value(head) else _CLEAR):
+        yield f"the model is unsure of “{word}”"
+    elif source and text.is_value(head) and habits.is_english:
+        named = meaning_of(source.field, "en").kind is Kind.CLASS
+        if not (named or habits.is_kind(text.keys[head])):
+            yield f"“{word}”, from {source.field}, may not be a kind of thing"

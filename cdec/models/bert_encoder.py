@@ -32,12 +32,12 @@ class BertEncoder(Structure):
         self._config = config
 
     def forward(self, source: Tensor, words: Tensor) -> Tensor:
-        """(B, P, ·) ids and (B, S, D) embedded words, of which it takes only the shape."""
+        """(B, P, ·) ids and (B, S, D) embedded words -> (B, S, D)."""
         size = words.shape[1]
         pieces = self.narrow(read_pieces(self.backbone, source)[0])
         units = torch.arange(size, device=source.device)[:, None] + RESERVED
         owned = (source[:, None, :, OWNER] == units).to(pieces.dtype)  # (B, S, P)
         states = torch.bmm(owned / owned.sum(-1, keepdim=True).clamp(min=1), pieces)
         if not self._config.linearised:
-            states = self.structure(source[:, :size], states)
+            states = self.structure(source[:, :size], states + words)
         return states * dropout_mask(states, self._config.dropout if self.training else 0.0)

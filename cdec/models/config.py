@@ -19,6 +19,7 @@ class ModelConfig:
     # The search's defaults. A record of fewer words than `min_len` need not fill it.
     lenpen: float = 1.0
     min_len: int = 1
+    reward: float = 3.0  # with `faithful`: nats for a field that every training text states
     family: str = "pointer_generator"  # the architecture's name, less "confident_"
     copies: bool = True
     backbone: dict[str, Any] | None = None  # the pretrained part; see `backbone.describe`

@@ -64,12 +64,14 @@ def defaults(
     }
     if family in flags.PRETRAINED:
         values["warmup_updates"] = min(4000, updates // 10 + 1)
+        # Skipping from the start, a short run drops the copied words before it can copy.
+        values["variational_after"] = updates // 3
     if transformer:
         # T5's weights are on a larger scale than BERT's or BART's.
         t5 = "t5" in model_type
         values |= {"lr": [1e-3 if t5 else 1e-4], "dropout": flags.TransformerFlags.dropout}
         values |= {"valid_beam": 1, "valid_records": 200, "batch_size_valid": 32}
-        values |= {"rho": 1.0, "num_samples": 1, "variational_after": updates // 3}
+        values |= {"rho": 1.0, "num_samples": 1}
     elif family == "bert_to_rnn":  # Table 1
         values |= {"rho": 0.75, "gamma": 1 / 8, "score_lambda": 1 / 64, "dropout": 0.1}
     return values

@@ -22,7 +22,7 @@ from cdec.plugins import inheriting, recipe
 from cdec.plugins.dataset import RecordDataset
 from cdec.plugins.learning import learn
 from cdec.plugins.task import best_beside, export
-from cdec.plugins.validation import tune_length
+from cdec.plugins.validation import tune_length, tune_reward
 from cdec.store.checkpoint import checkpoint_entry, lasting_flags, load_checkpoint
 from cdec.store.initialising import vector_width
 from cdec.store.trained import Trained
@@ -112,6 +112,9 @@ def _tune_length(checkpoint: Path, corpus: Corpus, args: argparse.Namespace) -> 
     tune_length(trained, records, args.valid_beam, counts["text_units"] / counts["pairs"])
     config = trained.model.config
     logger.info("validation chose --lenpen %g --min-len %d", config.lenpen, config.min_len)
+    if args.faithful:
+        tune_reward(trained, records, args.valid_beam)
+        logger.info("validation chose a reward of %g for a field", trained.model.config.reward)
     state = torch.load(checkpoint, map_location="cpu", weights_only=True)
     state["extra_state"] |= checkpoint_entry(trained)
     checkpoint_utils.torch_persistent_save(state, str(checkpoint))

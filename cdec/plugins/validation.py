@@ -12,6 +12,7 @@ from cdec.search.settings import Settings
 from cdec.store.trained import Trained
 
 _SHORTEST_SHARE = 0.4  # of the mean training text
+_REWARDS = (3.0, 1.0)
 _F1_GIVEN_UP = 1.5  # points
 
 
@@ -51,3 +52,14 @@ def tune_length(trained: Trained, records: Sequence[Record], beam: int, mean_len
     else:
         best = max(sums, key=lambda choice: scoring.bleu_of(sums[choice]))
     model.config = replace(start, lenpen=best[0], min_len=best[1])
+
+
+def tune_reward(trained: Trained, records: Sequence[Record], beam: int) -> None:
+    """A model that states every field unprompted is only hurried by a large reward."""
+    model, scores = trained.model, {}
+    for reward in _REWARDS:
+        model.config = replace(model.config, reward=reward)
+        scores[reward] = statistics(trained, records, Settings(beam=beam, faithful=True))[
+            scoring.F1
+        ]
+    model.config = replace(model.config, reward=max(scores, key=scores.__getitem__))

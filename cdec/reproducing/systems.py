@@ -58,7 +58,7 @@ _PAPER_POINTER = f"{_PAPER_RNN} --lr 0.0005 --linearise --word-dropout 0"
 _PAPER = {
     "bert_to_bert": f"{_PAPER_BERT} --dropout 0.1 --valid-beam 8",
     BERT_TO_RNN: f"{_PAPER_BERT} --encoder-lr-scale 1 --encoder-embed-dim 768 --dropout 0.1 "
-    "--linearise --word-dropout 0 --no-copy",
+    "--linearise --word-dropout 0 --no-copy --variational-after 0",
     "structure_aware_seq2seq": f"{_PAPER_RNN} --lr 0.0005",
     **dict.fromkeys([BASELINE, CONFIDENT, *_ABLATIONS], _PAPER_POINTER),
 }

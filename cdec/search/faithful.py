@@ -18,7 +18,6 @@ from cdec.store.trained import Trained
 from cdec.text.codec import EncodedRecord
 from cdec.text.vocabulary import RESERVED
 
-REWARD = 3.0  # in nats, for a field that every training text states
 _MOST_SHORTENED = 3
 
 
@@ -37,8 +36,12 @@ class Faithful:
         record = self._knowledge.facts_only(source.record)
         return source if record is source.record else self._codec.encode_record(record)
 
-    def guide(self, sources: list[EncodedRecord], threshold: float, device: torch.device) -> Guide:
-        return Guide(self._free, list(map(self._brief, sources)), threshold, device)
+    def guide(
+        self, sources: list[EncodedRecord], reward: float, threshold: float, device: torch.device
+    ) -> Guide:
+        return Guide(
+            self._free, [self._brief(source, reward) for source in sources], threshold, device
+        )
 
     def choose(
         self, source: EncodedRecord, candidates: Iterable[Generation], settings: Settings
@@ -73,7 +76,7 @@ class Faithful:
         plain = compose(self._knowledge.habits, record, self._codec.spelling.capitalise, opening)
         return plain if plain and (longest is None or len(plain.tokens) <= longest) else None
 
-    def _brief(self, source: EncodedRecord) -> Brief:
+    def _brief(self, source: EncodedRecord, reward: float) -> Brief:
         facts = self._permitter.facts(source.record)
         words = [*self._codec.present(source), *self._permitter.backed(facts)]
         spelled = dict(zip(words, self._codec.spell(words, source), strict=True))
@@ -81,7 +84,7 @@ class Faithful:
         for rate, cues in self._permitter.mentionable(facts):
             # The last id tells words apart; the first may be a mere space.
             ids = [spelled[word][-1] for word in cues if spelled.get(word)]
-            rewards.append((REWARD * rate, ids))
+            rewards.append((reward * rate, ids))
         return Brief(Lexicon(spelled.values()), rewards)
 
 

@@ -86,7 +86,8 @@ def _search(
         doubled = copies[:, 1:] * (copies[:, 1:] == copies[:, :-1])
     guide = None
     if settings.faithful:
-        guide = _faithful(trained).guide(sources, settings.threshold, ids.device)
+        reward = trained.model.config.reward
+        guide = _faithful(trained).guide(sources, reward, settings.threshold, ids.device)
     return beam_search(decoding, torch.tensor(limits, device=ids.device), settings, doubled, guide)
 
 

@@ -87,6 +87,20 @@ def test_a_word_that_the_model_barely_chose(learned):
     assert unsure.generation.reason == "the model is unsure of “painter”"
 
 
+def test_a_new_word_for_the_subject_needs_a_field_that_names_kinds():
+    def record(word, field="focus"):
+        return Record(0, (("name", "Ada Quill"), (field, word)), (f"Ada Quill is a {word}.",))
+
+    learned = Knowledge.learn([record("poet", "focus" + "s" * n) for n in range(3)])
+    for word, field, status in [
+        ("poet", "focus", "checked"),
+        ("medicine", "focus", "needs_review"),
+        ("luthier", "occupation", "checked"),
+    ]:
+        found = Checker(learned, new := record(word, field), 0).check(generation(new.references[0]))
+        assert (found.passed, found.generation.status) == (True, status)
+
+
 def test_a_word_under_the_threshold_fails_the_text_and_is_not_cut_out(learned):
     checker = Checker(learned, ADA, 0.2)
     found = checker.check(generation(SOUND, painter=0.1))
@@ -147,10 +161,11 @@ def test_a_record_table_backs_and_permits_a_word(learned):
 
 
 def test_a_composed_sentence_keeps_the_models_sound_opening(learned):
-    checker = Checker(learned, ADA, 0)
-    for dates, start in {
-        "1966 - 2001": "Ada Quill (1966 - 2001), a",
-        "1966 - 2002": "Ada Quill, a",
-    }.items():
-        opening = checker.opening(checker.check(generation(f"Ada Quill ({dates}) was a sculptor.")))
-        assert compose(learned.habits, ADA, True, opening).text.startswith(start)
+    def composed(start):
+        checker = Checker(learned, ADA, 0)
+        found = checker.check(generation(f"{start} was a sculptor."))
+        return compose(learned.habits, ADA, True, checker.opening(found)).text
+
+    start = "Ada Quill (3 July 1966 - 9 May 2001)"
+    assert composed(start) == f"{start}, a painter, was born in Port Ellen."
+    assert composed(start.replace("2001", "2002")).startswith("Ada Quill, a painter, was born on")
