@@ -41,9 +41,8 @@ def tune_length(trained: Trained, records: Sequence[Record], beam: int, mean_len
         choices = [(lenpen, 1) for lenpen in (1.0, 0.5, 1.5, 0.0, 2.0)]
     sums = {}
     for lenpen, min_len in choices:
-        settings = Settings(beam=beam, lenpen=lenpen)
-        model.config = replace(start, min_len=min_len)
-        sums[lenpen, min_len] = statistics(trained, records, settings)
+        model.config = replace(start, lenpen=lenpen, min_len=min_len)
+        sums[lenpen, min_len] = statistics(trained, records, Settings(beam=beam))
     # `max` gives a tie to the earlier choice.
     if start.confident:
         needed = max(found[scoring.F1] for found in sums.values()) - _F1_GIVEN_UP * len(records)

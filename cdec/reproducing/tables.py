@@ -26,7 +26,7 @@ def figures(results: Mapping[str, Sequence[Mapping[str, Any]]]) -> dict[str, dic
     means = {row: np.mean([r["statistics"] for r in seeds], 0) for row, seeds in results.items()}
     found = {}
     for row, seeds in results.items():
-        against = "seq2seq" if row == "confident_seq2seq" else BASELINE
+        against = "seq2seq" if row in TABLES["Beyond the paper"] else BASELINE
         against = against if against in means and against != row else ""
         scores = compare([means[name] for name in (against, row) if name])[-1]
         audits = [seed["audit"] for seed in seeds]
