@@ -79,7 +79,6 @@ def _reproduce(args: argparse.Namespace) -> None:
     from cdec.tuning import tune_process
 
     tune_process()
-    logging.getLogger("cdec.api").setLevel(logging.ERROR)  # each row would repeat its warnings
     report = {
         "preset": args.preset,
         "machine": tables.machine(),

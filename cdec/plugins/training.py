@@ -89,7 +89,9 @@ def train(arch: str | None, argv: Sequence[str]) -> None:
         if torch.distributed.is_initialized():
             torch.distributed.destroy_process_group()
     if args.distributed_rank == 0 and best_beside(last).exists():
-        if not args.disable_validation and args.valid_beam > 1:  # a greedy search ignores lengths
+        # A Transformer validates greedily, to save time; that says little about a beam's lengths.
+        greedy = family(arch) in TRANSFORMERS and args.valid_beam == 1
+        if not (args.disable_validation or greedy):
             _tune_length(best_beside(last), corpus, args)
         folder = export(last)  # again, in case a run was killed between its last two writes
         advice = "" if args.faithful else f" (for the best text, train with {RECOMMENDED})"

@@ -141,12 +141,13 @@ class Experiment:
 
     def _decoded(self, row: str, run: Run) -> Result:
         from cdec.api import load
+        from cdec.search.generating import generate
         from cdec.search.settings import Settings
 
-        generator = load(run.folder / "model")
+        trained = load(run.folder / "model")._trained
         settings = Settings(threshold=ROWS[row].threshold, calibrated=ROWS[row].calibrated)
-        outputs = [generation for _, generation in generator._run(self.records, settings)]
-        kappa = generator._trained.model.kappa
+        outputs = generate(trained, list(map(trained.codec.encode_record, self.records)), settings)
+        kappa = trained.model.kappa
         return (run.outcome() or {}) | {
             "texts": [output.text for output in outputs],
             "kappa": None if kappa is None else kappa.item(),
