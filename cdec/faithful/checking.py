@@ -9,7 +9,7 @@ from cdec.faithful.habits import Doubt, Habits, stated
 from cdec.faithful.knowledge import Knowledge
 from cdec.faithful.phrasing import slots
 from cdec.records import Record
-from cdec.results import Generation, Token
+from cdec.results import Generation, Source, Token
 from cdec.support import Verdict
 from cdec.support.case import Basis
 from cdec.support.cuts import Text, cuts, large_cuts
@@ -59,7 +59,7 @@ class Checker:
         verdict = self._knowledge.auditor.audit(record, generation.text)
         text, owners = Text(verdict.words), owners_of(verdict.words, generation.tokens)
         faults = [Doubt(f"“{s.text}”: {s.reason}", s.start, s.end) for s in verdict.spans]
-        faults += [*_repeats(text), *_unqualified(record, text)]
+        faults += [*_repeats(text), *_reused_amounts(record, text), *_unqualified(record, text)]
         faults += map(Doubt, self._as_a_whole(generation, verdict, text))
         doubts = list(habits.oddities(text))
         doubts += () if self._pretrained else habits.fragments(record, text)
@@ -134,6 +134,16 @@ def _repeats(text: Text) -> Iterator[Doubt]:
             if same or (text.run(before, before + 1)[1] > i and not twins):
                 yield Doubt(f"“{text.words[i].token}” is said twice", i, i + 1)
         seen[key] = i
+
+
+def _reused_amounts(record: Record, text: Text) -> Iterator[Doubt]:
+    """A model with no price to give may give the weight again, in a later sentence."""
+    first: dict[Source, int] = {}
+    for i, word in enumerate(text.words):
+        if word.source and text.is_value(i) and word.token[0].isdecimal() and not record.triples:
+            later = first.setdefault(word.source, i) < text.sentence(i).start
+            if later and not word.source.index:  # not the 12 of a name such as "Halo 12"
+                yield Doubt(f"“{word.token}” is said twice", i, i + 1)
 
 
 def _holds(text: Text, name: Fact) -> bool:

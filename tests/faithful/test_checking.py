@@ -101,6 +101,13 @@ def test_a_new_word_for_the_subject_needs_a_field_that_names_kinds():
         assert (found.passed, found.generation.status) == (True, status)
 
 
+def test_an_amount_is_not_used_again_but_a_name_may_be(learned):
+    checker = Checker(learned, Record(0, (("name", "Halo 12"), ("weight", "17.6 kg"))), 0)
+    for second, refused in {"It is 17.6 kg.": True, "The Halo 12 is a product.": False}.items():
+        faults = checker.check(generation(f"The Halo 12 weighs 17.6 kg. {second}")).faults
+        assert any("said twice" in fault.reason for fault in faults) == refused
+
+
 def test_a_word_under_the_threshold_fails_the_text_and_is_not_cut_out(learned):
     checker = Checker(learned, ADA, 0.2)
     found = checker.check(generation(SOUND, painter=0.1))
