@@ -75,10 +75,10 @@ def record(name: str, figures: dict[str, Any]) -> None:
     """Print the figures and keep them in benchmarks/results/."""
     from importlib.metadata import version
 
-    info = Path("/proc/cpuinfo")
-    named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    from cdec.reproducing.tables import cpu_name
+
     machine = {
-        "cpu": named[1] if named else platform.processor(),
+        "cpu": cpu_name(),
         "cores": os.cpu_count(),
         "python": platform.python_version(),
         "torch": version("torch"),

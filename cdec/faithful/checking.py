@@ -12,7 +12,7 @@ from cdec.records import Record
 from cdec.results import Generation, Source, Token
 from cdec.support import Verdict
 from cdec.support.case import Basis
-from cdec.support.cuts import Text, cuts, large_cuts
+from cdec.support.cuts import Text, cuts
 from cdec.support.facts import Fact, Facts
 from cdec.support.lexicon.grammar import COPULAS, PREPOSITIONS, QUALIFIERS
 from cdec.support.lexicon.relations import Kind
@@ -85,8 +85,7 @@ class Checker:
             return None
         _, start, end = max(placed, key=lambda doubt: doubt.start)
         words = found.verdict.words
-        wrong = any(word.basis in (Basis.WRONG, Basis.MISPLACED) for word in words[start:end])
-        for cut in (large_cuts if wrong else cuts)(Text(words), start, end):
+        for cut in cuts(Text(words), start, end):
             shorter = self.check(without(found.generation, words, cut))
             if len(shorter.faults + shorter.doubts) < len(found.faults + found.doubts):
                 return self.shortened(shorter, cuts_left - 1)

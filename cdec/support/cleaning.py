@@ -6,8 +6,7 @@ from itertools import chain
 
 from cdec.records import Record
 from cdec.support.auditor import Auditor
-from cdec.support.case import Basis
-from cdec.support.cuts import AND, RELATIVES, Cut, Text, cuts, large_cuts
+from cdec.support.cuts import AND, RELATIVES, Cut, Text, cuts
 from cdec.support.dates import find_dates
 from cdec.support.facts import Facts
 from cdec.support.lexicon import grammar
@@ -29,12 +28,10 @@ def clean(auditor: Auditor, record: Record, verdict: Verdict, recast: bool = Fal
         if not verdict.spans:
             break
         text, span = Text(verdict.words), verdict.spans[-1]
-        # A wrong value is not mended by cutting a word out of it.
-        bases = {word.basis for word in verdict.words[span.start : span.end]}
-        wrong = not bases.isdisjoint((Basis.WRONG, Basis.MISPLACED))
-        tried = (large_cuts if wrong else cuts)(text, span.start, span.end)
+        tried = cuts(text, span.start, span.end)
         trials: Iterable[str] = (_without(verdict, cut) for cut in tried)
         if recast:
+            wrong = text.is_wrong(span.start, span.end)
             renamed = _renamed(record, verdict, span.end) if wrong or not span.start else ()
             trials = chain(renamed, trials, _recast(verdict, span.start))
         for trial in trials:

@@ -34,6 +34,9 @@ class Text:
     def is_value(self, i: int) -> bool:
         return self.is_content(i) and self.words[i].basis is Basis.VALUE
 
+    def is_wrong(self, start: int, end: int) -> bool:
+        return any(word.basis in (Basis.WRONG, Basis.MISPLACED) for word in self.words[start:end])
+
     def is_verb(self, i: int) -> bool:
         """A guess, for a word that is no value: "plays", "served", "born", "riding"."""
         ending = self.keys[i].endswith(("ed", "s", "born", "known", "ing", "ly"))
@@ -84,6 +87,9 @@ class Text:
 
 def cuts(text: Text, start: int, end: int) -> Iterator[Cut]:
     """The smallest first."""
+    if text.is_wrong(start, end):
+        yield from _large_cuts(text, start, end)  # no word cut out of a wrong value mends it
+        return
     if text.keys[start - 1] == text.keys[end] == '"':
         start, end = start - 1, end + 1
     if text.keys[start - 1].isdecimal() and terms_of(text.keys[start], "en")[0].month:
@@ -96,10 +102,10 @@ def cuts(text: Text, start: int, end: int) -> Iterator[Cut]:
         yield from _word_cuts(text, start, end)
     if not (text.is_verb(start) and text.is_content(start - 1)):
         yield from _phrase_cuts(text, *text.run(start, end))
-    yield from large_cuts(text, start, end)
+    yield from _large_cuts(text, start, end)
 
 
-def large_cuts(text: Text, start: int, end: int) -> Iterator[Cut]:
+def _large_cuts(text: Text, start: int, end: int) -> Iterator[Cut]:
     """A part of a bracket, the bracket, the last clause, or the sentence."""
     keys, sentence = text.keys, text.sentence(start)
     if inner := text.bracket(start):
