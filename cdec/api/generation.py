@@ -1,4 +1,4 @@
-"""Generating from a model folder. `cdec` exports what is public here."""
+"""Load a trained model and generate text with it."""
 
 import logging
 import os
