@@ -12,7 +12,7 @@ from statistics import fmean
 import cdec
 from benchmarks import harness
 from cdec.corpus.folder import Corpus
-from cdec.support.lexicon.grammar import FUNCTION_WORDS
+from cdec.verify.grammar import FUNCTION_WORDS
 
 
 def main() -> None:

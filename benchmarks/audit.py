@@ -20,11 +20,11 @@ from audit_planting import Planted, Planter, correct_texts
 
 from cdec.phrases.record_learning import learn_record_table
 from cdec.records import read_records, record_to_line, records_from_objects
-from cdec.support import Auditor
-from cdec.support.corpus import Corpus
-from cdec.support.entailment import DEFAULT_MODEL, ENTAILED, Entailment, load_judge
-from cdec.support.phrases import Phrases
-from cdec.support.verdict import offsets
+from cdec.verify import Auditor
+from cdec.verify.entailment import DEFAULT_MODEL, ENTAILED, Entailment, load_judge
+from cdec.verify.rules.cooccurrence import Corpus
+from cdec.verify.rules.phrases import Phrases
+from cdec.verify.verdict import offsets
 
 DATA = Path(os.environ.get("CDEC_DATA", Path(__file__).parents[2] / "shared" / "data"))
 TRAINING = {"webnlg": "webnlg/train", "wikibio": "wikibio/train", "e2e": "e2e/trainset.csv"}

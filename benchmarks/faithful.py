@@ -25,8 +25,8 @@ from cdec.records import Record
 from cdec.report.outputs import as_line
 from cdec.search import faithful
 from cdec.search.settings import Settings
-from cdec.support import Auditor
 from cdec.tuning import tune_process
+from cdec.verify import Auditor
 
 Outputs = Sequence[cdec.Generation]
 _MONTHS = (

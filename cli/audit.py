@@ -18,8 +18,8 @@ from cdec.records import ReadOptions, Record, normalise_name, read_records, reco
 from . import common
 
 if TYPE_CHECKING:
-    from cdec.support import Auditor, Verdict
-    from cdec.support.corpus import Corpus
+    from cdec.verify import Auditor, Verdict
+    from cdec.verify.rules.cooccurrence import Corpus
 
     Row = tuple[Record, list[Verdict]]
 
@@ -56,7 +56,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _audit(args: argparse.Namespace) -> int:
-    from cdec.support.divergence import Divergence
+    from cdec.verify.divergence import Divergence
 
     _check_usage(args)
     # The audit makes many small objects and no cycles; looking for some costs a fifth of its time.
@@ -111,11 +111,11 @@ def _prepare(args: argparse.Namespace) -> tuple["Auditor", Iterable[tuple[Record
     """The auditor, and each record with its texts."""
     from cdec.metrics.hypotheses import read_outputs
     from cdec.phrases.folder import load_record_table
-    from cdec.support import Auditor, Evidence
-    from cdec.support.confidence import Confidence
-    from cdec.support.corpus import MOST_TEXTS, Corpus
-    from cdec.support.entailment import DEFAULT_MODEL, Entailment, load_judge
-    from cdec.support.phrases import Phrases
+    from cdec.verify import Auditor, Evidence
+    from cdec.verify.confidence import Confidence
+    from cdec.verify.entailment import DEFAULT_MODEL, Entailment, load_judge
+    from cdec.verify.rules.cooccurrence import MOST_TEXTS, Corpus
+    from cdec.verify.rules.phrases import Phrases
 
     table = load_record_table(args.phrases) if args.phrases else None
     model = None
@@ -162,7 +162,7 @@ def _read_both(
 ) -> tuple["Corpus", Iterable[Record]]:
     """The corpus and the input. A column that a flag names need be in only one of them."""
     from cdec.records.roles import TEXT_NAMES
-    from cdec.support.corpus import Corpus
+    from cdec.verify.rules.cooccurrence import Corpus
 
     # Remembered columns may be absent; named ones may not.
     optional = replace(
@@ -225,7 +225,7 @@ def _rows(auditor: "Auditor", texts: Iterable[tuple[Record, Sequence[str]]]) -> 
 
 
 def _cleaning(auditor: "Auditor", rows: Iterable["Row"], out: TextIO) -> Iterator["Row"]:
-    from cdec.support.cleaning import cleaned
+    from cdec.faithful.cleaning import cleaned
 
     whole = kept = total = 0
     for record, verdicts in rows:
@@ -245,7 +245,7 @@ def _write(args: argparse.Namespace, out: TextIO, rows: Iterable["Row"]) -> None
     from cdec.report.audit import audit_text
     from cdec.report.page import write_page
     from cdec.report.terminal import wants_colour
-    from cdec.support.case import SUPPORTED
+    from cdec.verify.rules.annotated import SUPPORTED
 
     systems = args.hyp or ["text"]
     if args.output_format == "html":

@@ -45,7 +45,7 @@ def _reproduce(args: argparse.Namespace) -> None:
     from cdec.files import replacing
     from cdec.reproducing import runs, tables
     from cdec.reproducing.rows import Experiment
-    from cdec.support.entailment import DEFAULT_MODEL
+    from cdec.verify.entailment import DEFAULT_MODEL
 
     if args.preset == "paper" and not (args.glove and args.glove.is_file()):
         raise CdecError("--preset paper starts from GloVe; give glove.6B.200d.txt with --glove")

@@ -80,9 +80,9 @@ def _add_support(
     result: dict[str, Any],
 ) -> None:
     """The columns that need no reference."""
-    from cdec.support import Auditor
-    from cdec.support.divergence import Divergence
-    from cdec.support.entailment import DEFAULT_MODEL, Entailment, load_judge
+    from cdec.verify import Auditor
+    from cdec.verify.divergence import Divergence
+    from cdec.verify.entailment import DEFAULT_MODEL, Entailment, load_judge
 
     model = None if args.entailment is None else args.entailment or DEFAULT_MODEL
     auditor = Auditor(Entailment(load_judge(model))) if model else Auditor()

@@ -4,20 +4,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from cdec.faithful.cuts import Text, cuts
 from cdec.faithful.editing import owners_of, with_articles, without
 from cdec.faithful.habits import Doubt, Habits, stated
 from cdec.faithful.knowledge import Knowledge
 from cdec.faithful.phrasing import slots
 from cdec.records import Record
 from cdec.results import Generation, Source, Token
-from cdec.support import Verdict
-from cdec.support.case import Basis
-from cdec.support.cuts import Text, cuts
-from cdec.support.facts import Fact, Facts
-from cdec.support.lexicon.grammar import COPULAS, PREPOSITIONS, QUALIFIERS
-from cdec.support.lexicon.relations import Kind
-from cdec.support.meanings import meaning_of
-from cdec.support.terms import is_year, stem, terms_of
+from cdec.verify import Verdict
+from cdec.verify.grammar import COPULAS, PREPOSITIONS, QUALIFIERS
+from cdec.verify.rules.annotated import Basis
+from cdec.verify.rules.facts import Fact, Facts
+from cdec.verify.rules.field_names import meaning_of
+from cdec.verify.rules.lexicon.relations import Kind
+from cdec.verify.values.terms import is_year, stem, terms_of
 
 CHECKED, NEEDS_REVIEW = "checked", "needs_review"
 _SURE = 0.3  # the least probability of a phrase's main word, if it is no value

@@ -7,12 +7,12 @@ from cdec.faithful.checking import CHECKED, NEEDS_REVIEW
 from cdec.faithful.habits import RARELY, Habits
 from cdec.records import Record
 from cdec.results import Generation, Source, Token
-from cdec.support.facts import Fact, Facts
-from cdec.support.lexicon import words
-from cdec.support.lexicon.grammar import PREPOSITIONS, article_before
-from cdec.support.lexicon.relations import Kind
-from cdec.support.terms import is_year
 from cdec.text.words import Tokeniser, fold, plain
+from cdec.verify.grammar import PREPOSITIONS, article_before
+from cdec.verify.rules.facts import Fact, Facts
+from cdec.verify.rules.lexicon import words
+from cdec.verify.rules.lexicon.relations import Kind
+from cdec.verify.values.terms import is_year
 
 _MOST_FIELDS, _LONGEST_VALUE = 4, 8
 # A field such as `release_date` or `birth_place` is told as an event, in this order.

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from cdec.faithful.cuts import Cut
 from cdec.results import Generation, Token
-from cdec.support.cuts import Cut
-from cdec.support.lexicon.grammar import article_before
-from cdec.support.verdict import Word
+from cdec.verify.grammar import article_before
+from cdec.verify.verdict import Word
 
 
 def owners_of(words: Sequence[Word], tokens: Sequence[Token]) -> list[int]:

@@ -7,17 +7,17 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from cdec.faithful.cuts import Text
 from cdec.faithful.phrasing import Slot, shapes, slots, stretches
 from cdec.records import Record
 from cdec.results import Source
-from cdec.support import Verdict
-from cdec.support.case import Basis, language
-from cdec.support.cuts import Text
-from cdec.support.lexicon import words
-from cdec.support.lexicon.grammar import INDEFINITE
-from cdec.support.lexicon.relations import Kind
-from cdec.support.meanings import meaning_of
-from cdec.support.terms import terms_of
+from cdec.verify import Verdict
+from cdec.verify.grammar import INDEFINITE
+from cdec.verify.rules.annotated import Basis, language
+from cdec.verify.rules.field_names import meaning_of
+from cdec.verify.rules.lexicon import words
+from cdec.verify.rules.lexicon.relations import Kind
+from cdec.verify.values.terms import terms_of
 
 RARELY = 0.1  # a field stated in a smaller share of its texts is not worth stating
 _ENGLISH = words("the is was of and it with by from")

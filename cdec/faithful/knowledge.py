@@ -8,11 +8,11 @@ from functools import lru_cache
 from cdec.faithful.habits import Habits
 from cdec.phrases.record_table import RecordTable
 from cdec.records import Record
-from cdec.support import Auditor
-from cdec.support.corpus import Corpus
-from cdec.support.lexicon import words
-from cdec.support.lexicon.grammar import NO, YES
-from cdec.support.phrases import Phrases
+from cdec.verify import Auditor
+from cdec.verify.grammar import NO, YES
+from cdec.verify.rules.cooccurrence import Corpus
+from cdec.verify.rules.lexicon import words
+from cdec.verify.rules.phrases import Phrases
 
 MOST_RECORDS = 20_000
 _TEXTS_FOR_HABITS = 6_000

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from cdec.faithful.habits import RARELY
 from cdec.faithful.knowledge import Knowledge
 from cdec.records import Record
-from cdec.support.facts import ROOT, Facts
-from cdec.support.lexicon import grammar, places
-from cdec.support.lexicon.relations import Kind
-from cdec.support.meanings import LINKING, SYNONYMS, UNITS
-from cdec.support.terms import Sort, Term, terms_of
+from cdec.verify import grammar
+from cdec.verify.rules.facts import ROOT, Facts
+from cdec.verify.rules.field_names import LINKING, SYNONYMS, UNITS
+from cdec.verify.rules.lexicon import places
+from cdec.verify.rules.lexicon.relations import Kind
+from cdec.verify.values.terms import Sort, Term, terms_of
 
 
 class Mentionable(NamedTuple):

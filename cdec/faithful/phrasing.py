@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from cdec.faithful.cuts import AND, Text
 from cdec.records import Record
-from cdec.support.cuts import AND, Text
-from cdec.support.lexicon import grammar
-from cdec.support.lexicon.relations import Kind
-from cdec.support.meanings import meaning_of
 from cdec.text.words import fold
+from cdec.verify import grammar
+from cdec.verify.rules.field_names import meaning_of
+from cdec.verify.rules.lexicon.relations import Kind
 
 VALUE = "<value>"
 _SAME = {"an": "a", "was": "is", "were": "are", "war": "ist", "eine": "ein"}

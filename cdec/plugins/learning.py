@@ -9,7 +9,7 @@ from cdec.corpus.folder import Corpus
 from cdec.corpus.spooling import spooled
 from cdec.errors import CdecError
 from cdec.faithful import knowledge
-from cdec.faithful.pairs import repaired
+from cdec.faithful.training_pairs import repaired
 from cdec.records import Record
 
 logger = logging.getLogger(__name__)

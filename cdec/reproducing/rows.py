@@ -15,11 +15,11 @@ from cdec.records import Record
 from cdec.reproducing import systems
 from cdec.reproducing.runs import Run, store, stored, train_all
 from cdec.reproducing.systems import BASELINE, BERT_TO_RNN, CONFIDENT, ROWS
-from cdec.support import Auditor
-from cdec.support.divergence import Divergence
-from cdec.support.entailment import Entailment, load_judge
 from cdec.text.learning import CodecOptions
 from cdec.text.words import Tokeniser
+from cdec.verify import Auditor
+from cdec.verify.divergence import Divergence
+from cdec.verify.entailment import Entailment, load_judge
 
 logger = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from cdec.faithful.pairs import repaired
+from cdec.faithful.training_pairs import repaired
 from tests.faithful.conftest import ADA
 
 

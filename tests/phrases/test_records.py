@@ -7,8 +7,8 @@ import pytest
 from cdec.phrases.record_learning import learn_record_table
 from cdec.phrases.record_table import Entry, RecordTable
 from cdec.records import Record, read_records
-from cdec.support.phrases import Phrases
-from tests.support.marks import assert_marks
+from cdec.verify.rules.phrases import Phrases
+from tests.verify.marks import assert_marks
 
 from . import toy
 
@@ -71,7 +71,7 @@ def test_a_phrase_backs_its_words_only_together_and_a_claim_only_if_usual():
 
 
 def test_using_a_table_and_asking_for_help_need_no_numba():
-    modules = "cdec.support.phrases, cdec.phrases.folder, cdec_cli.phrases"
+    modules = "cdec.verify.rules.phrases, cdec.phrases.folder, cdec_cli.phrases"
     code = f"import sys, {modules}; assert not {{'numba', 'scipy', 'torch'}} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 

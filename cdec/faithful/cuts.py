@@ -1,0 +1,200 @@
+"""Ways to take a span out of a text and leave a sentence. They rest on function words alone."""
+
+from collections.abc import Iterator, Sequence
+
+from cdec.text.words import fold
+from cdec.verify import grammar
+from cdec.verify.rules.annotated import SENTENCE_ENDS, Basis
+from cdec.verify.rules.field_names import find_countries
+from cdec.verify.rules.lexicon import words
+from cdec.verify.values.terms import stem, terms_of
+from cdec.verify.verdict import Word
+
+Cut = tuple[int, int]  # words from the first to before the second
+
+AND = words("and und")
+RELATIVES = words("who which that")
+_FUNCTION = frozenset().union(*grammar.FUNCTION_WORDS.values())
+_TAILS = grammar.CLAUSE_OPENERS | words(", ; -- best known der die")
+_ENDS = SENTENCE_ENDS | words(", ; )")
+_PAUSES = words(", ; --")
+_OF = words("of 's von")
+
+
+class Text:
+    """An audited text. `keys` has a full stop past the end, so that [-1] is one too."""
+
+    def __init__(self, audited: Sequence[Word]) -> None:
+        self.words = audited
+        self.keys = [fold(word.token) for word in audited] + ["."]
+
+    def is_content(self, i: int) -> bool:
+        key = self.keys[i]
+        return 0 <= i < len(self.words) and key not in _FUNCTION and not self.words[i].punctuation
+
+    def is_value(self, i: int) -> bool:
+        return self.is_content(i) and self.words[i].basis is Basis.VALUE
+
+    def is_wrong(self, start: int, end: int) -> bool:
+        return any(word.basis in (Basis.WRONG, Basis.MISPLACED) for word in self.words[start:end])
+
+    def is_verb(self, i: int) -> bool:
+        """A guess, for a word that is no value: "plays", "served", "born", "riding"."""
+        ending = self.keys[i].endswith(("ed", "s", "born", "known", "ing", "ly"))
+        return self.is_content(i) and not self.is_value(i) and ending
+
+    def names_field(self, i: int) -> bool:
+        word = self.words[i]
+        named = (word.evidence or "").rpartition(" ")[2].split("_")
+        return word.basis is Basis.FIELD and stem(self.keys[i]) in map(stem, named)
+
+    def is_people(self, i: int) -> bool:
+        """Is this "Welsh" in "a Welsh …"?"""
+        found = next(find_countries(terms_of(self.keys[i], "en")), None)
+        return bool(found and found.adjective) and self.keys[i - 1] in grammar.INDEFINITE
+
+    def can_end(self, i: int) -> bool:
+        """Can a phrase stop on this word? Not on a verb, as in "born [in Leeds]"."""
+        if self.is_people(i):
+            return False
+        if self.keys[i] in (")", '"') or self.is_value(i):
+            return True
+        backed = self.is_content(i) and self.words[i].basis in (Basis.FIELD, Basis.INFERRED)
+        return backed and not self.is_verb(i)
+
+    def sentence(self, inside: int) -> range:
+        first = max((i + 1 for i in range(inside) if self.keys[i] in SENTENCE_ENDS), default=0)
+        return range(first, next(i for i in self._onward(inside) if self.keys[i] in SENTENCE_ENDS))
+
+    def bracket(self, inside: int) -> range | None:
+        """The words in the brackets around this one."""
+        for i in reversed(range(self.sentence(inside).start, inside)):
+            if self.keys[i] in ("(", ")"):
+                opens = self.keys[i] == "(" and ")" in self.keys[inside:]
+                return range(i + 1, self.keys.index(")", inside)) if opens else None
+        return None
+
+    def run(self, start: int, end: int) -> Cut:
+        """The span with the content words on both sides of it."""
+        while self.is_content(start) and self.is_content(start - 1):
+            start -= 1
+        while self.is_content(end - 1) and self.is_content(end):
+            end += 1
+        return start, end
+
+    def _onward(self, start: int) -> range:
+        return range(start, len(self.keys))
+
+
+def cuts(text: Text, start: int, end: int) -> Iterator[Cut]:
+    """The smallest first."""
+    if text.is_wrong(start, end):
+        yield from _large_cuts(text, start, end)  # no word cut out of a wrong value mends it
+        return
+    if text.keys[start - 1] == text.keys[end] == '"':
+        start, end = start - 1, end + 1
+    if text.keys[start - 1].isdecimal() and terms_of(text.keys[start], "en")[0].month:
+        # A day is no use without its month: "(born [4 May 1900] in Leeds)".
+        start, last = start - 1, text.run(start, start + 1)[1]
+        end = max(last, end - (text.keys[end - 1] in grammar.PREPOSITIONS))
+        if text.bracket(start) and text.keys[end] in grammar.PREPOSITIONS:
+            yield start, end
+    else:
+        yield from _word_cuts(text, start, end)
+    if not (text.is_verb(start) and text.is_content(start - 1)):
+        yield from _phrase_cuts(text, *text.run(start, end))
+    yield from _large_cuts(text, start, end)
+
+
+def _large_cuts(text: Text, start: int, end: int) -> Iterator[Cut]:
+    """A part of a bracket, the bracket, the last clause, or the sentence."""
+    keys, sentence = text.keys, text.sentence(start)
+    if inner := text.bracket(start):
+        # The commas of "May 4, 1990" and "Leeds, England" divide nothing.
+        marks = [
+            i for i in inner if keys[i] == ";" or (keys[i] == "," and not text.is_value(i + 1))
+        ]
+        marks = [i for i in marks if keys[i] == ";" or not keys[i + 1][0].isdecimal()]
+        left = max((i for i in marks if i < start), default=None)
+        right = min((i for i in marks if i >= end), default=None)
+        if left is not None:
+            yield left, right or inner.stop
+        elif right is not None:
+            yield inner.start, right + 1
+        yield inner.start - 1, inner.stop + 1
+    for i in range(start, sentence.start + 2, -1) if not inner else ():
+        if keys[i] in _TAILS and keys[i - 1] not in _TAILS and not text.bracket(i):
+            verbs = (grammar.COPULAS | {"has"}).intersection(keys[sentence.start : i - 1])
+            if verbs and text.can_end(i - 1):
+                yield i, sentence.stop
+                break
+    if sentence.start:  # the first cannot go: the rest lean on it for their subject
+        yield sentence.start, min(sentence.stop + 1, len(text.words))
+
+
+def _word_cuts(text: Text, start: int, end: int) -> Iterator[Cut]:
+    """Some words of a noun phrase."""
+    keys, (first, last) = text.keys, text.run(start, end)
+    if not text.is_content(start):
+        named = end == start + 1 and not text.words[start].punctuation  # "Ada [May] Quill"
+        if (named or keys[start] == '"') and text.is_value(start - 1) and text.is_value(end):
+            yield start, end
+        return
+    indefinite = keys[first - 1] in grammar.INDEFINITE
+    in_subject = grammar.COPULAS.isdisjoint(keys[:start]) and not text.bracket(start)
+    adverb = keys[start].endswith("ly") or (keys[start - 1] in RELATIVES and text.is_verb(end))
+    if adverb and end == start + 1 and not text.is_value(end):
+        yield start, end  # "who [last] played"
+    elif indefinite and keys[end] == "'s":
+        yield start, end + 1  # "a [men's] coach"
+    elif end < last:
+        if all(text.names_field(i) or not text.words[i].evidence for i in range(end, last)):
+            return  # "has a [poor] rating" would say nothing
+        whole = text.is_value(end) and not text.words[end].source.index  # type: ignore[union-attr]
+        listed = first == start and keys[first - 1] in AND | {","} and not text.is_verb(start)
+        between = text.is_value(start - 1) and text.is_value(end)
+        if indefinite or in_subject or listed or between or (whole and not text.is_verb(start)):
+            yield start, end  # "a [famous] painter", "John [Paul] Smith"
+    elif first < start and text.is_value(start - 1) and not indefinite:
+        bare = keys[first - 1] in grammar.PREPOSITIONS or text.bracket(start)
+        named = in_subject and keys[end] in grammar.COPULAS | {"(", ","}
+        if named or (bare and not keys[start - 1].isdecimal()):
+            yield start, end  # "for Leeds [F.C.]"
+    elif text.is_people(start - 1) and keys[end] in AND | {","} and text.is_content(end + 1):
+        yield start, end + 1  # "a Welsh [poet and] painter"
+
+
+def _phrase_cuts(text: Text, start: int, end: int) -> Iterator[Cut]:
+    """A whole noun phrase, with what leads to it and what hangs on it."""
+    keys = text.keys
+    while keys[end] in _OF or (keys[end] == "(" and ")" in keys[end:]):
+        after = end + 1 + (keys[end + 1] in grammar.DETERMINERS)
+        end = keys.index(")", end) + 1 if keys[end] == "(" else text.run(after, after + 1)[1]
+        end = min(end, len(text.words))
+    lead = start
+    while keys[lead - 1] in grammar.DETERMINERS and text.is_content(start):
+        lead -= 1
+    listed = keys[end] in AND | {","} and text.is_content(end + 1) and not text.is_verb(end + 1)
+    if listed and text.is_content(start) and keys[lead - 1] not in AND | _PAUSES | {"(", "."}:
+        yield start, end + 1  # "a [poet and] painter"
+    if keys[end] not in _ENDS | _TAILS | grammar.PREPOSITIONS:
+        return
+    if keys[lead] not in _TAILS | grammar.PREPOSITIONS:
+        lead -= 1
+    if keys[lead] not in _TAILS | grammar.PREPOSITIONS or lead < text.sentence(start).start + 2:
+        return
+    if keys[lead] in grammar.PREPOSITIONS and keys[end] in AND and not text.is_verb(end + 1):
+        return  # "for [Leeds] and the national team"
+    if text.is_verb(lead - 1) and keys[lead] in grammar.PREPOSITIONS:
+        if keys[end] in grammar.PREPOSITIONS:
+            yield lead, end  # "plays [for Leeds] as a winger"
+        while text.is_verb(lead - 1) or keys[lead - 1] in _TAILS | grammar.COPULAS | {"has"}:
+            lead -= 1
+        if keys[lead] not in _TAILS or keys[end] in grammar.PREPOSITIONS:
+            return
+    while keys[lead - 1] in _PAUSES | AND:
+        lead -= 1
+    # What follows a clause's own verb cannot outlive it.
+    verbal = not RELATIVES.isdisjoint(keys[lead:end])
+    if lead > 0 and text.can_end(lead - 1) and not (verbal and keys[end] not in _ENDS):
+        yield lead, end  # "a painter [from Leeds]"

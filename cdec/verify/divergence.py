@@ -1,0 +1,96 @@
+"""Totals over many audited texts: how far texts and records diverge, overall and by field."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from cdec.records import Record
+from cdec.records.record import SUBJECT
+from cdec.text.words import fold
+from cdec.verify.entailment import ENTAILED
+from cdec.verify.rules.annotated import Basis
+from cdec.verify.verdict import Verdict
+
+_COMMONEST = 20
+
+
+@dataclass(slots=True)
+class _Field:
+    texts: int = 0
+    stated: int = 0
+    contradicted: int = 0
+    words: int = 0
+    unsupported: int = 0
+
+
+class Divergence:
+    """Shares are on 0-100, as in `cdec-score`."""
+
+    def __init__(self) -> None:
+        self.texts = self.divergent = 0
+        self._words = self._unsupported = self._covered = self._flawed = 0
+        self._judged = self._entailed = 0
+        self._faithfulness = 0.0
+        self._fields: defaultdict[str, _Field] = defaultdict(_Field)
+        self._phrases: Counter[str] = Counter()
+
+    def add(self, record: Record, verdict: Verdict) -> None:
+        words = [word for word in verdict.words if not word.punctuation]
+        unsupported = [word for word in words if not word.supported]
+        self.texts += 1
+        self.divergent += bool(unsupported)
+        self._words += len(words)
+        self._unsupported += len(unsupported)
+        self._covered += len(verdict.fields_covered)
+        self._flawed += verdict.flaw is not None
+        self._faithfulness += verdict.faithfulness
+        if verdict.entailment is not None:
+            self._judged += 1
+            self._entailed += verdict.entailment >= ENTAILED
+        self._phrases.update({fold(span.text) for span in verdict.spans})
+        contradicted = {
+            word.source.field
+            for word in unsupported
+            if word.source and word.basis in (Basis.WRONG, Basis.MISPLACED)
+        }
+        for name in {name for name, _ in record.fields if name != SUBJECT or not record.triples}:
+            field = self._fields[name]
+            field.texts += 1
+            field.stated += name in verdict.fields_covered
+            field.contradicted += name in contradicted
+            field.words += len(words)
+            field.unsupported += len(unsupported)
+
+    def totals(self) -> dict[str, float | None]:
+        texts = max(self.texts, 1)
+        return {
+            "faithfulness": round(self._faithfulness / texts, 4),
+            "divergent": _share(self.divergent, texts),
+            "unsupported_words": _share(self._unsupported, self._words),
+            "fields_covered": round(self._covered / texts, 2),
+            "ill_formed": _share(self._flawed, texts),
+            "entailed": _share(self._entailed, self._judged) if self._judged else None,
+        }
+
+    def report(self) -> dict[str, Any]:
+        fields = sorted(self._fields.items(), key=lambda item: (-item[1].texts, item[0]))
+        phrases = sorted(self._phrases.items(), key=lambda item: (-item[1], item[0]))
+        return {
+            "texts": self.texts,
+            **self.totals(),
+            "fields": [
+                {
+                    "field": name,
+                    "texts": field.texts,
+                    "stated": _share(field.stated, field.texts),
+                    "contradicted": _share(field.contradicted, field.texts),
+                    "unsupported_words": _share(field.unsupported, field.words),
+                }
+                for name, field in fields
+            ],
+            "commonest_unsupported": [{"text": t, "texts": n} for t, n in phrases[:_COMMONEST]],
+        }
+
+
+def _share(part: int, whole: int) -> float:
+    return round(100 * part / max(whole, 1), 2)

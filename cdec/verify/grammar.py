@@ -1,0 +1,89 @@
+"""Closed classes of words, in lower case and without accents."""
+
+import re
+
+from cdec.text.dates import MONTHS as ENGLISH_MONTHS
+from cdec.verify.rules.lexicon import words
+
+ARTICLES = words("a an the ein eine einer eines einem einen der das dem")
+INDEFINITE = words("a an ein eine")
+DETERMINERS = ARTICLES | words(
+    "its his her their our your my this that these those some any each every another whose no"
+)
+COPULAS = words("is are was were be been being became becomes remains ist war sind waren")
+PREPOSITIONS = words(
+    """of in on at by for from to with as into onto near about over under between during through
+    throughout within without across along alongside among amongst around above below beside behind
+    against towards toward upon via per than like since until till after before inside outside
+    von vom im am bei beim fur aus mit zu zum zur nach auf als bis seit uber unter"""
+)
+LONG_PREPOSITIONS = frozenset(
+    [f"in {noun} of" for noun in words("front excess favour favor honour honor spite")]
+    + ["on behalf of", "on top of", "by virtue of", "in respect of"]
+)
+CONJUNCTIONS = words("and or but nor und oder sowie aber")
+# Each of these starts a new statement.
+CLAUSE_OPENERS = CONJUNCTIONS | words(
+    """who whom whose which that where when while whilst whereas although though because after
+    before despite with so if welcher welche"""
+)
+NEGATIONS = words("not no non never without nor neither cannot nicht kein keine ohne")
+
+_ENGLISH = words(
+    """a an the its his her their our your my this that these those some any each every another
+    whose no is are was were be been being has have had having do does did done can could may might
+    will would shall should must cannot of in on at by for from to with as into onto about over
+    under between during through throughout within without across along alongside among amongst
+    around above below behind against towards toward upon via per than like since until till after
+    before inside and or but nor who whom which what where when while whilst whereas although though
+    because despite so if how why not non neither either both he she it they we you i me him them
+    there here itself himself herself themselves also too then thus therefore however yet still just
+    only even very quite rather such same other others all more less much out up down off one ones
+    's 't n't 're 've 'll 'd 'm etc well now own else isn aren wasn weren doesn didn hasn haven"""
+)
+_GERMAN = words(
+    """der die das des dem den ein eine einer eines einem einen ist war sind waren wird wurde wurden
+    hat hatte von vom im in am an bei beim fur aus mit zu zum zur nach auf als bis seit uber unter
+    und oder sowie aber er sie es sein seine seiner seinem seinen ihr ihre ihrer ihren sich auch
+    nicht kein keine ohne welcher welche durch um vor wie noch dort"""
+)
+FUNCTION_WORDS = {"en": _ENGLISH, "de": _GERMAN}
+
+_GERMAN_MONTHS = """januar februar marz april mai juni juli august september oktober
+    november dezember"""
+MONTHS = {
+    **{name[:3].lower(): i for i, name in enumerate(ENGLISH_MONTHS, 1)},
+    **{name.lower(): i for i, name in enumerate(ENGLISH_MONTHS, 1)},
+    **{name: i for i, name in enumerate(_GERMAN_MONTHS.split(), 1)},
+    "sept": 9,
+}
+
+_CARDINALS = """zero one two three four five six seven eight nine ten eleven twelve thirteen
+    fourteen fifteen sixteen seventeen eighteen nineteen twenty"""
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_TENS = "thirty forty fifty sixty seventy eighty ninety"
+NUMBER_WORDS = {
+    **{word: i for i, word in enumerate(_CARDINALS.split())},
+    **{word: i for i, word in enumerate(_ORDINALS.split(), 1)},
+    **{word: 10 * i for i, word in enumerate(_TENS.split(), 3)},
+}
+SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9}
+
+YES = words("yes true ja")
+NO = words("no false nein")
+
+# Left out, each of these changes what the value after it means.
+QUALIFIERS = NEGATIONS | words(
+    """former formerly ex less more under over below above before after about around approximately
+    approx circa c ca possibly probably almost nearly up"""
+)
+
+# Only where spelling tells: not "hour", "European", "one" or "unit", nor "NBA".
+_SOUND = re.compile(
+    r"(?P<vowel>[AaIi]|[Ee](?![uw])|[Oo](?!n[ce]))[a-z]|(?![Hh])[^\W\daeiouAEIOU][lrh]?[aeiouy]"
+)
+
+
+def article_before(word: str, otherwise: str = "a") -> str:
+    sound = _SOUND.match(word)
+    return otherwise if sound is None else "an" if sound["vowel"] else "a"

@@ -1,0 +1,1 @@
+"""The rule-based verifier: matching, word lists and corpus counts."""

@@ -1,0 +1,197 @@
+"""A record, indexed for looking its words up."""
+
+import re
+from collections.abc import Sequence, Set
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from cdec.records import Record
+from cdec.results import Source
+from cdec.verify.grammar import NO, YES
+from cdec.verify.rules.field_names import UNITS, Meaning, find_countries, meaning_of
+from cdec.verify.rules.lexicon.relations import Kind
+from cdec.verify.values.dates import Date, find_dates
+from cdec.verify.values.terms import Sort, Term, is_year, terms_of
+
+ROOT = 6  # letters that "produces" and "product" share
+_GUARDED = ("'=", "'+", "'-", "'@")  # CSV output puts an apostrophe before a would-be formula
+_CLOCK = re.compile(r"\d\d?(?::\d\d){1,2}|\d\d?(?::\d\d)? ?[ap]\.?m\.?", re.IGNORECASE)
+_TRUTHS = dict.fromkeys(YES, True) | dict.fromkeys(NO, False)
+_BREAKS = tuple(",;()[]")
+
+
+class Value(NamedTuple):
+    terms: Sequence[Term]  # without punctuation
+    indices: Sequence[int]  # of each term's word in `value.split()`
+    breaks: Set[int]  # where an item begins or ends: "Leeds, England" has 0, 1 and 2
+    aside: int  # where a bracket opens: "Mercury (planet)" has 1
+    dates: Sequence[Date]
+    dated: Sequence[int]  # positions of days and months
+    kind: Kind
+
+
+class Fact(NamedTuple):
+    name: str
+    text: str
+    value: Value
+    meaning: Meaning
+    kind: Kind
+
+    def source(self, position: int = 0) -> Source:
+        indices = self.value.indices
+        return _source(self.name, indices[position] if indices else 0)
+
+    @property
+    def truth(self) -> bool | None:
+        """What a yes-or-no field says; None for any other field."""
+        return _TRUTHS.get(self.text.lower())
+
+
+class Facts:
+    def __init__(self, record: Record, lang: str) -> None:
+        self.record = record
+        self.all: list[Fact] = []
+        self._by_kinds: dict[tuple[Kind, ...], frozenset[int]] = {}
+        places: dict[str, list[tuple[int, int]]] = {}  # key -> (fact, position)
+        self.places = places
+        unknown, firm = (
+            Kind.UNKNOWN,
+            (Kind.TIME, Kind.NAME),
+        )  # an enum's members are slow to look up
+        for number, (name, text) in enumerate(record.fields):
+            value, meaning = _value(text, lang), meaning_of(name, lang)
+            by_name = value.kind is unknown or meaning.kind in firm
+            self.all.append(
+                Fact(name, text, value, meaning, meaning.kind if by_name else value.kind)
+            )
+            for position, term in enumerate(value.terms):
+                if term.key in places:
+                    places[term.key].append((number, position))
+                else:
+                    places[term.key] = [(number, position)]
+        if all(fact.kind is not Kind.NAME for fact in self.all):
+            self._promote_name()
+
+    def _promote_name(self) -> None:
+        """With no plain `name`, the first of `title`, `hotel_name` and their like is it."""
+        for number, fact in enumerate(self.all):
+            if fact.name.endswith(("name", "title")) or fact.name in ("product", "model", "item"):
+                self.all[number] = fact._replace(kind=Kind.NAME)
+                return
+
+    @cached_property
+    def stems(self) -> dict[str, tuple[int, int]]:
+        return {
+            term.stem: (number, position)
+            for number, fact in reversed(list(enumerate(self.all)))
+            for position, term in enumerate(fact.value.terms)
+            if term.sort is Sort.WORD
+        }
+
+    @cached_property
+    def by_initial(self) -> dict[str, list[tuple[int, int]]]:
+        table: dict[str, list[tuple[int, int]]] = {}
+        for key, places in self.places.items():
+            if key[0].isalpha():
+                table.setdefault(key[0], []).extend(places[:4])
+        return table
+
+    @cached_property
+    def countries(self) -> dict[str, tuple[int, int]]:
+        return {
+            country: (number, found.start)
+            for number, fact in reversed(list(enumerate(self.all)))
+            if fact.kind not in (Kind.NAME, Kind.PERSON) or self.record.triples
+            for found in find_countries(fact.value.terms)
+            for country in found.implied
+        }
+
+    @cached_property
+    def companions(self) -> frozenset[str]:
+        return frozenset().union(*(fact.meaning.companions for fact in self.all))
+
+    @cached_property
+    def name_stems(self) -> frozenset[str]:
+        return frozenset().union(*(fact.meaning.own for fact in self.all))
+
+    @cached_property
+    def name_roots(self) -> dict[str, int]:
+        return {stem[:ROOT]: i for i, fact in enumerate(self.all) for stem in fact.meaning.own}
+
+    def of_kind(self, *kinds: Kind) -> frozenset[int]:
+        if kinds not in self._by_kinds:
+            self._by_kinds[kinds] = frozenset(
+                [i for i, f in enumerate(self.all) if f.kind in kinds]
+            )
+        return self._by_kinds[kinds]
+
+    def topics(self, facts: frozenset[int]) -> frozenset[int]:
+        """The facts that name what these are facts about."""
+        if self.record.triples:
+            return frozenset(number - 1 for number in facts)
+        return self.of_kind(Kind.NAME)
+
+    def worded_by(self, stem: str) -> frozenset[int]:
+        """The facts whose field this stem goes with."""
+        if stem not in self.companions:
+            return frozenset()
+        return frozenset(i for i, fact in enumerate(self.all) if stem in fact.meaning.companions)
+
+    def announced_by(self, stem: str) -> frozenset[int]:
+        """The facts whose field this stem names."""
+        if stem not in self.companions:
+            return frozenset()
+        return frozenset(
+            i
+            for i, fact in enumerate(self.all)
+            if stem in fact.meaning.cues and fact.kind is not Kind.NAME and fact.truth is None
+        )
+
+
+@lru_cache(maxsize=1 << 15)
+def _value(text: str, lang: str) -> Value:
+    terms: list[Term] = []
+    indices: list[int] = []
+    breaks = {0}
+    aside = 0
+    for index, word in enumerate((text[1:] if text[:2] in _GUARDED else text).split()):
+        own, breaks_before, breaks_after, opens = _word(word, lang)
+        if breaks_before:
+            breaks.add(len(terms))
+            aside = aside or len(terms) * opens
+        terms += own
+        indices += [index] * len(own)
+        if breaks_after:
+            breaks.add(len(terms))
+    breaks.add(len(terms))
+    aside = aside or len(terms)
+    dates = find_dates(terms) if len(terms) > 1 else ()
+    if not dates:
+        clock = text[:1].isdecimal() and _CLOCK.fullmatch(text)
+        kind = Kind.TIME if clock else _numeric_kind(terms[:aside])
+        return Value(terms, indices, breaks, aside, (), (), kind)
+    dated = [p.position for d in dates for name, p in d.parts.items() if name != "year"]
+    kind = Kind.TIME if len(terms) <= 6 else Kind.UNKNOWN
+    return Value(terms, indices, breaks, aside, dates, dated, kind)
+
+
+@lru_cache(maxsize=1 << 16)
+def _word(word: str, lang: str) -> tuple[tuple[Term, ...], bool, bool, bool]:
+    """Its terms; whether an item ends before it, and after it; whether it opens a bracket."""
+    terms = terms_of(word, lang)
+    opens = word.startswith(("(", "-lrb-"))
+    if terms[0].sort is Sort.MARK:
+        return (), True, False, opens
+    return terms, opens or word.startswith(_BREAKS), word.endswith(_BREAKS), opens
+
+
+def _numeric_kind(terms: list[Term]) -> Kind:
+    for term in terms:
+        if term.sort is not Sort.NUMBER and term.stem not in UNITS:
+            return Kind.UNKNOWN
+    return Kind.UNKNOWN if not terms else Kind.TIME if all(map(is_year, terms)) else Kind.AMOUNT
+
+
+@lru_cache(maxsize=1 << 14)
+def _source(field: str, index: int) -> Source:
+    return Source(field=field, index=index)

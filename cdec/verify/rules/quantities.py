@@ -1,0 +1,145 @@
+"""A number is its amount and its unit: 1500 g is 1.5 kg, and €40 is not $40."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cdec.verify.rules.annotated import Basis, Case, Finding, Mention, differs
+from cdec.verify.rules.lexicon import words
+from cdec.verify.rules.lexicon.relations import Kind
+from cdec.verify.values.amounts import MEASURING, Quantity, implied_by, quantity_at
+from cdec.verify.values.terms import Sort
+
+ROUNDING = 0.01  # the most that rounding may move a number, as a share of it
+_UNSTATED = words("money temperature share")
+_BOUNDS = words("under below over")
+_COMPARATIVES = words("less more fewer greater higher lower")
+_BOUNDING = _BOUNDS | {"than"}
+
+
+class _Known(NamedTuple):
+    fact: int
+    quantity: Quantity
+    dimensions: set[str]  # of its unit, or else of its field
+
+
+def check_quantities(case: Case) -> None:
+    if not MEASURING.isdisjoint(case.keys):
+        found = (quantity_at(case.terms, i) for i in range(len(case.terms)))
+        if said := [q for q in found if q and (q.units or q.end > q.at + 1)]:
+            known = list(_known(case))
+            for quantity in said:
+                _check(case, quantity, known)
+    if not _BOUNDING.isdisjoint(case.keys):
+        for mention in case.mentions:
+            _check_bound(case, mention)
+
+
+def _known(case: Case) -> Iterator[_Known]:
+    for number, fact in enumerate(case.facts.all):
+        terms = fact.value.terms
+        if fact.value.dates or fact.kind is Kind.NAME:
+            continue
+        for position, term in enumerate(terms):
+            if term.sort is Sort.NUMBER and (quantity := quantity_at(terms, position)):
+                units, dimension = implied_by(fact.name)
+                if not quantity.units and len(terms) == quantity.end - position:
+                    quantity = quantity._replace(units=units)
+                yield _Known(
+                    number, quantity, quantity.dimensions or set(filter(None, [dimension]))
+                )
+
+
+def _check(case: Case, said: Quantity, known: list[_Known]) -> None:
+    facts, finding = case.facts.all, case.findings[said.at]
+    mention = next((m for m in case.mentions if m.start <= said.at < m.end), None)
+    own = range(
+        min(said.at, said.unit_at) if said.units else said.at, max(said.end, said.unit_at + 1)
+    )
+    if mention and mention.whole and mention.start <= own.start and own.stop <= mention.end:
+        return  # copied, unit and all
+    longer = mention is not None and (mention.start < own.start or mention.end > own.stop)
+    if agreeing := [k for k in known if _agrees(said, k)]:
+        if not longer:
+            _accept(case, said, own, agreeing)
+        return
+    if not (said.units and finding and finding.basis is Basis.VALUE and finding.source):
+        return
+    sources = {facts[n].name for n in mention.facts} if mention else {finding.source.field}
+    same = [k for k in known if _is_rounded(said, k.quantity.amount)]
+    if any(
+        not k.quantity.units and (not k.dimensions or k.dimensions & said.dimensions) for k in same
+    ):
+        return  # the record gives no unit to disagree with
+    if alike := [k for k in same if k.dimensions & said.dimensions]:
+        case.findings[said.unit_at] = differs(facts[alike[0].fact], alike[0].quantity.at)
+    elif not longer and (same or all(f.kind is Kind.NAME for f in facts if f.name in sources)):
+        rival = next((k for k in known if k.dimensions & said.dimensions), None)
+        if rival:
+            case.findings[said.at] = differs(facts[rival.fact], rival.quantity.at)
+        else:  # nothing is measured so, and the unit is the fault
+            fact = facts[same[0].fact] if same else next(f for f in facts if f.name in sources)
+            case.findings[said.unit_at if same else said.at] = differs(fact)
+        _forget(case, own)
+
+
+def _agrees(said: Quantity, known: _Known) -> bool:
+    theirs = known.quantity
+    if not said.units:  # "85k"
+        return _is_rounded(said, theirs.amount)
+    if not theirs.units:
+        fits = not known.dimensions or bool(known.dimensions & said.dimensions)
+        fraction = "share" in said.dimensions and 0 < theirs.amount < 1
+        if fits and fraction and _is_rounded(said, 100 * theirs.amount):
+            return True
+        # A bare `runtime` backs neither "days" nor "minutes"; a bare `price` is in some currency.
+        named = bool(known.dimensions & _UNSTATED) or said.end > said.at + 1
+        return fits and named and _is_rounded(said, theirs.amount)
+    return any(
+        _is_rounded(said, theirs.amount * (1 if a == b else b.size / a.size))
+        for a in said.units
+        for b in theirs.units
+        if a == b or (a.dimension == b.dimension and a.size and b.size)
+    )
+
+
+def _is_rounded(said: Quantity, amount: float) -> bool:
+    error = abs(said.amount - amount)
+    scaled = said.end > said.at + 1
+    return error <= said.step / 2 and (scaled or error <= ROUNDING * abs(amount))
+
+
+def _accept(case: Case, said: Quantity, own: range, agreeing: list[_Known]) -> None:
+    first = agreeing[0]
+    source = case.facts.all[first.fact].source(first.quantity.at)
+    exact = said.amount == first.quantity.amount
+    for i in own:
+        finding = case.findings[i]
+        copied = finding and finding.basis is Basis.VALUE and finding.source
+        if not (finding and copied and copied.field == source.field):
+            case.mark(i, i + 1, Finding(1.0 if exact else 0.9, Basis.VALUE, "same amount", source))
+    numbers = frozenset(k.fact for k in agreeing)
+    inside = [m for m in case.mentions if own.start <= m.start and m.end <= own.stop]
+    if len(inside) == 1 and inside[0].facts & numbers:
+        inside[0].facts &= numbers
+    else:
+        _forget(case, own)
+        case.mentions.append(Mention(said.at, said.end, numbers, True))
+
+
+def _forget(case: Case, own: range) -> None:
+    case.mentions[:] = [m for m in case.mentions if m.start < own.start or m.end > own.stop]
+
+
+def _check_bound(case: Case, mention: Mention) -> None:
+    """What costs exactly $40 does not cost "less than $40"."""
+    fact, finding = case.facts.all[min(mention.facts)], case.findings[mention.end - 1]
+    if not (mention.whole and finding and finding.support == 1 and fact.kind is Kind.AMOUNT):
+        return
+    end = mention.start - (case.key(mention.start - 1) in MEASURING)
+    compared = case.key(end - 1) == "than" and case.key(end - 2) in _COMPARATIVES
+    start = end - 1 - compared
+    if (compared or case.key(start) in _BOUNDS) and case.key(start - 1) not in ("no", "not", "or"):
+        measure = quantity_at(case.terms, mention.start)
+        during = case.key(start) == "over" and measure and "duration" in measure.dimensions
+        if not during and case.key(start) not in fact.name.split("_"):
+            case.mark(start, end, differs(fact))

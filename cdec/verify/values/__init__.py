@@ -1,0 +1,1 @@
+"""Amounts, dates and names, read exactly from a text or a value."""

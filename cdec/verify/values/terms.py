@@ -1,0 +1,143 @@
+"""Words cut into terms: the units that a text and a record are compared in."""
+
+import re
+import unicodedata
+from enum import Enum
+from functools import lru_cache
+from typing import NamedTuple
+
+from cdec.text.dates import ISO_DATE
+from cdec.text.words import fold
+from cdec.verify.grammar import FUNCTION_WORDS, MONTHS, NUMBER_WORDS
+from cdec.verify.rules.lexicon.wording import IRREGULAR
+
+
+class Sort(Enum):
+    MARK = "punctuation"
+    FUNCTION = "function word"
+    NUMBER = "number"
+    WORD = "word"
+
+
+class Term(NamedTuple):
+    key: str  # equal for `Zürich` and `zurich`, `1,200.0` and `1200`, `3rd` and `three`
+    stem: str
+    sort: Sort
+    spelling: str  # folded, but as written
+    content: bool  # a word or a number; comparing sorts is too slow for the inner loops
+    month: int = 0  # 1-12 if the term can name a month
+
+
+_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "ß": "ss", "æ": "ae", "œ": "oe", "þ": "th"}
+    | {"−": "-", "–": "-", "—": "-"}
+    | dict.fromkeys(map(chr, range(0x300, 0x370)), "")
+)
+_PIECE = re.compile(
+    r"""(?P<number>(?:^-(?!\d{4}\b))?(?>\d+(?:[.,]\d+)*|^\.\d+))(?:st|nd|rd|th|'?s)?(?![a-z])
+      | (?P<glued>\d+(?:[.,]\d+)*)
+      | (?P<initials>(?:[a-z]\.)+[a-z](?![a-z])\.?)
+      | (?P<word>n't|'(?:s|t|re|ve|ll|d|m)\b|[\u3040-\u9fff]|
+          [^\W\d_][^\s\d!-@\[-`{-¿\u2000-\u206f]*)
+      | (?P<sign>[£$€¥₹%*†&])""",
+    re.VERBOSE,
+)
+_DEGREES = re.compile(r"°[cf]\b|[℃℉]")
+_NUMERIC_DATE = re.compile(r"(\d\d?)([./-])(\d\d?)\2(\d{4})")
+_SHORT_RANGE = re.compile(r"\b(1[5-9]|20)(\d\d)[-/](\d\d)(?![\d-])")
+_GLUED_BRACKET = re.compile("-[lr][rsc]b-")
+_THOUSANDS = re.compile(r"-?\d+(?:,\d{3})+(?:\.\d+)?")
+_EUROPEAN = re.compile(r"-?\d{1,3}(?:(?:\.\d{3}){2,}(?:,\d+)?|\.\d{3},\d+)|-?\d+,\d\d?")
+_PLURAL = re.compile(r"(?<=...)(?<![su])s$")
+# Harsher than Porter's rules, which keep "fencer" from "fencing" and "guitarist" from "guitar".
+_ENDING = re.compile(
+    r"(?:(?<=....)(?:ation|ion|ist|ian|ical|al|ic|ment|ship|ly|ive|er|or)|(?<=...)(?:ing|ed|er))$"
+)
+_TAIL = re.compile(r"(?<=...)(?:e|(?<=([b-df-hj-np-tv-z]))\1)$")
+_MONTH_KEYS = {number: name for name, number in MONTHS.items() if len(name) == 3}
+
+
+@lru_cache(maxsize=1 << 17)
+def terms_of(word: str, lang: str) -> tuple[Term, ...]:
+    """At least one term: `family-friendly` has two, `1815-12-10` three, a comma one."""
+    word = fold(word)
+    if word.isascii() and word.isalpha():
+        return (_word(word, lang),)
+    if not word.isascii():
+        word = _DEGREES.sub(lambda m: " celsius" if m[0][-1] in "c℃" else " fahrenheit", word)
+        word = unicodedata.normalize("NFKD", word).translate(_LETTERS)
+    bare = word.strip('.,;()"')
+    if (iso := ISO_DATE.fullmatch(bare.upper().replace("/", "-"))) and 1 <= int(iso[2]) <= 12:
+        return _date(iso[3], iso[2], iso[1], bare)
+    if date := _NUMERIC_DATE.fullmatch(bare):
+        day, month = (date[1], date[3]) if int(date[3]) <= 12 else (date[3], date[1])
+        if 1 <= int(month) <= 12:
+            return _date(day, month, date[4], bare)
+    word = _SHORT_RANGE.sub(_full_range, _GLUED_BRACKET.sub("", word)) or word
+    terms = []
+    for piece in _PIECE.finditer(word):
+        if digits := piece["number"] or piece["glued"]:
+            terms.append(_number(digits, piece[0]))
+        elif piece[0] == "&":
+            terms.append(Term("and", "and", Sort.FUNCTION, "&", False))
+        else:
+            terms.append(_word(piece[0].replace(".", ""), lang))
+    return tuple(terms) or (Term(word, word, Sort.MARK, word, False),)
+
+
+@lru_cache(maxsize=1 << 17)
+def stem(word: str) -> str:
+    word = IRREGULAR.get(word, word)
+    if len(word) > 4 and word.endswith(("ies", "ied")):
+        word = word[:-3] + "y"
+    return _TAIL.sub("", _ENDING.sub("", _PLURAL.sub("", word)))
+
+
+def stems(words: frozenset[str]) -> frozenset[str]:
+    return frozenset(map(stem, words))
+
+
+def is_year(term: Term) -> bool:
+    return len(term.spelling) == 4 and term.spelling.isdecimal() and "1000" <= term.key < "2200"
+
+
+def either_order(term: Term) -> bool:
+    """Is this the month of a date such as 06/01/2009, whose day may be the month?"""
+    return _NUMERIC_DATE.fullmatch(term.spelling) is not None
+
+
+def _full_range(years: re.Match[str]) -> str:
+    """2014-15 is 2014-2015."""
+    century, first, last = years.groups()
+    return f"{century}{first}-{century}{last}" if last > first else years[0]
+
+
+def _word(word: str, lang: str) -> Term:
+    if word in NUMBER_WORDS:
+        key = str(NUMBER_WORDS[word])
+        return Term(key, key, Sort.FUNCTION if word == "one" else Sort.NUMBER, word, word != "one")
+    month = MONTHS.get(word, 0)
+    if word in FUNCTION_WORDS[lang] or "ぁ" <= word <= "ゖ":  # hiragana: particles and endings
+        return Term(word, word, Sort.FUNCTION, word, False, month)
+    return Term(word, stem(word), Sort.WORD, word, True, month)
+
+
+def _number(digits: str, spelling: str) -> Term:
+    if _THOUSANDS.fullmatch(digits):
+        digits = digits.replace(",", "")
+    elif _EUROPEAN.fullmatch(digits):
+        digits = digits.replace(".", "").replace(",", ".")
+    if digits.count(".") == 1:
+        digits = digits.rstrip("0").rstrip(".")
+    key = digits.lstrip("0")
+    key = "0" + key if key[:1] in ("", ".") else key
+    return Term(key, key, Sort.NUMBER, spelling, True)
+
+
+def _date(day: str, month: str, year: str, spelling: str) -> tuple[Term, ...]:
+    name = _MONTH_KEYS[int(month)]
+    return (
+        _number(day, day),
+        Term(name, name, Sort.WORD, spelling, True, int(month)),
+        _number(year, year),
+    )

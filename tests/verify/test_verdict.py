@@ -1,0 +1,85 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cdec.faithful.cleaning import clean
+from cdec.records import Record
+from cdec.verify import Auditor
+
+from .marks import ADA, COLLEGE, KETTLE, PUB, audit, record
+
+PIECES = """Ada Quill is a an the of in on by near not born died capital leader students and who
+    10 December 1815 1815-12-10 0000-13-40 1.2.3 -5 1e9 ² ٣ 5 out Leeds Norland Port Avon pub kg $
+    family , . ( ) -lrb- " 's - -- … 東京 ́ İ million U.S."""
+WORDS = st.sampled_from(PIECES.split()) | st.text(max_size=4)
+TEXTS = st.lists(WORDS, max_size=16).map(" ".join)
+FIELDS = st.lists(
+    st.tuples(st.sampled_from([*ADA, *PUB, "", "?"]), TEXTS.filter(str.strip)), max_size=4
+)
+RECORDS = st.sampled_from([ADA, PUB, KETTLE, COLLEGE]).map(record) | FIELDS.map(
+    lambda fields: Record(0, tuple(fields))
+)
+
+
+@settings(max_examples=400)
+@given(RECORDS, TEXTS)
+def test_any_text_gets_a_consistent_verdict(record, text):
+    verdict = Auditor().audit(record, text)
+    line = json.loads(json.dumps(verdict.to_json(), allow_nan=False))
+    assert 0 <= line["faithfulness"] <= 1
+    assert "".join(token["token"] for token in line["tokens"]) == "".join(text.split())
+    spanned = {i for span in line["unsupported_spans"] for i in range(span["start"], span["end"])}
+    for i, token in enumerate(line["tokens"]):
+        assert token["supported"] == (token["support"] >= 0.5) == (i not in spanned)
+        if source := token["source"]:
+            values = [value for name, value in record.fields if name == source["field"]]
+            assert any(source["index"] < len(value.split()) for value in values)
+    if cleaned := clean(Auditor(), record, verdict):
+        assert not Auditor().audit(record, cleaned).spans
+
+
+def test_each_further_error_lowers_the_score():
+    texts = [
+        "Ada Quill was an English painter born in 1815.",
+        "Ada Quill was an English painter born in 1816.",
+        "Ada Quill was an Irish painter born in 1816.",
+    ]
+    first, second, third = (audit(ADA, text).faithfulness for text in texts)
+    assert 1 == first > second > third
+
+
+@pytest.mark.parametrize(
+    ("text", "flaw"),
+    [
+        ("Ada Quill was a painter.", None),
+        ('Ada Quill was a "painter."', None),
+        ("Leeds is the city that Ada Quill was born in.", None),
+        ("", "empty"),
+        ("ada quill is a former .", "breaks off"),
+        ("Ada Quill was a painter and.", "breaks off"),
+        ("Ada Quill was born in.", "breaks off"),
+        ("ada quill -lrb- born 1815 was a painter .", "unpaired bracket"),
+        ("Ada Quill was a painter and painter.", "repeats itself"),
+        ("Ada Quill was a painter", "no full stop"),
+    ],
+)
+def test_ill_formed_texts_are_named(text, flaw):
+    assert audit(ADA, text).flaw == flaw
+
+
+@pytest.mark.parametrize(
+    ("text", "cleaned"),
+    [
+        ("Ada Quill was a famous English painter.", "Ada Quill was an English painter."),
+        ("Ada May Quill was a poet and painter.", "Ada Quill was a painter."),
+        ("Ada Quill was a painter, who won a medal in 1840.", "Ada Quill was a painter."),
+        ("Ada Quill was a painter from Paris.", "Ada Quill was a painter."),
+        ("Ada Quill was a painter. Critics adored her.", "Ada Quill was a painter."),
+        ("Ada Quill was a sculptor.", None),
+        ("Ada Quill was born in Paris.", None),
+    ],
+)
+def test_cleaning_leaves_a_whole_sentence_or_nothing(text, cleaned):
+    assert clean(Auditor(), record(ADA), audit(ADA, text)) == cleaned
