@@ -19,7 +19,7 @@ from unittest import mock
 import cdec
 from benchmarks import e2e_slots, harness
 from cdec.corpus.folder import Corpus
-from cdec.metrics.form import Form
+from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.scoring import Scorer, summary
 from cdec.records import Record
 from cdec.report.outputs import as_line
@@ -41,7 +41,7 @@ def write(model: Path, records: list[Record], checked: bool, phrases: Path | Non
 
 
 def scores(corpus: Corpus, records: list[Record], outputs: Outputs) -> dict[str, Any]:
-    scorer = Scorer(Form(corpus.codec.tokeniser.tokenised))
+    scorer = Scorer(Normaliser(corpus.codec.tokeniser.tokenised))
     for record, output in zip(records, outputs, strict=True):
         scorer.add(record, output.text)
     verdicts = Auditor().audit_all(zip(records, (g.text for g in outputs), strict=True))

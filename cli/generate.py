@@ -121,7 +121,7 @@ def _records(
         return read_records(args.input, common.read_options(args), remembered=trained.reader), None
 
     from cdec.corpus.folder import Corpus
-    from cdec.metrics.form import Form
+    from cdec.metrics.normaliser import Normaliser
     from cdec.metrics.scoring import Scorer
 
     corpus = Corpus(args.data)
@@ -130,7 +130,7 @@ def _records(
             f"{args.path[0]}: was trained on data whose vocabulary does not match {args.data}; "
             f"give its own data, or --input {corpus.path / args.gen_subset}.jsonl"
         )
-    return corpus.split(args.gen_subset), Scorer(Form(corpus.codec.tokeniser.tokenised))
+    return corpus.split(args.gen_subset), Scorer(Normaliser(corpus.codec.tokeniser.tokenised))
 
 
 def _scored(results: Results, scorer: "Scorer | None") -> Iterator[tuple[Record, Generation]]:

@@ -98,11 +98,11 @@ def _add_support(
 def _against_references(
     args: argparse.Namespace, records: list[Record], systems: list[list[str]], tokenised: bool
 ) -> dict[str, Any]:
-    from cdec.metrics.form import Form
+    from cdec.metrics.normaliser import Normaliser
     from cdec.metrics.scoring import Scorer, compare, scorable
 
     scored, tokenised = scorable(records, tokenised)
-    scorers = [Scorer(Form(tokenised, args.cased), args.weight) for _ in systems]
+    scorers = [Scorer(Normaliser(tokenised, args.cased), args.weight) for _ in systems]
     for scorer, texts in zip(scorers, systems, strict=True):
         for i in scored:
             scorer.add(records[i], texts[i])

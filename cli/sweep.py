@@ -41,8 +41,8 @@ def _svg(name: str) -> Path:
 
 
 def _sweep(args: argparse.Namespace) -> None:
-    from cdec.metrics.form import Form
     from cdec.metrics.hypotheses import read_outputs
+    from cdec.metrics.normaliser import Normaliser
     from cdec.metrics.scoring import Scorer, scorable
     from cdec.report.lines import has_words
     from cdec.report.plot import precision_recall_svg
@@ -64,7 +64,7 @@ def _sweep(args: argparse.Namespace) -> None:
     rows = [(records[i], lines[i]) for i in scored]
     if not rows:
         raise CdecError(f"{args.input}: has no references; name them with --text-field")
-    scorer = Scorer(Form(tokenised))
+    scorer = Scorer(Normaliser(tokenised))
     points = sweep(rows, sorted(set(args.thresholds)), scorer)
     if args.plot:
         with common.open_output(args.plot, args.overwrite) as out:

@@ -35,9 +35,9 @@ def read_outputs(path: str | Path, records: Sequence[Record], name: str) -> list
     """One dict with at least `text` for each of `records`, which came from the input `name`."""
     lines = read_lines(path)
     outputs: list[dict[str, Any]] = []
-    if lines and _parsed(lines[0]) is not None:
+    if lines and _parse_json_line(lines[0]) is not None:
         for number, line in enumerate(lines, 1):
-            if (output := _parsed(line)) is not None:
+            if (output := _parse_json_line(line)) is not None:
                 outputs.append(output)
             elif line.strip():
                 raise CdecError(
@@ -59,7 +59,7 @@ def read_outputs(path: str | Path, records: Sequence[Record], name: str) -> list
     return outputs
 
 
-def _parsed(line: str) -> dict[str, Any] | None:
+def _parse_json_line(line: str) -> dict[str, Any] | None:
     if not line.lstrip().startswith("{"):
         return None
     try:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 Words = Sequence[str]
-_Grams = Counter[tuple[str, ...]]
+_Ngrams = Counter[tuple[str, ...]]
 ORDER = 4
 _SMOOTHING = 1e-5
 
@@ -25,15 +25,15 @@ def parent(
     `values` has one entry a field; for a triple, its subject and object together. `weight` is
     λ, or None for the paper's heuristic.
     """
-    known = {word for value in values for word in value}
-    predicted = [_grams(prediction, n) for n in range(1, ORDER + 1)]
+    table_words = {word for value in values for word in value}
+    predicted = [_ngrams(prediction, n) for n in range(1, ORDER + 1)]
     table_recall = _table_recall(values, prediction) or _SMOOTHING
     scores = []
     for reference in references:
-        wanted = [_grams(reference, n) for n in range(1, ORDER + 1)]
-        pairs = list(zip(predicted, wanted, strict=True))
-        precision = _geometric_mean([_precision(p, r, known) for p, r in pairs])
-        recall = _geometric_mean([_recall(p, r, known) for p, r in pairs]) or _SMOOTHING
+        expected = [_ngrams(reference, n) for n in range(1, ORDER + 1)]
+        pairs = list(zip(predicted, expected, strict=True))
+        precision = _geometric_mean([_precision(p, r, table_words) for p, r in pairs])
+        recall = _geometric_mean([_recall(p, r, table_words) for p, r in pairs]) or _SMOOTHING
         lam = 1 - _table_recall(values, reference) if weight is None else weight
         recall = recall ** (1 - lam) * table_recall**lam
         f1 = 2 * precision * recall / (precision + recall + 1e-8)
@@ -41,27 +41,28 @@ def parent(
     return max(scores, key=lambda score: score.f1)
 
 
-def _grams(words: Words, n: int) -> _Grams:
+def _ngrams(words: Words, n: int) -> _Ngrams:
     return Counter(zip(*(words[i:] for i in range(n)), strict=False))
 
 
-def _entailed(gram: tuple[str, ...], known: set[str]) -> float:
-    return sum(map(known.__contains__, gram)) / len(gram)
+def _entailment(ngram: tuple[str, ...], table_words: set[str]) -> float:
+    """The word-overlap model: the share of the n-gram's words that the table holds."""
+    return sum(map(table_words.__contains__, ngram)) / len(ngram)
 
 
-def _precision(predicted: _Grams, wanted: _Grams, known: set[str]) -> float:
+def _precision(predicted: _Ngrams, expected: _Ngrams, table_words: set[str]) -> float:
     right = 0.0
-    for gram, count in predicted.items():
-        matched = min(count, wanted.get(gram, 0))
-        right += matched + (count - matched) * _entailed(gram, known)
+    for ngram, count in predicted.items():
+        matched = min(count, expected.get(ngram, 0))
+        right += matched + (count - matched) * _entailment(ngram, table_words)
     return right / predicted.total() if predicted else 0.0
 
 
-def _recall(predicted: _Grams, wanted: _Grams, known: set[str]) -> float:
+def _recall(predicted: _Ngrams, expected: _Ngrams, table_words: set[str]) -> float:
     found = total = 0.0
-    for gram, count in wanted.items():
-        entailed = _entailed(gram, known)
-        found += entailed * min(count, predicted.get(gram, 0))
+    for ngram, count in expected.items():
+        entailed = _entailment(ngram, table_words)
+        found += entailed * min(count, predicted.get(ngram, 0))
         total += entailed * count
     return found / total if total else 1.0
 
@@ -73,18 +74,21 @@ def _geometric_mean(by_order: list[float]) -> float:
 
 
 def _table_recall(values: Sequence[Words], text: Words) -> float:
-    """A record with no values leaves nothing to recall."""
-    places: dict[str, int] = {}
+    """The mean share of each value that the text states in order; 1 if there are no values."""
+    positions: dict[str, int] = {}
     for i, word in enumerate(text):
-        places[word] = places.get(word, 0) | 1 << i
-    shares = [_common_length(value, places, len(text)) / len(value) for value in values if value]
+        positions[word] = positions.get(word, 0) | 1 << i
+    shares = [_lcs_length(value, positions, len(text)) / len(value) for value in values if value]
     return sum(shares) / len(shares) if shares else 1.0
 
 
-def _common_length(value: Words, places: dict[str, int], length: int) -> int:
-    """The longest common subsequence, with a row of the usual table held in one integer."""
+def _lcs_length(value: Words, positions: dict[str, int], length: int) -> int:
+    """The length of the longest common subsequence with a text, by the bit-vector method.
+
+    `positions` maps each word of the text to a bit mask of where it stands.
+    """
     row = full = (1 << length) - 1
     for word in value:
-        matches = row & places.get(word, 0)
+        matches = row & positions.get(word, 0)
         row = ((row + matches) | (row - matches)) & full
     return length - row.bit_count()

@@ -1,4 +1,4 @@
-"""Scoring systems against references: statistics for each record, then their means."""
+"""Score systems against references: sufficient statistics for each record, then their means."""
 
 import logging
 from array import array
@@ -10,7 +10,7 @@ import numpy as np
 import sacrebleu
 from sacrebleu.metrics.bleu import BLEU
 
-from cdec.metrics.form import Form
+from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.parent import ORDER, parent
 from cdec.metrics.significance import Floats, estimates, resampled_means
 from cdec.records import Record
@@ -24,37 +24,41 @@ COLUMNS = BLEU_START + 2 + 2 * ORDER
 
 
 class Scorer:
-    """Gathers one system's statistics. `weight` is PARENT's λ, or None for the heuristic."""
+    """Collects a system's statistics, record by record. `parent_lambda=None` is the heuristic."""
 
-    def __init__(self, form: Form, weight: float | None = 0.5) -> None:
-        self._form = form
-        self._weight = weight
-        self._bleu = BLEU(tokenize="none" if form.tokenised else "13a", effective_order=True)
+    def __init__(self, normaliser: Normaliser, parent_lambda: float | None = 0.5) -> None:
+        self._normaliser = normaliser
+        self._parent_lambda = parent_lambda
+        self._bleu = BLEU(tokenize="none" if normaliser.tokenised else "13a", effective_order=True)
         self._rows = array("d")
 
     def add(self, record: Record, output: str) -> None:
-        """`record` must have a reference."""
-        form = self._form
-        values = form.values(record)
-        references = [form.words(text) for text in record.references]
-        words = form.output_words(output, {w for text in values + references for w in text})
+        """Score one output. `record` must have a reference."""
+        normaliser = self._normaliser
+        values = normaliser.value_words(record)
+        references = [normaliser.words(text) for text in record.references]
+        words = normaliser.output_words(output, {w for text in values + references for w in text})
         # 13a would take a sentence of a script without spaces for one word.
-        if form.tokenised or HAS_UNSPACED.search(record.references[0]):
+        if normaliser.tokenised or HAS_UNSPACED.search(record.references[0]):
             texts = [" ".join(text) for text in (words, *references)]
         else:
-            texts = [form.text(form.raw(text)) for text in (output, *record.references)]
+            texts = [
+                normaliser.normalise(normaliser.detokenise(text))
+                for text in (output, *record.references)
+            ]
         bleu = self._bleu.sentence_score(texts[0], texts[1:])
-        self._rows.extend(100 * x for x in parent(words, references, values, self._weight))
+        self._rows.extend(100 * x for x in parent(words, references, values, self._parent_lambda))
         self._rows.extend([len(words), bleu.sys_len, bleu.ref_len, *bleu.counts, *bleu.totals])
 
     def statistics(self) -> Floats:
-        """(records, COLUMNS)."""
+        """One row for each call of `add`: (records, COLUMNS)."""
         return np.array(self._rows).reshape(-1, COLUMNS)
 
     def signatures(self) -> dict[str, str]:
-        case = "mixed" if self._form.cased else "lc"
-        bleu, words = ("none", "corpus") if self._form.tokenised else ("13a", "moses")
-        weight = "heuristic" if self._weight is None else self._weight
+        """The settings behind each metric, in the style of sacreBLEU's signature."""
+        case = "mixed" if self._normaliser.cased else "lc"
+        bleu, words = ("none", "corpus") if self._normaliser.tokenised else ("13a", "moses")
+        weight = "heuristic" if self._parent_lambda is None else self._parent_lambda
         return {
             "bleu": f"case:{case}|refs:all|tok:{bleu}|smooth:exp|sacrebleu:{sacrebleu.__version__}",
             "parent": f"case:{case}|refs:best-f1|tok:{words}|lambda:{weight}|entail:overlap",
@@ -106,6 +110,6 @@ def compare(systems: Sequence[Floats], samples: int = 1000) -> list[dict[str, An
 
 
 def describe(scores: dict[str, Any]) -> str:
-    """A `summary` on one line."""
+    """Format a `summary` on one line."""
     shown = " ".join(f"{name} {value:.2f}" for name, value in scores["parent"].items())
     return f"BLEU {scores['bleu']:.2f} | PARENT {shown} | length {scores['length']:.1f}"

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from cdec.errors import CdecError
 from cdec.files import refuse_existing, replacing
-from cdec.metrics.form import Form
+from cdec.metrics.normaliser import Normaliser
 from cdec.records import Record
 from cdec.report.fields import shown_fields
 from cdec.report.spreadsheet import safe_cell
@@ -133,7 +133,7 @@ def _sample(rows: Iterable[_Row], size: int, chance: random.Random) -> list[tupl
 
 def _running(text: str) -> str:
     """Detokenised, or its spacing would give a system away."""
-    return " ".join(Form(tokenised=False).raw(text).split())
+    return " ".join(Normaliser(tokenised=False).detokenise(text).split())
 
 
 def _item(position: int, table: str, text: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from cdec.corpus.building import BuildOptions, build_corpus
 from cdec.corpus.folder import Corpus
 from cdec.errors import CdecError
-from cdec.metrics.form import Form
+from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.scoring import Scorer
 from cdec.records import Record
 from cdec.reproducing import systems
@@ -71,7 +71,7 @@ class Experiment:
 
     @cached_property
     def scorer(self) -> Scorer:
-        return Scorer(Form(self.corpus.codec.tokeniser.tokenised))
+        return Scorer(Normaliser(self.corpus.codec.tokeniser.tokenised))
 
     @cached_property
     def _auditor(self) -> Auditor:
@@ -126,7 +126,7 @@ class Experiment:
         if result is None:
             logger.info("scoring %s, seed %d", row, seed)
             result = self._truncated(seed) if row == "truncated" else self._decoded(row, run)
-            scorer = Scorer(Form(self.corpus.codec.tokeniser.tokenised))
+            scorer = Scorer(Normaliser(self.corpus.codec.tokeniser.tokenised))
             for record, text in zip(self.records, result["texts"], strict=True):
                 scorer.add(record, text)
             result["statistics"] = scorer.statistics().tolist()

@@ -5,7 +5,7 @@ import pytest
 import sacrebleu
 from sacremoses import MosesDetokenizer
 
-from cdec.metrics.form import Form
+from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.significance import estimates, resampled_means
 from cdec.records import read_records
 from cdec.text.words import plain
@@ -123,4 +123,4 @@ def test_case_and_tokens_change_no_score_in_a_raw_corpus(cli, write):
 
 
 def test_a_clitic_that_the_reference_lacks_stays_one_token():
-    assert Form(tokenised=True).output_words("i don 't know .", {"i"})[1:3] == ["don", "'t"]
+    assert Normaliser(tokenised=True).output_words("i don 't know .", {"i"})[1:3] == ["don", "'t"]

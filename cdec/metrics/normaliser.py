@@ -1,4 +1,4 @@
-"""Bringing outputs, references and values to one form before they are compared."""
+"""Normalise outputs, references and values, so that case and tokenisation change no score."""
 
 import re
 import unicodedata
@@ -13,49 +13,55 @@ _CLOSING = re.compile(r"(?:n't|'(?:s|d|m|re|ve|ll)|\.\.\.|[^\w\s])$", re.IGNOREC
 
 
 @dataclass(frozen=True)
-class Form:
-    """A tokenised corpus is compared in its own tokens; a raw one in Moses'."""
+class Normaliser:
+    """Splits a tokenised corpus at its spaces, and a raw corpus by the Moses rules for `lang`."""
 
     tokenised: bool
     cased: bool = False
     lang: str = "en"
 
-    def text(self, text: str) -> str:
+    def normalise(self, text: str) -> str:
+        """Unify quotes, Treebank escapes and, unless `cased`, letter case."""
         text = " ".join(map(plain, unicodedata.normalize("NFC", text).split()))
         text = text.replace("’", "'").replace("``", '"').replace("''", '"')
         return text if self.cased else text.lower()
 
     def words(self, text: str) -> list[str]:
-        """Of a reference or a value."""
+        """Tokenise a reference or a field's value."""
         if self.tokenised:
-            return self.text(text).split()
+            return self.normalise(text).split()
         # Moses tells a full stop from an abbreviation's by capitals, which must not matter here.
-        words = Tokeniser(lang=self.lang).split(self.text(text))
-        return [part for word in words for part in _without_stop(word)]
+        words = Tokeniser(lang=self.lang).split(self.normalise(text))
+        return [part for word in words for part in _split_full_stop(word)]
 
-    def values(self, record: Record) -> list[list[str]]:
+    def value_words(self, record: Record) -> list[list[str]]:
+        """The words of each value, as PARENT takes them: a triple gives subject and object."""
         if record.triples:
             return [self.words(s) + self.words(o) for s, _, o in record.triples]
         return [self.words(value) for _, value in record.fields]
 
-    def raw(self, text: str) -> str:
-        """A text as it would stand in a raw corpus."""
+    def detokenise(self, text: str) -> str:
+        """Detokenise the text if it looks tokenised."""
         if not looks_tokenised([text]):
             return text
         return Tokeniser(lang=self.lang).join([plain(word) for word in text.split()])
 
     def output_words(self, text: str, known: Collection[str]) -> list[str]:
-        """Of an output, tokenised or not. `known` are its record's and references' words."""
+        """Tokenise a system's output. `known` holds the words of its record and references."""
         if not self.tokenised:
-            return self.words(self.raw(text))
-        return [word for chunk in self.text(text).split() for word in _detach(chunk, known)]
+            return self.words(self.detokenise(text))
+        return [
+            word
+            for chunk in self.normalise(text).split()
+            for word in _split_punctuation(chunk, known)
+        ]
 
 
-def _without_stop(word: str) -> list[str]:
+def _split_full_stop(word: str) -> list[str]:
     return [word[:-1], "."] if len(word) > 1 and word.find(".") == len(word) - 1 else [word]
 
 
-def _detach(chunk: str, known: Collection[str]) -> list[str]:
+def _split_punctuation(chunk: str, known: Collection[str]) -> list[str]:
     """Undo a detokeniser: take punctuation off both ends until a known word is left."""
     before: list[str] = []
     after: list[str] = []
@@ -66,21 +72,22 @@ def _detach(chunk: str, known: Collection[str]) -> list[str]:
         if chunk[0] in _OPENERS:
             before.append(chunk[0])
             chunk = chunk[1:]
-        elif closing and closing[0] not in "-+*" and not _dotted(chunk, known):
+        elif closing and closing[0] not in "-+*" and not _is_abbreviation(chunk, known):
             after.append(closing[0])
             chunk = chunk[: closing.start()]
         else:
             break
-    middle = _longest_matches(chunk, known) if HAS_UNSPACED.search(chunk) else [chunk]
+    middle = _segment(chunk, known) if HAS_UNSPACED.search(chunk) else [chunk]
     return [*before, *middle, *reversed(after)]
 
 
-def _dotted(chunk: str, known: Collection[str]) -> bool:
+def _is_abbreviation(chunk: str, known: Collection[str]) -> bool:
     """Is it an abbreviation such as `u.s.`, whose last dot is its own?"""
     return chunk[:-1] not in known and re.fullmatch(r"(?:[^\W\d]{1,2}\.){2,}", chunk) is not None
 
 
-def _longest_matches(chunk: str, known: Collection[str]) -> list[str]:
+def _segment(chunk: str, known: Collection[str]) -> list[str]:
+    """Split text written without spaces, taking the longest known word at each step."""
     words = []
     while chunk:
         size = next((n for n in range(min(len(chunk), 32), 1, -1) if chunk[:n] in known), 1)
