@@ -41,7 +41,7 @@ def write(model: Path, records: list[Record], checked: bool, phrases: Path | Non
 
 
 def scores(corpus: Corpus, records: list[Record], outputs: Outputs) -> dict[str, Any]:
-    scorer = Scorer(Normaliser(corpus.codec.tokeniser.tokenised))
+    scorer = Scorer(Normaliser.like(corpus.codec.tokeniser))
     for record, output in zip(records, outputs, strict=True):
         scorer.add(record, output.text)
     verdicts = Auditor().audit_all(zip(records, (g.text for g in outputs), strict=True))

@@ -105,6 +105,10 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
     )
 
 
+def add_lang_argument(add: Callable[..., object]) -> None:
+    add("--lang", default="en", help="the language of the texts, for the Moses rules (en)")
+
+
 def add_entailment_argument(add: Callable[..., object]) -> None:
     add(
         "--entailment",

@@ -130,7 +130,7 @@ def _records(
             f"{args.path[0]}: was trained on data whose vocabulary does not match {args.data}; "
             f"give its own data, or --input {corpus.path / args.gen_subset}.jsonl"
         )
-    return corpus.split(args.gen_subset), Scorer(Normaliser(corpus.codec.tokeniser.tokenised))
+    return corpus.split(args.gen_subset), Scorer(Normaliser.like(trained.codec.tokeniser))
 
 
 def _scored(results: Results, scorer: "Scorer | None") -> Iterator[tuple[Record, Generation]]:

@@ -31,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     add = parser.add_argument_group("words (sizes follow the corpus by default)").add_argument
     add("--tokenizer", choices=["moses", "space"], help="space: the text is already tokenised")
-    add("--lang", default="en", help="for the Moses rules (en)")
+    common.add_lang_argument(add)
     add("--bpe", choices=["sentencepiece"], help="learn and apply subwords")
     for flag, default, text in [
         ("--bpe-size", None, "subwords to learn"),

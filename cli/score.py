@@ -26,6 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--hyp", **many, required=True, help="outputs: one line a record, or cdec's jsonl")
     add("--json", action="store_true")
     add("--cased", action="store_true", help="keep capitals")
+    common.add_lang_argument(add)
     add(
         "--lambda", dest="weight", type=_weight, default=0.5, metavar="λ|heuristic", help="PARENT's"
     )
@@ -54,7 +55,7 @@ def _score(args: argparse.Namespace) -> None:
     elif args.input and records:
         logger.warning("%s has no references, so no BLEU or PARENT; see --ref, --text-field", name)
         rows = [
-            {"name": path, "bleu": None, "parent": None, "length": _length(texts)}
+            {"name": path, "bleu": None, "parent": None, "length": _length(texts, args.lang)}
             for path, texts in zip(args.hyp, systems, strict=True)
         ]
         result = {"systems": rows, "records": len(records), "signatures": {}}
@@ -67,10 +68,10 @@ def _score(args: argparse.Namespace) -> None:
     print(json.dumps(result, indent=2) if args.json else "\n\n".join(tables))
 
 
-def _length(texts: list[str]) -> float:
+def _length(texts: list[str], lang: str) -> float:
     from cdec.text.words import Tokeniser
 
-    return sum(len(Tokeniser().split(text)) for text in texts) / len(texts)
+    return sum(len(Tokeniser(lang=lang).split(text)) for text in texts) / len(texts)
 
 
 def _add_support(
@@ -102,7 +103,7 @@ def _against_references(
     from cdec.metrics.scoring import Scorer, compare, scorable
 
     scored, tokenised = scorable(records, tokenised)
-    scorers = [Scorer(Normaliser(tokenised, args.cased), args.weight) for _ in systems]
+    scorers = [Scorer(Normaliser(tokenised, args.cased, args.lang), args.weight) for _ in systems]
     for scorer, texts in zip(scorers, systems, strict=True):
         for i in scored:
             scorer.add(records[i], texts[i])

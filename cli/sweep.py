@@ -29,6 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     add("--plot", type=_svg, metavar="FILE.svg", help="draw PARENT precision against recall")
     add("--overwrite", action="store_true", help="replace a plot that exists")
+    common.add_lang_argument(add)
     add("--json", action="store_true")
     common.add_input_arguments(parser)
     return common.run(parser, _sweep, argv)
@@ -64,7 +65,7 @@ def _sweep(args: argparse.Namespace) -> None:
     rows = [(records[i], lines[i]) for i in scored]
     if not rows:
         raise CdecError(f"{args.input}: has no references; name them with --text-field")
-    scorer = Scorer(Normaliser(tokenised))
+    scorer = Scorer(Normaliser(tokenised, lang=args.lang))
     points = sweep(rows, sorted(set(args.thresholds)), scorer)
     if args.plot:
         with common.open_output(args.plot, args.overwrite) as out:

@@ -20,6 +20,11 @@ class Normaliser:
     cased: bool = False
     lang: str = "en"
 
+    @classmethod
+    def like(cls, tokeniser: Tokeniser) -> "Normaliser":
+        """The normaliser for the corpus or model that has this tokeniser."""
+        return cls(tokeniser.tokenised, lang=tokeniser.lang)
+
     def normalise(self, text: str) -> str:
         """Unify quotes, Treebank escapes and, unless `cased`, letter case."""
         text = " ".join(map(plain, unicodedata.normalize("NFC", text).split()))

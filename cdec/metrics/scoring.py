@@ -57,7 +57,11 @@ class Scorer:
     def signatures(self) -> dict[str, str]:
         """The settings behind each metric, in the style of sacreBLEU's signature."""
         case = "mixed" if self._normaliser.cased else "lc"
-        bleu, words = ("none", "corpus") if self._normaliser.tokenised else ("13a", "moses")
+        if self._normaliser.tokenised:
+            bleu, words = "none", "corpus"
+        else:
+            lang = self._normaliser.lang
+            bleu, words = f"13a|lang:{lang}", f"moses|lang:{lang}"
         weight = "heuristic" if self._parent_lambda is None else self._parent_lambda
         return {
             "bleu": f"case:{case}|refs:all|tok:{bleu}|smooth:exp|sacrebleu:{sacrebleu.__version__}",

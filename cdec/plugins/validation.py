@@ -19,7 +19,7 @@ _F1_GIVEN_UP = 1.5  # points
 def statistics(trained: Trained, records: Sequence[Record], settings: Settings) -> Floats:
     """The sums of `Scorer.statistics`."""
     results = generate(trained, list(map(trained.codec.encode_record, records)), settings)
-    scorer = scoring.Scorer(Normaliser(trained.codec.tokeniser.tokenised))
+    scorer = scoring.Scorer(Normaliser.like(trained.codec.tokeniser))
     for record, result in zip(records, results, strict=True):
         scorer.add(record, result.text)
     sums: Floats = scorer.statistics().sum(0)

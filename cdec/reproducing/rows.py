@@ -71,7 +71,7 @@ class Experiment:
 
     @cached_property
     def scorer(self) -> Scorer:
-        return Scorer(Normaliser(self.corpus.codec.tokeniser.tokenised))
+        return Scorer(Normaliser.like(self.corpus.codec.tokeniser))
 
     @cached_property
     def _auditor(self) -> Auditor:
@@ -126,7 +126,7 @@ class Experiment:
         if result is None:
             logger.info("scoring %s, seed %d", row, seed)
             result = self._truncated(seed) if row == "truncated" else self._decoded(row, run)
-            scorer = Scorer(Normaliser(self.corpus.codec.tokeniser.tokenised))
+            scorer = Scorer(Normaliser.like(self.corpus.codec.tokeniser))
             for record, text in zip(self.records, result["texts"], strict=True):
                 scorer.add(record, text)
             result["statistics"] = scorer.statistics().tolist()

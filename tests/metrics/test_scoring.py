@@ -1,14 +1,19 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
 import sacrebleu
 from sacremoses import MosesDetokenizer
 
+from cdec.corpus.folder import Corpus
 from cdec.metrics.normaliser import Normaliser
+from cdec.metrics.scoring import Scorer
 from cdec.metrics.significance import estimates, resampled_means
 from cdec.records import read_records
+from cdec.reproducing.rows import Experiment
 from cdec.text.words import plain
+from tests.conftest import STORED
 
 REFERENCES = [
     "ann lee jr. -lrb- born may 3 , 1950 -rrb- is a u.s. poet .",
@@ -124,3 +129,41 @@ def test_case_and_tokens_change_no_score_in_a_raw_corpus(cli, write):
 
 def test_a_clitic_that_the_reference_lacks_stays_one_token():
     assert Normaliser(tokenised=True).output_words("i don 't know .", {"i"})[1:3] == ["don", "'t"]
+
+
+# English rules cut "d'art" into d and 'art, so it never matches the value "art". French rules do.
+FRENCH = {"table": {"sujet": "art"}, "text": "Un musée d'art ouvre."}
+
+
+def test_the_language_decides_the_tokens_and_shows_in_the_signature(cli, write):
+    flags = "--input", write("r.jsonl", [json.dumps(FRENCH)]), "--hyp", write("a", [FRENCH["text"]])
+    english, french = (
+        json.loads(cli("score", *flags, "--json", *lang).out) for lang in ([], ["--lang", "fr"])
+    )
+    assert french["systems"][0]["parent"]["recall"] == pytest.approx(100)
+    assert english["systems"][0]["parent"]["recall"] < 1
+    assert all("|lang:fr|" in signature for signature in french["signatures"].values())
+    assert all("|lang:en|" in signature for signature in english["signatures"].values())
+
+
+def test_a_binarised_split_is_scored_in_the_models_language(cli, tmp_path, monkeypatch):
+    model = shutil.copytree(STORED / "model", tmp_path / "model")
+    vocabulary = model / "vocabulary.json"
+    vocabulary.write_text(vocabulary.read_text().replace('"lang": "en"', '"lang": "fr"'))
+    languages, add = set(), Scorer.add
+
+    def spy(scorer, *arguments):
+        languages.add(scorer._normaliser.lang)
+        add(scorer, *arguments)
+
+    monkeypatch.setattr(Scorer, "add", spy)
+    cli("generate", STORED / "data", "--path", model, "--quiet")
+    assert languages == {"fr"}
+
+
+def test_the_tables_are_scored_in_the_corpus_language(cli, write, tmp_path):
+    path = write("r.jsonl", [json.dumps(FRENCH)])
+    splits = "--trainpref", path, "--validpref", path, "--testpref", path
+    cli("preprocess", *splits, "--lang", "fr", "--destdir", tmp_path / "data")
+    experiment = Experiment(Corpus(tmp_path / "data"), tmp_path, "small", [1])
+    assert "|lang:fr|" in experiment.scorer.signatures()["parent"]
