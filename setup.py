@@ -44,6 +44,7 @@ setup(
         "safetensors>=0.4",
         "charset-normalizer>=3",
         "defusedxml>=0.7",
+        "matplotlib>=3.8",
     ],
     extras_require=EXTRAS | {"dev": TOOLS + [name for extra in EXTRAS.values() for name in extra]},
     entry_points={"console_scripts": [f"cdec-{c} = cdec_cli.{c}:main" for c in COMMANDS]},

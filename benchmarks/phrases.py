@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from benchmarks import harness
 from cdec.metrics.scoring import compare
@@ -16,7 +17,7 @@ from cdec.phrases.bitext import Bitext, read_bitext
 from cdec.phrases.settings import BEAM, FEATURES, Settings
 from cdec.phrases.training import Trainer, Tuned
 from cdec.phrases.tuning import bleu_statistics
-from cdec.report.plot import BOTTOM, LEFT, RIGHT, TOP, Axis, frame
+from cdec.report.plot import ACCENT, to_svg
 
 ABLATION = {"posteriors": ("hmm", "model1"), "and consistency": ("hmm", "model1", "consistency")}
 TAUS = (2, 4, 6, 8, 10, 12, 14, 18)
@@ -69,25 +70,16 @@ def _describe(trainer: Trainer, settings: Settings, tuned: Tuned) -> dict[str, A
 def plot(figures: dict[str, Any]) -> str:
     points = [figures[f"tau {tau}"] for tau in TAUS]
     bleu, sizes = [p["bleu"] for p in points], [p["entries"] / 1e6 for p in points]
-    baseline = figures["viterbi"]["bleu"]
-    x, y = Axis(TAUS, LEFT, RIGHT), Axis([*bleu, baseline], BOTTOM, TOP)
-    size = Axis([0, *sizes], BOTTOM, TOP)
-    title = "BLEU and table size against τ"
-    note = "Green: test BLEU; dotted, the Viterbi table's. Orange: millions of pairs, on the right."
-    parts = frame(x, y, title, title, note, "τ", "BLEU")
-    for values, axis, colour in ((bleu, y, "#0b6e75"), (sizes, size, "#b4530a")):
-        places = [(x(tau), axis(value)) for tau, value in zip(TAUS, values, strict=True)]
-        path = " ".join(f"{across},{up}" for across, up in places)
-        parts.append(f'<polyline points="{path}" fill="none" stroke="{colour}" stroke-width="2"/>')
-        parts += [f'<circle cx="{cx}" cy="{cy}" r="4" fill="{colour}"/>' for cx, cy in places]
-    parts.append(
-        f'<path d="M{LEFT} {y(baseline)}H{RIGHT}" stroke="#0b6e75" stroke-dasharray="2 4"/>'
-    )
-    parts += [
-        f'<text x="{RIGHT + 8}" y="{size(tick)}" dy="4" fill="#b4530a">{tick:g}</text>'
-        for tick in size.ticks
-    ]
-    return "\n".join([*parts, "</svg>\n"])
+    figure = Figure(figsize=(7.2, 4.6), layout="constrained")
+    axes = figure.add_subplot(xlabel="τ", ylabel="test BLEU")
+    axes.set_title("BLEU and table size against τ", loc="left")
+    axes.plot(TAUS, bleu, "o-", color=ACCENT, label="BLEU")
+    axes.axhline(figures["viterbi"]["bleu"], color=ACCENT, ls=":", label="BLEU, Viterbi table")
+    right = axes.twinx()
+    right.plot(TAUS, sizes, "s-", color="#b4530a", label="table size")
+    right.set_ylabel("millions of phrase pairs")
+    figure.legend(loc="outside lower center", ncols=3, frameon=False)
+    return to_svg(figure)
 
 
 if __name__ == "__main__":

@@ -46,7 +46,7 @@ def _sweep(args: argparse.Namespace) -> None:
     from cdec.metrics.normaliser import Normaliser
     from cdec.metrics.scoring import Scorer, scorable
     from cdec.report.lines import has_words
-    from cdec.report.plot import precision_recall_svg
+    from cdec.report.plot import precision_recall_plot, to_svg
     from cdec.report.sweep import sweep
     from cdec.report.tables import sweep_table
 
@@ -69,6 +69,6 @@ def _sweep(args: argparse.Namespace) -> None:
     points = sweep(rows, sorted(set(args.thresholds)), scorer)
     if args.plot:
         with common.open_output(args.plot, args.overwrite) as out:
-            out.write(precision_recall_svg(points))
+            out.write(to_svg(precision_recall_plot(points)))
     result = {"thresholds": points, "records": len(rows), "signatures": scorer.signatures()}
     print(json.dumps(result, indent=2) if args.json else sweep_table(result))

@@ -3,6 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from cdec.report.plot import precision_recall_plot
 from cdec_cli import score, sweep
 
 from .lines import generated
@@ -53,18 +54,26 @@ def test_the_table_and_the_plot(files, tmp_path, capsys):
     assert sweep.main([*files, "--plot", "p.svg", "--thresholds", "0", "0.125", "0.4", "0.5"]) == 0
     table = [line.split() for line in capsys.readouterr().out.splitlines()]
     assert table[2][:3] == ["0.125", "100.00", "100.00"]
-    circles = list(ElementTree.parse(tmp_path / "p.svg").iter(SVG + "circle"))
-    at = {c.findtext(SVG + "title"): (float(c.get("cx")), float(c.get("cy"))) for c in circles}
-    assert at.keys() == {None, "0", "0.125–0.4", "0.5"}
-    assert at[None] == at["0.125–0.4"]  # the ring
-    assert at["0.125–0.4"][0] > at["0.5"][0]
-    assert at["0.125–0.4"][1] < at["0"][1]
+    labels = {text.text for text in ElementTree.parse(tmp_path / "p.svg").iter(SVG + "text")}
+    assert {"0", "0.125–0.4", "0.5", "PARENT recall"} <= labels
+
+
+def test_the_plot_places_each_threshold_and_rings_the_best():
+    scores = {0: (70, 50, 58), 0.1: (80, 48, 60), 0.2: (80, 48, 60), 0.5: (85, 30, 44)}
+    points = [
+        {"threshold": threshold, "parent": {"precision": p, "recall": r, "f1": f1}}
+        for threshold, (p, r, f1) in scores.items()
+    ]
+    [axes] = precision_recall_plot(points).axes
+    labels = {text.get_text(): text.xy for text in axes.texts}
+    assert labels == {"0": (50, 70), "0.1–0.2": (48, 80), "0.5": (30, 85)}
+    assert axes.lines[1].get_xydata().tolist() == [[48, 80]]
 
 
 @pytest.mark.parametrize("threshold", ["0.125", "1"])
 def test_a_plot_of_one_point(files, tmp_path, threshold):
     assert sweep.main([*files, "--plot", "p.svg", "--thresholds", threshold]) == 0
-    assert len(list(ElementTree.parse(tmp_path / "p.svg").iter(SVG + "circle"))) == 2
+    assert threshold in {t.text for t in ElementTree.parse(tmp_path / "p.svg").iter(SVG + "text")}
 
 
 def test_a_plot_is_not_overwritten_unasked(files, tmp_path):
