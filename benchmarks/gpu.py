@@ -14,7 +14,7 @@ import torch
 
 import cdec
 from benchmarks import harness
-from cdec.demo_corpus import write_biographies
+from cdec.corpus.synthetic import write_biographies
 
 
 def check(

@@ -48,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _write(args: argparse.Namespace) -> None:
-    from cdec.metrics.hypotheses import read_outputs
+    from cdec.metrics.hypotheses import read_system
     from cdec.report.rating_sheet import KEY, RUBRIC, SHEET, write_study
 
     records = list(read_records(args.input, common.read_options(args)))
@@ -56,10 +56,9 @@ def _write(args: argparse.Namespace) -> None:
         raise CdecError(
             f"{args.input}: has no records; give --input the records that were described"
         )
-    systems = [[line["text"] for line in read_outputs(p, records, args.input)] for p in args.hyp]
-    rows = zip(records, zip(*systems, strict=True), strict=True)
+    systems = [read_system(path, records, args.input) for path in args.hyp]
     key = write_study(
-        args.destdir, rows, args.hyp, sample=args.sample, seed=args.seed, overwrite=args.overwrite
+        args.destdir, records, systems, sample=args.sample, seed=args.seed, overwrite=args.overwrite
     )
     texts = sum(len(set(record.items)) for record in key.records)
     logger.info("%s: %d texts of %d records to rate", args.destdir, texts, len(key.records))

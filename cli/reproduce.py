@@ -6,8 +6,8 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
+from cdec.api.reproducing.systems import PRESETS, ROWS, with_dependencies
 from cdec.errors import CdecError
-from cdec.reproducing.systems import BASELINE, CONFIDENT, PRESETS, ROWS
 
 from . import common
 
@@ -40,38 +40,28 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _reproduce(args: argparse.Namespace) -> None:
-    from cdec.corpus.building import BuildOptions, build_corpus
-    from cdec.corpus.folder import META, Corpus
-    from cdec.files import replacing
-    from cdec.reproducing import runs, tables
-    from cdec.reproducing.rows import Experiment
-    from cdec.verify.entailment import DEFAULT_MODEL
+    from cdec.api.reproducing.rows import Experiment, open_corpus
+    from cdec.api.reproducing.tables import write_tables
+    from cdec.api.scoring import entailment_model
 
     if args.preset == "paper" and not (args.glove and args.glove.is_file()):
         raise CdecError("--preset paper starts from GloVe; give glove.6B.200d.txt with --glove")
     try:
-        extra = tuple(shlex.split(args.train_flags))
+        train_flags = tuple(shlex.split(args.train_flags))
     except ValueError as error:
         raise CdecError(f"--train-flags: {error}; check the quotes") from error
-    data = args.data
-    if data.is_dir() and not (data / META).exists():
-        data = args.save_dir / "data"
-        if not data.exists():
-            inputs = {name: str(args.data / name) for name in ("train", "valid", "test")}
-            build_corpus(inputs, data, BuildOptions())
     experiment = Experiment(
-        Corpus(data),
+        open_corpus(args.data, args.save_dir),
         args.save_dir,
         args.preset,
         list(dict.fromkeys(args.seeds)),
         glove=args.glove and str(args.glove),
         search=args.preset == "paper" and not args.no_search,
-        entailment=None if args.entailment is None else args.entailment or DEFAULT_MODEL,
-        extra=extra,
+        entailment=entailment_model(args.entailment),
+        train_flags=train_flags,
         jobs=args.jobs or (2 if args.preset == "small" else 1),
     )
-    wanted = {*args.rows, *((BASELINE, CONFIDENT) if "truncated" in args.rows else ())}
-    rows = [row for row in ROWS if row in wanted]
+    rows = with_dependencies(args.rows)
     if args.dry_run:
         print("\n".join(run.command for run in experiment.plan(rows)))
         return
@@ -79,15 +69,5 @@ def _reproduce(args: argparse.Namespace) -> None:
     from cdec.tuning import tune_process
 
     tune_process()
-    report = {
-        "preset": args.preset,
-        "machine": tables.machine(),
-        "records": len(experiment.records),
-        "signatures": experiment.scorer.signatures(),
-        "rows": tables.figures(experiment.results(rows)),
-    }
-    runs.store(args.save_dir / "tables.json", report)
-    with replacing(args.save_dir / "tables.md") as draft:
-        draft.write_text(text := tables.markdown(report), encoding="utf-8")
-    print(text, end="")
+    print(write_tables(experiment, rows), end="")
     logging.getLogger("cdec").info("wrote tables.md and tables.json in %s", args.save_dir)

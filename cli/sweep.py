@@ -5,9 +5,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from cdec.errors import CdecError
 from cdec.files import refuse_existing
-from cdec.records import read_records
 
 from . import common
 
@@ -42,33 +40,18 @@ def _svg(name: str) -> Path:
 
 
 def _sweep(args: argparse.Namespace) -> None:
-    from cdec.metrics.hypotheses import read_outputs
-    from cdec.metrics.normaliser import Normaliser
-    from cdec.metrics.scoring import Scorer, scorable
-    from cdec.report.lines import has_words
-    from cdec.report.plot import precision_recall_plot, to_svg
-    from cdec.report.sweep import sweep
+    from cdec.api.scoring import read_evaluation_set
+    from cdec.api.sweep import sweep_thresholds
     from cdec.report.tables import sweep_table
 
     if args.plot:
         refuse_existing(args.plot, args.overwrite)  # before the slow part
-    stream = read_records(args.input, common.read_options(args), need_text=True)
-    records = list(stream)
-    lines = read_outputs(args.hyp, records, args.input)
-    for number, line in enumerate(lines, 1):
-        if not has_words(line):
-            raise CdecError(
-                f"{args.hyp}, line {number}: has no words with confidences; "
-                "write the file with cdec-generate --output-format jsonl"
-            )
-    scored, tokenised = scorable(records, bool(stream.tokenised))
-    rows = [(records[i], lines[i]) for i in scored]
-    if not rows:
-        raise CdecError(f"{args.input}: has no references; name them with --text-field")
-    scorer = Scorer(Normaliser(tokenised, lang=args.lang))
-    points = sweep(rows, sorted(set(args.thresholds)), scorer)
+    options = common.read_options(args)
+    data = read_evaluation_set(args.input, options, lang=args.lang, need_text=True)
+    result = sweep_thresholds(data, args.hyp, args.thresholds)
     if args.plot:
+        from cdec.report.plot import precision_recall_plot, to_svg
+
         with common.open_output(args.plot, args.overwrite) as out:
-            out.write(to_svg(precision_recall_plot(points)))
-    result = {"thresholds": points, "records": len(rows), "signatures": scorer.signatures()}
+            out.write(to_svg(precision_recall_plot(result["thresholds"])))
     print(json.dumps(result, indent=2) if args.json else sweep_table(result))

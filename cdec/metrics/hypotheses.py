@@ -6,10 +6,21 @@ import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cdec.errors import CdecError
 from cdec.records import Record
+
+
+class System(NamedTuple):
+    """A system's name, and its text for each record."""
+
+    name: str
+    texts: list[str]
+
+
+def read_system(path: str, records: Sequence[Record], input_name: str) -> System:
+    return System(path, [output["text"] for output in read_outputs(path, records, input_name)])
 
 
 def read_lines(path: str | Path) -> list[str]:

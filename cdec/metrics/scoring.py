@@ -1,6 +1,5 @@
 """Score systems against references: sufficient statistics for each record, then their means."""
 
-import logging
 from array import array
 from collections.abc import Sequence
 from operator import itemgetter
@@ -14,9 +13,7 @@ from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.parent import ORDER, parent
 from cdec.metrics.significance import Floats, estimates, resampled_means
 from cdec.records import Record
-from cdec.text.words import HAS_UNSPACED, looks_tokenised
-
-logger = logging.getLogger(__name__)
+from cdec.text.words import HAS_UNSPACED
 
 # The columns of a record's statistics. BLEU's are last: two lengths, matches, totals.
 PRECISION, RECALL, F1, LENGTH, BLEU_START = range(5)
@@ -67,16 +64,6 @@ class Scorer:
             "bleu": f"case:{case}|refs:all|tok:{bleu}|smooth:exp|sacrebleu:{sacrebleu.__version__}",
             "parent": f"case:{case}|refs:best-f1|tok:{words}|lambda:{weight}|entail:overlap",
         }
-
-
-def scorable(records: Sequence[Record], tokenised: bool) -> tuple[list[int], bool]:
-    """Which records have a reference; and whether the corpus is, or looks, tokenised."""
-    scored = [i for i, record in enumerate(records) if record.references]
-    if 0 < len(scored) < len(records):
-        logger.warning(
-            "%d records have no reference and are not scored", len(records) - len(scored)
-        )
-    return scored, tokenised or looks_tokenised(records[i].references[0] for i in scored)
 
 
 def bleu_of(statistics: Floats) -> float:

@@ -1,18 +1,22 @@
-"""The forms in which `cdec-generate` writes its results."""
+"""The output formats of `cdec-generate`."""
 
 import csv
 import itertools
 import json
+import logging
 import math
 import pickle
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TextIO
 
 from cdec.records import Record, normalise_name
+from cdec.report.page import write_page
 from cdec.report.spreadsheet import safe_cell
-from cdec.report.terminal import coloured, wants_colour
+from cdec.report.terminal import coloured, printable, wants_colour
 from cdec.results import Generation
+
+logger = logging.getLogger(__name__)
 
 Results = Iterable[tuple[Record, Generation]]
 # Python and some editors break lines at these, which JSON leaves bare.
@@ -45,12 +49,14 @@ def write_jsonl(out: TextIO, results: Results) -> None:
 
 
 def write_csv(out: TextIO, results: Results) -> None:
-    """The input's columns, then the text. Rows wait on disk until all the columns are known."""
+    """Write the input's columns, then the text. Rows wait on disk until all columns are known."""
     columns: dict[tuple[str, int], None] = {}
     with tempfile.TemporaryFile() as waiting:
         count, added = 0, ["text"]
         for record, generation in results:
-            cells = dict(_numbered(record.columns or (("id", str(record.id)), *record.fields)))
+            cells = dict(
+                _number_repeats(record.columns or (("id", str(record.id)), *record.fields))
+            )
             columns.update(dict.fromkeys(cells))
             own = [generation.text]
             if generation.status:
@@ -69,8 +75,8 @@ def write_csv(out: TextIO, results: Results) -> None:
             writer.writerow(map(safe_cell, [*(cells.get(column, "") for column in columns), *own]))
 
 
-def _numbered(cells: Iterable[tuple[str, str]]) -> Iterator[tuple[tuple[str, int], str]]:
-    """A name that repeats gets a column for each of its values."""
+def _number_repeats(cells: Iterable[tuple[str, str]]) -> Iterator[tuple[tuple[str, int], str]]:
+    """Key each cell by its name and occurrence, so that a repeated name gets several columns."""
     seen: dict[str, int] = {}
     for name, value in cells:
         seen[name] = seen.get(name, 0) + 1
@@ -78,7 +84,7 @@ def _numbered(cells: Iterable[tuple[str, str]]) -> Iterator[tuple[tuple[str, int
 
 
 def write_fairseq(out: TextIO, results: Results, first: int, step: int) -> None:
-    """fairseq's lines, by position, with logs to base 2; C- for confidences, V- for the status."""
+    """Write fairseq's lines (logs to base 2), with C- for confidences and V- for the status."""
     for i, (record, best) in zip(itertools.count(first, step), results):
         source = " | ".join(f"{name}: {value}" for name, value in record.fields)
         lines = [f"S-{i}\t{' '.join(source.split())}"]
@@ -95,3 +101,43 @@ def write_fairseq(out: TextIO, results: Results, first: int, step: int) -> None:
             if generation.status:
                 lines.append(f"V-{i}\t{generation.status}\t{generation.reason or ''}")
         print("\n".join(lines), file=out)
+
+
+def write_html(
+    out: TextIO, systems: Sequence[Results], names: Sequence[str], title: str, threshold: float
+) -> None:
+    """Write the review page, with the systems' texts for each record side by side."""
+
+    def rows() -> Iterator[tuple[Record, list[dict[str, Any]]]]:
+        for results in zip(*systems, strict=True):
+            records, generations = zip(*results, strict=True)
+            yield records[0], list(map(as_line, generations))
+
+    write_page(out, rows(), names, title=title, threshold=threshold)
+
+
+# The formats that need nothing but the results.
+FORMATS = {"text": write_text, "jsonl": write_jsonl, "csv": write_csv}
+
+
+def log_progress(results: Results) -> Results:
+    for count, result in enumerate(results, 1):
+        if count % 10_000 == 0:
+            logger.info("%d records done", count)
+        yield result
+
+
+def log_statuses(results: Results, each: bool) -> Results:
+    """Pass the results through, then log how many are checked.
+
+    With `each`, also log every text that needs review: plain text has no room for a status.
+    """
+    total = checked = 0
+    for total, (record, generation) in enumerate(results, 1):
+        if generation.status == "checked":
+            checked += 1
+        elif each:
+            reason = printable(generation.reason or "")
+            logger.warning("line %d (id %s) needs review: %s", total, record.id, reason)
+        yield record, generation
+    logger.info("%d of %d texts are checked; %d need review", checked, total, total - checked)

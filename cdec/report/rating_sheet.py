@@ -5,12 +5,13 @@ import hashlib
 import io
 import json
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from cdec.errors import CdecError
 from cdec.files import refuse_existing, replacing
+from cdec.metrics.hypotheses import System
 from cdec.metrics.normaliser import Normaliser
 from cdec.records import Record
 from cdec.report.fields import shown_fields
@@ -19,7 +20,6 @@ from cdec.report.spreadsheet import safe_cell
 SHEET, KEY, RUBRIC = "sheet.csv", "key.json", "instructions.txt"
 ANSWERS = ("faithful", "coverage", "fluency")
 _KEY_VERSION = 1
-_Row = tuple[Record, Sequence[str]]
 
 _RUBRIC = """\
 How to fill in sheet.csv
@@ -60,8 +60,8 @@ class Key:
 
 def write_study(
     folder: Path,
-    rows: Iterable[_Row],
-    systems: Sequence[str],
+    records: Sequence[Record],
+    systems: Sequence[System],
     *,
     sample: int,
     seed: int,
@@ -72,19 +72,20 @@ def write_study(
         raise CdecError(f"{folder}: is a file; give --destdir a folder")
     for name in (SHEET, KEY, RUBRIC):
         refuse_existing(folder / name, overwrite)
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     sheet = io.StringIO()
     writer = csv.writer(sheet)
     writer.writerow(["item", "record", "reference", "text", *ANSWERS, "notes"])
-    key = Key(list(systems), [])
+    key = Key([system.name for system in systems], [])
     # Texts of one record stay together: it is read once, and half a sheet still compares systems.
-    for position, (record, texts) in _sample(rows, sample, chance):
+    for position in _sample(len(records), sample, rng):
+        record = records[position]
         fields = shown_fields(record)
         table = "\n".join(f"{field.name}: {' '.join(field.words)}" for field in fields)
-        references = "\n".join(map(_running, record.references))
-        shown = [_running(text) for text in texts]
-        items = {text: _item(position, table, text) for text in shown}
-        for text in chance.sample(sorted(items), len(items)):
+        references = "\n".join(map(_detokenised, record.references))
+        shown = [_detokenised(system.texts[position]) for system in systems]
+        items = {text: _item_id(position, table, text) for text in shown}
+        for text in rng.sample(sorted(items), len(items)):
             writer.writerow([items[text], *map(safe_cell, (table, references, text)), *[""] * 4])
         key.records.append(KeyRecord(record.id, len(fields), [items[text] for text in shown]))
     # File by file, since the folder may also hold filled sheets. Excel needs the byte-order mark.
@@ -119,24 +120,25 @@ def read_key(path: Path) -> Key:
     return key
 
 
-def _sample(rows: Iterable[_Row], size: int, chance: random.Random) -> list[tuple[int, _Row]]:
-    """A reservoir sample with each row's position, in random order."""
-    kept: list[tuple[int, _Row]] = []
-    for position, row in enumerate(rows):
-        if position < size:
-            kept.append((position, row))
-        elif (slot := chance.randrange(position + 1)) < size:
-            kept[slot] = (position, row)
-    chance.shuffle(kept)
+def _sample(count: int, size: int, rng: random.Random) -> list[int]:
+    """Draw `size` of `count` positions in random order, by reservoir sampling.
+
+    `random.sample` would give a seed other records than the sheets that users already have.
+    """
+    kept = list(range(min(size, count)))
+    for position in range(size, count):
+        if (slot := rng.randrange(position + 1)) < size:
+            kept[slot] = position
+    rng.shuffle(kept)
     return kept
 
 
-def _running(text: str) -> str:
-    """Detokenised, or its spacing would give a system away."""
+def _detokenised(text: str) -> str:
+    """Detokenise a text, whose spacing would otherwise tell raters which system wrote it."""
     return " ".join(Normaliser(tokenised=False).detokenise(text).split())
 
 
-def _item(position: int, table: str, text: str) -> str:
-    """Named by its content, so that another study's sheet cannot pass for this one's."""
+def _item_id(position: int, table: str, text: str) -> str:
+    """Derive a row's id from its content, so that another study's sheet fails against this key."""
     digest = hashlib.sha256(json.dumps([position, table, text]).encode()).hexdigest()
     return "t" + digest[:10]  # the letter stops a spreadsheet from reading a number

@@ -1,10 +1,11 @@
-"""The tables that `cdec-rate` and `cdec-sweep` print."""
+"""The tables that `cdec-score`, `cdec-rate` and `cdec-sweep` print."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from cdec.report.terminal import printable
 
+_SCORES = {"bleu": "BLEU", "precision": "PARENT P", "recall": "PARENT R", "f1": "PARENT F1"}
 _RATINGS = {
     "faithful": "faithful %",
     "coverage": "coverage",
@@ -15,7 +16,7 @@ _RATINGS = {
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Lines with the first column to the left and the others to the right."""
+    """Lay out a table: the first column is aligned left, and the others right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [
         "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip()
@@ -23,13 +24,31 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     ]
 
 
+def score_table(result: Mapping[str, Any]) -> str:
+    """Format the result of `cdec-score --json`."""
+    systems = result["systems"]
+    names = list(systems[0]["interval"])
+    rows = [["system", *(_SCORES[name] for name in names), "length"]]
+    for system in systems:
+        values = {"bleu": system["bleu"], **(system["parent"] or {})}
+        margins = {name: (high - low) / 2 for name, (low, high) in system["interval"].items()}
+        cells = [f"{values[name]:.2f} ±{margins[name]:.1f}" for name in names]
+        rows.append([system["name"], *cells, f"{system['length']:.1f}"])
+        if system is not systems[0]:
+            rows.append(["", *(f"p={system['p'][name]:.3f}" for name in names), ""])
+    lines = aligned(rows)
+    lines += ["", f"{result['records']} records; ± is half the 95% bootstrap interval"]
+    lines += _signatures(result)
+    return "\n".join(lines)
+
+
 def rating_table(result: Mapping[str, Any]) -> str:
-    """`result` is what `cdec-rate read --json` prints."""
+    """Format the result of `cdec-rate read --json`."""
     rows = [["system", *_RATINGS.values()]]
     for i, system in enumerate(result["systems"]):
-        rows.append([printable(system["name"]), *(_estimate(system, name) for name in _RATINGS)])
+        rows.append([printable(system["name"]), *(_with_margin(system, name) for name in _RATINGS)])
         if i:
-            rows.append(["", *(_p(system["p"][name]) for name in _RATINGS)])
+            rows.append(["", *(_p_value(system["p"][name]) for name in _RATINGS)])
     lines = [
         *aligned(rows),
         "",
@@ -46,20 +65,19 @@ def rating_table(result: Mapping[str, Any]) -> str:
     return "\n".join([*lines, "", *aligned(rows)])
 
 
-def _estimate(system: Mapping[str, Any], name: str) -> str:
+def _with_margin(system: Mapping[str, Any], name: str) -> str:
     low, high = system["interval"][name]
     digits = 2 if name == "coverage" else 1
     return f"{system[name]:.{digits}f} ±{(high - low) / 2:.{digits}f}"
 
 
-def _p(value: float) -> str:
+def _p_value(value: float) -> str:
     return "p<0.001" if value < 0.001 else f"p={value:.3f}"
 
 
 def sweep_table(result: Mapping[str, Any]) -> str:
-    """`result` is what `cdec-sweep --json` prints."""
-    scores = ["BLEU", "PARENT P", "PARENT R", "PARENT F1", "length"]
-    rows = [["threshold", *scores, "words deleted %", "texts changed %"]]
+    """Format the result of `cdec-sweep --json`."""
+    rows = [["threshold", *_SCORES.values(), "length", "words deleted %", "texts changed %"]]
     for point in result["thresholds"]:
         rows.append(
             [
@@ -68,5 +86,8 @@ def sweep_table(result: Mapping[str, Any]) -> str:
                 *(f"{point[name]:.1f}" for name in ("length", "words_deleted", "texts_changed")),
             ]
         )
-    signatures = [f"{name.upper()}: {text}" for name, text in result["signatures"].items()]
-    return "\n".join([*aligned(rows), "", f"{result['records']} records", *signatures])
+    return "\n".join([*aligned(rows), "", f"{result['records']} records", *_signatures(result)])
+
+
+def _signatures(result: Mapping[str, Any]) -> list[str]:
+    return [f"{name.upper()}: {text}" for name, text in result["signatures"].items()]

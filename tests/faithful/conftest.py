@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from cdec.demo_corpus import biography
+from cdec.corpus.synthetic import biography
 from cdec.faithful import knowledge
 from cdec.records import Record
 from cdec.results import Generation, Token

@@ -6,12 +6,12 @@ import pytest
 import sacrebleu
 from sacremoses import MosesDetokenizer
 
+from cdec.api.reproducing.rows import Experiment
 from cdec.corpus.folder import Corpus
 from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.scoring import Scorer
 from cdec.metrics.significance import estimates, resampled_means
 from cdec.records import read_records
-from cdec.reproducing.rows import Experiment
 from cdec.text.words import plain
 from tests.conftest import STORED
 
@@ -166,4 +166,4 @@ def test_the_tables_are_scored_in_the_corpus_language(cli, write, tmp_path):
     splits = "--trainpref", path, "--validpref", path, "--testpref", path
     cli("preprocess", *splits, "--lang", "fr", "--destdir", tmp_path / "data")
     experiment = Experiment(Corpus(tmp_path / "data"), tmp_path, "small", [1])
-    assert "|lang:fr|" in experiment.scorer.signatures()["parent"]
+    assert "|lang:fr|" in experiment.new_scorer().signatures()["parent"]

@@ -10,8 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from cdec.api.reproducing.rows import Experiment
+from cdec.api.reproducing.runs import save_result
+from cdec.api.reproducing.systems import BASELINE, ROWS, TABLES
+from cdec.files import replacing
 from cdec.metrics.scoring import compare, summary
-from cdec.reproducing.systems import BASELINE, ROWS, TABLES
 
 _AUDIT = {
     "divergent": "unsupported %",
@@ -21,7 +24,23 @@ _AUDIT = {
 }
 
 
-def figures(results: Mapping[str, Sequence[Mapping[str, Any]]]) -> dict[str, dict[str, Any]]:
+def write_tables(experiment: Experiment, rows: list[str]) -> str:
+    """Train and score the missing rows, write tables.json and tables.md, and return the latter."""
+    report = {
+        "preset": experiment.preset,
+        "machine": _machine(),
+        "records": len(experiment.records),
+        "signatures": experiment.new_scorer().signatures(),
+        "rows": _figures(experiment.results(rows)),
+    }
+    save_result(experiment.folder / "tables.json", report)
+    text = _markdown(report)
+    with replacing(experiment.folder / "tables.md") as draft:
+        draft.write_text(text, encoding="utf-8")
+    return text
+
+
+def _figures(results: Mapping[str, Sequence[Mapping[str, Any]]]) -> dict[str, dict[str, Any]]:
     """Each record's statistics are averaged over the seeds; intervals then resample the records."""
     means = {row: np.mean([r["statistics"] for r in seeds], 0) for row, seeds in results.items()}
     found = {}
@@ -46,7 +65,7 @@ def figures(results: Mapping[str, Sequence[Mapping[str, Any]]]) -> dict[str, dic
     return found
 
 
-def machine() -> str:
+def _machine() -> str:
     import torch
 
     if torch.cuda.is_available():
@@ -60,7 +79,7 @@ def cpu_name() -> str:
     return named[1] if named else platform.processor()
 
 
-def markdown(report: Mapping[str, Any]) -> str:
+def _markdown(report: Mapping[str, Any]) -> str:
     rows, lines = report["rows"], []
     audit = {
         k: v for k, v in _AUDIT.items() if any(r["audit"][k] is not None for r in rows.values())
@@ -86,7 +105,7 @@ def _cells(name: str, row: Mapping[str, Any], audit: list[str]) -> list[str]:
     def score(key: str, value: float) -> str:
         low, high = row["interval"][key]
         marked = key == "precision" and row["against"] and row["p"][key] < 0.01
-        return f"{value:.1f} ±{(high - low) / 2:.1f}{'*' * bool(marked)}"
+        return f"{value:.1f} ±{(high - low) / 2:.1f}{'*' if marked else ''}"
 
     seeds = row["seeds"]
     kappas = [seed["kappa"] for seed in seeds if seed["kappa"] is not None]

@@ -1,5 +1,6 @@
 """The rows of the tables, how each is trained, and what the paper measured."""
 
+from collections.abc import Iterable
 from itertools import product
 from typing import NamedTuple
 
@@ -65,6 +66,14 @@ _PAPER = {
 _GRID = (0.25, 0.5, 0.75, 1.0), (1 / 16, 1 / 8, 1 / 4), (1 / 64, 1 / 16, 1 / 4, 1.0)
 
 
+def with_dependencies(rows: Iterable[str]) -> list[str]:
+    """The rows in the tables' order, with the two from which the truncated row is made."""
+    wanted = set(rows)
+    if "truncated" in wanted:
+        wanted |= {BASELINE, CONFIDENT}
+    return [row for row in ROWS if row in wanted]
+
+
 def arch_of(run: str) -> str:
     return CONFIDENT if run in _ABLATIONS else run
 
@@ -74,16 +83,18 @@ def is_pretrained(run: str) -> bool:
 
 
 def flags(run: str, preset: str, pairs: int, glove: str | None) -> list[str]:
-    """For `cdec-train`, less the seed."""
+    """The flags of `cdec-train` for a run, without the seed. `pairs` is the training set's size."""
     found = ["--arch", arch_of(run), *_ABLATIONS.get(run, "").split()]
     if preset == "small":
         found += _SMALL.get(run, "").split()
         if updates := _SMALL_UPDATES.get(run, 800 if pairs > _MANY_PAIRS else 0):
             found += ["--max-update", str(updates), "--total-num-update", str(updates)]
-        found += ["--valid-records", "200"] * (pairs > _MANY_PAIRS)
+        if pairs > _MANY_PAIRS:
+            found += ["--valid-records", "200"]
     elif preset == "paper" and run in _PAPER:
         found += [*_PAPER[run].split(), "--max-epoch", "30", "--patience", "5"]
-        found += ["--encoder-embed-path", glove] if glove and not is_pretrained(run) else []
+        if glove and not is_pretrained(run):
+            found += ["--encoder-embed-path", glove]
     return found
 
 

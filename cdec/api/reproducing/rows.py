@@ -1,4 +1,4 @@
-"""Making each row's result file: its test outputs and their statistics."""
+"""Make the result file of each row of the tables: its test outputs and their statistics."""
 
 import logging
 from dataclasses import dataclass
@@ -6,45 +6,56 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from cdec.api.reproducing import systems
+from cdec.api.reproducing.runs import Run, load_result, save_result, train_all
+from cdec.api.reproducing.systems import BASELINE, BERT_TO_RNN, CONFIDENT, ROWS
+from cdec.api.scoring import audit_totals, load_auditor
 from cdec.corpus.building import BuildOptions, build_corpus
-from cdec.corpus.folder import Corpus
+from cdec.corpus.folder import META, Corpus
 from cdec.errors import CdecError
 from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.scoring import Scorer
 from cdec.records import Record
-from cdec.reproducing import systems
-from cdec.reproducing.runs import Run, store, stored, train_all
-from cdec.reproducing.systems import BASELINE, BERT_TO_RNN, CONFIDENT, ROWS
 from cdec.text.learning import CodecOptions
 from cdec.text.words import Tokeniser
 from cdec.verify import Auditor
-from cdec.verify.divergence import Divergence
-from cdec.verify.entailment import Entailment, load_judge
 
 logger = logging.getLogger(__name__)
 
 Result = dict[str, Any]
 
 
+def open_corpus(data: Path, folder: Path) -> Corpus:
+    """Open binarised data; a folder of raw splits is first binarised into `folder`, once."""
+    if not data.is_dir() or (data / META).exists():
+        return Corpus(data)
+    if (folder / "data").exists():
+        return Corpus(folder / "data")
+    inputs = {name: str(data / name) for name in ("train", "valid", "test")}
+    return build_corpus(inputs, folder / "data", BuildOptions())
+
+
 @dataclass
 class Experiment:
+    """The runs and results for one corpus and preset, kept in `folder` so that work resumes."""
+
     corpus: Corpus
     folder: Path
     preset: str
     seeds: list[int]
     glove: str | None = None
-    search: bool = False  # for ρ, γ and λ
+    search: bool = False  # run the paper's grid search for ρ, γ and λ
     entailment: str | None = None
-    extra: tuple[str, ...] = ()  # for every run
+    train_flags: tuple[str, ...] = ()  # added to every run
     jobs: int = 1
 
     def seeds_of(self, row: str) -> list[int]:
-        """A pretrained model is dear on two cores."""
-        dear = self.preset == "small" and systems.is_pretrained(ROWS[row].run)
-        return self.seeds[:1] if dear else self.seeds
+        """The seeds of a row. The small preset trains a pretrained model, which is slow, once."""
+        is_slow = self.preset == "small" and systems.is_pretrained(ROWS[row].run)
+        return self.seeds[:1] if is_slow else self.seeds
 
     def plan(self, rows: list[str]) -> list[Run]:
-        """Every run that the rows need, but for those that wait on the search."""
+        """The runs that the rows need, except those whose flags the grid search will choose."""
         runs: list[Run] = []
         for row in rows:
             name = ROWS[row].run
@@ -54,12 +65,14 @@ class Experiment:
     def results(self, rows: list[str]) -> dict[str, list[Result]]:
         """For each row, a result for each seed. Only what is missing is made."""
         self._check_corpus()
-        missing = [(r, seed) for r in rows for seed in self.seeds_of(r) if not self._has(r, seed)]
+        missing = [
+            (r, seed) for r in rows for seed in self.seeds_of(r) if not self._is_done(r, seed)
+        ]
         if any(ROWS[row].run == BERT_TO_RNN for row, _ in missing):
             self._make_subwords()
         names = dict.fromkeys(ROWS[row].run for row, _ in missing)
         train_all([trial for name in names for trial in self._trials(name)], self.jobs)
-        train_all([self._chosen(ROWS[row].run, seed) for row, seed in missing], self.jobs)
+        train_all([self._best_run(ROWS[row].run, seed) for row, seed in missing], self.jobs)
         return {row: [self._result(row, seed) for seed in self.seeds_of(row)] for row in rows}
 
     @cached_property
@@ -69,28 +82,28 @@ class Experiment:
             raise CdecError(f"{self.corpus.path}: has no test texts to score against; add some")
         return records
 
-    @cached_property
-    def scorer(self) -> Scorer:
+    def new_scorer(self) -> Scorer:
         return Scorer(Normaliser.like(self.corpus.codec.tokeniser))
 
     @cached_property
     def _auditor(self) -> Auditor:
-        return Auditor(Entailment(load_judge(self.entailment))) if self.entailment else Auditor()
+        return load_auditor(self.entailment)
 
     def _check_corpus(self) -> None:
+        """Refuse a folder that holds results for another corpus."""
         path = self.folder / "corpus.json"
-        mark = {"vocabulary": self.corpus.codec.fingerprint(), "test": len(self.records)}
-        if (found := stored(path, ())) is None:
-            store(path, {"flags": [], **mark})
-        elif not mark.items() <= found.items():
+        identity = {"vocabulary": self.corpus.codec.fingerprint(), "test": len(self.records)}
+        if (found := load_result(path, ())) is None:
+            save_result(path, {"flags": [], **identity})
+        elif not identity.items() <= found.items():
             raise CdecError(f"{self.folder}: holds results for another corpus; give another one")
 
-    def _data(self, name: str) -> Path:
+    def _data_for(self, name: str) -> Path:
         without_copying = self.preset == "paper" and name == BERT_TO_RNN
         return self.folder / "subwords" if without_copying else self.corpus.path
 
     def _make_subwords(self) -> None:
-        if not (data := self._data(BERT_TO_RNN)).exists():
+        if not (data := self._data_for(BERT_TO_RNN)).exists():
             inputs = {name: str(self.corpus.path / f"{name}.jsonl") for name in self.corpus.counts}
             words = self.corpus.codec.tokeniser
             codec = CodecOptions(subwords=True)
@@ -101,45 +114,45 @@ class Experiment:
     def _run(self, name: str, seed: int, point: tuple[str, ...] = ()) -> Run:
         flags = systems.flags(name, self.preset, self.corpus.counts["train"]["pairs"], self.glove)
         folder = self.folder / "runs" / "-".join([name, *point[1::2], str(seed)])
-        return Run(self._data(name), folder, (*flags, *point, *self.extra, "--seed", str(seed)))
+        return Run(
+            self._data_for(name), folder, (*flags, *point, *self.train_flags, "--seed", str(seed))
+        )
 
     def _trials(self, name: str) -> list[Run]:
         points = systems.grid(name) if self.search else []
         return [self._run(name, self.seeds[0], tuple(point)) for point in points]
 
-    def _chosen(self, name: str, seed: int) -> Run:
-        """With the point of the grid that had the best PARENT F1 on the validation set."""
+    def _best_run(self, name: str, seed: int) -> Run:
+        """The run whose point of the grid had the best PARENT F1 on the validation set."""
         if not (trials := self._trials(name)):
             return self._run(name, seed)
         scores = [(trial.outcome() or {}).get("best") or 0 for trial in trials]
         return self._run(name, seed, tuple(systems.grid(name)[scores.index(max(scores))]))
 
-    def _path(self, row: str, seed: int) -> Path:
+    def _result_path(self, row: str, seed: int) -> Path:
         return self.folder / "rows" / f"{row}-{seed}.json"
 
-    def _has(self, row: str, seed: int) -> bool:
-        return self._path(row, seed).exists()
+    def _is_done(self, row: str, seed: int) -> bool:
+        return self._result_path(row, seed).exists()
 
     def _result(self, row: str, seed: int) -> Result:
-        run, path = self._chosen(ROWS[row].run, seed), self._path(row, seed)
-        result = stored(path, run.flags)
+        run, path = self._best_run(ROWS[row].run, seed), self._result_path(row, seed)
+        result = load_result(path, run.flags)
         if result is None:
             logger.info("scoring %s, seed %d", row, seed)
-            result = self._truncated(seed) if row == "truncated" else self._decoded(row, run)
-            scorer = Scorer(Normaliser.like(self.corpus.codec.tokeniser))
+            result = self._truncate(seed) if row == "truncated" else self._decode(row, run)
+            scorer = self.new_scorer()
             for record, text in zip(self.records, result["texts"], strict=True):
                 scorer.add(record, text)
             result["statistics"] = scorer.statistics().tolist()
         elif result["entailment"] == self.entailment or not self.entailment:
             return result
-        totals, pairs = Divergence(), list(zip(self.records, result["texts"], strict=True))
-        for record, verdict in zip(self.records, self._auditor.audit_all(pairs), strict=True):
-            totals.add(record, verdict)
-        result |= {"seed": seed, "audit": totals.totals(), "entailment": self.entailment}
-        store(path, result)
+        audit = audit_totals(self._auditor, self.records, result["texts"])
+        result |= {"seed": seed, "audit": audit, "entailment": self.entailment}
+        save_result(path, result)
         return result
 
-    def _decoded(self, row: str, run: Run) -> Result:
+    def _decode(self, row: str, run: Run) -> Result:
         from cdec.api import load
         from cdec.search.generating import generate
         from cdec.search.settings import Settings
@@ -153,8 +166,8 @@ class Experiment:
             "kappa": None if kappa is None else kappa.item(),
         }
 
-    def _truncated(self, seed: int) -> Result:
-        """The paper drops two words from each text, which there matches the confident length."""
+    def _truncate(self, seed: int) -> Result:
+        """Shorten the baseline's texts to the confident model's mean length, as the paper does."""
         long, short = (self._result(row, seed) for row in (BASELINE, CONFIDENT))
         tokeniser = Tokeniser(lang=self.corpus.codec.tokeniser.lang)  # outputs are running text
         words = [list(map(tokeniser.split, result["texts"])) for result in (long, short)]

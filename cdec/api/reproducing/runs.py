@@ -1,4 +1,4 @@
-"""Training the models behind the rows. A run that was stopped goes on; a finished one is left."""
+"""Train the models behind the rows. An interrupted run resumes; a finished one is skipped."""
 
 import logging
 import os
@@ -30,12 +30,12 @@ class Run(NamedTuple):
         return shlex.join(["cdec-train", *self.arguments])
 
     def outcome(self) -> dict[str, Any] | None:
-        """None until it has finished."""
-        return stored(self.folder / "finished.json", self.flags)
+        """The run's training figures, or None if it has not finished."""
+        return load_result(self.folder / "finished.json", self.flags)
 
 
-def stored(path: Path, flags: tuple[str, ...]) -> dict[str, Any] | None:
-    """A result that is already there, which must be from the same flags."""
+def load_result(path: Path, flags: tuple[str, ...]) -> dict[str, Any] | None:
+    """Read a saved result, or return None. One that was made with other flags is an error."""
     if not path.exists():
         return None
     with reading_stored(path, "delete it to have it made again"):
@@ -48,7 +48,7 @@ def stored(path: Path, flags: tuple[str, ...]) -> dict[str, Any] | None:
     return found
 
 
-def store(path: Path, result: dict[str, Any]) -> None:
+def save_result(path: Path, result: dict[str, Any]) -> None:
     with replacing(path) as draft:
         write_json(draft, result)
 
@@ -67,8 +67,8 @@ def train_all(runs: list[Run], jobs: int) -> None:
 def _train(run: Run, environment: dict[str, str]) -> None:
     run.folder.mkdir(parents=True, exist_ok=True)
     log, asked = run.folder / "train.log", run.folder / "flags.json"
-    if stored(asked, run.flags) is None:
-        store(asked, {"flags": run.flags})
+    if load_result(asked, run.flags) is None:
+        save_result(asked, {"flags": run.flags})
     logger.info("%s 2>>%s", run.command, log)
     with log.open("a", encoding="utf-8") as out:
         command = [sys.executable, "-m", "cdec_cli.train", *run.arguments]
@@ -83,4 +83,4 @@ def record_outcome(run: Run) -> None:
     from cdec.store.checkpoint import training_figures
 
     figures = training_figures(run.folder / "checkpoint_last.pt")
-    store(run.folder / "finished.json", {"flags": run.flags, **figures})
+    save_result(run.folder / "finished.json", {"flags": run.flags, **figures})

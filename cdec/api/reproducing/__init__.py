@@ -1,0 +1,1 @@
+"""Reproduce Tables 2 and 3 of the paper."""

@@ -1,0 +1,166 @@
+"""Score systems' outputs against references, and against the records themselves."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from statistics import fmean
+from typing import Any
+
+from cdec.errors import CdecError
+from cdec.metrics.hypotheses import System, read_lines
+from cdec.metrics.normaliser import Normaliser
+from cdec.metrics.scoring import Scorer, compare
+from cdec.records import ReadOptions, Record, read_records
+from cdec.text.words import Tokeniser, looks_tokenised
+from cdec.verify import Auditor
+from cdec.verify.divergence import Divergence
+from cdec.verify.entailment import DEFAULT_MODEL, Entailment, load_judge
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class EvaluationSet:
+    """The records, with their references, that outputs are scored against."""
+
+    name: str  # for messages
+    records: list[Record]
+    lang: str = "en"
+    tokenised: bool = False  # True if the format says so; otherwise the references decide
+    has_fields: bool = True  # False if only references were given
+
+    @cached_property
+    def referenced(self) -> list[int]:
+        """The positions of the records that have a reference."""
+        positions = [i for i, record in enumerate(self.records) if record.references]
+        if positions and (missing := len(self.records) - len(positions)):
+            logger.warning("%d records have no reference and are not scored", missing)
+        return positions
+
+    def normaliser(self, cased: bool = False) -> Normaliser:
+        references = (self.records[i].references[0] for i in self.referenced)
+        return Normaliser(self.tokenised or looks_tokenised(references), cased, self.lang)
+
+
+def read_evaluation_set(
+    path: str | None,
+    options: ReadOptions,
+    reference_files: Sequence[str] = (),
+    *,
+    lang: str = "en",
+    need_text: bool = False,
+) -> EvaluationSet:
+    """Read the records at `path`. `reference_files`, one line a record, replace their own texts."""
+    columns = [read_lines(file) for file in reference_files]
+    if path:
+        stream = read_records(path, options, need_text=need_text)
+        data = EvaluationSet(path, list(stream), lang, tokenised=bool(stream.tokenised))
+    elif columns:
+        records = [Record(i, ()) for i in range(len(columns[0]))]
+        data = EvaluationSet(reference_files[0], records, lang, has_fields=False)
+    else:
+        raise CdecError("nothing to score against; give --input or --ref")
+    if not columns:
+        return data
+
+    for file, lines in zip(reference_files, columns, strict=True):
+        if len(lines) != len(data.records):
+            raise CdecError(
+                f"{file}: has {len(lines)} lines, but {data.name} has {len(data.records)} records; "
+                "give one line a record, blank where it has no reference"
+            )
+    records = [
+        replace(record, references=tuple(filter(str.strip, texts)))
+        for record, *texts in zip(data.records, *columns, strict=True)
+    ]
+    return replace(data, records=records)
+
+
+def score(
+    data: EvaluationSet,
+    systems: Sequence[System],
+    *,
+    cased: bool = False,
+    parent_lambda: float | None = 0.5,
+    resamples: int = 1000,
+    entailment: str | None = None,
+) -> dict[str, Any]:
+    """Return what `cdec-score --json` prints. Later systems are tested against the first.
+
+    BLEU needs references, PARENT needs references and fields, and the audit's figures need only
+    fields. `entailment` is as in `entailment_model`.
+    """
+    if entailment is not None and not data.has_fields:
+        raise CdecError("--entailment compares texts with their records; give --input")
+    if data.referenced:
+        result = _reference_scores(data, systems, data.normaliser(cased), parent_lambda, resamples)
+    elif data.has_fields and data.records:
+        logger.warning(
+            "%s has no references, so no BLEU or PARENT; see --ref, --text-field", data.name
+        )
+        result = _lengths_only(data, systems)
+    else:
+        raise CdecError(
+            f"{data.name}: has no references; give --ref, or name them with --text-field"
+        )
+    if data.has_fields:
+        auditor = load_auditor(entailment_model(entailment))
+        for row, system in zip(result["systems"], systems, strict=True):
+            row |= audit_totals(auditor, data.records, system.texts)
+        result["evidence"] = list(auditor.evidence)
+    return result
+
+
+def entailment_model(name: str | None) -> str | None:
+    """Resolve the value of `--entailment`: None is no model, and "" is the default one."""
+    return DEFAULT_MODEL if name == "" else name
+
+
+def load_auditor(entailment: str | None) -> Auditor:
+    return Auditor(Entailment(load_judge(entailment))) if entailment else Auditor()
+
+
+def audit_totals(
+    auditor: Auditor, records: Sequence[Record], texts: Sequence[str]
+) -> dict[str, Any]:
+    """One system's figures that need no reference, such as its mean faithfulness."""
+    totals = Divergence()
+    verdicts = auditor.audit_all(zip(records, texts, strict=True))
+    for record, verdict in zip(records, verdicts, strict=True):
+        totals.add(record, verdict)
+    return totals.totals()
+
+
+def _reference_scores(
+    data: EvaluationSet,
+    systems: Sequence[System],
+    normaliser: Normaliser,
+    parent_lambda: float | None,
+    resamples: int,
+) -> dict[str, Any]:
+    scorers = [Scorer(normaliser, parent_lambda) for _ in systems]
+    for scorer, system in zip(scorers, systems, strict=True):
+        for i in data.referenced:
+            scorer.add(data.records[i], system.texts[i])
+    scores = compare([scorer.statistics() for scorer in scorers], resamples)
+    rows: list[dict[str, Any]] = [
+        {"name": system.name} | row for system, row in zip(systems, scores, strict=True)
+    ]
+    signatures = scorers[0].signatures()
+    if not data.has_fields:  # PARENT has no meaning without them
+        del signatures["parent"]
+        for row in rows:
+            row["parent"] = None
+            row["interval"] = {"bleu": row["interval"]["bleu"]}
+            row["p"] = {"bleu": row["p"]["bleu"]}
+    return {"systems": rows, "records": len(data.referenced), "signatures": signatures}
+
+
+def _lengths_only(data: EvaluationSet, systems: Sequence[System]) -> dict[str, Any]:
+    tokeniser = Tokeniser(lang=data.lang)
+    rows = []
+    for name, texts in systems:
+        length = fmean(len(tokeniser.split(text)) for text in texts)
+        rows.append({"name": name, "bleu": None, "parent": None, "length": length})
+    return {"systems": rows, "records": len(data.records), "signatures": {}}
