@@ -76,6 +76,10 @@ def fetch(name: str, family: str, layers: tuple[int, int], dropout: float | None
             decoder = from_hub(hub.AutoModelForCausalLM, name, config=writing, **_OPTIONS)
             module = hub.EncoderDecoderModel(encoder=module, decoder=decoder)
     _streamline(module)
+    # transformers leaves the weights in the mapped file, at whatever alignment they have there,
+    # and some CPUs' matrix kernels then round differently than for a model that `rebuild` made.
+    for weight in module.parameters():
+        weight.data = weight.data.clone()
     tokenizer = from_hub(hub.AutoTokenizer, name)
     if not hasattr(tokenizer, "backend_tokenizer"):
         raise CdecError(f"{name}: has no tokenizer.json; give a model that has one")
