@@ -49,7 +49,7 @@ def line(values: list[list[str]], chance: random.Random) -> dict[str, Any]:
         field, index, confidence = chance.randrange(FIELDS), chance.randrange(3), chance.random()
         tokens.append(
             {"token": values[field][index], "confidence": confidence, "deleted": confidence < 0.02}
-            | {"source": {"field": f"field_{field}", "index": index}}
+            | {"source": {"field": f"field_{field}", "index": index, "position": field}}
             | {name: chance.random() for name in ("probability", "attention", "base_probability")}
         )
     return {"text": " ".join(t["token"] for t in tokens if not t["deleted"]), "tokens": tokens}

@@ -1,7 +1,8 @@
 """What generation returns. These types are public."""
 
+import dataclasses
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -10,6 +11,9 @@ class Source:
 
     field: str
     index: int
+    # These two tell fields of one name apart. Sources with equal `field` and `index` are equal.
+    position: int | None = dataclasses.field(default=None, compare=False)  # of the field, from 0
+    path: tuple[str | int, ...] = dataclasses.field(default=(), compare=False)  # if it is nested
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +41,9 @@ class Generation:
     alternatives: tuple["Generation", ...] = ()  # the runners-up, when `nbest` is above 1
     status: str | None = None  # with `faithful`: "checked" or "needs_review"
     reason: str | None = None  # why it needs review, or how it was made if not by the model
-    _end: float = field(default=0.0, repr=False, compare=False)  # log P(end), for P- lines
+    _end: float = dataclasses.field(
+        default=0.0, repr=False, compare=False
+    )  # log P(end), for P- lines
 
     def _kept(self) -> tuple[list[Token], list[float]]:
         """The words of the text; the natural logs of their probabilities, then of the end's."""

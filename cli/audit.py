@@ -202,7 +202,7 @@ def _read_both(
     # The input's own text, under another name, must not vouch for the texts under audit.
     texts = set(TEXT_NAMES).difference(seen)
     return corpus, (
-        r if r.triples else replace(r, fields=tuple(f for f in r.fields if f[0] not in texts))
+        r if r.triples else r.with_facts([f for f in r.facts if f.name not in texts])
         for r in records
     )
 

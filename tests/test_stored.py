@@ -22,6 +22,8 @@ def test_the_output_is_unchanged(cli, model):
     for line, expected in zip(map(json.loads, out.splitlines()), EXPECTED, strict=True):
         assert (line["id"], line["text"]) == (expected["id"], expected["text"])
         for token, wanted in zip(line["tokens"], expected["tokens"], strict=True):
+            if token["source"]:  # later releases add keys
+                token["source"] = {key: token["source"][key] for key in ("field", "index")}
             for name, value in wanted.items():
                 assert token[name] == (
                     pytest.approx(value, abs=1e-4) if isinstance(value, float) else value

@@ -46,7 +46,7 @@ def clean(auditor: Auditor, record: Record, verdict: Verdict, recast: bool = Fal
 def cleaned(auditor: Auditor, record: Record, verdicts: Sequence[Verdict]) -> Record:
     """The record with those of its texts that could be cleaned."""
     texts = (clean(auditor, record, verdict) for verdict in verdicts)
-    return replace(record, references=tuple(filter(None, texts)), columns=())
+    return replace(record, references=tuple(filter(None, texts)), columns=(), paths=())
 
 
 def _renamed(record: Record, verdict: Verdict, end: int) -> Iterator[str]:

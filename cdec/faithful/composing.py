@@ -166,5 +166,7 @@ def _value(fact: Fact, stops: str) -> list[_Word]:
         for word in map(plain, Tokeniser(tokenised=True).split(chunk)):
             if said and word[0] in stops:
                 return said
-            said.append((word, Source(field=fact.name, index=index)))
+            said.append(
+                (word, Source(field=fact.name, index=index, position=fact.position, path=fact.path))
+            )
     return said

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 
 from cdec.faithful.habits import Habits
@@ -37,15 +36,14 @@ class Knowledge:
 
     def facts_only(self, record: Record) -> Record:
         """Without the cells that say nothing; and with any form of yes or no as that word."""
-        fields = []
-        for name, value in record.fields:
-            said = value.lower()
-            if self.corpus.is_yes_or_no(name) and said not in YES | NO:
-                fields += [(name, _ANSWERS[said])] if said in _ANSWERS else []
+        facts = []
+        for fact in record.facts:
+            said = fact.value.lower()
+            if self.corpus.is_yes_or_no(fact.name) and said not in YES | NO:
+                facts += [fact._replace(value=_ANSWERS[said])] if said in _ANSWERS else []
             elif said not in _BLANKS:
-                fields.append((name, value))
-        same = record.triples or tuple(fields) == record.fields
-        return record if same else replace(record, fields=tuple(fields))
+                facts.append(fact)
+        return record if record.triples or facts == record.facts else record.with_facts(facts)
 
     def dumps(self) -> str:
         parts = {"corpus": self.corpus.to_json(), "habits": self.habits.to_json()}

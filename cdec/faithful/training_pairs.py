@@ -37,7 +37,7 @@ def _without_unsaid(knowledge: Knowledge, record: Record, verdict: Verdict) -> R
     facts = [] if record.triples else Facts(record, "en").all
     for name in dict.fromkeys(fact.name for fact in facts if fact.kind is not Kind.NAME):
         if name not in said and knowledge.habits.rate(name) >= _USUALLY:
-            shorter = replace(pair, fields=tuple(f for f in pair.fields if f[0] != name))
+            shorter = pair.with_facts([fact for fact in pair.facts if fact.name != name])
             if not knowledge.auditor.audit(shorter, verdict.text).spans:
                 pair = shorter
     return pair

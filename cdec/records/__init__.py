@@ -3,11 +3,12 @@
 from cdec.records.names import normalise_name
 from cdec.records.objects import records_from_objects
 from cdec.records.options import FORMATS, ReadOptions
-from cdec.records.record import Record, record_from_line, record_to_line
+from cdec.records.record import Fact, Record, record_from_line, record_to_line
 from cdec.records.stream import RecordStream, read_records
 
 __all__ = [
     "FORMATS",
+    "Fact",
     "ReadOptions",
     "Record",
     "RecordStream",

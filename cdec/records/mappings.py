@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
@@ -10,7 +11,7 @@ from cdec.records.flatten import Leaf, flatten
 from cdec.records.limits import TOO_DEEP, BadRow, quote
 from cdec.records.names import field_name
 from cdec.records.reading import Pairs, Reading
-from cdec.records.record import Record
+from cdec.records.record import KeyPath, Record
 from cdec.records.roles import TEXT_NAMES
 from cdec.records.triples import parse_triple
 from cdec.records.values import Number, check_characters, clean, is_nested, spell, texts
@@ -134,14 +135,30 @@ def _flat(item: Mapping[Any, Any], data: dict[str, Any], where: str, reading: Re
     roles = reading.roles
     leaves = flatten(item)
     roles.see(_names(leaves), where)
-    cells = []
-    for name, value, parents in leaves:
+    cells, paths = [], []
+    for name, value, parents, path in leaves:
         if roles.text in parents and value:
             raise BadRow(f"{quote(roles.text)} is an object; name its text with --text-field")
         if name and (name in (roles.text, roles.id) or roles.hidden.isdisjoint(parents)):
             cells.append((name, value))
+            paths.append(path)
     id = _id(data[roles.id]) if roles.id in data else None
-    return reading.flat(cells, _columns(item, leaves), id if isinstance(id, int) else None)
+    record = reading.flat(cells, _columns(item, leaves), id if isinstance(id, int) else None)
+    return _with_paths(record, cells, paths, reading)
+
+
+def _with_paths(
+    record: Record, cells: list[tuple[str, str]], paths: list[KeyPath], reading: Reading
+) -> Record:
+    """Give a record that was made from `cells` the paths of those that became its fields."""
+    if all(len(path) == 1 for path in paths):
+        return record
+    kept = tuple(
+        path if len(path) > 1 else ()
+        for (name, value), path in zip(cells, paths, strict=True)
+        if value and name not in reading.roles.hidden
+    )
+    return replace(record, paths=kept) if any(kept) else record
 
 
 def _columns(item: Mapping[Any, Any], leaves: list[Leaf]) -> Pairs:
@@ -152,7 +169,7 @@ def _columns(item: Mapping[Any, Any], leaves: list[Leaf]) -> Pairs:
             cell = spell(value)
         else:
             name = field_name(key)
-            cell = "; ".join(v for n, v, parents in leaves if v and name == (*parents, n)[0])
+            cell = "; ".join(v for n, v, parents, _ in leaves if v and name == (*parents, n)[0])
         header = str(key)
         check_characters(header)
         columns.append((header, cell))
@@ -160,7 +177,7 @@ def _columns(item: Mapping[Any, Any], leaves: list[Leaf]) -> Pairs:
 
 
 def _names(leaves: list[Leaf]) -> list[str]:
-    return list(dict.fromkeys(n for name, _, parents in leaves for n in (*parents, name) if n))
+    return list(dict.fromkeys(n for leaf in leaves for n in (*leaf.parents, leaf.name) if n))
 
 
 def _own(data: dict[str, Any], id: str | int | None, reading: Reading) -> Record:
@@ -175,25 +192,26 @@ def _own(data: dict[str, Any], id: str | int | None, reading: Reading) -> Record
         triples = list(filter(None, map(parse_triple, data["triples"])))
         if triples or not is_nested(data.get("table")):
             return reading.structured((), references, triples=triples, id=id, columns=columns)
-    return reading.structured(_table(data["table"]), references, id=id, columns=columns)
+    leaves = [leaf for leaf in _table(data["table"]) if leaf.name and leaf.value]
+    cells = [(leaf.name, leaf.value) for leaf in leaves]
+    record = reading.structured(cells, references, id=id, columns=columns)
+    return _with_paths(record, cells, [leaf.path for leaf in leaves], reading)
 
 
-def _table(table: Any) -> list[tuple[str, str]]:
+def _table(table: Any) -> list[Leaf]:
     if isinstance(table, Mapping):
-        return [(name, value) for name, value, _ in flatten(table) if name and value]
-    fields = []
+        return flatten(table)
+    leaves = []
     for pair in table:
         is_list = type(pair) is list or (is_nested(pair) and not isinstance(pair, Mapping))
         if not is_list or len(pair) != 2:
             raise BadRow(f"{quote(pair)} in the table is not a pair; write it as [field, value]")
         key, value = pair
         if type(key) is str and type(value) is str:
-            name, value = field_name(key), clean(value)
-            if name and value:
-                fields.append((name, value))
+            leaves.append(Leaf(field_name(key), clean(value), (), (key,)))
         else:
-            fields += _table({spell(key): value})
-    return fields
+            leaves += flatten({spell(key): value})
+    return leaves
 
 
 def _stored_columns(columns: object) -> Pairs:

@@ -1,9 +1,23 @@
 """The `Record` type, and the JSON line that stores one whole."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 SUBJECT = "subject"
+
+# The keys and list indices that lead to a nested value, such as ("sizes", 1, "price").
+KeyPath = tuple[str | int, ...]
+
+
+class Fact(NamedTuple):
+    """One field of a record, with its place there. Names may repeat, but positions do not."""
+
+    name: str
+    value: str
+    position: int  # among the fields of the record as it was read, from 0
+    path: KeyPath  # empty unless the value is nested
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +32,29 @@ class Record:
     triples: tuple[tuple[str, str, str], ...] = ()
     # The input's own columns, header and cell as written, for CSV output.
     columns: tuple[tuple[str, str], ...] = ()
+    # One for each field, or none if no value is nested.
+    paths: tuple[KeyPath, ...] = field(default=(), compare=False)
+    # One for each field, or none if no field has been taken out since the record was read.
+    positions: tuple[int, ...] = field(default=(), compare=False)
+
+    @property
+    def facts(self) -> list[Fact]:
+        positions = self.positions or range(len(self.fields))
+        paths = self.paths or [()] * len(self.fields)
+        return [
+            Fact(name, value, position, path)
+            for (name, value), position, path in zip(self.fields, positions, paths, strict=True)
+        ]
+
+    def with_facts(self, facts: Sequence[Fact]) -> "Record":
+        """Return a copy that holds only these facts, each with its position and path."""
+        paths = tuple(fact.path for fact in facts)
+        return replace(
+            self,
+            fields=tuple((fact.name, fact.value) for fact in facts),
+            paths=paths if any(paths) else (),
+            positions=tuple(fact.position for fact in facts),
+        )
 
 
 def record_to_line(record: Record) -> bytes:
@@ -30,6 +67,8 @@ def record_to_line(record: Record) -> bytes:
     data["text"] = record.references
     if record.columns:
         data["columns"] = record.columns
+    if record.paths:
+        data["paths"] = record.paths
     return json.dumps(data, ensure_ascii=False).encode() + b"\n"
 
 
@@ -43,6 +82,7 @@ def record_from_line(line: bytes) -> Record:
         tuple(data["text"]),
         triples,
         tuple(map(tuple, data.get("columns", ()))),
+        tuple(map(tuple, data.get("paths", ()))),
     )
 
 

@@ -11,7 +11,7 @@ from string import Template
 from typing import Any, TextIO
 
 from cdec.records.record import Record
-from cdec.report.fields import Field, shown_fields, source_fields
+from cdec.report.fields import Field, shown_fields, source_field
 from cdec.report.lines import Word, is_audit, words_of
 from cdec.text.words import plain
 
@@ -64,11 +64,10 @@ def _row(record: Record, lines: Sequence[Mapping[str, Any]]) -> list[object]:
 
 
 def _text(line: Mapping[str, Any], fields: Sequence[Field]) -> list[object]:
-    words = words_of(line)
     return [
         _share(line["faithfulness"]) if is_audit(line) else None,
         _names(line.get("evidence")),
-        [_word(*pair) for pair in zip(words, source_fields(fields, words), strict=True)],
+        [_word(word, source_field(fields, word)) for word in words_of(line)],
         _notes(line),
     ]
 

@@ -1,1 +1,1 @@
-"""Words to ids and back. Internal: nothing here is covered by the compatibility promise."""
+"""Documents with character offsets, and words to ids and back. Internal: names may change."""

@@ -5,7 +5,7 @@ import json
 import sys
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, field
-from operator import itemgetter
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ import numpy as np
 import numpy.typing as npt
 
 from cdec.errors import CdecError
-from cdec.records import Record
+from cdec.records import Fact, Record
 from cdec.text.subwords import Subwords
 from cdec.text.vocabulary import EOS, UNK, Vocabulary
 from cdec.text.words import Tokeniser, fold
@@ -47,7 +47,7 @@ class EncodedRecord:
     ids: Ids  # (S, COLUMNS)
     units: list[str]  # (S - 1,)
     copy_ids: dict[str, int]  # the per-record vocabulary: unit -> output id
-    values: list[tuple[str, str, int]]  # field, value and units kept, in reading order
+    facts: list[tuple[Fact, int]]  # in reading order, each with the number of its units kept
     cut: bool
 
 
@@ -75,8 +75,8 @@ class Codec:
         """`limit` stands in for `max_source`."""
         limit = limit or self.max_source
         # Sorted by name, so that the order of a file's columns cannot change the output.
-        fields = record.fields if record.triples else sorted(record.fields, key=itemgetter(0))
-        values = [self.units(self.tokeniser.value_words(value)[1]) for _, value in fields]
+        facts = record.facts if record.triples else sorted(record.facts, key=attrgetter("name"))
+        values = [self.units(self.tokeniser.value_words(fact.value)[1]) for fact in facts]
         sizes = list(map(len, values))
         cut = sum(sizes) > limit
         if cut:
@@ -95,21 +95,20 @@ class Codec:
         ids[:, WORD] = [*word_ids, EOS]
         ids[:, COPY] = [*copies, EOS]
         lengths = np.array([*sizes, 1])
-        field_ids = [self.fields.ids.get(name, UNK) for name, _ in fields]
+        field_ids = [self.fields.ids.get(fact.name, UNK) for fact in facts]
         ids[:, FIELD] = np.array([*field_ids, EOS]).repeat(lengths)
         ends = lengths.cumsum().repeat(lengths) - np.arange(len(ids))
         ids[:, START] = np.minimum(lengths.repeat(lengths) - ends + 1, MAX_POSITION)
         ids[:, END] = np.minimum(ends, MAX_POSITION)
-        kept = [(name, value, size) for (name, value), size in zip(fields, sizes, strict=True)]
+        kept = list(zip(facts, sizes, strict=True))
         return EncodedRecord(record, ids, units, copy_ids, kept, cut)
 
     def present(self, source: EncodedRecord) -> Collection[str]:
         """The record's folded words."""
         if self.subwords is None and not source.cut:
             return source.copy_ids
-        return {
-            fold(w) for _, value, _ in source.values for w in self.tokeniser.value_words(value)[1]
-        }
+        values = (fact.value for fact, _ in source.facts)
+        return {fold(word) for value in values for word in self.tokeniser.value_words(value)[1]}
 
     def encode_text(self, units: Sequence[str], source: EncodedRecord) -> Ids:
         """Output ids of the first `max_target` units, then the end of the sentence."""

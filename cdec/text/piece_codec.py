@@ -52,9 +52,9 @@ class ReadsPieces(Codec):
     def _linearised(self, source: EncodedRecord) -> list[tuple[int, int]]:
         pieces, shown, start = self.pieces, self.spellings(source), 0
         rows = [(piece, -RESERVED) for piece in pieces.head]
-        for name, _, size in source.values:
+        for fact, size in source.facts:
             if size:
-                words = (pieces.stand_in(word) for word in re.findall(r"[^\W_]+", name))
+                words = (pieces.stand_in(word) for word in re.findall(r"[^\W_]+", fact.name))
                 label = [piece for word in words for piece in pieces.ids(word)]
                 before = pieces.mark(";") if start else ()
                 rows += [(piece, -RESERVED) for piece in (*before, *label, *pieces.mark(":"))]

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from cdec.results import Source, Token
 from cdec.text.codec import Codec, EncodedRecord
+from cdec.text.document import Document
 from cdec.text.spacing import learned_space
 from cdec.text.subwords import CONTINUES
-from cdec.text.words import fold, plain, starts_sentence, with_spaces, word_indices
+from cdec.text.words import fold, plain, starts_sentence, with_spaces
 
 _ORDINALS = ("st", "nd", "rd", "th")
 
@@ -122,14 +123,15 @@ def _record_words(codec: Codec, source: EncodedRecord) -> tuple[list[_RecordWord
     """The words that the model read, and for each of its units the word that it is part of."""
     record: list[_RecordWord] = []
     word_at: list[int] = []
-    for number, (name, value, size) in enumerate(source.values):
+    for number, ((name, value, position, path), size) in enumerate(source.facts):
         end = len(word_at) + size
         words, read, origins = codec.tokeniser.value_words(value)
-        indices, origins = word_indices(value, words), origins or list(range(len(read)))
+        indices = Document.from_words(value, words).chunk_indices()
+        origins = origins or list(range(len(read)))
         for n, (word, origin) in enumerate(zip(read, origins, strict=True)):
             if len(word_at) < end:
                 word_at += [len(record)] * len(codec.units([word]))
-                where = Source(field=name, index=indices[origin])
+                where = Source(field=name, index=indices[origin], position=position, path=path)
                 glued = (
                     n > 0 and origins[n - 1] != origin and indices[origins[n - 1]] == where.index
                 )

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from cdec.text.words import CLITIC, HAS_UNSPACED, fold, word_indices
+from cdec.text.document import Document
+from cdec.text.words import CLITIC, HAS_UNSPACED, fold
 
 _AGREEMENT = 0.85
 _SHAPES = _LETTER, _DIGIT, _UNSPACED = "A", "N", "U"  # capitals, which no folded word has
@@ -15,11 +16,11 @@ class SpacingCounts:
         self._spaced: Counter[tuple[str, str]] = Counter()
 
     def add(self, text: str, words: Sequence[str]) -> None:
-        chunks = word_indices(text, words)
+        spaces = Document.from_words(text, words).spaces()
         for i in range(1, len(words)):
             pairs = set(_pairs(words[i - 1], words[i]))
             self._seen.update(pairs)
-            if chunks[i] != chunks[i - 1]:
+            if spaces[i]:
                 self._spaced.update(pairs)
 
     def rules(self) -> dict[str, bool]:

@@ -146,18 +146,6 @@ def with_spaces(words: Sequence[str], spaces: Sequence[bool]) -> str:
     return "".join(" " * space + word for word, space in zip(words, spaces, strict=True))
 
 
-def word_indices(text: str, words: Sequence[str]) -> list[int]:
-    """For each word that `split` cut from `text`, its index in `text.split()`."""
-    chunks = text.split()
-    indices, index, used = [], 0, 0
-    for word in words:
-        if used == len(chunks[index]):
-            index, used = index + 1, 0
-        indices.append(index)
-        used += len(word)
-    return indices
-
-
 def _cut_around(word: str, present: Container[str]) -> list[str]:
     """Free a record's word from the start or the end of a longer one."""
     if word.isalpha() or len(word) > _LONGEST_CUT or fold(word) in present:

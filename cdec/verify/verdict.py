@@ -34,7 +34,7 @@ class Word(NamedTuple):
         line: dict[str, Any] = {
             "token": self.token,
             "support": self.support,
-            "source": source and {"field": source.field, "index": source.index},
+            "source": source and dict(vars(source)),
             "supported": self.support >= SUPPORTED,
             "evidence": self.evidence,
         }

@@ -135,4 +135,5 @@ def test_the_stored_record_table_backs_what_it_did(cli):
     flags = ["--input", "bo.csv", "--phrases", STORED / "records", "--output-format", "jsonl"]
     line = json.loads(cli("audit", *flags).out)
     assert (line["evidence"], line["unsupported_spans"]) == (["matching", "phrases"], [])
-    assert line["tokens"][3]["source"] == {"field": "region", "index": 0}
+    source = line["tokens"][3]["source"]
+    assert (source["field"], source["index"]) == ("region", 0)

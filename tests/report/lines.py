@@ -1,8 +1,8 @@
-"""Hand-made `jsonl` lines. A word is (token, value) or (token, value, field, index)."""
+"""Hand-made `jsonl` lines. A word is (token, value) or (token, value, field, index[, position])."""
 
 
 def _source(place):
-    return {"field": place[0], "index": place[1]} if place else None
+    return dict(zip(("field", "index", "position"), (*place, 0), strict=False)) if place else None
 
 
 def generated(text, words, *, threshold=0.0, base=True, id=0):

@@ -2,7 +2,7 @@ import pytest
 
 from cdec.records import Record
 from cdec.records.record import triple_fields
-from cdec.report.fields import shown_fields, source_fields
+from cdec.report.fields import shown_fields, source_field
 from cdec.report.lines import has_words, text_at, words_of
 
 from .lines import audited, generated
@@ -57,13 +57,13 @@ def test_malformed_tokens_are_noticed(tokens):
     assert not has_words({"text": "a", "tokens": tokens})
 
 
-def test_a_repeated_name_is_settled_by_the_word_and_its_neighbours():
+def test_a_repeated_name_is_settled_by_the_position():
     triples = (("Ada", "home", "New York"), ("Ada", "home", "New Delhi"), ("Bo", "home", "Rome"))
     fields = shown_fields(Record(0, triple_fields(triples), triples=triples))
     assert [field.name for field in fields] == ["subject", "home", "home", "subject", "home"]
     words = [
-        ("Bo", 1, "subject", 0), ("left", 1), ("New", 1, "home", 0), ("Delhi", 1, "home", 1),
-        ("for", 1, "absent", 0), ("Rome", 1, "home", 0),
+        ("Bo", 1, "subject", 0, 4), ("left", 1), ("New", 1, "home", 0, 3),
+        ("for", 1), ("Ada", 1, "subject", 0, 2),
     ]  # fmt: skip
-    line = generated("Bo left New Delhi for Rome", words)
-    assert source_fields(fields, words_of(line)) == [3, None, 2, 2, None, 4]
+    line = generated("Bo left New for Ada", words)
+    assert [source_field(fields, word) for word in words_of(line)] == [3, None, 2, None, 0]

@@ -10,7 +10,7 @@ from .lines import audited, generated
 ADA = Record("ada", (("name", "Ada Lovelace"), ("home", "São Paulo, Brazil")), ("Ada wrote.",))
 WORDS = [
     ("Ada", 0.9, "name", 0), ("is", 0.6), ("famous", 0.12499), ("in", 0.3),
-    ("Brazil", 0.8, "home", 2), (".", 0.9),
+    ("Brazil", 0.8, "home", 2, 1), (".", 0.9),
 ]  # fmt: skip
 LINE = generated("Ada is in Brazil.", WORDS, threshold=0.125)
 
@@ -78,7 +78,7 @@ def test_pointing_and_tabbing_light_the_field(show):
 
 def test_a_long_record_scrolls_to_the_field(show):
     record = Record(0, tuple((f"f{i}", f"v{i}") for i in range(80)))
-    page = show([(record, [generated("v70", [("v70", 1, "f70", 0)])])])
+    page = show([(record, [generated("v70", [("v70", 1, "f70", 0, 70)])])])
     page.focus(".word")
     panel, mark = (page.locator(name).bounding_box() for name in (".record dl", "mark"))
     assert panel["y"] < mark["y"] < panel["y"] + panel["height"]

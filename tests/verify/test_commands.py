@@ -46,7 +46,7 @@ def test_jsonl_has_a_line_for_each_text(cli, people, hyp):
     assert own[0]["unsupported_spans"] == [
         {"start": 4, "end": 5, "text": "famous", "reason": "not in the record"}
     ]
-    assert own[0]["tokens"][1]["source"] == {"field": "name", "index": 1}
+    assert own[0]["tokens"][1]["source"] == {"field": "name", "index": 1, "position": 0, "path": []}
     both = lines(cli("audit", "--input", people, "--hyp", hyp, hyp, "--output-format", "jsonl"))
     assert [(line["id"], line["faithfulness"]) for line in both[:2]] == [("a", 1), ("a", 1)]
     assert both[0]["system"] == str(hyp)

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from cdec.records import Record
+from cdec.records.record import KeyPath
 from cdec.results import Source
 from cdec.verify.grammar import NO, YES
 from cdec.verify.rules.field_names import UNITS, Meaning, find_countries, meaning_of
@@ -36,10 +37,12 @@ class Fact(NamedTuple):
     value: Value
     meaning: Meaning
     kind: Kind
+    position: int
+    path: KeyPath
 
     def source(self, position: int = 0) -> Source:
         indices = self.value.indices
-        return _source(self.name, indices[position] if indices else 0)
+        return _source(self.name, indices[position] if indices else 0, self.position, self.path)
 
     @property
     def truth(self) -> bool | None:
@@ -58,11 +61,13 @@ class Facts:
             Kind.UNKNOWN,
             (Kind.TIME, Kind.NAME),
         )  # an enum's members are slow to look up
-        for number, (name, text) in enumerate(record.fields):
+        for number, (name, text, place, path) in enumerate(record.facts):
             value, meaning = _value(text, lang), meaning_of(name, lang)
             by_name = value.kind is unknown or meaning.kind in firm
             self.all.append(
-                Fact(name, text, value, meaning, meaning.kind if by_name else value.kind)
+                Fact(
+                    name, text, value, meaning, meaning.kind if by_name else value.kind, place, path
+                )
             )
             for position, term in enumerate(value.terms):
                 if term.key in places:
@@ -193,5 +198,5 @@ def _numeric_kind(terms: list[Term]) -> Kind:
 
 
 @lru_cache(maxsize=1 << 14)
-def _source(field: str, index: int) -> Source:
-    return Source(field=field, index=index)
+def _source(field: str, index: int, position: int, path: KeyPath) -> Source:
+    return Source(field=field, index=index, position=position, path=path)

@@ -1,0 +1,78 @@
+"""A text that is tokenised once, and knows the character offsets of each word."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from cdec.text.words import Tokeniser, looks_tokenised
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """Word i is `text[starts[i] : ends[i]]`. Only white space lies between the words."""
+
+    text: str
+    words: Sequence[str]
+    starts: Sequence[int]
+    ends: Sequence[int]
+
+    @classmethod
+    def from_text(cls, text: str) -> "Document":
+        """Tokenise a text from anywhere. One that is already tokenised keeps its tokens."""
+        tokenised = "-lrb-" in text or looks_tokenised([text])
+        return cls.from_words(text, Tokeniser(tokenised).split(text))
+
+    @classmethod
+    def from_words(cls, text: str, words: Sequence[str]) -> "Document":
+        """Find the offsets of `words`, which another tokeniser has cut from `text`."""
+        starts, ends, end = [], [], 0
+        for word in words:
+            start = text.index(word, end)
+            end = start + len(word)
+            starts.append(start)
+            ends.append(end)
+        return cls(text, words, starts, ends)
+
+    def quote(self, start: int, end: int) -> str:
+        """Return words `start` to `end` as they are written, the end excluded."""
+        return self.text[self.starts[start] : self.ends[end - 1]]
+
+    def words_in(self, char_start: int, char_end: int) -> range:
+        """Return the indices of the words that overlap a span of characters."""
+        return range(bisect_right(self.ends, char_start), bisect_left(self.starts, char_end))
+
+    def word_at(self, char: int) -> int:
+        """Return the index of the word that holds a character, or else of the next word."""
+        return bisect_right(self.ends, char)
+
+    def chunk_indices(self) -> list[int]:
+        """For each word, return the index of the item of `text.split()` that holds it."""
+        chunk_ends = [chunk.end() for chunk in re.finditer(r"\S+", self.text)]
+        return [bisect_right(chunk_ends, start) for start in self.starts]
+
+    def spaces(self) -> list[str]:
+        """Return the white space before each word."""
+        previous_ends = [0, *self.ends]
+        return [self.text[previous_ends[i] : start] for i, start in enumerate(self.starts)]
+
+    def with_word(self, i: int, word: str, space: str | None = None) -> "Document":
+        """Return a copy with word `i` replaced, and with `space` before it if that is given."""
+        words, spaces = list(self.words), self.spaces()
+        words[i] = word
+        if space is not None:
+            spaces[i] = space
+        return _joined(words, spaces)
+
+    def without(self, start: int, end: int) -> "Document":
+        """Return a copy without words `start` to `end`, the end excluded."""
+        words, spaces = list(self.words), self.spaces()
+        if 0 < start < end < len(words) and words[start - 1] == "(" and not spaces[start]:
+            spaces[end] = ""  # the bracket stays attached to whatever now follows it
+        del words[start:end], spaces[start:end]
+        return _joined(words, spaces)
+
+
+def _joined(words: Sequence[str], spaces: Iterable[str]) -> Document:
+    text = "".join(space + word for space, word in zip(spaces, words, strict=True))
+    return Document.from_words(text.lstrip(), words)
