@@ -45,6 +45,8 @@ setup(
         "charset-normalizer>=3",
         "defusedxml>=0.7",
         "matplotlib>=3.8",
+        "pooch>=1.8",
+        "requests>=2.31",
     ],
     extras_require=EXTRAS | {"dev": TOOLS + [name for extra in EXTRAS.values() for name in extra]},
     entry_points={"console_scripts": [f"cdec-{c} = cdec_cli.{c}:main" for c in COMMANDS]},

@@ -1,17 +1,17 @@
-"""Fetching the full WikiBio release (Lebret, Grangier and Auli 2016; CC BY-SA 3.0)."""
+"""Download the full WikiBio release (Lebret, Grangier and Auli 2016; CC BY-SA 3.0)."""
 
 import hashlib
-import http.client
 import logging
 import os
 import shutil
 import tempfile
-import urllib.error
-import urllib.request
 import zipfile
 import zlib
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
+
+import pooch
+import requests
 
 from cdec.errors import CdecError
 from cdec.files import replacing
@@ -43,30 +43,21 @@ PART_HASHES = (
 )
 _SPLITS = ("train", "valid", "test")
 _FILES = {f"{split}.{suffix}" for split in _SPLITS for suffix in ("box", "sent", "nb")}
-_ATTEMPTS = 4
-_MAX_PART = 200_000_000  # bytes; GitHub holds no file of even half this size
+_RETRIES = 3
+_TIMEOUT = 60  # seconds
 
 
-def download_wikibio(
-    cache: str | Path | None = None,
-    base_url: str | None = None,
-    *,
-    hashes: Sequence[str] = PART_HASHES,
-    timeout: float = 60,
-) -> dict[str, Path]:
-    """The prefixes of "train", "valid" and "test", downloaded unless the cache has them."""
-    cache = Path(cache) if cache else default_cache()
+def download_wikibio(hashes: Sequence[str] = PART_HASHES) -> dict[str, Path]:
+    """Return the prefix of each split, downloading the release unless the cache has it."""
+    cache = default_cache()
     folder, parts = cache / "wikibio", cache / "wikibio-parts"
     if not all((folder / name).is_file() for name in _FILES):
-        base_url = (base_url or os.environ.get("CDEC_WIKIBIO_URL") or BASE_URL).rstrip("/")
-        if not base_url.startswith(("http://", "https://")):
-            raise CdecError(f"{base_url}: not a web address; CDEC_WIKIBIO_URL must begin with http")
+        base_url = (os.environ.get("CDEC_WIKIBIO_URL") or BASE_URL).rstrip("/")
         files = [parts / f"wikipedia-biography-dataset.z{n:02}" for n in range(len(hashes))]
         try:
             parts.mkdir(parents=True, exist_ok=True)
-            for number, (file, expected) in enumerate(zip(files, hashes, strict=True), 1):
-                logger.info("WikiBio: part %d of %d", number, len(files))
-                _fetch(f"{base_url}/{file.name}", file, expected, timeout)
+            for file, expected in zip(files, hashes, strict=True):
+                _fetch(f"{base_url}/{file.name}", file, expected)
             logger.info("WikiBio: unpacking into %s", folder)
             _extract(files, folder)
             shutil.rmtree(parts)
@@ -91,48 +82,29 @@ def blob_hash(path: Path) -> str:
         return hashlib.file_digest(file, lambda: digest).hexdigest()
 
 
-def _fetch(url: str, file: Path, expected: str, timeout: float) -> None:
-    """Bring `file` to the expected content. Only its hash says that it is complete."""
-    if file.exists() and blob_hash(file) == expected:
-        return
-    for _ in range(_ATTEMPTS):
-        failure = _continue(url, file, timeout)
-        if file.exists() and blob_hash(file) == expected:
-            return
-        if failure is None:
-            failure = "its content does not match the published hash"
-            file.unlink(missing_ok=True)
-    raise CdecError(
-        f"{url}: download failed ({failure}); "
-        "run the command again to resume, or set CDEC_WIKIBIO_URL to a mirror"
-    )
+def _fetch(url: str, file: Path, expected: str) -> None:
+    """Download `url` to `file`, unless an earlier run did."""
 
+    # pooch checks only plain digests, and the release publishes git's, so the check is here.
+    def download(url: str, draft: str, _: object) -> None:
+        pooch.HTTPDownloader(timeout=_TIMEOUT, chunk_size=1 << 20)(url, draft, None)
+        if blob_hash(Path(draft)) != expected:
+            raise ValueError("its content does not match the published hash")
 
-def _continue(url: str, file: Path, timeout: float) -> str | None:
-    """Append the rest of `url` to `file`. Returns why it stopped short, if it did."""
-    have = file.stat().st_size if file.exists() else 0
+    if file.exists() and blob_hash(file) != expected:
+        file.unlink()
+    store = pooch.Pooch(file.parent, "", {file.name: None}, {file.name: url}, _RETRIES)
     try:
-        request = urllib.request.Request(url, headers={"Range": f"bytes={have}-"} if have else {})
-        response = urllib.request.urlopen(request, timeout=timeout)
-    except urllib.error.HTTPError as error:
-        error.close()
-        return None if error.code == 416 else f"HTTP {error.code}"  # 416: nothing is left
-    except (OSError, ValueError, http.client.HTTPException) as error:
-        return " ".join(str(getattr(error, "reason", error)).split())
-    # A server that does not know Range sends the whole file.
-    with response, file.open("ab" if response.status == 206 else "wb") as out:
-        while out.tell() <= _MAX_PART:
-            try:
-                chunk = response.read1(1 << 20)
-            except (OSError, http.client.HTTPException):
-                return "the connection was lost"
-            if not chunk:
-                return "the connection was lost" if response.length else None
-            out.write(chunk)
-    return None
+        store.fetch(file.name, downloader=download)
+    except (ValueError, requests.RequestException) as error:
+        raise CdecError(
+            f"{url}: download failed ({error}); "
+            "run the command again to resume, or set CDEC_WIKIBIO_URL to a mirror"
+        ) from error
 
 
 def _extract(files: list[Path], folder: Path) -> None:
+    """Join the parts into one zip, and unpack the corpus's files into `folder`."""
     with tempfile.TemporaryFile(dir=folder.parent) as joined, replacing(folder) as draft:
         for file in files:
             with file.open("rb") as part:

@@ -27,14 +27,12 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         server = self.server
         number = int(self.path[-2:])
-        start = int(self.headers.get("Range", "bytes=0-")[6:-1])
-        server.requests.append((number, start))
-        start *= server.knows_range
-        body = server.parts[number][start:]
+        server.requests.append(number)
+        body = server.parts[number]
         if not body:
-            self.send_error(416 if start else 404)
+            self.send_error(404)
             return
-        self.send_response(206 if start else 200)
+        self.send_response(200)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body[: server.cuts.pop(0)] if server.cuts else body)
@@ -47,11 +45,12 @@ class Handler(BaseHTTPRequestHandler):
 def server(monkeypatch, tmp_path):
     """Serves two parts on loopback. The next answers stop after `cuts` bytes."""
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.parts, server.requests, server.cuts, server.knows_range = make_parts(), [], [], True
+        server.parts, server.requests, server.cuts = make_parts(), [], []
         server.hashes = [hashlib.sha1(b"blob %d\0" % len(p) + p).hexdigest() for p in server.parts]
         monkeypatch.setenv("CDEC_WIKIBIO_URL", f"http://127.0.0.1:{server.server_port}/")
         monkeypatch.setenv("CDEC_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setattr("time.sleep", lambda _: None)  # between attempts
         thread = threading.Thread(target=server.serve_forever, args=(0.01,))
         thread.start()
         yield server
@@ -69,15 +68,14 @@ def assert_downloads(server):
 def test_the_release_is_fetched_once(server, tmp_path):
     assert_downloads(server)
     assert download_wikibio()["test"] == tmp_path / "cache" / "wikibio" / "test"
-    assert server.requests == [(0, 0), (1, 0)]
+    assert server.requests == [0, 1]
     assert [path.name for path in (tmp_path / "cache").iterdir()] == ["wikibio"]
 
 
-@pytest.mark.parametrize("knows_range", [True, False])
-def test_a_lost_connection_is_resumed(server, knows_range):
-    server.cuts, server.knows_range = [100], knows_range
+def test_a_lost_connection_is_tried_again(server):
+    server.cuts = [100]
     assert_downloads(server)
-    assert server.requests == [(0, 0), (0, 100), (1, 0)]
+    assert server.requests == [0, 0, 1]
 
 
 def test_the_next_run_resumes(server):
@@ -86,22 +84,28 @@ def test_the_next_run_resumes(server):
         download_wikibio(hashes=server.hashes)
     server.requests.clear()
     assert_downloads(server)
-    assert server.requests == [(1, 40)]
+    assert server.requests == [1]
 
 
 @pytest.mark.parametrize("size", [50, 700])
 def test_a_damaged_part_in_the_cache_is_fetched_again(server, write, size):
     write("cache/wikibio-parts/wikipedia-biography-dataset.z00", b"x" * size)
     assert_downloads(server)
-    assert server.requests == [(0, size), (0, 0), (1, 0)]
+    assert server.requests == [0, 1]
 
 
-@pytest.mark.parametrize(("part", "cause"), [(b"wrong", "published hash"), (b"", "HTTP 404")])
+@pytest.mark.parametrize(("part", "cause"), [(b"wrong", "published hash"), (b"", "404")])
 def test_a_bad_part_leaves_no_corpus(server, tmp_path, part, cause):
     server.parts[1] = part
     with pytest.raises(CdecError, match=f"z01.*{cause}"):
         download_wikibio(hashes=server.hashes)
     assert not (tmp_path / "cache" / "wikibio").exists()
+
+
+def test_a_mirror_that_is_no_web_address(server, monkeypatch):
+    monkeypatch.setenv("CDEC_WIKIBIO_URL", "mirror")
+    with pytest.raises(CdecError, match=r"Invalid URL.*CDEC_WIKIBIO_URL"):
+        download_wikibio()
 
 
 def test_parts_that_make_no_archive(server):
