@@ -8,10 +8,11 @@ from statistics import fmean
 from typing import Any
 
 from cdec.errors import CdecError
-from cdec.metrics.hypotheses import System, read_lines
+from cdec.metrics.hypotheses import System
 from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.scoring import Scorer, compare
 from cdec.records import ReadOptions, Record, read_records
+from cdec.records.source import read_lines
 from cdec.text.words import Tokeniser, looks_tokenised
 from cdec.verify import Auditor
 from cdec.verify.divergence import Divergence

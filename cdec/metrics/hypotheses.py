@@ -1,15 +1,13 @@
-"""Reading a system's outputs: one line a record, or the JSON Lines that cdec writes."""
+"""Read a system's outputs: one line a record, or the JSON Lines that cdec writes."""
 
-import codecs
-import gzip
 import json
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from cdec.errors import CdecError
 from cdec.records import Record
+from cdec.records.source import read_lines
 
 
 class System(NamedTuple):
@@ -23,27 +21,8 @@ def read_system(path: str, records: Sequence[Record], input_name: str) -> System
     return System(path, [output["text"] for output in read_outputs(path, records, input_name)])
 
 
-def read_lines(path: str | Path) -> list[str]:
-    """The lines of a text file, or of standard input for `-`; blank ones count."""
-    data = sys.stdin.buffer.read() if str(path) == "-" else Path(path).read_bytes()
-    try:
-        data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
-    except (EOFError, gzip.BadGzipFile) as error:
-        raise CdecError(f"{path}: the gzip file is damaged; copy it again") from error
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for encoding in ["utf-16"] if wide else ["utf-8-sig", "cp1252"]:
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        # Not splitlines, which also breaks at characters that may stand inside a text.
-        lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-        return lines if lines[-1] else lines[:-1]
-    raise CdecError(f"{path}: is not text; save it as UTF-8")
-
-
 def read_outputs(path: str | Path, records: Sequence[Record], name: str) -> list[dict[str, Any]]:
-    """One dict with at least `text` for each of `records`, which came from the input `name`."""
+    """Read one dict with at least `text` for each record. `name` is the records' input."""
     lines = read_lines(path)
     outputs: list[dict[str, Any]] = []
     if lines and _parse_json_line(lines[0]) is not None:

@@ -108,7 +108,7 @@ def test_a_clean_file_gives_no_warning(read, caplog):
         ('name,n\nA,"1\nB,2\n', "line 2: a quote is unclosed"),
         ("name,,n\nA,x,1\n", "line 2: column 2 holds 'x' but has no heading"),
         ("Birth Date,birth_date\n1,2\n", "name the same field"),
-        ("name,city\nA,Москва\n".encode("cp1251"), "--encoding"),
+        (b"name,city\nA,\x81\x8d\x90x\n", "--encoding"),
         ("name,n\nÉéé,1\n".encode() + b"\xff,2\n", "line 3"),
         (b"name,n\nA\0,1\n", "binary"),
         (gzip.compress(CLEAN.encode())[:-12], "cut short"),
