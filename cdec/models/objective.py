@@ -146,15 +146,15 @@ def _second_pass(
     writable = (target < len(table))[:, None]  # (B, 1, T)
     word_ids = torch.where(writable[:, 0], target, UNK)
     wanted = model.embedding(word_ids).transpose(1, 2)  # (B, D, T)
-    expected = path.softmax.flatten(0, 1).to(table.dtype) @ table  # each softmax's mean embedding
-    heads = path.softmax.shape[1]
+    expected = path.softmaxes.mean_embeddings(table)
+    heads, places = path.probabilities.shape[1], torch.arange(t, device=device)
 
     def log_softmax(head: int, outputs: Tensor) -> Tensor:
         # ∇ log softmax(v)_y = ∇ v·(e_y - Σ_w p_w e_w) with p held fixed, and p is on record.
         outputs = (outputs.reshape(b, k, r, -1) * masks[1][:, None, :r]).flatten(1, 2)
         mean = (outputs * _rows(expected, path.states * heads + head).flatten(1, 2)).sum(-1)
         slope = precise(at_step(torch.bmm(outputs, wanted))) - precise(at_step(mean))
-        value = path.softmax[state, head, word_ids[:, None]].clamp(min=TINY).log()
+        value = path.probabilities[state, head, places].clamp(min=TINY).log()
         return value + (slope - slope.detach())
 
     matches = (memory.copies[..., None] == target[:, None]).to(reading.attention.dtype)

@@ -2,7 +2,7 @@
 
 Everything that the paper puts under a stop-gradient is recorded here: the fed attention vector
 (Eq. 4), the base LM's input weight (Eq. 7) and the normaliser of Eq. 10. So are the softmaxes,
-from which the second pass gets their gradients without computing them again.
+from which the second pass gets their gradients.
 """
 
 from typing import NamedTuple
@@ -10,10 +10,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from cdec.models.confidence import cached_rows, calibrate, confidence, mix_copies, precise
-from cdec.models.pointer_generator import Memory, PointerGenerator, Reading, logits_into, rnn_step
+from cdec.models.confidence import cached_rows, calibrate, confidence, mix_copies
+from cdec.models.pointer_generator import Memory, PointerGenerator, Reading, rnn_step
 from cdec.models.sampling import Jump, Sampler
-from cdec.text.vocabulary import PAD
+from cdec.models.softmaxes import Softmaxes
+from cdec.text.vocabulary import PAD, UNK
 
 
 class Walk(NamedTuple):
@@ -24,7 +25,8 @@ class Walk(NamedTuple):
     valid: Tensor  # (B, K): a target may have fewer than K distinct subsequences
     fed: Tensor  # (N, D): SG(a) in Eq. 4
     base_weight: Tensor  # (N, 1): SG((1 - A)·P) in Eq. 7
-    softmax: Tensor  # (N, 2, V): Eq. 1, then the base LM's; (N, 1, V) without a base LM
+    softmaxes: Softmaxes  # H for each state: Eq. 1, then the base LM's if there is one
+    probabilities: Tensor  # (N, H, T): their value at each target word; at <unk> if it is copy-only
     normaliser: Tensor  # (N, 2): log of Eq. 10's denominator, and its derivative by κ
 
 
@@ -48,9 +50,8 @@ def walk(
     last = (target != PAD).sum(1, keepdim=True) - 1  # (B, 1)
     writable = target < len(table)
     heads = 1 if model.base_lm is None else 2
-    # Room for the worst case; on a CPU the rows that are never written cost nothing.
-    capacity = k * int((last + 1).sum()) if interval == 1 else b * k * t
-    softmax = precise(table[:0]).new_empty(capacity, heads, len(table))
+    word_ids = torch.where(writable, target, UNK)[:, None].expand(b, heads, t)
+    softmaxes = Softmaxes(table, heads, k * int((last + 1).sum()) if interval == 1 else b * k * t)
     sample_ids = torch.arange(k, device=device)
     all_rows = torch.arange(b * k, device=device)
 
@@ -62,6 +63,7 @@ def walk(
     fed = torch.zeros_like(memory.hidden)
     base_state, base_weight = (fed, fed), torch.ones_like(fed[:, :1])
     jumps, visited, feds, base_weights, normalisers, used = [], [], [], [], [], 0
+    probabilities = []
     for step in range(t):
         record, n = rows // k, len(rows)
         word = embedded[record, (previous.flatten()[rows] + 1).clamp_(max=t - 1)]
@@ -76,12 +78,12 @@ def walk(
             base_state = rnn_step(model.base_lm, word * base_weight, base_state)  # Eq. 7
             outputs = torch.stack([reading.output, base_state[0]], 1)
         outputs = outputs * masks[1][:, step, None][record]
-        current = softmax[used : used + n]
-        logits_into(current, outputs, table)
+        current = softmaxes.add(outputs)
         confidences, normaliser = _score(
             model, current, reading, memory.copies[record], target[record]
         )
         normalisers.append(normaliser)
+        probabilities.append(current.gather(2, word_ids[record]))
 
         jump = sampler.jump(confidences[state_of].view(b, k, t), previous)
         state_of = state_of.view(b, k)
@@ -125,7 +127,8 @@ def walk(
         torch.ones_like(twin, dtype=torch.bool) if valid is None else valid,
         torch.cat(feds),
         torch.cat(base_weights),
-        softmax[:used],
+        softmaxes,
+        torch.cat(probabilities),
         torch.cat(normalisers),
     )
 
