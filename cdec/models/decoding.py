@@ -4,7 +4,8 @@ import torch
 from torch import Tensor
 
 from cdec.models.confidence import TINY, cached_rows, mix_copies, reweigh
-from cdec.models.pointer_generator import Memory, PointerGenerator, State, logits_into, rnn_step
+from cdec.models.pointer_generator import Memory, PointerGenerator, logits_into, rnn_step
+from cdec.models.recurrent import State
 from cdec.models.step import Evidence, parent_rows
 from cdec.text.vocabulary import BOS
 

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from cdec.models.config import ModelConfig
 from cdec.models.dropout import dropout_mask
+from cdec.models.recurrent import rnn_run
 from cdec.text.codec import END, FIELD, MAX_POSITION, START, WORD
 from cdec.text.vocabulary import PAD, UNK
 
@@ -67,8 +68,8 @@ class Encoder(Structure):
         def reverse(x: Tensor) -> Tensor:
             return x.flatten(0, 1).index_select(0, flip).view(b, s, -1)
 
-        backwards = reverse(self.backwards(reverse(inputs))[0])
-        return torch.cat([self.forwards(inputs)[0], backwards], -1)
+        backwards = reverse(rnn_run(self.backwards, reverse(inputs)))
+        return torch.cat([rnn_run(self.forwards, inputs), backwards], -1)
 
     def _read_linearised(
         self, words: Tensor, fields: Tensor, first: Tensor, real: Tensor

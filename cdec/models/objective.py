@@ -13,7 +13,8 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from cdec.models.confidence import TINY, precise
-from cdec.models.pointer_generator import Memory, PointerGenerator, rnn_run, rnn_step
+from cdec.models.pointer_generator import Memory, PointerGenerator, rnn_step
+from cdec.models.recurrent import rnn_run
 from cdec.models.sampling import Independent, KeepAll, KeepRule, Sampler, WithoutReplacement
 from cdec.models.walk import Walk, walk
 from cdec.text.vocabulary import PAD, UNK

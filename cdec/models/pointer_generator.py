@@ -9,11 +9,10 @@ from cdec.models.confidence import attention_score, precise
 from cdec.models.config import ModelConfig
 from cdec.models.dropout import dropout_mask
 from cdec.models.encoder import Encoder
+from cdec.models.recurrent import Rnn, State
 from cdec.text.codec import COLUMNS, COPY, WORD
 from cdec.text.vocabulary import BOS, PAD, RESERVED, UNK
 
-State = tuple[Tensor, Tensor]  # the hidden state and the cell, each (N, D); a GRU ignores the cell
-Rnn = nn.LSTM | nn.GRU
 _CERTAIN = 1e3  # a logit
 
 
@@ -125,13 +124,6 @@ def rnn_step(rnn: Rnn, inputs: Tensor, state: State) -> State:
         return torch.gru_cell(inputs, state[0], *weights), state[1]  # type: ignore[arg-type]
     hidden, cell = torch.lstm_cell(inputs, state, *weights)  # type: ignore[arg-type]
     return hidden, cell
-
-
-def rnn_run(rnn: Rnn, inputs: Tensor, state: State | None = None) -> Tensor:
-    """(N, R, ·) -> (N, R, D), in one fused call."""
-    first = None if state is None else tuple(s[None].contiguous().to(inputs.dtype) for s in state)
-    hidden: Tensor = rnn(inputs, first[0] if first and isinstance(rnn, nn.GRU) else first)[0]
-    return hidden
 
 
 def logits_into(out: Tensor, outputs: Tensor, table: Tensor) -> None:

@@ -11,7 +11,8 @@ from cdec.models.config import ModelConfig
 from cdec.models.dropout import dropout_mask
 from cdec.models.encoder import Structure
 from cdec.models.objective import Loss
-from cdec.models.pointer_generator import rnn_run, rnn_step
+from cdec.models.pointer_generator import rnn_step
+from cdec.models.recurrent import rnn_run
 from cdec.models.step import Evidence, parent_rows
 from cdec.text.codec import COPY, WORD
 from cdec.text.vocabulary import BOS, PAD, RESERVED, UNK

@@ -67,6 +67,22 @@ def test_bf16_keeps_the_loss_in_float32(loss, either_loop):
     assert torch.cosine_similarity(ours, exact, 0) > 0.99
 
 
+@pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.parametrize("precision", [torch.float16, torch.bfloat16])
+def test_autocast_never_reaches_the_fused_rnns(loss, precision):
+    model, calls = toy.model(dtype=torch.float32), set()
+
+    def note(rnn, inputs, outputs):
+        calls.add((torch.is_autocast_enabled("cpu"), outputs[0].dtype))
+
+    for module in model.modules():
+        if isinstance(module, torch.nn.RNNBase):
+            module.register_forward_hook(note)
+    with torch.autocast("cpu", precision):
+        assert LOSSES[loss](model, *toy.batch()).total.isfinite()
+    assert calls == {(False, torch.float32)}
+
+
 def test_bf16_search_agrees():
     model = toy.model(dtype=torch.float32)
     expected = texts(model, beam=2, max_len_b=2)
