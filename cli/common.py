@@ -7,9 +7,9 @@ import math
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NoReturn, TextIO
+from typing import Any, NoReturn, TextIO
 
 from cdec.errors import CdecError
 from cdec.files import refuse_existing, replacing
@@ -17,7 +17,7 @@ from cdec.records import FORMATS, ReadOptions
 
 
 class Parser(argparse.ArgumentParser):
-    """Bad usage is one line. Abbreviations are off: a new flag would break them."""
+    """Reports bad usage on one line. Abbreviations are off, since a new flag would break them."""
 
     def __init__(self, prog: str, description: str = "", epilog: str | None = None, **_: object):
         super().__init__(
@@ -48,6 +48,7 @@ def run(
 
 
 def guarded(prog: str, action: Callable[[], int | None]) -> int:
+    """Set up logging and run `action`, turning an expected error into one line and a status."""
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_Formatter())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
@@ -126,7 +127,7 @@ def add_output_arguments(parser: argparse.ArgumentParser) -> None:
 
 @contextmanager
 def open_output(path: Path | None, overwrite: bool) -> Iterator[TextIO]:
-    """Standard output, or a file that appears only once it is whole."""
+    """Open standard output, or a file that appears only once it is written whole."""
     if path is None or str(path) == "-":
         yield sys.stdout
         return
@@ -141,19 +142,19 @@ def open_output(path: Path | None, overwrite: bool) -> Iterator[TextIO]:
         yield out
 
 
-def positive(text: str) -> int:
-    """An argparse type."""
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
-    return int(text)
+def _number(kind: type, low: float, high: float, wanted: str) -> Callable[[str], Any]:
+    """Make an argparse type that takes a number from `low` to `high`."""
+
+    def parse(text: str) -> Any:
+        with suppress(ValueError):
+            if low <= kind(text) <= high:
+                return kind(text)
+        raise argparse.ArgumentTypeError(f"{text!r} is not {wanted}")
+
+    return parse
 
 
-def probability(text: str) -> float:
-    """An argparse type."""
-    try:
-        value = float(text)
-    except ValueError:
-        value = math.nan
-    if not 0 <= value <= 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 1")
-    return value
+positive = _number(int, 1, math.inf, "a whole number above 0")
+count = _number(int, 0, math.inf, "a whole number from 0 up")
+probability = _number(float, 0, 1, "a number from 0 to 1")
+non_negative = _number(float, 0, sys.float_info.max, "a number from 0 up")

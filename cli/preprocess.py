@@ -6,8 +6,6 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from cdec.errors import CdecError
-
 from . import common
 
 
@@ -48,15 +46,13 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _preprocess(args: argparse.Namespace) -> None:
-    from cdec.corpus.account import account
     from cdec.corpus.building import BuildOptions, build_corpus
+    from cdec.corpus.summary import summarise
     from cdec.files import refuse_existing
     from cdec.text.learning import CodecOptions
 
     given = {"train": args.trainpref, "valid": args.validpref, "test": args.testpref}
     inputs = {name: path for name, path in given.items() if path is not None}
-    if list(inputs.values()).count("-") > 1:
-        raise CdecError("standard input can be read only once; give files for the other splits")
     if args.download:
         from cdec.records.download import download_wikibio
 
@@ -80,5 +76,5 @@ def _preprocess(args: argparse.Namespace) -> None:
         workers=args.workers,
         overwrite=args.overwrite,
     )
-    print(account(build_corpus(inputs, args.destdir, options)), flush=True)
+    print(summarise(build_corpus(inputs, args.destdir, options)), flush=True)
     logging.getLogger("cdec").info("next: cdec-train %s --save-dir DIR", args.destdir)

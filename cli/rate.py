@@ -53,9 +53,7 @@ def _write(args: argparse.Namespace) -> None:
 
     records = list(read_records(args.input, common.read_options(args)))
     if not records:
-        raise CdecError(
-            f"{args.input}: has no records; give --input the records that were described"
-        )
+        raise CdecError(f"{args.input}: has no records; give the records that were described")
     systems = [read_system(path, records, args.input) for path in args.hyp]
     key = write_study(
         args.destdir, records, systems, sample=args.sample, seed=args.seed, overwrite=args.overwrite

@@ -1,1 +1,1 @@
-"""Binarised data: making it and reading it. Internal."""
+"""Build and read binarised data."""

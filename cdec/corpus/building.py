@@ -1,11 +1,11 @@
-"""Making a binarised folder from users' files."""
+"""Build a binarised folder from users' files."""
 
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from cdec.corpus.encoding import encode_split, id_type
+from cdec.corpus.binarising import encode_split, id_type
 from cdec.corpus.folder import FORMAT, META, VERSION, Corpus, SplitFiles
 from cdec.corpus.spooling import hold_out, spool, spooled
 from cdec.errors import CdecError
@@ -35,7 +35,9 @@ class BuildOptions:
 
 
 def build_corpus(inputs: Mapping[str, str], destination: Path, options: BuildOptions) -> Corpus:
-    """`inputs` maps `train`, and perhaps `valid` and `test`, to what the readers take."""
+    """Binarise `inputs`, which maps `train`, and optionally `valid` and `test`, to a path."""
+    if list(inputs.values()).count("-") > 1:
+        raise CdecError("standard input can be read only once; give files for the other splits")
     _check_destination(destination, inputs, options.overwrite)
     with replacing(destination) as draft:
         draft.mkdir()
@@ -52,7 +54,7 @@ def build_corpus(inputs: Mapping[str, str], destination: Path, options: BuildOpt
         for name in ("valid", "test"):
             if name in inputs:
                 logger.info("reading %s", inputs[name])
-                skipped[name] = _spool_unseen(inputs[name], files[name], options, train.options)
+                skipped[name] = _spool_held_out(inputs[name], files[name], options, train.options)
         if "valid" not in inputs:
             held = [files[name].records for name in ("valid", "test") if name not in inputs]
             names = hold_out(files["train"].records, held, options.seed, inputs["train"])
@@ -61,7 +63,7 @@ def build_corpus(inputs: Mapping[str, str], destination: Path, options: BuildOpt
         codec = learn_codec(
             spooled(files["train"].records, _SAMPLE),
             ranked(names, 1, _MAX_FIELD_NAMES),
-            _tokeniser(files["train"], options, train.tokenised),
+            _choose_tokeniser(files["train"], options, train.tokenised),
             options.codec,
         )
         codec.save(draft)
@@ -85,18 +87,18 @@ def _check_destination(destination: Path, inputs: Mapping[str, str], overwrite: 
         ours = {"ids", META, "vocabulary.json", "sentencepiece.model"}
         ours |= {f"{name}.jsonl" for name in ("train", "valid", "test")}
         held = {path.name for path in destination.iterdir()} if destination.is_dir() else {""}
-        reads = any(
+        holds_input = any(
             Path(p).resolve().is_relative_to(destination.resolve()) for p in inputs.values()
         )
-        if held and (META not in held or held - ours or reads):
+        if held and (META not in held or held - ours or holds_input):
             raise CdecError(
                 f"{destination}: holds an input or other files that --overwrite would delete; "
                 "choose another --destdir"
             )
 
 
-def _spool_unseen(path: str, files: SplitFiles, options: BuildOptions, train: ReadOptions) -> int:
-    """A test set need not have the text column. Gives the number of rows skipped."""
+def _spool_held_out(path: str, files: SplitFiles, options: BuildOptions, train: ReadOptions) -> int:
+    """Spool the validation or test set; return the rows skipped. A test set may lack texts."""
     stated = options.reader
     if files.name == "test":
         stated = replace(stated, text_field=None)
@@ -105,10 +107,12 @@ def _spool_unseen(path: str, files: SplitFiles, options: BuildOptions, train: Re
     return stream.skipped
 
 
-def _tokeniser(train: SplitFiles, options: BuildOptions, by_format: bool | None) -> Tokeniser:
+def _choose_tokeniser(
+    train: SplitFiles, options: BuildOptions, by_format: bool | None
+) -> Tokeniser:
     texts = [text for record in spooled(train.records, 2000) for text in record.references]
     tokenised = options.tokenised
     if tokenised is None:
         tokenised = by_format or looks_tokenised(texts)
-    quoting = sum(bool(ISO_DATE.search(text) or TIME.search(text)) for text in texts)
-    return Tokeniser(tokenised, options.lang, iso_dates=quoting > len(texts) / 100)
+    with_dates = sum(bool(ISO_DATE.search(text) or TIME.search(text)) for text in texts)
+    return Tokeniser(tokenised, options.lang, iso_dates=with_dates > len(texts) / 100)

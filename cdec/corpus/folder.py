@@ -1,4 +1,4 @@
-"""Reading a binarised folder. docs/formats.md describes its files."""
+"""Read a binarised folder. docs/formats.md describes its files."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class SplitFiles:
 
 
 class Split:
-    """Records, and pairs of a record with one of its texts. All of it stays on disk."""
+    """One split's records and (record, text) pairs, memory-mapped from disk."""
 
     def __init__(self, files: SplitFiles, counts: dict[str, Any], id_type: str) -> None:
         self._arguments = files, counts, id_type
@@ -67,7 +67,7 @@ class Split:
 
     @property
     def owners(self) -> Integers:
-        """(pairs,): the record of each pair."""
+        """The index of each pair's record: (pairs,)."""
         return self._pairs[1:, 1]
 
     def source_sizes(self) -> Integers:
@@ -84,6 +84,8 @@ class Split:
 
 
 class Corpus:
+    """A binarised folder: its vocabulary, its reading options and its splits."""
+
     def __init__(self, path: str | Path) -> None:
         self.path = path = Path(path)
         if not (path / META).is_file():

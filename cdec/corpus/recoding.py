@@ -1,4 +1,4 @@
-"""A split whose ids are made as they are asked for, by another codec than the stored one."""
+"""A split that is encoded on demand, by a codec other than the one it was binarised with."""
 
 from collections.abc import Sequence
 
@@ -12,9 +12,9 @@ _MOST_MEASURED = 50_000  # pairs
 
 
 class Recoded:
-    """Has the interface of `Split`. Given `records`, it holds those in place of the split's.
+    """A stand-in for `Split`. `records`, if given, replace the split's own.
 
-    Sizes only serve to make batches, so a large split keeps the stored ones.
+    Sizes are used only for batching, so a large split keeps its stored sizes as estimates.
     """
 
     def __init__(self, split: Split, codec: Codec, records: Sequence[Record] | None = None) -> None:

@@ -29,7 +29,7 @@ def spool(records: Iterable[Record], path: Path) -> Counter[str]:
 
 
 def spooled(path: Path, limit: int | None = None) -> Iterator[Record]:
-    """The records; or at most `limit` of them, evenly spaced."""
+    """Read spooled records back: all of them, or at most `limit`, evenly spaced."""
     with path.open("rb") as lines:
         step = 1
         if limit:
@@ -53,25 +53,25 @@ def hold_out(train: Path, others: Sequence[Path], seed: int, name: str) -> Count
             "add rows, or give --validpref"
         )
     size = min(_HELD_OUT_LIMIT, max(1, round(_HELD_OUT_SHARE * len(distinct))))
-    places = np.where(keys > 0, distinct.searchsorted(keys) // size, len(others))
+    destinations = np.where(keys > 0, distinct.searchsorted(keys) // size, len(others))
     whole = train.rename(train.with_suffix(".whole"))
     with ExitStack() as stack:
         outs = [stack.enter_context(path.open("wb")) for path in others]
 
-        def staying() -> Iterator[Record]:
-            for record, place in zip(spooled(whole), places, strict=True):
-                if place < len(outs):
-                    outs[place].write(record_to_line(record))
+        def remaining() -> Iterator[Record]:
+            for record, destination in zip(spooled(whole), destinations, strict=True):
+                if destination < len(outs):
+                    outs[destination].write(record_to_line(record))
                 else:
                     yield record
 
-        names = spool(staying(), train)
+        names = spool(remaining(), train)
     whole.unlink()
     return names
 
 
 def _hash(record: Record, seed: int) -> int:
-    """0 for a record with no text, which could not be scored."""
+    """Hash a record's fields. One with no text, which could not be scored, gets 0."""
     if not record.references:
         return 0
     content = ascii((seed, sorted(record.fields))).encode()

@@ -1,4 +1,4 @@
-"""The second pass of preprocessing: spooled records to arrays of ids."""
+"""The second pass of preprocessing: encode the spooled records as arrays of ids."""
 
 import multiprocessing
 from collections import Counter, deque
@@ -32,7 +32,7 @@ def id_type(codec: Codec) -> str:
 
 
 def encode_split(files: SplitFiles, codec: Codec, workers: int) -> dict[str, int]:
-    """Write the split's arrays, and give its counts."""
+    """Write the split's arrays, and return its counts."""
     counts: Counter[str] = Counter(records=0, pairs=0)
     longest = np.zeros(2, np.int64)
     files.array("records").parent.mkdir(exist_ok=True)
@@ -47,7 +47,9 @@ def encode_split(files: SplitFiles, codec: Codec, workers: int) -> dict[str, int
         record_end, target_end = np.zeros(2, "<i8"), 0
         records.write(record_end.tobytes())
         pairs.write(record_end.tobytes())
-        for chunk in _encoded(iter(lambda: lines.readlines(_CHUNK_BYTES), []), codec, workers):
+        for chunk in _encode_chunks(
+            iter(lambda: lines.readlines(_CHUNK_BYTES), []), codec, workers
+        ):
             ends = record_end + chunk.record_sizes.cumsum(0)
             sizes, owners = chunk.pair_sizes.T
             index = np.stack([target_end + sizes.cumsum(), owners + counts["records"]], 1)
@@ -61,7 +63,7 @@ def encode_split(files: SplitFiles, codec: Codec, workers: int) -> dict[str, int
     return {**counts, "longest_record": int(longest[0]) - 1, "longest_text": int(longest[1]) - 1}
 
 
-def _encoded(chunks: Iterable[list[bytes]], codec: Codec, workers: int) -> Iterator[_Chunk]:
+def _encode_chunks(chunks: Iterable[list[bytes]], codec: Codec, workers: int) -> Iterator[_Chunk]:
     if workers == 1:
         yield from (_encode(lines, codec) for lines in chunks)
         return

@@ -1,0 +1,73 @@
+"""Train phrase tables, and look phrases up in them."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from cdec.errors import CdecError
+from cdec.phrases import folder, moses
+from cdec.phrases.bitext import Bitext, read_bitext
+from cdec.phrases.record_table import Entry, RecordTable
+from cdec.phrases.settings import MOST_WORDS, Settings
+from cdec.records import ReadOptions, read_records
+from cdec.versions import reading_stored
+
+logger = logging.getLogger(__name__)
+
+
+def train_on_text(
+    train_prefix: str,
+    valid_prefix: str | None,
+    languages: tuple[str, str],
+    settings: Settings,
+    destination: Path,
+    overwrite: bool = False,
+) -> tuple[int, int, float | None]:
+    """Train a translation system. Return its phrase pairs, sentence pairs and validation BLEU."""
+    if "hmm" not in settings.features:
+        raise CdecError("--features must include hmm, against which the others are weighed")
+    folder.check_destination(destination, overwrite)
+    train = read_bitext(train_prefix, languages, settings.max_sentence_length)
+    valid = Bitext([], [], [])
+    if valid_prefix:
+        valid = read_bitext(valid_prefix, languages, MOST_WORDS)
+    elif settings.tuning_steps:
+        logger.warning("no --validpref, so nothing is tuned")
+
+    from cdec.phrases.saving import save_system  # numba is slow to import, and look-up needs none
+    from cdec.phrases.training import Trainer
+
+    trainer = Trainer(train, [valid], settings.method, settings.max_phrase_length)
+    tuned = trainer.tune(settings)
+    logger.info("writing %s", destination)
+    entries = save_system(trainer, settings, tuned, destination, overwrite)
+    return entries, len(train.sources), tuned.bleu
+
+
+def train_on_records(
+    path: str, options: ReadOptions, destination: Path, overwrite: bool = False
+) -> RecordTable:
+    """Learn which phrases the records' fields and values back, and save the table."""
+    from cdec.phrases.record_learning import learn_record_table
+
+    folder.check_destination(destination, overwrite)
+    table = learn_record_table(read_records(path, options, need_text=True))
+    if not table.entries:
+        logger.warning("%s: no phrase stands out; that takes some hundreds of texts", path)
+    folder.save_record_table(table, destination, overwrite)
+    return table
+
+
+def look_up(path: Path, query: str) -> tuple[Sequence[str], Sequence[Sequence[object]]]:
+    """Return column names and the matching entries. In a record table, "" matches every entry."""
+    query, config = " ".join(query.split()), folder.read_config(path)
+    if config["mode"] == folder.RECORDS:
+        table = folder.load_record_table(path)
+        return Entry._fields, table.look_up(query) if query else table.entries
+    if not query:
+        raise CdecError(f"give a source phrase; the whole table is {path / folder.TABLE}")
+    with reading_stored(path / folder.CONFIG, folder.CURE):
+        lines = moses.read_table(path / folder.TABLE, [query], config["entries"])
+    likeliest_first = sorted(lines, key=lambda line: -line.scores[2])
+    rows = [(source, target, *scores) for source, target, scores in likeliest_first]
+    return ("source", "target", "p(f|e)", "lex(f|e)", "p(e|f)", "lex(e|f)"), rows
