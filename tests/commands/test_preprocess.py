@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cdec.corpus import encoding
+from cdec.corpus import binarising
 from cdec.corpus.folder import Corpus
 from cdec.records import read_records
 
@@ -65,7 +65,7 @@ def test_a_split_can_be_given_to_the_other_commands(cli, shop, tmp_path):
 def test_workers_change_nothing(cli, shop, tmp_path, monkeypatch):
     flags = [*shop, "--bpe", "sentencepiece"]
     cli("preprocess", *flags, "--destdir", tmp_path / "a", "--workers", 1)
-    monkeypatch.setattr(encoding, "_CHUNK_BYTES", 500)
+    monkeypatch.setattr(binarising, "_CHUNK_BYTES", 500)
     cli("preprocess", *flags, "--destdir", tmp_path / "b", "--workers", 2)
     assert content(tmp_path / "a") == content(tmp_path / "b")
 
