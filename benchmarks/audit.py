@@ -18,13 +18,13 @@ from typing import Any
 import numpy as np
 from audit_planting import Planted, Planter, correct_texts
 
+from cdec.api.auditing import load_auditor
 from cdec.phrases.record_learning import learn_record_table
 from cdec.records import read_records, record_to_line, records_from_objects
-from cdec.verify import Auditor
-from cdec.verify.entailment import DEFAULT_MODEL, ENTAILED, Entailment, load_judge
-from cdec.verify.rules.cooccurrence import Corpus
-from cdec.verify.rules.phrases import Phrases
-from cdec.verify.verdict import offsets
+from cdec.verify.combiner import Auditor
+from cdec.verify.entailment import DEFAULT_MODEL
+from cdec.verify.rules.cooccurrence import CooccurrenceModel
+from cdec.verify.verdict import ENTAILED
 
 DATA = Path(os.environ.get("CDEC_DATA", Path(__file__).parents[2] / "shared" / "data"))
 TRAINING = {"webnlg": "webnlg/train", "wikibio": "wikibio/train", "e2e": "e2e/trainset.csv"}
@@ -34,12 +34,12 @@ TEXTS = 500  # at most, from each corpus
 def trained_auditors(corpus: str, phrases: bool) -> dict[str, Auditor]:
     """With the evidence that a training set gives."""
     records = list(read_records(DATA / TRAINING[corpus]))
-    counts = Corpus(records)
-    auditors = {"matching and corpus": Auditor(counts)}
+    counts = CooccurrenceModel(records)
+    auditors = {"matching and corpus": load_auditor(corpus=counts)}
     if phrases:
-        table = Phrases(learn_record_table(records))
-        auditors["matching and phrases"] = Auditor(table)
-        auditors["matching, corpus and phrases"] = Auditor(counts, table)
+        table = learn_record_table(records)
+        auditors["matching and phrases"] = load_auditor(table=table)
+        auditors["matching, corpus and phrases"] = load_auditor(corpus=counts, table=table)
     return auditors
 
 
@@ -52,12 +52,12 @@ def ratings(args: argparse.Namespace) -> dict[str, Any]:
     groups = np.array([numbers.setdefault(record.triples, len(numbers)) for record in records])
     people = np.array([row["correctness"] for row in rows])
     pairs = [(record, row["output"]) for record, row in zip(records, rows, strict=True)]
-    auditors = {"matching": Auditor()}
+    auditors = {"matching": load_auditor()}
     if args.phrases:
         auditors |= trained_auditors("webnlg", phrases=True)
     scores = {name: [v.faithfulness for v in a.audit_all(pairs)] for name, a in auditors.items()}
     if args.entailment:
-        verdicts = list(Auditor(Entailment(load_judge(DEFAULT_MODEL))).audit_all(pairs))
+        verdicts = list(load_auditor(DEFAULT_MODEL).audit_all(pairs))
         scores["matching and entailment"] = [verdict.faithfulness for verdict in verdicts]
         scores["entailment alone"] = [verdict.entailment or 0 for verdict in verdicts]
     parts = {"tuned on": groups % 4 < 3, "held out": groups % 4 == 3, "all": groups >= 0}
@@ -94,7 +94,7 @@ def planted(args: argparse.Namespace) -> dict[str, Any]:
         planter = Planter(texts, seed=0)
         kinds = {k: [p for t in texts if (p := planter.plant(k, t))] for k in planter.kinds}
         misplaced += kinds["role"]
-        auditors = {"matching": Auditor()}
+        auditors = {"matching": load_auditor()}
         if corpus in TRAINING:
             auditors |= trained_auditors(corpus, args.phrases)
         for evidence, auditor in auditors.items():
@@ -117,7 +117,8 @@ def _count(auditor: Auditor, example: Planted) -> Counter[str]:
     """Every word of the text counts, punctuation aside."""
     verdict = auditor.audit(example.record, example.text)
     counts = Counter(texts=1, flagged=int(bool(verdict.spans)))
-    for word, (start, end) in zip(verdict.words, offsets(example.text, verdict.words), strict=True):
+    document = verdict.document
+    for word, start, end in zip(verdict.words, document.starts, document.ends, strict=True):
         wrong = any(start < right and left < end for left, right in example.wrong)
         if not word.punctuation and (wrong or not word.supported):
             counts["missed" if word.supported else "found" if wrong else "false"] += 1
@@ -136,9 +137,9 @@ def _figures(counts: Counter[str]) -> dict[str, float]:
 
 def _roles_caught(examples: list[Planted]) -> dict[str, float]:
     pairs = [(example.record, example.text) for example in examples]
-    judged = Auditor(Entailment(load_judge(DEFAULT_MODEL))).audit_all(pairs)
+    judged = load_auditor(DEFAULT_MODEL).audit_all(pairs)
     doubted = sum((verdict.entailment or 0) < ENTAILED for verdict in judged)
-    caught = sum(_count(Auditor(), example)["found"] > 0 for example in examples)
+    caught = sum(_count(load_auditor(), example)["found"] > 0 for example in examples)
     shares = {"matching": caught / len(pairs), "entailment alone": doubted / len(pairs)}
     return {"texts": len(pairs)} | {name: round(share, 3) for name, share in shares.items()}
 

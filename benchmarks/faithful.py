@@ -18,6 +18,7 @@ from unittest import mock
 
 import cdec
 from benchmarks import e2e_slots, harness
+from cdec.api.auditing import load_auditor
 from cdec.corpus.folder import Corpus
 from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.scoring import Scorer, summary
@@ -26,7 +27,6 @@ from cdec.report.outputs import as_line
 from cdec.search import faithful
 from cdec.search.settings import Settings
 from cdec.tuning import tune_process
-from cdec.verify import Auditor
 
 Outputs = Sequence[cdec.Generation]
 _MONTHS = (
@@ -44,7 +44,7 @@ def scores(corpus: Corpus, records: list[Record], outputs: Outputs) -> dict[str,
     scorer = Scorer(Normaliser.like(corpus.codec.tokeniser))
     for record, output in zip(records, outputs, strict=True):
         scorer.add(record, output.text)
-    verdicts = Auditor().audit_all(zip(records, (g.text for g in outputs), strict=True))
+    verdicts = load_auditor().audit_all(zip(records, (g.text for g in outputs), strict=True))
     found = summary(scorer.statistics()) | {
         "fields": fmean(len(v.fields_covered) for v in verdicts)
     }
@@ -65,7 +65,7 @@ def _dates(records: list[Record], outputs: Outputs) -> dict[str, float]:
         return known.issuperset(_DATE_PART.findall(text.lower()))
 
     texts = [output.text for output in outputs]
-    covered = [v.fields_covered for v in Auditor().audit_all(zip(records, texts, strict=True))]
+    covered = [v.fields_covered for v in load_auditor().audit_all(zip(records, texts, strict=True))]
     return {
         "no_invented_date": 100 * fmean(map(holds, records, texts)),
         # These hold only a day, which a text can hardly state without inventing the month.

@@ -40,9 +40,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _reproduce(args: argparse.Namespace) -> None:
+    from cdec.api.auditing import entailment_model
     from cdec.api.reproducing.rows import Experiment, open_corpus
     from cdec.api.reproducing.tables import write_tables
-    from cdec.api.scoring import entailment_model
 
     if args.preset == "paper" and not (args.glove and args.glove.is_file()):
         raise CdecError("--preset paper starts from GloVe; give glove.6B.200d.txt with --glove")

@@ -7,8 +7,8 @@ import torch
 
 import cdec
 from cdec.corpus.folder import Corpus
-from cdec.faithful.knowledge import loads
 from cdec.store.folder import load_model
+from cdec.verify.statistics.corpus import loads
 from tests.conftest import STORED, execute
 
 EXPECTED = [

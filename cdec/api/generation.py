@@ -49,8 +49,8 @@ def load(
     trained = load_model(Path(path))
     trained.model.to(where)
     if phrases is not None:
-        from cdec.faithful.knowledge import with_table
         from cdec.phrases.folder import load_record_table
+        from cdec.verify.statistics.corpus import with_table
 
         table = load_record_table(Path(phrases))
         trained = replace(trained, evidence=with_table(trained.evidence, table))

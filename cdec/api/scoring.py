@@ -7,6 +7,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import Any
 
+from cdec.api.auditing import load_auditor
 from cdec.errors import CdecError
 from cdec.metrics.hypotheses import System
 from cdec.metrics.normaliser import Normaliser
@@ -14,9 +15,8 @@ from cdec.metrics.scoring import Scorer, compare
 from cdec.records import ReadOptions, Record, read_records
 from cdec.records.source import read_lines
 from cdec.text.words import Tokeniser, looks_tokenised
-from cdec.verify import Auditor
+from cdec.verify.combiner import Auditor
 from cdec.verify.divergence import Divergence
-from cdec.verify.entailment import DEFAULT_MODEL, Entailment, load_judge
 
 logger = logging.getLogger(__name__)
 
@@ -90,7 +90,7 @@ def score(
     """Return what `cdec-score --json` prints. Later systems are tested against the first.
 
     BLEU needs references, PARENT needs references and fields, and the audit's figures need only
-    fields. `entailment` is as in `entailment_model`.
+    fields. `entailment` is as in `auditing.entailment_model`.
     """
     if entailment is not None and not data.has_fields:
         raise CdecError("--entailment compares texts with their records; give --input")
@@ -106,20 +106,11 @@ def score(
             f"{data.name}: has no references; give --ref, or name them with --text-field"
         )
     if data.has_fields:
-        auditor = load_auditor(entailment_model(entailment))
+        auditor = load_auditor(entailment)
         for row, system in zip(result["systems"], systems, strict=True):
             row |= audit_totals(auditor, data.records, system.texts)
         result["evidence"] = list(auditor.evidence)
     return result
-
-
-def entailment_model(name: str | None) -> str | None:
-    """Resolve the value of `--entailment`: None is no model, and "" is the default one."""
-    return DEFAULT_MODEL if name == "" else name
-
-
-def load_auditor(entailment: str | None) -> Auditor:
-    return Auditor(Entailment(load_judge(entailment))) if entailment else Auditor()
 
 
 def audit_totals(

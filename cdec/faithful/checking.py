@@ -4,20 +4,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from cdec.faithful.cuts import Text, cuts
-from cdec.faithful.editing import owners_of, with_articles, without
-from cdec.faithful.habits import Doubt, Habits, stated
-from cdec.faithful.knowledge import Knowledge
-from cdec.faithful.phrasing import slots
+from cdec.faithful.cuts import cuts
+from cdec.faithful.editing import token_indices, with_articles, without
 from cdec.records import Record
 from cdec.results import Generation, Source, Token
-from cdec.verify import Verdict
 from cdec.verify.grammar import COPULAS, PREPOSITIONS, QUALIFIERS
-from cdec.verify.rules.annotated import Basis
-from cdec.verify.rules.facts import Fact, Facts
+from cdec.verify.rules.facts import FactIndex, IndexedFact
 from cdec.verify.rules.field_names import meaning_of
 from cdec.verify.rules.lexicon.relations import Kind
+from cdec.verify.shallow_parse import ShallowParse
+from cdec.verify.statistics.corpus import CorpusStatistics
+from cdec.verify.statistics.phrasing import slots
+from cdec.verify.statistics.slots import Problem, SlotStatistics, stated
 from cdec.verify.values.terms import is_year, stem, terms_of
+from cdec.verify.verdict import Verdict
+from cdec.verify.verifier import Code
 
 CHECKED, NEEDS_REVIEW = "checked", "needs_review"
 _SURE = 0.3  # the least probability of a phrase's main word, if it is no value
@@ -31,8 +32,8 @@ _MOST_CUTS = 3
 class Finding(NamedTuple):
     generation: Generation  # with its status, and the evidence for each word
     verdict: Verdict
-    faults: list[Doubt]  # what is wrong
-    doubts: list[Doubt]  # what may be
+    faults: list[Problem]  # what is wrong
+    doubts: list[Problem]  # what may be
 
     @property
     def passed(self) -> bool:
@@ -47,20 +48,24 @@ class Checker:
     """
 
     def __init__(
-        self, knowledge: Knowledge, record: Record, threshold: float, pretrained: bool = False
+        self,
+        knowledge: CorpusStatistics,
+        record: Record,
+        threshold: float,
+        pretrained: bool = False,
     ) -> None:
         self._pretrained = pretrained
         self._knowledge, self._record, self._threshold = knowledge, record, threshold
-        self._names = [fact for fact in Facts(record, "en").all if fact.kind is Kind.NAME]
+        self._names = [fact for fact in FactIndex(record, "en").all if fact.kind is Kind.NAME]
 
     def check(self, generation: Generation) -> Finding:
         habits, record = self._knowledge.habits, self._record
         generation = with_articles(generation) if habits.is_english else generation
         verdict = self._knowledge.auditor.audit(record, generation.text)
-        text, owners = Text(verdict.words), owners_of(verdict.words, generation.tokens)
-        faults = [Doubt(f"“{s.text}”: {s.reason}", s.start, s.end) for s in verdict.spans]
+        text, owners = ShallowParse(verdict.words), token_indices(generation, verdict.document)
+        faults = [Problem(f"“{s.text}”: {s.reason.message}", s.start, s.end) for s in verdict.spans]
         faults += [*_repeats(text), *_reused_amounts(record, text), *_unqualified(record, text)]
-        faults += map(Doubt, self._as_a_whole(generation, verdict, text))
+        faults += map(Problem, self._as_a_whole(generation, verdict, text))
         doubts = list(habits.oddities(text))
         doubts += () if self._pretrained else habits.fragments(record, text)
         scored = [generation.tokens[owner] for owner in owners]
@@ -68,9 +73,11 @@ class Checker:
 
         tokens = list(generation.tokens)
         for word, owner in reversed(list(zip(verdict.words, owners, strict=True))):
-            if word.evidence:
-                tokens[owner] = replace(tokens[owner], evidence=word.evidence, source=word.source)
-        reasons = [doubt.reason for doubt in faults + doubts] or _hesitations(habits, text, scored)
+            if word.reason.message:
+                tokens[owner] = replace(
+                    tokens[owner], evidence=word.reason.message, source=word.source
+                )
+        reasons = [doubt.message for doubt in faults + doubts] or _hesitations(habits, text, scored)
         reason = "; ".join(dict.fromkeys(reasons)) or None
         status = NEEDS_REVIEW if reason else CHECKED
         marked = replace(generation, tokens=tuple(tokens), status=status, reason=reason)
@@ -85,25 +92,27 @@ class Checker:
             return None
         _, start, end = max(placed, key=lambda doubt: doubt.start)
         words = found.verdict.words
-        for cut in cuts(Text(words), start, end):
-            shorter = self.check(without(found.generation, words, cut))
+        for cut in cuts(ShallowParse(words), start, end):
+            shorter = self.check(without(found.generation, found.verdict.document, cut))
             if len(shorter.faults + shorter.doubts) < len(found.faults + found.doubts):
                 return self.shortened(shorter, cuts_left - 1)
         return None
 
     def opening(self, found: Finding) -> Sequence[Token]:
         """The subject and the bracket after it, if nothing is wrong with them."""
-        text, tokens = Text(found.verdict.words), found.generation.tokens
+        text, tokens = ShallowParse(found.verdict.words), found.generation.tokens
         end = text.keys.index(")") + 1 if ")" in text.keys else 0
         if not end or text.keys[end] not in COPULAS or not COPULAS.isdisjoint(text.keys[:end]):
             return ()
-        start = tokens[: owners_of(text.words, tokens)[end]]
-        named = any(_holds(Text(text.words[:end]), name) for name in self._names)
+        start = tokens[: token_indices(found.generation, found.verdict.document)[end]]
+        named = any(_holds(ShallowParse(text.words[:end]), name) for name in self._names)
         sound = all(doubt.start >= end for doubt in found.faults + found.doubts if doubt.end)
         sure = all(token.confidence >= self._threshold for token in start)
         return start if named and sound and sure else ()
 
-    def _as_a_whole(self, generation: Generation, verdict: Verdict, text: Text) -> Iterator[str]:
+    def _as_a_whole(
+        self, generation: Generation, verdict: Verdict, text: ShallowParse
+    ) -> Iterator[str]:
         record, names = self._record, self._names
         if self._knowledge.habits.is_flawed(verdict):
             yield f"ill-formed: {verdict.flaw}"
@@ -115,12 +124,12 @@ class Checker:
         if not names and self._knowledge.habits.names_subjects:
             yield "the record has no name"
         others = dict(record.fields).keys() - {name.name for name in names}
-        implied = any(word.basis in (Basis.INFERRED, Basis.FIELD) for word in verdict.words)
+        implied = any(word.reason.code in (Code.INFERRED, Code.FIELD) for word in verdict.words)
         if not implied and others.isdisjoint(stated(record, verdict)):
             yield "states no field but the name"
 
 
-def _repeats(text: Text) -> Iterator[Doubt]:
+def _repeats(text: ShallowParse) -> Iterator[Problem]:
     """A word twice in a phrase, or one word of a value twice in a sentence."""
     seen: dict[tuple[int, str], int] = {}
     for i in filter(text.is_content, range(len(text.words))):
@@ -131,21 +140,21 @@ def _repeats(text: Text) -> Iterator[Doubt]:
             same = text.is_value(before) and text.is_value(i) and one == other
             twins = one and other and one.field == other.field and one != other
             if same or (text.run(before, before + 1)[1] > i and not twins):
-                yield Doubt(f"“{text.words[i].token}” is said twice", i, i + 1)
+                yield Problem(f"“{text.words[i].token}” is said twice", i, i + 1)
         seen[key] = i
 
 
-def _reused_amounts(record: Record, text: Text) -> Iterator[Doubt]:
+def _reused_amounts(record: Record, text: ShallowParse) -> Iterator[Problem]:
     """A model with no price to give may give the weight again, in a later sentence."""
     first: dict[Source, int] = {}
     for i, word in enumerate(text.words):
         if word.source and text.is_value(i) and word.token[0].isdecimal() and not record.triples:
             later = first.setdefault(word.source, i) < text.sentence(i).start
             if later and not word.source.index:  # not the 12 of a name such as "Halo 12"
-                yield Doubt(f"“{word.token}” is said twice", i, i + 1)
+                yield Problem(f"“{word.token}” is said twice", i, i + 1)
 
 
-def _holds(text: Text, name: Fact) -> bool:
+def _holds(text: ShallowParse, name: IndexedFact) -> bool:
     """All its words in order, up to a bracket or a comma; others may stand between them."""
     said = (term.key for word in text.keys for term in terms_of(word, "en"))
     end = min(
@@ -154,7 +163,7 @@ def _holds(text: Text, name: Fact) -> bool:
     return all(term.key in said for term in name.value.terms[:end])
 
 
-def _unqualified(record: Record, text: Text) -> Iterator[Doubt]:
+def _unqualified(record: Record, text: ShallowParse) -> Iterator[Problem]:
     """`£20` is not `less than £20`, and `Italian` is not `not Italian`."""
     for i, word in enumerate(text.words):
         if word.source and word.source.index and text.is_value(i) and not text.is_value(i - 1):
@@ -164,22 +173,24 @@ def _unqualified(record: Record, text: Text) -> Iterator[Doubt]:
             before = before[:-1] if before[-1:] in (["than"], ["to"]) else before
             said = {key.rstrip(".") for key in text.keys[max(0, i - 4) : i]}
             if before and before[-1].rstrip(".") in QUALIFIERS and QUALIFIERS.isdisjoint(said):
-                yield Doubt(f"“{word.token}” lacks the “{before[-1]}” of {field}", i, i + 1)
+                yield Problem(f"“{word.token}” lacks the “{before[-1]}” of {field}", i, i + 1)
 
 
-def _guesses(text: Text, tokens: Sequence[Token]) -> Iterator[Doubt]:
+def _guesses(text: ShallowParse, tokens: Sequence[Token]) -> Iterator[Problem]:
     """Where the record only suggests a word, the model must be sure of it."""
     heads = {slot.head for slot in slots(text)}
     for i, (word, token) in enumerate(zip(text.words, tokens, strict=True)):
         main = i in heads and not (text.is_value(i) or text.is_verb(i))
-        faint = word.basis is Basis.INFERRED and word.support < _FAINT
+        faint = word.reason.code is Code.INFERRED and word.support < _FAINT
         if token.probability < (_SURER if faint else _SURE if main else 0):
-            yield Doubt(f"“{word.token}” is a guess: the record only suggests it", i, i + 1)
+            yield Problem(f"“{word.token}” is a guess: the record only suggests it", i, i + 1)
         elif i and token.probability < _FORCED:
-            yield Doubt(f"the model would hardly have written “{word.token}”", i, i + 1)
+            yield Problem(f"the model would hardly have written “{word.token}”", i, i + 1)
 
 
-def _hesitations(habits: Habits, text: Text, tokens: Sequence[Token]) -> Iterator[str]:
+def _hesitations(
+    habits: SlotStatistics, text: ShallowParse, tokens: Sequence[Token]
+) -> Iterator[str]:
     """About what the text says that its subject is. These ask for a reader, not another text."""
     head = next((slot.head for slot in slots(text) if slot.lead in ("is a", "ist ein")), None)
     if head is None or text.is_verb(head) or text.keys[head] in PREPOSITIONS:

@@ -4,15 +4,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from cdec.faithful.cuts import AND, RELATIVES, Cut, Text, cuts
+from cdec.faithful.cuts import cuts
 from cdec.records import Record
+from cdec.text.document import Document
 from cdec.verify import grammar
 from cdec.verify.combiner import Auditor
-from cdec.verify.rules.facts import Facts
+from cdec.verify.grammar import AND, RELATIVES
+from cdec.verify.rules.facts import FactIndex
 from cdec.verify.rules.lexicon.relations import Kind
+from cdec.verify.shallow_parse import ShallowParse, WordRange
 from cdec.verify.values.dates import find_dates
 from cdec.verify.values.terms import terms_of
-from cdec.verify.verdict import Verdict, offsets
+from cdec.verify.verdict import Verdict
 
 _MOST_CUTS = 12
 _PAUSES = frozenset(",;.()")
@@ -27,9 +30,9 @@ def clean(auditor: Auditor, record: Record, verdict: Verdict, recast: bool = Fal
     for _ in range(_MOST_CUTS):
         if not verdict.spans:
             break
-        text, span = Text(verdict.words), verdict.spans[-1]
+        text, span = ShallowParse(verdict.words), verdict.spans[-1]
         tried = cuts(text, span.start, span.end)
-        trials: Iterable[str] = (_without(verdict, cut) for cut in tried)
+        trials: Iterable[str] = (_without(verdict, cut).text for cut in tried)
         if recast:
             wrong = text.is_wrong(span.start, span.end)
             renamed = _renamed(record, verdict, span.end) if wrong or not span.start else ()
@@ -43,7 +46,7 @@ def clean(auditor: Auditor, record: Record, verdict: Verdict, recast: bool = Fal
     return _tidied(verdict) if not verdict.spans and verdict.fields_covered else None
 
 
-def cleaned(auditor: Auditor, record: Record, verdicts: Sequence[Verdict]) -> Record:
+def cleaned_record(auditor: Auditor, record: Record, verdicts: Sequence[Verdict]) -> Record:
     """The record with those of its texts that could be cleaned."""
     texts = (clean(auditor, record, verdict) for verdict in verdicts)
     return replace(record, references=tuple(filter(None, texts)), columns=(), paths=())
@@ -51,18 +54,18 @@ def cleaned(auditor: Auditor, record: Record, verdicts: Sequence[Verdict]) -> Re
 
 def _renamed(record: Record, verdict: Verdict, end: int) -> Iterator[str]:
     """If the fault is in the subject's name, put the record's name there."""
-    keys, sources = Text(verdict.words).keys, [word.source for word in verdict.words]
+    keys, sources = ShallowParse(verdict.words).keys, [word.source for word in verdict.words]
     stop = next(i for i, key in enumerate(keys) if key in grammar.COPULAS | {"(", ",", "."})
     fields = {source.field for source in sources[:stop] if source}
-    names = [fact for fact in Facts(record, "en").all if fact.kind is Kind.NAME]
+    names = [fact for fact in FactIndex(record, "en").all if fact.kind is Kind.NAME]
     plain = not grammar.PREPOSITIONS.intersection(keys[:stop]) and keys[0] not in grammar.ARTICLES
     if end <= stop and plain and not record.triples and any(f.name in fields for f in names):
-        yield names[0].text + verdict.text[offsets(verdict.text, verdict.words)[stop - 1][1] :]
+        yield names[0].text + verdict.text[verdict.document.ends[stop - 1] :]
 
 
 def _recast(verdict: Verdict, lost: int) -> Iterator[str]:
     """For "X (…) is a [lost] …": make a later clause, or else the bracket, the main one."""
-    text = Text(verdict.words)
+    text = ShallowParse(verdict.words)
     keys, stop = text.keys, text.sentence(lost).stop
     verb = next((i for i, key in enumerate(keys) if key in grammar.COPULAS), stop)
     if not 0 < verb <= lost + 1 or text.sentence(lost).start or text.bracket(lost):
@@ -70,27 +73,27 @@ def _recast(verdict: Verdict, lost: int) -> Iterator[str]:
     subject = verb - (keys[verb - 1] == ",")
     for i in range(lost + 1, stop):
         if keys[i] in RELATIVES | AND and (text.is_verb(i + 1) or keys[i + 1] in grammar.COPULAS):
-            yield _without(verdict, (subject, i + 1))  # "X [is a banker who] served as mayor"
+            yield _without(verdict, (subject, i + 1)).text  # "X [is a banker who] was mayor"
             return
     inner = text.bracket(subject - 1) if keys[subject - 1] == ")" else None
     participle = next((i for i in inner or () if text.is_verb(i)), None)
     if inner and participle and keys[verb] in ("is", "was") and keys[participle][-1] in "dn":
-        places = offsets(verdict.text, verdict.words)
-        name = verdict.text[: places[inner.start - 2][1]].rstrip(" ,")
-        said = verdict.text[places[participle][1] : places[inner.stop - 1][1]]
+        ends = verdict.document.ends
+        name = verdict.text[: ends[inner.start - 2]].rstrip(" ,")
+        said = verdict.text[ends[participle] : ends[inner.stop - 1]]
         terms = [term for key in keys[participle + 1 : inner.stop] for term in terms_of(key, "en")]
         date = next((date for date in find_dates(terms) if date.start == 0), None)
         link = (
             " on" if date and "day" in date.parts else " in" * bool(date or said[1:5].isdecimal())
         )
-        rest = verdict.text[places[stop - 1][1] :]
+        rest = verdict.text[ends[stop - 1] :]
         yield f"{name} was {keys[participle]}{link}{said}{rest}"  # "X was founded in 1900"
 
 
 def _tidied(verdict: Verdict) -> str:
     """Without empty brackets, or punctuation that has nothing to divide."""
     while True:
-        keys, in_bracket = Text(verdict.words).keys, Text(verdict.words).bracket
+        keys, in_bracket = ShallowParse(verdict.words).keys, ShallowParse(verdict.words).bracket
         for i, (before, key, after) in enumerate(zip(["", *keys], keys, keys[1:], strict=False)):
             if key == "(" and after == ")":
                 cut = i, i + 2
@@ -104,30 +107,29 @@ def _tidied(verdict: Verdict) -> str:
             else:
                 continue
             words = verdict.words[: cut[0]] + verdict.words[cut[1] :]
-            verdict = replace(verdict, text=_without(verdict, cut), words=words)
+            verdict = replace(verdict, document=_without(verdict, cut), words=words)
             break
         else:
             return verdict.text
 
 
-def _without(verdict: Verdict, cut: Cut) -> str:
-    places, text = offsets(verdict.text, verdict.words), Text(verdict.words)
-    head = verdict.text[: places[cut[0] - 1][1]] if cut[0] else ""
-    tail = verdict.text[places[cut[1] - 1][1] :]
-    tail = tail.lstrip() if head.endswith("(") and not verdict.text[len(head)].isspace() else tail
+def _without(verdict: Verdict, cut: WordRange) -> Document:
+    """Remove the words, and mend the article or the list that stood before them."""
+    (start, end), text = cut, ShallowParse(verdict.words)
+    document = verdict.document.without(start, end)
     english = not {"is", "was", "the"}.isdisjoint(text.keys)
-    if english and (last := head.rpartition(" ")[2]) in ("a", "an"):
-        head = head.removesuffix(last) + grammar.article_before(tail.lstrip())
-    listed = text.keys[cut[0]] in AND | {","}
-    joint = next((i for i in range(*cut) if listed and text.keys[i] in AND), None)
-    comma = text.run(cut[0] - 1, cut[0])[0] - 1
-    if joint and text.keys[comma] == "," and _is_list(text, comma) and text.keys[cut[1]] not in AND:
-        word = verdict.words[joint].token  # "a poet, painter [and singer]"
-        head = f"{head[: places[comma - 1][1]]} {word}{head[places[comma][1] :]}"
-    return (head + tail).strip()
+    if english and 0 < start < len(document.words) and document.words[start - 1] in ("a", "an"):
+        document = document.with_word(start - 1, grammar.article_before(document.words[start]))
+    listed = text.keys[start] in AND | {","}
+    joint = next((i for i in range(start, end) if listed and text.keys[i] in AND), None)
+    comma = text.run(start - 1, start)[0] - 1
+    if joint and text.keys[comma] == "," and _is_list(text, comma) and text.keys[end] not in AND:
+        # "a poet, painter [and singer]" becomes "a poet and painter".
+        document = document.with_word(comma, verdict.words[joint].token, space=" ")
+    return document
 
 
-def _is_list(text: Text, comma: int) -> bool:
+def _is_list(text: ShallowParse, comma: int) -> bool:
     """Does this comma follow "a …", or another item that does?"""
     before = text.run(comma - 1, comma)[0] - 1
     listed = text.keys[before] == "," and before > 0 and _is_list(text, before)

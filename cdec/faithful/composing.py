@@ -4,32 +4,31 @@ import re
 from collections.abc import Iterable, Sequence
 
 from cdec.faithful.checking import CHECKED, NEEDS_REVIEW
-from cdec.faithful.habits import RARELY, Habits
 from cdec.records import Record
 from cdec.results import Generation, Source, Token
 from cdec.text.words import Tokeniser, fold, plain
-from cdec.verify.grammar import PREPOSITIONS, article_before
-from cdec.verify.rules.facts import Fact, Facts
-from cdec.verify.rules.lexicon import words
+from cdec.verify.grammar import PREPOSITIONS, article_before, word_set
+from cdec.verify.rules.facts import FactIndex, IndexedFact
 from cdec.verify.rules.lexicon.relations import Kind
+from cdec.verify.statistics.slots import RARELY, SlotStatistics
 from cdec.verify.values.terms import is_year
 
 _MOST_FIELDS, _LONGEST_VALUE = 4, 8
 # A field such as `release_date` or `birth_place` is told as an event, in this order.
 _EVENTS = {
-    "was born": words("birth born"),
-    "was founded": words("founded founding foundation"),
-    "was established": words("established"),
-    "was built": words("built construction"),
-    "was published": words("published publication"),
-    "was released": words("release released"),
-    "was launched": words("launch launched"),
-    "died": words("death died"),
+    "was born": word_set("birth born"),
+    "was founded": word_set("founded founding foundation"),
+    "was established": word_set("established"),
+    "was built": word_set("built construction"),
+    "was published": word_set("published publication"),
+    "was released": word_set("release released"),
+    "was launched": word_set("launch launched"),
+    "died": word_set("death died"),
 }
 _REASON = "composed: no sentence of the model passed the check"
-_CIRCUMSTANCES = words("date year place")
+_CIRCUMSTANCES = word_set("date year place")
 # Names of fields that a corpus's own texts may never use.
-_NOUNS = words(
+_NOUNS = word_set(
     """date place year type size price rating colour color material weight height length width
     nationality occupation profession origin genre category brand author publisher location"""
 )
@@ -37,13 +36,13 @@ _Word = tuple[str, Source | None]
 
 
 def compose(
-    habits: Habits, record: Record, capitalise: bool, opening: Sequence[Token] = ()
+    habits: SlotStatistics, record: Record, capitalise: bool, opening: Sequence[Token] = ()
 ) -> Generation | None:
     """`X, a painter, was born in P.` or `The price of X is Y.`; None if neither form fits.
 
     `opening` is a sound start of the model's, as in `X (1900 - 1950)`, to go on from if possible.
     """
-    facts = Facts(record, "en").all
+    facts = FactIndex(record, "en").all
     names = [fact for fact in facts if fact.kind is Kind.NAME]
     if not habits.is_english or record.triples or not names:
         return None
@@ -89,7 +88,7 @@ def _token(word: str, source: Source | None) -> Token:
     )
 
 
-def _event(verb: str, facts: Iterable[Fact]) -> list[_Word]:
+def _event(verb: str, facts: Iterable[IndexedFact]) -> list[_Word]:
     when: list[_Word] = []
     where: list[_Word] = []
     for fact in facts:
@@ -111,7 +110,7 @@ def _event(verb: str, facts: Iterable[Fact]) -> list[_Word]:
     return [*_wording(verb), *when, *where] if when or where else []
 
 
-def _kind(habits: Habits, facts: Iterable[Fact]) -> list[_Word]:
+def _kind(habits: SlotStatistics, facts: Iterable[IndexedFact]) -> list[_Word]:
     """`a painter`, if the corpus has used that very word so."""
     for fact in facts:
         value = _value(fact, "(,;/")
@@ -120,7 +119,9 @@ def _kind(habits: Habits, facts: Iterable[Fact]) -> list[_Word]:
     return []
 
 
-def _attributes(habits: Habits, facts: Sequence[Fact], subject: list[_Word]) -> list[list[_Word]]:
+def _attributes(
+    habits: SlotStatistics, facts: Sequence[IndexedFact], subject: list[_Word]
+) -> list[list[_Word]]:
     usable = {fact.text: fact for fact in facts if _is_plain(habits, fact)}
     chosen = sorted(usable.values(), key=lambda fact: -habits.rate(fact.name))[:_MOST_FIELDS]
     return [
@@ -134,7 +135,7 @@ def _attributes(habits: Habits, facts: Sequence[Fact], subject: list[_Word]) -> 
     ]
 
 
-def _is_plain(habits: Habits, fact: Fact) -> bool:
+def _is_plain(habits: SlotStatistics, fact: IndexedFact) -> bool:
     """Is the name a singular noun in ordinary words, and the value short?"""
     name = _name_words(fact)
     readable = name and all(word in habits.words or word in _NOUNS for word in name)
@@ -143,7 +144,7 @@ def _is_plain(habits: Habits, fact: Fact) -> bool:
     return bool(noun and short) and habits.rate(fact.name) >= RARELY
 
 
-def _name_words(fact: Fact) -> list[str]:
+def _name_words(fact: IndexedFact) -> list[str]:
     return re.findall(r"[^\W_]+", fact.name)
 
 
@@ -159,7 +160,7 @@ def _wording(text: str) -> list[_Word]:
     return [(word, None) for word in text.split()]
 
 
-def _value(fact: Fact, stops: str) -> list[_Word]:
+def _value(fact: IndexedFact, stops: str) -> list[_Word]:
     """Up to the first of the characters `stops`, unless the value starts with it."""
     said: list[_Word] = []
     for index, chunk in enumerate(fact.text.split()):

@@ -1,92 +1,19 @@
 """Ways to take a span out of a text and leave a sentence. They rest on function words alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from cdec.text.words import fold
 from cdec.verify import grammar
-from cdec.verify.rules.annotated import SENTENCE_ENDS, Basis
-from cdec.verify.rules.field_names import find_countries
-from cdec.verify.rules.lexicon import words
-from cdec.verify.values.terms import stem, terms_of
-from cdec.verify.verdict import Word
+from cdec.verify.grammar import AND, RELATIVES, SENTENCE_ENDS, word_set
+from cdec.verify.shallow_parse import ShallowParse, WordRange
+from cdec.verify.values.terms import terms_of
 
-Cut = tuple[int, int]  # words from the first to before the second
-
-AND = words("and und")
-RELATIVES = words("who which that")
-_FUNCTION = frozenset().union(*grammar.FUNCTION_WORDS.values())
-_TAILS = grammar.CLAUSE_OPENERS | words(", ; -- best known der die")
-_ENDS = SENTENCE_ENDS | words(", ; )")
-_PAUSES = words(", ; --")
-_OF = words("of 's von")
+_TAILS = grammar.CLAUSE_OPENERS | word_set(", ; -- best known der die")
+_ENDS = SENTENCE_ENDS | word_set(", ; )")
+_PAUSES = word_set(", ; --")
+_OF = word_set("of 's von")
 
 
-class Text:
-    """An audited text. `keys` has a full stop past the end, so that [-1] is one too."""
-
-    def __init__(self, audited: Sequence[Word]) -> None:
-        self.words = audited
-        self.keys = [fold(word.token) for word in audited] + ["."]
-
-    def is_content(self, i: int) -> bool:
-        key = self.keys[i]
-        return 0 <= i < len(self.words) and key not in _FUNCTION and not self.words[i].punctuation
-
-    def is_value(self, i: int) -> bool:
-        return self.is_content(i) and self.words[i].basis is Basis.VALUE
-
-    def is_wrong(self, start: int, end: int) -> bool:
-        return any(word.basis in (Basis.WRONG, Basis.MISPLACED) for word in self.words[start:end])
-
-    def is_verb(self, i: int) -> bool:
-        """A guess, for a word that is no value: "plays", "served", "born", "riding"."""
-        ending = self.keys[i].endswith(("ed", "s", "born", "known", "ing", "ly"))
-        return self.is_content(i) and not self.is_value(i) and ending
-
-    def names_field(self, i: int) -> bool:
-        word = self.words[i]
-        named = (word.evidence or "").rpartition(" ")[2].split("_")
-        return word.basis is Basis.FIELD and stem(self.keys[i]) in map(stem, named)
-
-    def is_people(self, i: int) -> bool:
-        """Is this "Welsh" in "a Welsh …"?"""
-        found = next(find_countries(terms_of(self.keys[i], "en")), None)
-        return bool(found and found.adjective) and self.keys[i - 1] in grammar.INDEFINITE
-
-    def can_end(self, i: int) -> bool:
-        """Can a phrase stop on this word? Not on a verb, as in "born [in Leeds]"."""
-        if self.is_people(i):
-            return False
-        if self.keys[i] in (")", '"') or self.is_value(i):
-            return True
-        backed = self.is_content(i) and self.words[i].basis in (Basis.FIELD, Basis.INFERRED)
-        return backed and not self.is_verb(i)
-
-    def sentence(self, inside: int) -> range:
-        first = max((i + 1 for i in range(inside) if self.keys[i] in SENTENCE_ENDS), default=0)
-        return range(first, next(i for i in self._onward(inside) if self.keys[i] in SENTENCE_ENDS))
-
-    def bracket(self, inside: int) -> range | None:
-        """The words in the brackets around this one."""
-        for i in reversed(range(self.sentence(inside).start, inside)):
-            if self.keys[i] in ("(", ")"):
-                opens = self.keys[i] == "(" and ")" in self.keys[inside:]
-                return range(i + 1, self.keys.index(")", inside)) if opens else None
-        return None
-
-    def run(self, start: int, end: int) -> Cut:
-        """The span with the content words on both sides of it."""
-        while self.is_content(start) and self.is_content(start - 1):
-            start -= 1
-        while self.is_content(end - 1) and self.is_content(end):
-            end += 1
-        return start, end
-
-    def _onward(self, start: int) -> range:
-        return range(start, len(self.keys))
-
-
-def cuts(text: Text, start: int, end: int) -> Iterator[Cut]:
+def cuts(text: ShallowParse, start: int, end: int) -> Iterator[WordRange]:
     """The smallest first."""
     if text.is_wrong(start, end):
         yield from _large_cuts(text, start, end)  # no word cut out of a wrong value mends it
@@ -106,7 +33,7 @@ def cuts(text: Text, start: int, end: int) -> Iterator[Cut]:
     yield from _large_cuts(text, start, end)
 
 
-def _large_cuts(text: Text, start: int, end: int) -> Iterator[Cut]:
+def _large_cuts(text: ShallowParse, start: int, end: int) -> Iterator[WordRange]:
     """A part of a bracket, the bracket, the last clause, or the sentence."""
     keys, sentence = text.keys, text.sentence(start)
     if inner := text.bracket(start):
@@ -132,7 +59,7 @@ def _large_cuts(text: Text, start: int, end: int) -> Iterator[Cut]:
         yield sentence.start, min(sentence.stop + 1, len(text.words))
 
 
-def _word_cuts(text: Text, start: int, end: int) -> Iterator[Cut]:
+def _word_cuts(text: ShallowParse, start: int, end: int) -> Iterator[WordRange]:
     """Some words of a noun phrase."""
     keys, (first, last) = text.keys, text.run(start, end)
     if not text.is_content(start):
@@ -148,7 +75,7 @@ def _word_cuts(text: Text, start: int, end: int) -> Iterator[Cut]:
     elif indefinite and keys[end] == "'s":
         yield start, end + 1  # "a [men's] coach"
     elif end < last:
-        if all(text.names_field(i) or not text.words[i].evidence for i in range(end, last)):
+        if all(text.names_field(i) or text.is_filler(i) for i in range(end, last)):
             return  # "has a [poor] rating" would say nothing
         whole = text.is_value(end) and not text.words[end].source.index  # type: ignore[union-attr]
         listed = first == start and keys[first - 1] in AND | {","} and not text.is_verb(start)
@@ -164,7 +91,7 @@ def _word_cuts(text: Text, start: int, end: int) -> Iterator[Cut]:
         yield start, end + 1  # "a Welsh [poet and] painter"
 
 
-def _phrase_cuts(text: Text, start: int, end: int) -> Iterator[Cut]:
+def _phrase_cuts(text: ShallowParse, start: int, end: int) -> Iterator[WordRange]:
     """A whole noun phrase, with what leads to it and what hangs on it."""
     keys = text.keys
     while keys[end] in _OF or (keys[end] == "(" and ")" in keys[end:]):

@@ -1,55 +1,39 @@
-"""Changing a generation so that its text and its tokens still agree."""
+"""Editing a generation so that its text and its tokens still agree."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from cdec.faithful.cuts import Cut
-from cdec.results import Generation, Token
+from cdec.results import Generation
+from cdec.text.document import Document
 from cdec.verify.grammar import article_before
-from cdec.verify.verdict import Word
+from cdec.verify.shallow_parse import WordRange
 
 
-def owners_of(words: Sequence[Word], tokens: Sequence[Token]) -> list[int]:
-    """For each audited word, the token in which it starts. Both spell the text less its spaces."""
-    at = [i for i, token in enumerate(tokens) for _ in token.token]
-    owners, used = [], 0
-    for word in words:
-        owners.append(at[min(used, len(at) - 1)])
-        used += len(word.token)
-    return owners
+def token_indices(generation: Generation, audited: Document) -> list[int]:
+    """For each word of the audited text, return the index of the token in which it starts."""
+    document = _document(generation)
+    return [document.word_at(start) for start in audited.starts]
 
 
 def with_articles(generation: Generation) -> Generation:
-    """A model picks "a" or "an" before it knows the next word."""
-    tokens, spaces = list(generation.tokens), _spaces(generation)
+    """Fit each "a" or "an" to the next word, which the model had not yet chosen."""
+    tokens, document = list(generation.tokens), _document(generation)
     for i, (token, following) in enumerate(pairwise(generation.tokens)):
         if token.token in ("a", "an") and token.source is None:
             tokens[i] = replace(token, token=article_before(following.token, token.token))
-    return _respelled(generation, tokens, spaces)
+            document = document.with_word(i, tokens[i].token)
+    return replace(generation, text=document.text, tokens=tuple(tokens))
 
 
-def without(generation: Generation, words: Sequence[Word], cut: Cut) -> Generation:
-    """Less the tokens of the audited `words` that `cut` spans."""
-    owners = [*owners_of(words, generation.tokens), len(generation.tokens)]
-    tokens, spaces = list(generation.tokens), _spaces(generation)
-    start, end = owners[cut[0]], owners[cut[1]]
-    if 0 < start < end < len(tokens) and tokens[start - 1].token == "(":
-        spaces[end] = spaces[start]
-    del tokens[start:end], spaces[start:end]
-    return _respelled(generation, tokens, spaces)
+def without(generation: Generation, audited: Document, cut: WordRange) -> Generation:
+    """Remove a range of the audited text's words."""
+    indices = [*token_indices(generation, audited), len(generation.tokens)]
+    start, end = indices[cut[0]], indices[cut[1]]
+    text = _document(generation).without(start, end).text
+    return replace(
+        generation, text=text, tokens=generation.tokens[:start] + generation.tokens[end:]
+    )
 
 
-def _spaces(generation: Generation) -> list[str]:
-    """What stands before each token."""
-    spaces, end = [], 0
-    for token in generation.tokens:
-        start = generation.text.index(token.token, end)
-        spaces.append(generation.text[end:start])
-        end = start + len(token.token)
-    return spaces
-
-
-def _respelled(generation: Generation, tokens: list[Token], spaces: list[str]) -> Generation:
-    text = "".join(space + token.token for space, token in zip(spaces, tokens, strict=True))
-    return replace(generation, text=text.strip(), tokens=tuple(tokens))
+def _document(generation: Generation) -> Document:
+    return Document.from_words(generation.text, [token.token for token in generation.tokens])

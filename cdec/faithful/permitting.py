@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from cdec.faithful.habits import RARELY
-from cdec.faithful.knowledge import Knowledge
 from cdec.records import Record
 from cdec.verify import grammar
-from cdec.verify.rules.facts import ROOT, Facts
+from cdec.verify.rules.facts import ROOT, FactIndex
 from cdec.verify.rules.field_names import LINKING, SYNONYMS, UNITS
 from cdec.verify.rules.lexicon import places
 from cdec.verify.rules.lexicon.relations import Kind
-from cdec.verify.values.terms import Sort, Term, terms_of
+from cdec.verify.statistics.corpus import CorpusStatistics
+from cdec.verify.statistics.slots import RARELY
+from cdec.verify.values.terms import Term, TokenType, terms_of
 
 
 class Mentionable(NamedTuple):
@@ -25,7 +25,7 @@ class Mentionable(NamedTuple):
 class Permitter:
     """Chooses among `vocabulary`, the folded words that the model can write without copying."""
 
-    def __init__(self, knowledge: Knowledge, vocabulary: Iterable[str]) -> None:
+    def __init__(self, knowledge: CorpusStatistics, vocabulary: Iterable[str]) -> None:
         self._knowledge = knowledge
         self.free: list[str] = []  # they claim nothing
         self._needs: dict[str, frozenset[str]] = {}  # for each other word, the stems to be backed
@@ -41,10 +41,10 @@ class Permitter:
         for stem in self._by_stem:
             self._by_root[stem[:ROOT]].append(stem)
 
-    def facts(self, record: Record) -> Facts:
-        return Facts(record, self._knowledge.habits.lang)
+    def facts(self, record: Record) -> FactIndex:
+        return FactIndex(record, self._knowledge.habits.lang)
 
-    def backed(self, facts: Facts) -> list[str]:
+    def backed(self, facts: FactIndex) -> list[str]:
         """The words of the vocabulary that these facts may back."""
         stems = {*facts.stems, *facts.places}
         stems.update(*(SYNONYMS.get(stem, ()) for stem in facts.stems))
@@ -58,7 +58,7 @@ class Permitter:
         found = (word for stem in stems & self._by_stem.keys() for word in self._by_stem[stem])
         return [word for word in found if self._needs[word] <= stems]
 
-    def mentionable(self, facts: Facts) -> list[Mentionable]:
+    def mentionable(self, facts: FactIndex) -> list[Mentionable]:
         """What a complete text would state."""
         found: dict[str, Mentionable] = {}
         for fact in facts.all:
@@ -88,7 +88,7 @@ class Permitter:
 
 
 def _claims(term: Term) -> bool:
-    if term.month and term.sort is not Sort.FUNCTION:
+    if term.month and term.type is not TokenType.FUNCTION:
         return True
     return term.content and term.stem not in LINKING and term.stem not in UNITS
 

@@ -5,18 +5,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from cdec.faithful.cleaning import clean
-from cdec.faithful.habits import stated
-from cdec.faithful.knowledge import Knowledge
 from cdec.records import Record
-from cdec.verify import Verdict
-from cdec.verify.rules.facts import Facts
+from cdec.verify.rules.facts import FactIndex
 from cdec.verify.rules.lexicon.relations import Kind
+from cdec.verify.statistics.corpus import CorpusStatistics
+from cdec.verify.statistics.slots import stated
+from cdec.verify.verdict import Verdict
 
 _USUALLY = 0.4  # a field stated in this share of its texts is one that a text should state
 
 
 def repaired(
-    knowledge: Knowledge, records: Iterable[Record], counts: Counter[str]
+    knowledge: CorpusStatistics, records: Iterable[Record], counts: Counter[str]
 ) -> Iterator[Record]:
     """Each with one text. `counts` gets the texts kept, repaired and left out."""
     auditor, habits = knowledge.auditor, knowledge.habits
@@ -31,10 +31,10 @@ def repaired(
         yield from (_without_unsaid(knowledge, record, verdict) for verdict in kept)
 
 
-def _without_unsaid(knowledge: Knowledge, record: Record, verdict: Verdict) -> Record:
+def _without_unsaid(knowledge: CorpusStatistics, record: Record, verdict: Verdict) -> Record:
     """A text that skips a usual field would teach the model to skip it, so the field goes."""
     pair, said = replace(record, references=(verdict.text,), columns=()), stated(record, verdict)
-    facts = [] if record.triples else Facts(record, "en").all
+    facts = [] if record.triples else FactIndex(record, "en").all
     for name in dict.fromkeys(fact.name for fact in facts if fact.kind is not Kind.NAME):
         if name not in said and knowledge.habits.rate(name) >= _USUALLY:
             shorter = pair.with_facts([fact for fact in pair.facts if fact.name != name])

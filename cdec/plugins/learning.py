@@ -8,9 +8,9 @@ from typing import NamedTuple
 from cdec.corpus.folder import Corpus
 from cdec.corpus.spooling import spooled
 from cdec.errors import CdecError
-from cdec.faithful import knowledge
 from cdec.faithful.training_pairs import repaired
 from cdec.records import Record
+from cdec.verify.statistics.corpus import MOST_RECORDS, CorpusStatistics, loads
 
 logger = logging.getLogger(__name__)
 
@@ -30,13 +30,13 @@ def learn(corpus: Corpus, split: str, faithful: bool) -> Learned:
 @lru_cache(maxsize=1)
 def _learn(folder: str, split: str, faithful: bool, _changed: int) -> Learned:
     corpus = Corpus(folder)
-    sample = list(spooled(corpus.path / f"{split}.jsonl", knowledge.MOST_RECORDS))
-    evidence = knowledge.Knowledge.learn(sample).dumps()
+    sample = list(spooled(corpus.path / f"{split}.jsonl", MOST_RECORDS))
+    evidence = CorpusStatistics.learn(sample).dumps()
     if not faithful:
         return Learned(evidence, None)
     logger.info("checking the training texts against their records")
     counts: Counter[str] = Counter({"kept": 0, "repaired": 0, "left out": 0})
-    pairs = list(repaired(knowledge.loads(evidence), corpus.split(split), counts))
+    pairs = list(repaired(loads(evidence), corpus.split(split), counts))
     logger.info("texts %s", ", ".join(f"{name}: {n:,}" for name, n in counts.items()))
     if not pairs:
         raise CdecError(

@@ -1,18 +1,49 @@
-"""What `cdec-audit` prints for people, and the reference-free table of `cdec-score`."""
+"""The forms in which `cdec-audit` writes, and the reference-free table of `cdec-score`."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, TextIO
 
+from cdec.records import Record
 from cdec.report.lines import words_of
+from cdec.report.page import write_page
 from cdec.report.tables import aligned
-from cdec.report.terminal import coloured, printable
+from cdec.report.terminal import coloured, printable, wants_colour
+from cdec.verify.verdict import Verdict
+from cdec.verify.verifier import SUPPORTED
 
 _MOST_FIELDS = 40
 
+# Each record with a verdict for each system; or, if no system is named, for each of its own texts.
+Rows = Iterable[tuple[Record, Sequence[Verdict]]]
+
+
+def write_lines(out: TextIO, rows: Rows, systems: Sequence[str], output_format: str) -> None:
+    colour = wants_colour(out)
+    for _, verdicts in rows:
+        for i, verdict in enumerate(verdicts):
+            line = verdict.to_json() | ({"system": systems[i]} if len(systems) > 1 else {})
+            if output_format == "jsonl":
+                print(json.dumps(line, ensure_ascii=False), file=out)
+            else:
+                print(audit_text(line, colour), file=out)
+
+
+def write_html(out: TextIO, rows: Rows, systems: Sequence[str], title: str) -> None:
+    if not systems:
+        rows = ((record, [verdict]) for record, verdicts in rows for verdict in verdicts)
+    lines = ((record, [verdict.to_json() for verdict in verdicts]) for record, verdicts in rows)
+    write_page(out, lines, systems or ["text"], title=title, threshold=SUPPORTED)
+
+
+def write_summary(out: TextIO, summary: Mapping[str, Any], output_format: str) -> None:
+    jsonl = output_format == "jsonl"
+    print(json.dumps(summary, ensure_ascii=False) if jsonl else _summary_text(summary), file=out)
+
 
 def audit_text(line: Mapping[str, Any], colour: bool) -> str:
-    """The id, the score and the text; under it, a line for each fault."""
+    """Format a `jsonl` line for people: its id, score and text, then a line for each fault."""
     head = [
         line["id"],
         *([line["system"]] if "system" in line else []),
@@ -34,8 +65,7 @@ def _bracketed(line: Mapping[str, Any]) -> str:
     return "".join(parts)
 
 
-def divergence_text(report: Mapping[str, Any]) -> str:
-    """`report` is what `cdec-audit --summary --output-format jsonl` prints."""
+def _summary_text(report: Mapping[str, Any]) -> str:
     lines = [
         f"{report['texts']} texts; mean faithfulness {report['faithfulness']:.2f}",
         f"{report['divergent']:.1f}% of texts and {report['unsupported_words']:.1f}% of words "

@@ -8,7 +8,6 @@ import torch
 
 from cdec.faithful.checking import NEEDS_REVIEW, Checker, Finding
 from cdec.faithful.composing import compose
-from cdec.faithful.knowledge import loads
 from cdec.faithful.permitting import Permitter
 from cdec.records import Record
 from cdec.results import Generation
@@ -17,6 +16,7 @@ from cdec.search.settings import Settings
 from cdec.store.trained import Trained
 from cdec.text.codec import EncodedRecord
 from cdec.text.vocabulary import RESERVED
+from cdec.verify.statistics.corpus import loads
 
 _MOST_SHORTENED = 3
 

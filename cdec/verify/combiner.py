@@ -1,54 +1,106 @@
-"""Running every source of evidence over texts."""
+"""Running verifiers over texts, and combining what they find into verdicts."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import groupby, islice
 
 from cdec.records import Record
-from cdec.verify.rules.annotated import Case, Evidence
-from cdec.verify.rules.clauses import settle
-from cdec.verify.rules.expectations import read_slots
-from cdec.verify.rules.matching import match
-from cdec.verify.rules.negation import check_truths
-from cdec.verify.rules.people import check_people
-from cdec.verify.rules.roles import judge_roles
-from cdec.verify.verdict import Verdict, conclude
+from cdec.text.document import Document
+from cdec.verify.values.terms import is_punctuation
+from cdec.verify.verdict import AuditedWord, UnsupportedSpan, Verdict
+from cdec.verify.verifier import SUPPORTED, Assessment, Code, Finding, Flaw, Pair, Reason, Verifier
 
 _BATCH = 64
-
-
-class Matching:
-    """The evidence that needs nothing but the record."""
-
-    name = "matching"
-
-    def weigh(self, cases: Sequence[Case]) -> None:
-        for case in cases:
-            match(case)
-            check_truths(case)
-            read_slots(case)
-            check_people(case)
+_UNREMARKED = Finding(0, 0, 1.0, Reason(Code.NO_CLAIM))
+# Faithfulness is exp(-penalties). Users' thresholds depend on the scale that these set.
+_UNSUPPORTED_PENALTY = 0.5
+_WRONG_ROLE_PENALTY = 0.35
+_FLAW_PENALTY = 0.1
 
 
 class Auditor:
-    """Matching comes first, then each further source in the order given.
+    """Any verifier can mark a word as unsupported, but only the main one can back a word.
 
-    A `strict` one does not give a possible paraphrase the benefit of the doubt.
+    The others run first, and their findings reach the main one as advice. It may take a model's
+    word for a paraphrase, say, and refuse it for a name.
     """
 
-    def __init__(self, *further: Evidence, strict: bool = False) -> None:
-        self._strict = strict
-        self._sources: tuple[Evidence, ...] = (Matching(), *further)
-        self.evidence = tuple(source.name for source in self._sources)
+    def __init__(self, main: Verifier, *others: Verifier) -> None:
+        self._main, self._others = main, others
+        self.evidence = tuple(name for verifier in (main, *others) for name in verifier.evidence)
 
     def audit(self, record: Record, text: str) -> Verdict:
         return next(self.audit_all([(record, text)]))
 
-    def audit_all(self, pairs: Iterable[tuple[Record, str]]) -> Iterator[Verdict]:
-        stream = iter(pairs)
-        while cases := [Case(record, text) for record, text in islice(stream, _BATCH)]:
-            for source in self._sources:
-                source.weigh(cases)
-            for case in cases:
-                judge_roles(case)
-                settle(case, self._strict)
-                yield conclude(case, self.evidence)
+    def audit_all(self, texts: Iterable[tuple[Record, str]]) -> Iterator[Verdict]:
+        """Yield a verdict for each text, in order. The verifiers get the texts in batches."""
+        pairs = (Pair(record, Document.from_text(text)) for record, text in texts)
+        while batch := list(islice(pairs, _BATCH)):
+            others = [verifier.verify(batch) for verifier in self._others]
+            advised = [
+                pair._replace(advice=[finding for one in theirs for finding in one.findings])
+                for pair, *theirs in zip(batch, *others, strict=True)
+            ]
+            for pair, *assessments in zip(batch, self._main.verify(advised), *others, strict=True):
+                yield self._combine(pair, assessments)
+
+    def _combine(self, pair: Pair, assessments: Sequence[Assessment]) -> Verdict:
+        words = _audited_words(pair.document, assessments)
+        spans = tuple(_unsupported_spans(pair.document, words))
+        flaw = next((one.flaw for one in assessments if one.flaw), None)
+        penalty = sum(one.penalty for one in assessments) + (_FLAW_PENALTY if flaw else 0)
+        penalty += sum(_span_penalty(span, pair.record) for span in spans)
+        if all(word.punctuation for word in words):
+            flaw, penalty = Flaw.EMPTY, math.inf  # or saying nothing would pass any threshold
+        return Verdict(
+            id=pair.record.id,
+            document=pair.document,
+            faithfulness=math.exp(-penalty),
+            words=words,
+            spans=spans,
+            fields_covered=tuple(assessments[0].fields_covered),
+            flaw=flaw,
+            entailment=next((a.entailment for a in assessments if a.entailment is not None), None),
+            evidence=self.evidence,
+        )
+
+
+def _audited_words(
+    document: Document, assessments: Sequence[Assessment]
+) -> tuple[AuditedWord, ...]:
+    """Give each word the weakest of the findings that overlap it."""
+    main, *others = assessments
+    marks = [finding for one in others for finding in one.findings if finding.support < SUPPORTED]
+    weakest: dict[int, Finding] = {}
+    for finding in (*main.findings, *marks):
+        for i in document.words_in(finding.char_start, finding.char_end):
+            if i not in weakest or finding.support < weakest[i].support:
+                weakest[i] = finding
+    scores = {i: token for one in assessments for i, token in one.model_tokens.items()}
+    words = []
+    for i, word in enumerate(document.words):
+        _, _, support, reason, source = weakest.get(i, _UNREMARKED)
+        words.append(
+            AuditedWord(word, support, reason, source, is_punctuation(word), scores.get(i))
+        )
+    return tuple(words)
+
+
+def _unsupported_spans(
+    document: Document, words: Sequence[AuditedWord]
+) -> Iterator[UnsupportedSpan]:
+    for supported, group in groupby(range(len(words)), key=lambda i: words[i].supported):
+        if not supported:
+            run = list(group)
+            start, end = run[0], run[-1] + 1
+            worst = min(words[start:end], key=lambda word: word.support)
+            yield UnsupportedSpan(
+                start, end, document.quote(start, end), worst.support, worst.reason
+            )
+
+
+def _span_penalty(span: UnsupportedSpan, record: Record) -> float:
+    if span.reason.code is not Code.WRONG_ROLE:
+        return _UNSUPPORTED_PENALTY * (1 - span.support)
+    # A predicate often does not show which way it points, so triples get the benefit of the doubt.
+    return _WRONG_ROLE_PENALTY / (3 if record.triples else 1)

@@ -1,47 +1,45 @@
-"""Evidence from a trained model: its confidence in each word of a text that it did not write."""
+"""A verifier that asks a trained model how confident it is in each word of a text."""
 
 from collections.abc import Callable, Iterable, Sequence
-from difflib import SequenceMatcher
 
 from cdec.records import Record
 from cdec.results import Token
-from cdec.text.words import fold
-from cdec.verify.rules.annotated import Basis, Case, Finding
+from cdec.text.document import Document
+from cdec.verify.verifier import Assessment, Code, Finding, Pair, Reason
 
-DOUBTFUL = 0.125  # the paper's threshold
+_DOUBTFUL = 0.125  # the paper's threshold
 _SURE = 0.5
+_PENALTY = 0.5  # if the model doubts every word
+_BACKED = Reason(Code.NO_CLAIM, "not in the record, but the model is confident")
 
 # For each record and text, the text's words as the model cuts and scores them.
-Force = Callable[[Sequence[Record], Sequence[str]], Iterable[Sequence[Token]]]
+ForceDecode = Callable[[Sequence[Record], Sequence[str]], Iterable[Sequence[Token]]]
 
 
-class Confidence:
-    name = "model"
+class ConfidenceVerifier:
+    """It marks no word, because a small model doubts every paraphrase that it has not seen."""
 
-    def __init__(self, force: Force) -> None:
-        self._force = force
+    evidence = ("model",)
 
-    def weigh(self, cases: Sequence[Case]) -> None:
-        stated = [case for case in cases if case.words and case.record.fields]
-        scored = self._force([case.record for case in stated], [case.text for case in stated])
-        for case, tokens in zip(stated, scored, strict=True):
-            case.scored = _align(case.words, tokens)
-            # Low confidence marks no word: a small model doubts every paraphrase it has not seen.
-            for i, owner in enumerate(case.owners):
-                token = case.scored.get(owner)
-                if token and token.confidence >= _SURE and case.is_open(i):
-                    reason = "not in the record, but the model is confident"
-                    case.opinions[i] = Finding(round(token.confidence, 3), Basis.WORDING, reason)
+    def __init__(self, force_decode: ForceDecode) -> None:
+        self._force_decode = force_decode
+
+    def verify(self, pairs: Sequence[Pair]) -> list[Assessment]:
+        asked = {i: p for i, p in enumerate(pairs) if p.document.words and p.record.fields}
+        records = [pair.record for pair in asked.values()]
+        texts = [pair.document.text for pair in asked.values()]
+        tokens = dict(zip(asked, self._force_decode(records, texts), strict=True))
+        return [_assess(pair.document, tokens.get(i, ())) for i, pair in enumerate(pairs)]
 
 
-def _align(words: Sequence[str], tokens: Sequence[Token]) -> dict[int, Token]:
-    """The model may cut a text differently, or stop early; then the weakest piece counts."""
-    ours, theirs = [fold(word) for word in words], [fold(token.token) for token in tokens]
-    aligned: dict[int, Token] = {}
-    for change, i, i_end, j, j_end in SequenceMatcher(None, ours, theirs, False).get_opcodes():
-        if change == "equal":
-            aligned.update(zip(range(i, i_end), tokens[j:j_end], strict=True))
-        elif change == "replace":
-            weakest = min(tokens[j:j_end], key=lambda token: token.confidence)
-            aligned.update(dict.fromkeys(range(i, i_end), weakest))
-    return aligned
+def _assess(document: Document, tokens: Sequence[Token]) -> Assessment:
+    """Where the model cuts one word into several, the least confident of them counts."""
+    pieces = Document.from_words(document.text, [token.token for token in tokens])
+    by_word, findings = {}, []
+    for i, (start, end) in enumerate(zip(document.starts, document.ends, strict=True)):
+        if overlapping := [tokens[j] for j in pieces.words_in(start, end)]:
+            by_word[i] = min(overlapping, key=lambda token: token.confidence)
+            if by_word[i].confidence >= _SURE:
+                findings.append(Finding(start, end, round(by_word[i].confidence, 3), _BACKED))
+    doubted = sum(token.confidence < _DOUBTFUL for token in by_word.values())
+    return Assessment(findings, _PENALTY * doubted / max(1, len(by_word)), model_tokens=by_word)

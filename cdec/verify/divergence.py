@@ -7,9 +7,8 @@ from typing import Any
 from cdec.records import Record
 from cdec.records.record import SUBJECT
 from cdec.text.words import fold
-from cdec.verify.entailment import ENTAILED
-from cdec.verify.rules.annotated import Basis
-from cdec.verify.verdict import Verdict
+from cdec.verify.verdict import ENTAILED, Verdict
+from cdec.verify.verifier import Code
 
 _COMMONEST = 20
 
@@ -51,7 +50,7 @@ class Divergence:
         contradicted = {
             word.source.field
             for word in unsupported
-            if word.source and word.basis in (Basis.WRONG, Basis.MISPLACED)
+            if word.source and word.reason.code in (Code.CONTRADICTED, Code.WRONG_ROLE)
         }
         for name in {name for name, _ in record.fields if name != SUBJECT or not record.triples}:
             field = self._fields[name]

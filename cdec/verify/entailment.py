@@ -1,15 +1,17 @@
-"""Evidence from a natural-language-inference model: does the record entail the text?"""
+"""A verifier that asks a natural-language-inference model whether the record entails the text."""
 
 from collections.abc import Callable, Sequence
 
 from cdec.errors import CdecError
 from cdec.text.words import Tokeniser, plain
-from cdec.verify.rules.annotated import Basis, Case, Finding
 from cdec.verify.rules.lexicon.relations import Kind
+from cdec.verify.rules.verifier import match_record
+from cdec.verify.verifier import Assessment, Code, Finding, Pair, Reason
 
 DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-small"
-ENTAILED = 0.5  # the least probability with which a text counts as entailed
 _SURE = 0.9
+_PENALTY = 0.4  # if the probability of entailment is 0
+_BACKED = Reason(Code.NO_CLAIM, "not in the record, but entailed by it")
 _BATCH = 8
 _MOST_TOKENS = 512
 
@@ -17,39 +19,41 @@ _MOST_TOKENS = 512
 Judge = Callable[[Sequence[tuple[str, str]]], list[float]]
 
 
-class Entailment:
-    name = "entailment"
+class EntailmentVerifier:
+    """It judges a text as a whole, so it can back all of it but can mark no word."""
+
+    evidence = ("entailment",)
 
     def __init__(self, judge: Judge) -> None:
         self._judge = judge
 
-    def weigh(self, cases: Sequence[Case]) -> None:
-        stated = [case for case in cases if case.words]
-        pairs = [(premise(case), _readable(case.words)) for case in stated]
-        for case in cases:
-            case.entailment = 0.0
-        for case, probability in zip(stated, self._judge(pairs), strict=True):
-            case.entailment = probability
-            if probability >= _SURE:
-                backed = Finding(0.8, Basis.WORDING, "not in the record, but entailed by it")
-                case.opinions |= {i: backed for i in range(len(case.terms)) if case.is_open(i)}
+    def verify(self, pairs: Sequence[Pair]) -> list[Assessment]:
+        asked = {i: pair for i, pair in enumerate(pairs) if pair.document.words}
+        questions = [(_premise(pair), _hypothesis(pair)) for pair in asked.values()]
+        probabilities = dict(zip(asked, self._judge(questions), strict=True))
+        return [_assess(pair, probabilities.get(i, 0.0)) for i, pair in enumerate(pairs)]
 
 
-def premise(case: Case) -> str:
-    """The record as short sentences. Those that the text draws on come first, to survive a cut."""
-    record = case.record
-    if record.triples:
-        return " ".join(f"{s} {p.replace('_', ' ')}: {o}." for s, p, o in record.triples)
-    used = {finding.source.field for finding in case.findings if finding and finding.source}
-    facts = sorted(case.facts.all, key=lambda f: (f.kind is not Kind.NAME, f.name not in used))
+def _assess(pair: Pair, probability: float) -> Assessment:
+    findings = [Finding(0, len(pair.document.text), 0.8, _BACKED)] if probability >= _SURE else []
+    return Assessment(findings, _PENALTY * (1 - probability), entailment=probability)
+
+
+def _premise(pair: Pair) -> str:
+    """Write the record as short sentences. Facts that the text uses go first, to survive a cut."""
+    if pair.record.triples:
+        return " ".join(f"{s} {p.replace('_', ' ')}: {o}." for s, p, o in pair.record.triples)
+    text = match_record(pair)
+    used = {label.source.field for label in text.labels if label and label.source}
+    facts = sorted(text.facts.all, key=lambda f: (f.kind is not Kind.NAME, f.name not in used))
     return " ".join(
         f"The {fact.name.replace('_', ' ')} is {' '.join(map(plain, fact.text.split()))}."
         for fact in facts
     )
 
 
-def _readable(words: Sequence[str]) -> str:
-    return Tokeniser().join([plain(word) for word in words])
+def _hypothesis(pair: Pair) -> str:
+    return Tokeniser().join([plain(word) for word in pair.document.words])
 
 
 def load_judge(name: str) -> Judge:

@@ -3,33 +3,40 @@
 import re
 
 from cdec.text.dates import MONTHS as ENGLISH_MONTHS
-from cdec.verify.rules.lexicon import words
 
-ARTICLES = words("a an the ein eine einer eines einem einen der das dem")
-INDEFINITE = words("a an ein eine")
-DETERMINERS = ARTICLES | words(
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+SENTENCE_ENDS = frozenset(".!?。")
+AND = word_set("and und")
+RELATIVES = word_set("who which that")
+ARTICLES = word_set("a an the ein eine einer eines einem einen der das dem")
+INDEFINITE = word_set("a an ein eine")
+DETERMINERS = ARTICLES | word_set(
     "its his her their our your my this that these those some any each every another whose no"
 )
-COPULAS = words("is are was were be been being became becomes remains ist war sind waren")
-PREPOSITIONS = words(
+COPULAS = word_set("is are was were be been being became becomes remains ist war sind waren")
+PREPOSITIONS = word_set(
     """of in on at by for from to with as into onto near about over under between during through
     throughout within without across along alongside among amongst around above below beside behind
     against towards toward upon via per than like since until till after before inside outside
     von vom im am bei beim fur aus mit zu zum zur nach auf als bis seit uber unter"""
 )
 LONG_PREPOSITIONS = frozenset(
-    [f"in {noun} of" for noun in words("front excess favour favor honour honor spite")]
+    [f"in {noun} of" for noun in word_set("front excess favour favor honour honor spite")]
     + ["on behalf of", "on top of", "by virtue of", "in respect of"]
 )
-CONJUNCTIONS = words("and or but nor und oder sowie aber")
+CONJUNCTIONS = word_set("and or but nor und oder sowie aber")
 # Each of these starts a new statement.
-CLAUSE_OPENERS = CONJUNCTIONS | words(
+CLAUSE_OPENERS = CONJUNCTIONS | word_set(
     """who whom whose which that where when while whilst whereas although though because after
     before despite with so if welcher welche"""
 )
-NEGATIONS = words("not no non never without nor neither cannot nicht kein keine ohne")
+NEGATIONS = word_set("not no non never without nor neither cannot nicht kein keine ohne")
 
-_ENGLISH = words(
+_ENGLISH = word_set(
     """a an the its his her their our your my this that these those some any each every another
     whose no is are was were be been being has have had having do does did done can could may might
     will would shall should must cannot of in on at by for from to with as into onto about over
@@ -41,7 +48,7 @@ _ENGLISH = words(
     only even very quite rather such same other others all more less much out up down off one ones
     's 't n't 're 've 'll 'd 'm etc well now own else isn aren wasn weren doesn didn hasn haven"""
 )
-_GERMAN = words(
+_GERMAN = word_set(
     """der die das des dem den ein eine einer eines einem einen ist war sind waren wird wurde wurden
     hat hatte von vom im in am an bei beim fur aus mit zu zum zur nach auf als bis seit uber unter
     und oder sowie aber er sie es sein seine seiner seinem seinen ihr ihre ihrer ihren sich auch
@@ -69,11 +76,11 @@ NUMBER_WORDS = {
 }
 SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 
-YES = words("yes true ja")
-NO = words("no false nein")
+YES = word_set("yes true ja")
+NO = word_set("no false nein")
 
 # Left out, each of these changes what the value after it means.
-QUALIFIERS = NEGATIONS | words(
+QUALIFIERS = NEGATIONS | word_set(
     """former formerly ex less more under over below above before after about around approximately
     approx circa c ca possibly probably almost nearly up"""
 )

@@ -3,10 +3,10 @@ import random
 import pytest
 
 from cdec.corpus.synthetic import biography
-from cdec.faithful import knowledge
 from cdec.records import Record
 from cdec.results import Generation, Token
 from cdec.text.words import Tokeniser
+from cdec.verify.statistics.corpus import CorpusStatistics, loads
 
 ADA = Record(
     0,
@@ -26,7 +26,7 @@ def learned():
     rng = random.Random(0)
     rows = [biography(rng) for _ in range(300)]
     records = [Record(i, tuple(r["table"].items()), (r["text"],)) for i, r in enumerate(rows)]
-    return knowledge.loads(knowledge.Knowledge.learn(records).dumps())
+    return loads(CorpusStatistics.learn(records).dumps())
 
 
 def generation(text, **sure):

@@ -4,10 +4,10 @@ import pytest
 
 from cdec.faithful.checking import Checker
 from cdec.faithful.composing import compose
-from cdec.faithful.knowledge import Knowledge, loads, with_table
 from cdec.faithful.permitting import Permitter
 from cdec.phrases.record_table import Entry, RecordTable
 from cdec.records import Record
+from cdec.verify.statistics.corpus import CorpusStatistics, loads, with_table
 from tests.faithful.conftest import ADA, generation
 
 SOUND = "Ada Quill (born 3 July 1966) is a painter from Port Ellen."
@@ -66,7 +66,7 @@ def test_blank_cells_and_unclear_answers_are_not_facts():
         Record(i, (("name", f"Inn{i}"), ("dogs", ("no", "yes")[i % 2])), ("It is an inn.",))
         for i in range(20)
     ]
-    learned = Knowledge.learn(records)
+    learned = CorpusStatistics.learn(records)
     for value, kept in {"Y": "yes", "0": "no", "Yes": "Yes", "maybe": None}.items():
         record = Record(0, (("name", "Zed"), ("area", "N/A"), ("dogs", value)))
         assert learned.facts_only(record).fields[1:] == ((("dogs", kept),) if kept else ())
@@ -75,7 +75,9 @@ def test_blank_cells_and_unclear_answers_are_not_facts():
 def test_another_language_gets_no_english():
     fields = (("name", "Ana Ruiz"), ("birth_place", "Alicante"))
     text = "Ana Ruiz se mudó a Alicante."
-    learned = Knowledge.learn([Record(i, (*fields, ("n", str(i))), (text,)) for i in range(20)])
+    learned = CorpusStatistics.learn(
+        [Record(i, (*fields, ("n", str(i))), (text,)) for i in range(20)]
+    )
     assert Checker(learned, Record(0, fields), 0).check(generation(text)).generation.text == text
     assert compose(learned.habits, Record(0, fields), True) is None
 
@@ -91,7 +93,7 @@ def test_a_new_word_for_the_subject_needs_a_field_that_names_kinds():
     def record(word, field="focus"):
         return Record(0, (("name", "Ada Quill"), (field, word)), (f"Ada Quill is a {word}.",))
 
-    learned = Knowledge.learn([record("poet", "focus" + "s" * n) for n in range(3)])
+    learned = CorpusStatistics.learn([record("poet", "focus" + "s" * n) for n in range(3)])
     for word, field, status in [
         ("poet", "focus", "checked"),
         ("medicine", "focus", "needs_review"),
@@ -105,7 +107,7 @@ def test_an_amount_is_not_used_again_but_a_name_may_be(learned):
     checker = Checker(learned, Record(0, (("name", "Halo 12"), ("weight", "17.6 kg"))), 0)
     for second, refused in {"It is 17.6 kg.": True, "The Halo 12 is a product.": False}.items():
         faults = checker.check(generation(f"The Halo 12 weighs 17.6 kg. {second}")).faults
-        assert any("said twice" in fault.reason for fault in faults) == refused
+        assert any("said twice" in fault.message for fault in faults) == refused
 
 
 def test_a_word_under_the_threshold_fails_the_text_and_is_not_cut_out(learned):

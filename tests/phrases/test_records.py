@@ -7,7 +7,6 @@ import pytest
 from cdec.phrases.record_learning import learn_record_table
 from cdec.phrases.record_table import Entry, RecordTable
 from cdec.records import Record, read_records
-from cdec.verify.rules.phrases import Phrases
 from tests.verify.marks import assert_marks
 
 from . import toy
@@ -53,9 +52,9 @@ def test_too_few_texts_give_an_empty_table(records):
 
 def test_the_audit_takes_the_table_as_evidence(table):
     assert_marks(CAFE, "Bo is a [[Marnish]] diner.")
-    verdict = assert_marks(CAFE, "Bo is a Marnish diner.", Phrases(table))
+    verdict = assert_marks(CAFE, "Bo is a Marnish diner.", table=table)
     assert (verdict.words[3].source.field, verdict.words[3].source.index) == ("region", 1)
-    assert_marks(CAFE, "Bo is a [[peerless Korvan]] diner.", Phrases(table))
+    assert_marks(CAFE, "Bo is a [[peerless Korvan]] diner.", table=table)
 
 
 def test_a_phrase_backs_its_words_only_together_and_a_claim_only_if_usual():
@@ -64,10 +63,10 @@ def test_a_phrase_backs_its_words_only_together_and_a_claim_only_if_usual():
         Entry("region", "vel", "french", 9, 0.2, 1.0),
         Entry("region", "arl", "greek", 9, 0.9, 0.1),
     ]
-    evidence = Phrases(RecordTable(entries, tokenised=False))
-    assert_marks(CAFE, "Bo is a Greek salt-marsh diner.", evidence)
-    assert_marks(CAFE, "Bo is a [[marsh]] diner.", evidence)
-    assert_marks(CAFE, "Bo is a [[French]] diner.", evidence)
+    table = RecordTable(entries, tokenised=False)
+    assert_marks(CAFE, "Bo is a Greek salt-marsh diner.", table=table)
+    assert_marks(CAFE, "Bo is a [[marsh]] diner.", table=table)
+    assert_marks(CAFE, "Bo is a [[French]] diner.", table=table)
 
 
 def test_using_a_table_and_asking_for_help_need_no_numba():

@@ -2,7 +2,8 @@
 
 from cdec.records import records_from_objects
 from cdec.report.audit import audit_text
-from cdec.verify import Auditor
+from cdec.verify.combiner import Auditor
+from cdec.verify.rules.verifier import RuleVerifier
 
 ADA = {
     "name": "Ada Quill",
@@ -47,12 +48,12 @@ def record(fields):
     return next(iter(records_from_objects([fields])))
 
 
-def audit(fields, text, *evidence):
-    return Auditor(*evidence).audit(record(fields), text)
+def audit(fields, text, *others, **rule_options):
+    return Auditor(RuleVerifier(**rule_options), *others).audit(record(fields), text)
 
 
-def assert_marks(fields, marked, *evidence):
-    verdict = audit(fields, marked.replace("[[", "").replace("]]", ""), *evidence)
+def assert_marks(fields, marked, *others, **rule_options):
+    verdict = audit(fields, marked.replace("[[", "").replace("]]", ""), *others, **rule_options)
     shown = audit_text(verdict.to_json(), colour=False)
     assert shown.splitlines()[0].split("\t")[2] == marked, shown
     return verdict

@@ -4,13 +4,13 @@ import sys
 
 import pytest
 
+from cdec.api.auditing import load_auditor
 from cdec.errors import CdecError
 from cdec.records import Record, read_records
 from cdec.results import Token
-from cdec.verify import Auditor
-from cdec.verify.confidence import Confidence
-from cdec.verify.entailment import Entailment, load_judge
-from cdec.verify.rules.cooccurrence import Corpus
+from cdec.verify.confidence import ConfidenceVerifier
+from cdec.verify.entailment import EntailmentVerifier, load_judge
+from cdec.verify.rules.cooccurrence import CooccurrenceModel
 
 from .marks import ADA, assert_marks, audit
 
@@ -25,7 +25,7 @@ def corpus():
         fields = (("name", f"P{i}"), ("region", region), ("type", "potter"), ("zug", f"Z{i}"))
         text = f"P{i} is a {boast}{people} potter under Z{i}."
         records.append(Record(i, fields, (text,)))
-    return Corpus(records)
+    return CooccurrenceModel(records)
 
 
 POTTER = {"name": "Bo", "region": "Vel", "type": "potter", "zug": "Li"}
@@ -33,24 +33,26 @@ POTTER = {"name": "Bo", "region": "Vel", "type": "potter", "zug": "Li"}
 
 def test_a_corpus_backs_the_word_that_goes_with_a_value(corpus):
     assert_marks(POTTER, "Bo is a [[Marnish]] potter.")
-    verdict = assert_marks(POTTER, "Bo is a Marnish potter.", corpus)
+    verdict = assert_marks(POTTER, "Bo is a Marnish potter.", cooccurrence=corpus)
     assert verdict.words[3].source.field == "region"
     assert verdict.evidence == ("matching", "corpus")
 
 
 def test_a_corpus_backs_neither_another_values_word_nor_a_common_boast(corpus):
-    assert_marks(POTTER, "Bo is a [[peerless Korvan]] potter.", corpus)
+    assert_marks(POTTER, "Bo is a [[peerless Korvan]] potter.", cooccurrence=corpus)
 
 
 def test_a_corpus_knows_where_fields_stand(corpus):
     assert_marks(POTTER, "Bo is a potter under Vel.")
-    assert_marks(POTTER, "Bo is a potter under [[Vel]].", corpus)
+    assert_marks(POTTER, "Bo is a potter under [[Vel]].", cooccurrence=corpus)
 
 
 def test_a_record_cannot_vouch_for_itself():
     one = Record(0, tuple(POTTER.items()), ("Bo is a Marnish potter.",) * 9)
     others = [Record(i, (("name", f"P{i}"),), (f"P{i} is here.",)) for i in range(99)]
-    assert_marks(POTTER, "Bo is a [[Marnish]] potter.", Corpus([one] * 9 + others))
+    assert_marks(
+        POTTER, "Bo is a [[Marnish]] potter.", cooccurrence=CooccurrenceModel([one] * 9 + others)
+    )
 
 
 def confident(confidence):
@@ -62,15 +64,19 @@ def confident(confidence):
                 for word in text.split()
             ]
 
-    return Confidence(force)
+    return ConfidenceVerifier(force)
 
 
-@pytest.mark.parametrize("sure", [confident(0.9), Entailment(lambda pairs: [0.99] * len(pairs))])
+@pytest.mark.parametrize(
+    "sure", [confident(0.9), EntailmentVerifier(lambda pairs: [0.99] * len(pairs))]
+)
 def test_a_model_can_back_a_word_but_never_a_name_or_a_number(sure):
     assert_marks(ADA, "Ada Quill was an artist born in [[Paris]] in [[1816]].", sure)
 
 
-@pytest.mark.parametrize("unsure", [confident(0.01), Entailment(lambda pairs: [0.01] * len(pairs))])
+@pytest.mark.parametrize(
+    "unsure", [confident(0.01), EntailmentVerifier(lambda pairs: [0.01] * len(pairs))]
+)
 def test_a_doubting_model_lowers_the_score(unsure):
     assert assert_marks(ADA, "Ada Quill was a painter.", unsure).faithfulness < 0.7
 
@@ -81,7 +87,7 @@ def test_an_entailment_model_loads_from_a_folder(entailment_model):
     together = judge(pairs)
     assert together == pytest.approx([judge([pair])[0] for pair in pairs], abs=1e-5)
     assert len(set(together)) == 3
-    assert audit(ADA, "", Entailment(judge)).entailment == 0
+    assert audit(ADA, "", EntailmentVerifier(judge)).entailment == 0
 
 
 def test_a_folder_with_no_model_is_refused(tmp_path):
@@ -106,4 +112,6 @@ def test_no_source_imports_torch_until_it_is_used():
 
 def test_few_of_peoples_texts_for_triples_are_marked(corpora):
     pairs = [(record, record.references[0]) for record in read_records(corpora / "webnlg/dev")]
-    assert sum(bool(verdict.spans) for verdict in Auditor().audit_all(pairs)) < 0.12 * len(pairs)
+    assert sum(bool(verdict.spans) for verdict in load_auditor().audit_all(pairs)) < 0.12 * len(
+        pairs
+    )

@@ -23,7 +23,7 @@ from .marks import ADA, COLLEGE, KETTLE, PUB, assert_marks
 )
 def test_a_value_in_anothers_role_is_marked(fields, text):
     verdict = assert_marks(fields, text)
-    assert all(span.reason.startswith("wrong role") for span in verdict.spans)
+    assert all(span.reason.code == "wrong_role" for span in verdict.spans)
     assert verdict.faithfulness < 0.7
 
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cdec.api.auditing import load_auditor
 from cdec.faithful.cleaning import clean
 from cdec.records import Record
-from cdec.verify import Auditor
 
 from .marks import ADA, COLLEGE, KETTLE, PUB, audit, record
 
@@ -26,7 +26,7 @@ RECORDS = st.sampled_from([ADA, PUB, KETTLE, COLLEGE]).map(record) | FIELDS.map(
 @settings(max_examples=400)
 @given(RECORDS, TEXTS)
 def test_any_text_gets_a_consistent_verdict(record, text):
-    verdict = Auditor().audit(record, text)
+    verdict = load_auditor().audit(record, text)
     line = json.loads(json.dumps(verdict.to_json(), allow_nan=False))
     assert 0 <= line["faithfulness"] <= 1
     assert "".join(token["token"] for token in line["tokens"]) == "".join(text.split())
@@ -36,8 +36,8 @@ def test_any_text_gets_a_consistent_verdict(record, text):
         if source := token["source"]:
             values = [value for name, value in record.fields if name == source["field"]]
             assert any(source["index"] < len(value.split()) for value in values)
-    if cleaned := clean(Auditor(), record, verdict):
-        assert not Auditor().audit(record, cleaned).spans
+    if cleaned := clean(load_auditor(), record, verdict):
+        assert not load_auditor().audit(record, cleaned).spans
 
 
 def test_each_further_error_lowers_the_score():
@@ -82,4 +82,4 @@ def test_ill_formed_texts_are_named(text, flaw):
     ],
 )
 def test_cleaning_leaves_a_whole_sentence_or_nothing(text, cleaned):
-    assert clean(Auditor(), record(ADA), audit(ADA, text)) == cleaned
+    assert clean(load_auditor(), record(ADA), audit(ADA, text)) == cleaned

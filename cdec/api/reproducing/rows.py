@@ -6,10 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from cdec.api.auditing import load_auditor
 from cdec.api.reproducing import systems
 from cdec.api.reproducing.runs import Run, load_result, save_result, train_all
 from cdec.api.reproducing.systems import BASELINE, BERT_TO_RNN, CONFIDENT, ROWS
-from cdec.api.scoring import audit_totals, load_auditor
+from cdec.api.scoring import audit_totals
 from cdec.corpus.building import BuildOptions, build_corpus
 from cdec.corpus.folder import META, Corpus
 from cdec.errors import CdecError
@@ -18,7 +19,7 @@ from cdec.metrics.scoring import Scorer
 from cdec.records import Record
 from cdec.text.learning import CodecOptions
 from cdec.text.words import Tokeniser
-from cdec.verify import Auditor
+from cdec.verify.combiner import Auditor
 
 logger = logging.getLogger(__name__)
 

@@ -2,40 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from enum import Enum
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from cdec.records import Record
-from cdec.results import Source, Token
-from cdec.text.words import Tokeniser, looks_tokenised
-from cdec.verify.grammar import FUNCTION_WORDS
-from cdec.verify.rules.facts import Fact, Facts
-from cdec.verify.values.terms import Sort, Term, terms_of
+from cdec.results import Source
+from cdec.text.document import Document
+from cdec.verify.grammar import FUNCTION_WORDS, SENTENCE_ENDS
+from cdec.verify.rules.facts import FactIndex, IndexedFact
+from cdec.verify.values.terms import Term, TokenType, terms_of
+from cdec.verify.verifier import Code
 
-SUPPORTED = 0.5  # the least support with which a word counts as supported
-SENTENCE_ENDS = frozenset(".!?。")
 # A firm expectation, once broken, marks a word by itself; weaker ones must add up.
 FIRM, FAIR, FAINT = 2.0, 1.0, 0.5
 
 
-class Basis(Enum):
-    """Why a term has its support."""
+class Label(NamedTuple):
+    """What a rule says about one term. `Finding` and `Reason` explain the fields."""
 
-    VALUE = "value"  # it states a value of the record
-    INFERRED = "inferred"  # it follows from a value, as "Greek" from "Greece"
-    FIELD = "field"  # it words a field's name
-    WORDING = "wording"  # it claims nothing
-    UNSURE = "unsure"  # not in the record, but more likely a paraphrase than a claim
-    ABSENT = "absent"  # a claim that the record does not make
-    WRONG = "wrong"  # a claim that the record makes differently
-    MISPLACED = "misplaced"  # a value of the record, in another's role
-
-
-class Finding(NamedTuple):
     support: float
-    basis: Basis
-    reason: str | None = None
+    code: Code
+    message: str | None = None
     source: Source | None = None
+    field: str | None = None
+    verbatim: bool = False
 
 
 class Expectation(NamedTuple):
@@ -45,7 +34,7 @@ class Expectation(NamedTuple):
     offends: frozenset[int]
     reward: float
     penalty: float
-    reason: str
+    message: str
     of_field: bool = False  # from a field's name; a mere part of another value offends it less
 
     def weigh(self, filler: "Mention") -> float:
@@ -67,28 +56,26 @@ class Mention:
     expects: list[Expectation] = field(default_factory=list)
 
 
-class Case:
-    def __init__(self, record: Record, text: str) -> None:
-        self.record, self.text = record, text
-        self.words = Tokeniser("-lrb-" in text or looks_tokenised([text])).split(text)
+class AnnotatedText:
+    """A text cut into terms. Each rule reads the labels of earlier rules and adds its own."""
+
+    def __init__(self, record: Record, document: Document) -> None:
+        self.record, self.document, self.words = record, document, document.words
         self.lang = language(self.words)
-        self.facts = Facts(record, self.lang)
+        self.facts = FactIndex(record, self.lang)
         self.terms: list[Term] = []
-        self.owners: list[int] = []  # for each term, the index of its word
+        self.word_of: list[int] = []  # for each term, the index of its word
         for index, word in enumerate(self.words):
             terms = terms_of(word, self.lang)
             self.terms += terms
-            self.owners += [index] * len(terms)
+            self.word_of += [index] * len(terms)
         self.keys = [term.key for term in self.terms]
-        self.cased = text[1:] != text[1:].lower() and not text.isupper()
-        self.findings: list[Finding | None] = [None] * len(self.terms)  # None: still open
+        written = document.text
+        self.cased = written[1:] != written[1:].lower() and not written.isupper()
+        self.labels: list[Label | None] = [None] * len(self.terms)  # None: still open
         self.mentions: list[Mention] = []
         self.countries: set[int] = set()  # terms that name a country, a region or a people
         self.peoples: set[int] = set()  # those of them that are adjectives
-        # Backing from sources that cannot judge names and numbers: heard only on ordinary words.
-        self.opinions: dict[int, Finding] = {}
-        self.scored: dict[int, Token] = {}  # by word, from a trained model
-        self.entailment: float | None = None
 
     def key(self, i: int) -> str:
         """The key of term `i`, or "" beyond either end."""
@@ -98,26 +85,18 @@ class Case:
         return 0 <= i < len(self.terms) and self.terms[i].content
 
     def is_open(self, i: int) -> bool:
-        return self.is_content(i) and self.findings[i] is None
+        return self.is_content(i) and self.labels[i] is None
 
     def starts_sentence(self, i: int) -> bool:
         return i == 0 or self.key(i - 1) in SENTENCE_ENDS or self.key(i - 1) in ('"', "“", ":")
 
     def is_capitalised(self, i: int) -> bool:
-        return self.cased and self.words[self.owners[i]][0].isupper()
+        return self.cased and self.words[self.word_of[i]][0].isupper()
 
-    def mark(self, start: int, end: int, finding: Finding) -> None:
+    def mark(self, start: int, end: int, label: Label) -> None:
         for i in range(start, end):
-            if self.terms[i].sort is not Sort.MARK:
-                self.findings[i] = finding
-
-
-class Evidence(Protocol):
-    """A source of evidence. It sees what earlier sources found, and writes its own findings."""
-
-    name: str
-
-    def weigh(self, cases: Sequence[Case]) -> None: ...
+            if self.terms[i].type is not TokenType.PUNCTUATION:
+                self.labels[i] = label
 
 
 def language(words: Sequence[str]) -> str:
@@ -126,7 +105,7 @@ def language(words: Sequence[str]) -> str:
     return max(FUNCTION_WORDS, key=lambda lang: len(lower & FUNCTION_WORDS[lang]))
 
 
-def differs(fact: Fact, position: int = 0) -> Finding:
+def contradicts(fact: IndexedFact, position: int = 0) -> Label:
     """For a term that stands where the record has something else."""
     text = fact.text if len(fact.text) <= 40 else fact.text[:39] + "…"
-    return Finding(0.02, Basis.WRONG, f"{fact.name} is {text}", fact.source(position))
+    return Label(0.02, Code.CONTRADICTED, f"{fact.name} is {text}", fact.source(position))

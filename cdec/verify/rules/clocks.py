@@ -2,42 +2,43 @@
 
 import re
 
-from cdec.verify.rules.annotated import Basis, Case, Finding, Mention, differs
+from cdec.verify.rules.annotated import AnnotatedText, Label, Mention, contradicts
+from cdec.verify.verifier import Code
 
 _CLOCK = re.compile(
     r"(?<![\d:.])(\d\d?)(?:(?:[:.](\d\d))? ?([ap])\.?m\b|:(\d\d)(?::00)?(?![\d:]))", re.IGNORECASE
 )
 
 
-def match_clocks(case: Case) -> None:
+def match_clocks(text: AnnotatedText) -> None:
     """A time is compared whole: "5:30 pm" is 17:30."""
-    if not _CLOCK.search(case.text):
+    if not _CLOCK.search(text.document.text):
         return
     known = [
         (number, _minutes(time), bool(time[3]))
-        for number, fact in enumerate(case.facts.all)
+        for number, fact in enumerate(text.facts.all)
         for time in _CLOCK.finditer(fact.text)
     ]
-    for start, owner in enumerate(case.owners if known else ()):
-        if not case.is_open(start) or (start and case.owners[start - 1] == owner):
+    for start, owner in enumerate(text.word_of if known else ()):
+        if not text.is_open(start) or (start and text.word_of[start - 1] == owner):
             continue
-        time = _CLOCK.match(" ".join(case.words[owner : owner + 2]))
+        time = _CLOCK.match(" ".join(text.words[owner : owner + 2]))
         if not time or not (time[3] or any(halved for _, _, halved in known)):
             continue  # two 24-hour times, or two durations, match as they are written
-        last = owner + (time.end() > len(case.words[owner]))
-        if time.end() < len(case.words[owner].rstrip(".")):
+        last = owner + (time.end() > len(text.words[owner]))
+        if time.end() < len(text.words[owner].rstrip(".")):
             continue  # a range such as 9am-5pm
-        end = start + case.owners.count(owner) + (last > owner)
+        end = start + text.word_of.count(owner) + (last > owner)
         # A bare 5:30 may be in either half of the day.
         said = _minutes(time)
         either = {said, said + 720} if not time[3] else {said}
         if same := frozenset(number for number, minutes, _ in known if minutes in either):
-            source = case.facts.all[min(same)].source()
-            case.mark(start, end, Finding(1.0, Basis.VALUE, "same time", source))
-            case.mentions.append(Mention(start, end, same, True))
+            source = text.facts.all[min(same)].source()
+            text.mark(start, end, Label(1.0, Code.VALUE, "same time", source))
+            text.mentions.append(Mention(start, end, same, True))
         elif time[3]:
             nearest = min(known, key=lambda k: abs(k[1] - said) % 720)[0]
-            case.mark(start, end, differs(case.facts.all[nearest]))
+            text.mark(start, end, contradicts(text.facts.all[nearest]))
 
 
 def _minutes(time: re.Match[str]) -> int:

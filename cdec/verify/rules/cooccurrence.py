@@ -2,20 +2,22 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
 from cdec.records import Record
+from cdec.text.document import Document
 from cdec.verify.grammar import NO, YES
-from cdec.verify.rules.annotated import FAINT, FAIR, Basis, Case, Expectation, Finding, Mention
-from cdec.verify.rules.facts import Facts
+from cdec.verify.rules.annotated import FAINT, FAIR, AnnotatedText, Expectation, Label, Mention
+from cdec.verify.rules.facts import FactIndex
 from cdec.verify.rules.field_names import LINKING
 from cdec.verify.rules.lexicon.relations import Kind
 from cdec.verify.rules.lexicon.wording import CLAIMS
-from cdec.verify.rules.matching import match
-from cdec.verify.values.terms import Sort
+from cdec.verify.rules.matching import match_values
+from cdec.verify.values.terms import TokenType
+from cdec.verify.verifier import Code
 
 MOST_TEXTS = 20_000  # enough for common pairs, and a bound on time and memory
 _TEXTS_A_RECORD = 3
@@ -36,10 +38,8 @@ Feature = tuple[str, str]  # a field, with one word of its value or with ""
 Context = tuple[str, str]  # the two terms before a value, or "" and the one after
 
 
-class Corpus:
+class CooccurrenceModel:
     """Counts are by record, less one, so a record cannot vouch for its own texts."""
-
-    name = "corpus"
 
     def __init__(self, records: Iterable[Record], strict: bool = False) -> None:
         """If `strict`, a rare word needs a value that is its own, not one that half of all have."""
@@ -76,7 +76,7 @@ class Corpus:
         }
 
     @classmethod
-    def from_json(cls, data: Mapping[str, Any], strict: bool = False) -> "Corpus":
+    def from_json(cls, data: Mapping[str, Any], strict: bool = False) -> "CooccurrenceModel":
         corpus = cls((), strict)
         corpus.records = data["records"]
         corpus._features.update({(field, word): n for field, word, n in data["features"]})
@@ -92,8 +92,8 @@ class Corpus:
         answers = sum(self._features[field, word] for word in YES | NO)
         return answers > 0.9 * self._features[field, ""] > 0
 
-    def candidates(self, facts: Facts) -> set[str]:
-        """The stems that `weigh` may back in a text about these facts."""
+    def candidates(self, facts: FactIndex) -> set[str]:
+        """The stems that `annotate` may back in a text about these facts."""
         return self._usual.union(*(self._implied.get(feature, ()) for feature in _features(facts)))
 
     @cached_property
@@ -110,44 +110,44 @@ class Corpus:
     def _usual(self) -> set[str]:
         return set(filter(self._is_everywhere, self._words))
 
-    def weigh(self, cases: Sequence[Case]) -> None:
-        for case in cases:
-            unknown = [
-                i for i, t in enumerate(case.terms) if t.sort is Sort.WORD and case.is_open(i)
-            ]
-            features = _features(case.facts) if unknown else {}
-            for i in unknown:
-                case.findings[i] = self._backing(case, i, features)
-            for mention in case.mentions:
-                mention.expects += self._expectations(case, mention)
+    def annotate(self, text: AnnotatedText) -> None:
+        """Label the unknown words that go with the record, and say which fields fit each place."""
+        words = [i for i, term in enumerate(text.terms) if term.type is TokenType.WORD]
+        unknown = list(filter(text.is_open, words))
+        features = _features(text.facts) if unknown else {}
+        for i in unknown:
+            text.labels[i] = self._backing(text, i, features)
+        for mention in text.mentions:
+            mention.expects += self._expectations(text, mention)
 
     def _learn(self, records: Iterable[Record]) -> None:
         seen: set[int] = set()
-        texts = 0
+        counted = 0
         for record in records:
             if not record.references or hash(record.fields) in seen:
                 continue
             seen.add(hash(record.fields))
-            cases = [Case(record, text) for text in record.references[:_TEXTS_A_RECORD]]
-            self._count(cases)
-            texts += len(cases)
-            if texts >= MOST_TEXTS:
+            documents = map(Document.from_text, record.references[:_TEXTS_A_RECORD])
+            texts = [AnnotatedText(record, document) for document in documents]
+            self._count(texts)
+            counted += len(texts)
+            if counted >= MOST_TEXTS:
                 break
 
-    def _count(self, cases: list[Case]) -> None:
+    def _count(self, texts: list[AnnotatedText]) -> None:
         unknown: set[str] = set()
         copied: set[str] = set()
-        for case in cases:
-            match(case)
-            for term, finding in zip(case.terms, case.findings, strict=True):
-                if term.sort is Sort.WORD:
-                    (copied if finding and finding.support == 1 else unknown).add(term.stem)
-            fields = {fact.name for fact in case.facts.all}
-            for mention in case.mentions:
-                for context in _contexts(case, mention):
+        for text in texts:
+            match_values(text)
+            for term, label in zip(text.terms, text.labels, strict=True):
+                if term.type is TokenType.WORD:
+                    (copied if label and label.support == 1 else unknown).add(term.stem)
+            fields = {fact.name for fact in text.facts.all}
+            for mention in text.mentions:
+                for context in _contexts(text, mention):
                     self._offered[context].update(fields)
-                    self._chosen[context].update({case.facts.all[n].name for n in mention.facts})
-        features = list(_features(cases[0].facts))
+                    self._chosen[context].update({text.facts.all[n].name for n in mention.facts})
+        features = list(_features(texts[0].facts))
         self.records += 1
         self._features.update(features)
         self._words.update(unknown)
@@ -156,14 +156,14 @@ class Corpus:
             self._pairs[word].update(features)
 
     def _backing(
-        self, case: Case, i: int, features: dict[Feature, tuple[int, int]]
-    ) -> Finding | None:
-        term = case.terms[i]
+        self, text: AnnotatedText, i: int, features: dict[Feature, tuple[int, int]]
+    ) -> Label | None:
+        term = text.terms[i]
         uses = self._words[term.stem]
         if uses < _FEWEST or term.month or term.stem in LINKING:
             return None
         # A word that is mostly some record's value is no paraphrase of this one's.
-        plain = i not in case.countries and self._copied[term.stem] < uses
+        plain = i not in text.countries and self._copied[term.stem] < uses
         plain = plain and term.key not in CLAIMS
         backing = [
             (*strength, feature)
@@ -175,13 +175,11 @@ class Corpus:
             number, position = features[field, word]
             support = round(0.6 + 0.3 * predicts, 2)
             if not word:
-                return Finding(support, Basis.FIELD, f"goes with {field} in the corpus")
-            source = case.facts.all[number].source(position)
-            return Finding(
-                support, Basis.INFERRED, f"goes with {field}: {word} in the corpus", source
-            )
+                return Label(support, Code.FIELD, f"goes with {field} in the corpus")
+            source = text.facts.all[number].source(position)
+            return Label(support, Code.INFERRED, f"goes with {field}: {word} in the corpus", source)
         if plain and self._is_everywhere(term.stem):
-            return Finding(0.8, Basis.WORDING, "in most texts of the corpus")
+            return Label(0.8, Code.NO_CLAIM, "in most texts of the corpus")
         return None
 
     def _strength(self, word: str, feature: Feature, plain: bool) -> tuple[float, float] | None:
@@ -201,38 +199,38 @@ class Corpus:
     def _is_everywhere(self, word: str) -> bool:
         return _at_least(self._words[word] - 1, self.records - 1) >= _EVERYWHERE
 
-    def _expectations(self, case: Case, mention: Mention) -> Iterator[Expectation]:
-        for context in _contexts(case, mention):
+    def _expectations(self, text: AnnotatedText, mention: Mention) -> Iterator[Expectation]:
+        for context in _contexts(text, mention):
             if context not in self._offered:
                 continue
             offered, chosen = self._offered[context], self._chosen[context]
             fits, offends = set(), set()
-            for number, fact in enumerate(case.facts.all):
+            for number, fact in enumerate(text.facts.all):
                 chances, times = offered[fact.name], chosen[fact.name]
                 if chances >= _CHANCES and times <= 0.02 * chances:
                     offends.add(number)
                 elif times >= _FEWEST_CHOSEN and times >= 0.2 * chances:
                     fits.add(number)
             if fits:
-                reason = "which the corpus does not put here"
-                yield Expectation(frozenset(fits), frozenset(offends), FAINT, FAIR, reason, True)
+                message = "which the corpus does not put here"
+                yield Expectation(frozenset(fits), frozenset(offends), FAINT, FAIR, message, True)
 
 
-def _features(facts: Facts) -> dict[Feature, tuple[int, int]]:
+def _features(facts: FactIndex) -> dict[Feature, tuple[int, int]]:
     """Each with the fact and the position that it comes from."""
     features = {}
     for number, fact in enumerate(facts.all):
         features[fact.name, ""] = number, 0
         for position, term in islice(enumerate(fact.value.terms), _WORDS_A_VALUE):
-            if term.sort is Sort.WORD or (position == 0 and fact.kind not in _NUMERIC):
+            if term.type is TokenType.WORD or (position == 0 and fact.kind not in _NUMERIC):
                 features.setdefault((fact.name, term.key), (number, position))
     return features
 
 
-def _contexts(case: Case, mention: Mention) -> tuple[Context, Context]:
+def _contexts(text: AnnotatedText, mention: Mention) -> tuple[Context, Context]:
     def shape(i: int) -> str:
-        finding = case.findings[i] if 0 <= i < len(case.terms) else None
-        return "<value>" if finding and finding.basis is Basis.VALUE else case.key(i) or "<edge>"
+        label = text.labels[i] if 0 <= i < len(text.terms) else None
+        return "<value>" if label and label.code is Code.VALUE else text.key(i) or "<edge>"
 
     return (shape(mention.start - 2), shape(mention.start - 1)), ("", shape(mention.end))
 

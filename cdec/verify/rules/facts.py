@@ -12,7 +12,7 @@ from cdec.verify.grammar import NO, YES
 from cdec.verify.rules.field_names import UNITS, Meaning, find_countries, meaning_of
 from cdec.verify.rules.lexicon.relations import Kind
 from cdec.verify.values.dates import Date, find_dates
-from cdec.verify.values.terms import Sort, Term, is_year, terms_of
+from cdec.verify.values.terms import Term, TokenType, is_year, terms_of
 
 ROOT = 6  # letters that "produces" and "product" share
 _GUARDED = ("'=", "'+", "'-", "'@")  # CSV output puts an apostrophe before a would-be formula
@@ -31,7 +31,7 @@ class Value(NamedTuple):
     kind: Kind
 
 
-class Fact(NamedTuple):
+class IndexedFact(NamedTuple):
     name: str
     text: str
     value: Value
@@ -50,10 +50,10 @@ class Fact(NamedTuple):
         return _TRUTHS.get(self.text.lower())
 
 
-class Facts:
+class FactIndex:
     def __init__(self, record: Record, lang: str) -> None:
         self.record = record
-        self.all: list[Fact] = []
+        self.all: list[IndexedFact] = []
         self._by_kinds: dict[tuple[Kind, ...], frozenset[int]] = {}
         places: dict[str, list[tuple[int, int]]] = {}  # key -> (fact, position)
         self.places = places
@@ -65,7 +65,7 @@ class Facts:
             value, meaning = _value(text, lang), meaning_of(name, lang)
             by_name = value.kind is unknown or meaning.kind in firm
             self.all.append(
-                Fact(
+                IndexedFact(
                     name, text, value, meaning, meaning.kind if by_name else value.kind, place, path
                 )
             )
@@ -90,7 +90,7 @@ class Facts:
             term.stem: (number, position)
             for number, fact in reversed(list(enumerate(self.all)))
             for position, term in enumerate(fact.value.terms)
-            if term.sort is Sort.WORD
+            if term.type is TokenType.WORD
         }
 
     @cached_property
@@ -185,14 +185,14 @@ def _word(word: str, lang: str) -> tuple[tuple[Term, ...], bool, bool, bool]:
     """Its terms; whether an item ends before it, and after it; whether it opens a bracket."""
     terms = terms_of(word, lang)
     opens = word.startswith(("(", "-lrb-"))
-    if terms[0].sort is Sort.MARK:
+    if terms[0].type is TokenType.PUNCTUATION:
         return (), True, False, opens
     return terms, opens or word.startswith(_BREAKS), word.endswith(_BREAKS), opens
 
 
 def _numeric_kind(terms: list[Term]) -> Kind:
     for term in terms:
-        if term.sort is not Sort.NUMBER and term.stem not in UNITS:
+        if term.type is not TokenType.NUMBER and term.stem not in UNITS:
             return Kind.UNKNOWN
     return Kind.UNKNOWN if not terms else Kind.TIME if all(map(is_year, terms)) else Kind.AMOUNT
 

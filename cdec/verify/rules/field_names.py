@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from cdec.verify.rules.lexicon import places, relations, wording, words
+from cdec.verify.grammar import word_set
+from cdec.verify.rules.lexicon import places, relations, wording
 from cdec.verify.rules.lexicon.relations import KIND_WORDS, OWN_NAMES, VAGUE, Kind
-from cdec.verify.values.terms import Sort, Term, stem, stems, terms_of
+from cdec.verify.values.terms import Term, TokenType, stem, stems, terms_of
 
 
 class Meaning(NamedTuple):
@@ -29,7 +30,7 @@ class Country(NamedTuple):
 def _synonyms() -> dict[str, frozenset[str]]:
     table: defaultdict[str, frozenset[str]] = defaultdict(frozenset)
     for line in wording.SYNONYMS.splitlines():
-        group = stems(words(line))
+        group = stems(word_set(line))
         for word in group:
             table[word] |= group
     return dict(table)
@@ -61,7 +62,7 @@ STATES = dict(entry.split("=") for entry in places.STATE_CODES.split())
 STATE_CODES = {name: code for code, name in STATES.items()}
 _GAZETTEER = _gazetteer()
 _RELATIONS = [
-    (words(names), stems(words(names)), stems(words(companions)))
+    (word_set(names), stems(word_set(names)), stems(word_set(companions)))
     for names, companions in (line.split("|") for line in relations.RELATIONS.strip().splitlines())
 ]
 _RELATION_OF = {name: cues for names, cues, _ in reversed(_RELATIONS) for name in names}
@@ -75,11 +76,11 @@ _PIECES = {*_RELATION_OF, *_KINDS} - {"ground", "state"}
 @lru_cache(maxsize=1 << 14)
 def meaning_of(field: str, lang: str) -> Meaning:
     terms = terms_of(field.replace("_", "-"), lang)
-    own = [term.key for term in terms if term.sort is Sort.WORD]
+    own = [term.key for term in terms if term.type is TokenType.WORD]
     parts = [piece for word in own for piece in _pieces(word)]
     named = {stem(word) for word in own + parts}
     cues = named - _VAGUE
-    companions = named | {term.stem for term in terms if term.sort is Sort.NUMBER}
+    companions = named | {term.stem for term in terms if term.type is TokenType.NUMBER}
     if field.endswith("part_of"):
         cues.add("part")
     for word in named & _RELATION_WORDS:

@@ -1,66 +1,66 @@
 """Set phrases that call for a field without naming it: "made of", "works for", "X's"."""
 
-from cdec.verify.rules.annotated import FAINT, FAIR, FIRM, Case, Expectation, Mention
-from cdec.verify.rules.lexicon import words
+from cdec.verify.grammar import word_set
+from cdec.verify.rules.annotated import FAINT, FAIR, FIRM, AnnotatedText, Expectation, Mention
 from cdec.verify.rules.lexicon.relations import FRAMES, Kind
 from cdec.verify.values.terms import stem, stems
 
-_SITUATING = words("is are come comes originates found available published")
+_SITUATING = word_set("is are come comes originates found available published")
 _FRAMES = {
-    (stem(verb), preposition): stems(words(fields))
+    (stem(verb), preposition): stems(word_set(fields))
     for verbs, prepositions, fields in (line.split("|") for line in FRAMES.strip().splitlines())
     for verb in verbs.split()
     for preposition in prepositions.split()
 }
 
 
-def read_frame(case: Case, slot: Mention, i: int) -> bool:
+def read_frame(text: AnnotatedText, slot: Mention, i: int) -> bool:
     """True if a phrase that ends at term `i` calls for one of the record's fields."""
-    fields = _FRAMES.get((case.terms[i - 1].stem, case.keys[i])) if i > 0 else None
-    if not fields or case.is_content(slot.end):
+    fields = _FRAMES.get((text.terms[i - 1].stem, text.keys[i])) if i > 0 else None
+    if not fields or text.is_content(slot.end):
         return False
-    facts = case.facts.all
+    facts = text.facts.all
     fits = frozenset(n for n, fact in enumerate(facts) if fields & fact.meaning.own)
     if not fits:
         return False
     # "works for Leeds" is short for Leeds Council, and "comes in 2 sizes" counts them.
-    short = {n for n, _ in case.facts.places.get(case.keys[slot.start], ())}
+    short = {n for n, _ in text.facts.places.get(text.keys[slot.start], ())}
     kinds = (Kind.PLACE, Kind.NAME, Kind.BODY, Kind.PERSON, Kind.CLASS, Kind.THING)
-    offends = case.facts.of_kind(*kinds) - (slot.facts if short & fits else frozenset())
-    firm = not slot.facts <= case.facts.of_kind(Kind.PERSON)  # one may work for a manager
-    reason = f"not {facts[min(fits)].name}"
-    slot.expects.append(Expectation(fits, offends, FAIR, FIRM if firm else FAINT, reason))
+    offends = text.facts.of_kind(*kinds) - (slot.facts if short & fits else frozenset())
+    firm = not slot.facts <= text.facts.of_kind(Kind.PERSON)  # one may work for a manager
+    message = f"not {facts[min(fits)].name}"
+    slot.expects.append(Expectation(fits, offends, FAIR, FIRM if firm else FAINT, message))
     return True
 
 
-def read_owner(case: Case, slot: Mention, owned: Mention | None) -> None:
+def read_owner(text: AnnotatedText, slot: Mention, owned: Mention | None) -> None:
     """In "X's Y is", X is somebody, and Y is what the record is about."""
-    of_kind = case.facts.of_kind
+    of_kind = text.facts.of_kind
     somebody = of_kind(Kind.BODY, Kind.PERSON, Kind.NAME, Kind.PLACE)
     things = of_kind(Kind.THING, Kind.QUALITY)
-    if slot.start == 0 or case.starts_sentence(slot.start):  # with no article before it
+    if slot.start == 0 or text.starts_sentence(slot.start):  # with no article before it
         things |= of_kind(Kind.CLASS)
-    reward = 0 if case.record.triples else FAIR  # there, any subject can own
+    reward = 0 if text.record.triples else FAIR  # there, any subject can own
     slot.expects.append(Expectation(somebody, things, reward, FAIR, "not an owner"))
-    if owned and not case.record.triples and case.key(owned.end) in ("is", "was", "has"):
+    if owned and not text.record.triples and text.key(owned.end) in ("is", "was", "has"):
         offends = of_kind(Kind.THING, Kind.BODY)
         owned.expects.append(Expectation(of_kind(Kind.NAME), offends, FAIR, FAIR, "not a name"))
 
 
-def read_source(case: Case, slot: Mention, i: int) -> None:
+def read_source(text: AnnotatedText, slot: Mention, i: int) -> None:
     """Among triples, what something "is from" or "is found in" is an object."""
-    if case.key(i) in ("from", "in", "by") and case.key(i - 1) in _SITUATING:
-        subjects = case.facts.of_kind(Kind.NAME)
-        objects = frozenset(range(len(case.facts.all))) - subjects
+    if text.key(i) in ("from", "in", "by") and text.key(i - 1) in _SITUATING:
+        subjects = text.facts.of_kind(Kind.NAME)
+        objects = frozenset(range(len(text.facts.all))) - subjects
         slot.expects.append(Expectation(objects, subjects, FAINT, FAINT, "not an object"))
 
 
-def read_address(case: Case, inner: Mention, outer: Mention) -> None:
+def read_address(text: AnnotatedText, inner: Mention, outer: Mention) -> None:
     """In "in X, Y.", the country comes last."""
-    places = case.facts.of_kind(Kind.PLACE)
-    ends = case.key(outer.end) in (".", ",", "and", "")
+    places = text.facts.of_kind(Kind.PLACE)
+    ends = text.key(outer.end) in (".", ",", "and", "")
     if ends and inner.facts & places and outer.facts & places:
-        countries = frozenset(n for n in places if case.facts.all[n].name.endswith("country"))
-        reason = "which comes last in an address"
-        inner.expects.append(Expectation(frozenset(), countries, 0, FAIR, reason))
-        outer.expects.append(Expectation(countries, frozenset(), FAIR, 0, reason))
+        countries = frozenset(n for n in places if text.facts.all[n].name.endswith("country"))
+        message = "which comes last in an address"
+        inner.expects.append(Expectation(frozenset(), countries, 0, FAIR, message))
+        outer.expects.append(Expectation(countries, frozenset(), FAIR, 0, message))

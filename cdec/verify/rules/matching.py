@@ -3,39 +3,42 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cdec.verify.rules.annotated import Basis, Case, Finding, Mention, differs
+from cdec.verify.rules.annotated import AnnotatedText, Label, Mention, contradicts
 from cdec.verify.rules.clocks import match_clocks
-from cdec.verify.rules.facts import Fact
+from cdec.verify.rules.facts import IndexedFact
 from cdec.verify.rules.field_names import LINKING, STATE_CODES, find_countries
 from cdec.verify.rules.lexicon.relations import Kind
 from cdec.verify.rules.quantities import check_quantities
 from cdec.verify.rules.variants import loose_number, loose_word
 from cdec.verify.values.dates import DATE_SIGNS, Date, find_dates
-from cdec.verify.values.terms import Sort, terms_of
+from cdec.verify.values.terms import TokenType, terms_of
+from cdec.verify.verifier import Code
 
 _MOST_PIECES = 9
 _MOST_PLACES = 200  # tried for one word, so that a huge record stays linear
 
 
-def match(case: Case) -> None:
-    for date in find_dates(case.terms):
-        _match_date(case, date)
-    match_clocks(case)
-    _match_split_numbers(case)
-    partial = [run for run in _runs(case) if _mark_run(case, run) and not run.whole]
-    _match_countries(case)
-    for i, term in enumerate(case.terms):
-        if term.content and case.findings[i] is None:
-            case.findings[i] = (loose_number if term.sort is Sort.NUMBER else loose_word)(case, i)
+def match_values(text: AnnotatedText) -> None:
+    for date in find_dates(text.terms):
+        _match_date(text, date)
+    match_clocks(text)
+    _match_split_numbers(text)
+    partial = [run for run in _runs(text) if _mark_run(text, run) and not run.whole]
+    _match_countries(text)
+    for i, term in enumerate(text.terms):
+        if term.content and text.labels[i] is None:
+            text.labels[i] = (loose_number if term.type is TokenType.NUMBER else loose_word)(
+                text, i
+            )
     for run in partial:
-        _check_edges(case, run)
-    check_quantities(case)
-    case.mentions.sort(key=lambda mention: mention.start)
+        _check_edges(text, run)
+    check_quantities(text)
+    text.mentions.sort(key=lambda mention: mention.start)
 
 
-def _match_date(case: Case, date: Date) -> None:
+def _match_date(text: AnnotatedText, date: Date) -> None:
     """A date is compared whole, so that one date's day cannot back another's."""
-    facts = case.facts.all
+    facts = text.facts.all
     known = [
         (date.agreement(other), number, other)
         for number, fact in enumerate(facts)
@@ -47,31 +50,31 @@ def _match_date(case: Case, date: Date) -> None:
     for name, part in date.parts.items():
         if name in same:
             source = facts[number].source(other.parts[name].position)
-            case.findings[part.position] = Finding(1.0, Basis.VALUE, "same date", source)
+            text.labels[part.position] = Label(1.0, Code.VALUE, "same date", source)
         elif name in other.parts:
-            case.findings[part.position] = differs(facts[number], other.parts[name].position)
-        if case.key(part.position + 1) in DATE_SIGNS:
-            case.findings[part.position + 1] = Finding(1.0, Basis.WORDING)
+            text.labels[part.position] = contradicts(facts[number], other.parts[name].position)
+        if text.key(part.position + 1) in DATE_SIGNS:
+            text.labels[part.position + 1] = Label(1.0, Code.NO_CLAIM)
     if len(same) == len(date.parts):
         equal = frozenset(number for agreed, number, _ in known if agreed == same)
-        case.mentions.append(Mention(date.start, date.end, equal, True))
+        text.mentions.append(Mention(date.start, date.end, equal, True))
 
 
-def _match_split_numbers(case: Case) -> None:
+def _match_split_numbers(text: AnnotatedText) -> None:
     """Some detokenisers leave 70.308 as "70. 308", and 1,200 as "1, 200"."""
-    terms = case.terms
+    terms = text.terms
     for start, term in enumerate(terms):
         end = start + 1
-        while term.key.isdecimal() and case.key(end) in (".", ",") and end < start + _MOST_PIECES:
+        while term.key.isdecimal() and text.key(end) in (".", ",") and end < start + _MOST_PIECES:
             end += 2
-            if not case.key(end - 1).isdecimal():
+            if not text.key(end - 1).isdecimal():
                 break
-            joined = terms_of("".join(t.spelling for t in terms[start:end]), case.lang)
-            if len(joined) == 1 and (places := case.facts.places.get(joined[0].key)):
-                source = case.facts.all[places[0][0]].source(places[0][1])
-                if case.is_open(start):
-                    case.mark(start, end, Finding(0.9, Basis.VALUE, "same number", source))
-                    case.mentions.append(Mention(start, end, frozenset(n for n, _ in places), True))
+            joined = terms_of("".join(t.spelling for t in terms[start:end]), text.lang)
+            if len(joined) == 1 and (places := text.facts.places.get(joined[0].key)):
+                source = text.facts.all[places[0][0]].source(places[0][1])
+                if text.is_open(start):
+                    text.mark(start, end, Label(0.9, Code.VALUE, "same number", source))
+                    text.mentions.append(Mention(start, end, frozenset(n for n, _ in places), True))
                 break
 
 
@@ -83,24 +86,26 @@ class _Run(NamedTuple):
     whole: bool
 
 
-def _runs(case: Case) -> Iterator[_Run]:
+def _runs(text: AnnotatedText) -> Iterator[_Run]:
     """The longest at each point, left to right."""
-    terms, facts = case.terms, case.facts.all
-    live = [i for i, term in enumerate(terms) if term.content or term.sort is Sort.FUNCTION]
-    keys = [terms[i].key if case.findings[i] is None else "" for i in live] + [""]
+    terms, facts = text.terms, text.facts.all
+    live = [i for i, term in enumerate(terms) if term.content or term.type is TokenType.FUNCTION]
+    keys = [terms[i].key if text.labels[i] is None else "" for i in live] + [""]
     at = 0
     while at < len(live):
-        if keys[at] not in case.facts.places:
+        if keys[at] not in text.facts.places:
             at += 1
             continue
-        size, whole, places = _longest(case, keys, at)
+        size, whole, places = _longest(text, keys, at)
         run = live[at : at + size]
         content = [i for i in run if terms[i].content]
         if not content:
             usable = whole and (size > 1 or keys[at] == "1")
         else:  # "the" may begin one value while the words after it make up another
             first = terms[content[0]]
-            rivals = len(case.facts.places[first.key]) > len(places) and first.sort is Sort.WORD
+            rivals = (
+                len(text.facts.places[first.key]) > len(places) and first.type is TokenType.WORD
+            )
             usable = whole or content[0] == run[0] or not rivals
         if usable:
             places.sort(key=lambda place: len(facts[place[0]].value.terms))
@@ -108,11 +113,13 @@ def _runs(case: Case) -> Iterator[_Run]:
         at += 1 if not usable else size if whole else run.index(content[-1]) + 1
 
 
-def _longest(case: Case, keys: list[str], at: int) -> tuple[int, bool, list[tuple[int, int]]]:
+def _longest(
+    text: AnnotatedText, keys: list[str], at: int
+) -> tuple[int, bool, list[tuple[int, int]]]:
     best = 0, False
     found: list[tuple[int, int]] = []
-    for number, position in case.facts.places[keys[at]][:_MOST_PLACES]:
-        value = case.facts.all[number].value
+    for number, position in text.facts.places[keys[at]][:_MOST_PLACES]:
+        value = text.facts.all[number].value
         end = position + 1
         while end < len(value.terms) and keys[at + end - position] == value.terms[end].key:
             end += 1
@@ -126,97 +133,97 @@ def _longest(case: Case, keys: list[str], at: int) -> tuple[int, bool, list[tupl
     return *best, found
 
 
-def _mark_run(case: Case, run: _Run) -> bool:
+def _mark_run(text: AnnotatedText, run: _Run) -> bool:
     """Note the run's terms as found. True if they mention a value, and not just share its words."""
-    facts = case.facts.all
+    facts = text.facts.all
     number, position = run.places[0]
-    kept = run.terms if run.whole else [i for i in run.terms if case.is_content(i)]
-    common = not run.whole and len(kept) == 1 and _is_common(case, kept[0])
-    basis = Basis.FIELD if common else Basis.VALUE
+    kept = run.terms if run.whole else [i for i in run.terms if text.is_content(i)]
+    common = not run.whole and len(kept) == 1 and _is_common(text, kept[0])
+    code = Code.FIELD if common else Code.VALUE
     for offset, i in enumerate(run.terms):
         if kept[0] <= i <= kept[-1]:
             source = facts[number].source(position + offset)
-            case.findings[i] = Finding(1.0, basis, "in the record", source)
-            if case.keys[i].isdecimal() and _changes_zeros(case, i, run, offset):
-                case.findings[i] = differs(facts[number], position + offset)
+            text.labels[i] = Label(1.0, code, "in the record", source, verbatim=True)
+            if text.keys[i].isdecimal() and _changes_zeros(text, i, run, offset):
+                text.labels[i] = contradicts(facts[number], position + offset)
     # "planet" in "Mercury (planet)" describes the value, and does not name it.
     if common or all(position >= facts[n].value.aside for n, position in run.places):
         return False
     mentioned = frozenset(number for number, _ in run.places)
-    case.mentions.append(Mention(kept[0], kept[-1] + 1, mentioned, run.whole))
+    text.mentions.append(Mention(kept[0], kept[-1] + 1, mentioned, run.whole))
     return True
 
 
-def _changes_zeros(case: Case, i: int, run: _Run, offset: int) -> bool:
+def _changes_zeros(text: AnnotatedText, i: int, run: _Run, offset: int) -> bool:
     """In a code, 00123 is not 123. Two digits are more often a padded hour or month."""
-    said = case.terms[i].spelling
+    said = text.terms[i].spelling
     for number, position in run.places:
-        known = case.facts.all[number].value.terms[position + offset].spelling
+        known = text.facts.all[number].value.terms[position + offset].spelling
         if said == known or not (said + known).isdecimal() or max(len(said), len(known)) < 3:
             return False
     return True
 
 
-def _is_common(case: Case, i: int) -> bool:
+def _is_common(text: AnnotatedText, i: int) -> bool:
     """Is this lone word of a value being used as an ordinary word, like "city" or "music"?"""
-    term = case.terms[i]
-    return term.sort is Sort.WORD and (term.stem in LINKING or term.stem in case.facts.companions)
+    term = text.terms[i]
+    return term.type is TokenType.WORD and (
+        term.stem in LINKING or term.stem in text.facts.companions
+    )
 
 
-def _check_edges(case: Case, run: _Run) -> None:
+def _check_edges(text: AnnotatedText, run: _Run) -> None:
     """Where a value is cut short, does another word stand in for the missing one?"""
     number, start = run.places[0]
-    fact, end = case.facts.all[number], start + len(run.terms)
+    fact, end = text.facts.all[number], start + len(run.terms)
     for i, edge, missing in ((run.terms[0] - 1, start, start - 1), (run.terms[-1] + 1, end, end)):
-        if edge in fact.value.breaks or not case.is_content(i):
+        if edge in fact.value.breaks or not text.is_content(i):
             continue
-        term, expected, finding = case.terms[i], fact.value.terms[missing], case.findings[i]
-        if term.sort is not expected.sort or term.key == expected.key:
+        term, expected, label = text.terms[i], fact.value.terms[missing], text.labels[i]
+        if term.type is not expected.type or term.key == expected.key:
             continue
-        if term.sort is Sort.NUMBER:  # the first 5 of "5 out of 5" for "3 out of 5"
-            replaces = finding is None or (finding.support == 1 and len(run.terms) > 1)
+        if term.type is TokenType.NUMBER:  # the first 5 of "5 out of 5" for "3 out of 5"
+            replaces = label is None or (label.support == 1 and len(run.terms) > 1)
         else:
-            replaces = finding is None and _replaces_name(case, i, fact, missing)
+            replaces = label is None and _replaces_name(text, i, fact, missing)
         if replaces:
-            case.findings[i] = differs(fact, missing)
+            text.labels[i] = contradicts(fact, missing)
 
 
-def _replaces_name(case: Case, i: int, fact: Fact, missing: int) -> bool:
-    if any(term.key == fact.value.terms[missing].key for term in case.terms[max(i - 3, 0) : i + 4]):
+def _replaces_name(text: AnnotatedText, i: int, fact: IndexedFact, missing: int) -> bool:
+    if any(term.key == fact.value.terms[missing].key for term in text.terms[max(i - 3, 0) : i + 4]):
         return False  # an added middle name
-    if case.is_capitalised(i) and not case.starts_sentence(i):
+    if text.is_capitalised(i) and not text.starts_sentence(i):
         return True
     proper = fact.text.split()[fact.value.indices[missing]].istitle()
-    verb = case.terms[i].stem in LINKING or case.key(i).endswith(("ed", "ing"))
+    verb = text.terms[i].stem in LINKING or text.key(i).endswith(("ed", "ing"))
     return (proper or fact.kind in (Kind.NAME, Kind.PERSON)) and not verb
 
 
-def _match_state(case: Case, span: range) -> bool:
+def _match_state(text: AnnotatedText, span: range) -> bool:
     """A state that the record gives by its postal code. As a country, CA is not California."""
-    code = STATE_CODES.get("_".join(case.keys[span.start : span.stop]), "")
-    for number, position in case.facts.places.get(code, ()):
-        fact = case.facts.all[number]
+    code = STATE_CODES.get("_".join(text.keys[span.start : span.stop]), "")
+    for number, position in text.facts.places.get(code, ()):
+        fact = text.facts.all[number]
         written = fact.text.split()[fact.value.indices[position]]
         if fact.kind is Kind.PLACE and "country" not in fact.name and written.isupper():
-            finding = Finding(0.9, Basis.VALUE, f"{written} in full", fact.source(position))
-            case.mark(span.start, span.stop, finding)
+            label = Label(0.9, Code.VALUE, f"{written} in full", fact.source(position))
+            text.mark(span.start, span.stop, label)
             return True
     return False
 
 
-def _match_countries(case: Case) -> None:
-    for country in find_countries(case.terms):
+def _match_countries(text: AnnotatedText) -> None:
+    for country in find_countries(text.terms):
         span = range(country.start, country.end)
-        if case.key(country.start) == "us" and case.words[case.owners[country.start]] == "us":
+        if text.key(country.start) == "us" and text.words[text.word_of[country.start]] == "us":
             continue
-        case.countries.update(span)
+        text.countries.update(span)
         if country.adjective:
-            case.peoples.update(span)
-        if all(case.findings[i] for i in span) or _match_state(case, span):
+            text.peoples.update(span)
+        if all(text.labels[i] for i in span) or _match_state(text, span):
             continue
-        if country.named and (place := case.facts.countries.get(country.named)):
-            fact = case.facts.all[place[0]]
-            finding = Finding(
-                0.9, Basis.INFERRED, f"follows from {fact.name}", fact.source(place[1])
-            )
-            case.mark(country.start, country.end, finding)
+        if country.named and (place := text.facts.countries.get(country.named)):
+            fact = text.facts.all[place[0]]
+            label = Label(0.9, Code.INFERRED, f"follows from {fact.name}", fact.source(place[1]))
+            text.mark(country.start, country.end, label)

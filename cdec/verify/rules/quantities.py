@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cdec.verify.rules.annotated import Basis, Case, Finding, Mention, differs
-from cdec.verify.rules.lexicon import words
+from cdec.verify.grammar import word_set
+from cdec.verify.rules.annotated import AnnotatedText, Label, Mention, contradicts
 from cdec.verify.rules.lexicon.relations import Kind
 from cdec.verify.values.amounts import MEASURING, Quantity, implied_by, quantity_at
-from cdec.verify.values.terms import Sort
+from cdec.verify.values.terms import TokenType
+from cdec.verify.verifier import Code
 
 ROUNDING = 0.01  # the most that rounding may move a number, as a share of it
-_UNSTATED = words("money temperature share")
-_BOUNDS = words("under below over")
-_COMPARATIVES = words("less more fewer greater higher lower")
+_UNSTATED = word_set("money temperature share")
+_BOUNDS = word_set("under below over")
+_COMPARATIVES = word_set("less more fewer greater higher lower")
 _BOUNDING = _BOUNDS | {"than"}
 
 
@@ -22,25 +23,25 @@ class _Known(NamedTuple):
     dimensions: set[str]  # of its unit, or else of its field
 
 
-def check_quantities(case: Case) -> None:
-    if not MEASURING.isdisjoint(case.keys):
-        found = (quantity_at(case.terms, i) for i in range(len(case.terms)))
+def check_quantities(text: AnnotatedText) -> None:
+    if not MEASURING.isdisjoint(text.keys):
+        found = (quantity_at(text.terms, i) for i in range(len(text.terms)))
         if said := [q for q in found if q and (q.units or q.end > q.at + 1)]:
-            known = list(_known(case))
+            known = list(_known(text))
             for quantity in said:
-                _check(case, quantity, known)
-    if not _BOUNDING.isdisjoint(case.keys):
-        for mention in case.mentions:
-            _check_bound(case, mention)
+                _check(text, quantity, known)
+    if not _BOUNDING.isdisjoint(text.keys):
+        for mention in text.mentions:
+            _check_bound(text, mention)
 
 
-def _known(case: Case) -> Iterator[_Known]:
-    for number, fact in enumerate(case.facts.all):
+def _known(text: AnnotatedText) -> Iterator[_Known]:
+    for number, fact in enumerate(text.facts.all):
         terms = fact.value.terms
         if fact.value.dates or fact.kind is Kind.NAME:
             continue
         for position, term in enumerate(terms):
-            if term.sort is Sort.NUMBER and (quantity := quantity_at(terms, position)):
+            if term.type is TokenType.NUMBER and (quantity := quantity_at(terms, position)):
                 units, dimension = implied_by(fact.name)
                 if not quantity.units and len(terms) == quantity.end - position:
                     quantity = quantity._replace(units=units)
@@ -49,9 +50,9 @@ def _known(case: Case) -> Iterator[_Known]:
                 )
 
 
-def _check(case: Case, said: Quantity, known: list[_Known]) -> None:
-    facts, finding = case.facts.all, case.findings[said.at]
-    mention = next((m for m in case.mentions if m.start <= said.at < m.end), None)
+def _check(text: AnnotatedText, said: Quantity, known: list[_Known]) -> None:
+    facts, label = text.facts.all, text.labels[said.at]
+    mention = next((m for m in text.mentions if m.start <= said.at < m.end), None)
     own = range(
         min(said.at, said.unit_at) if said.units else said.at, max(said.end, said.unit_at + 1)
     )
@@ -60,26 +61,26 @@ def _check(case: Case, said: Quantity, known: list[_Known]) -> None:
     longer = mention is not None and (mention.start < own.start or mention.end > own.stop)
     if agreeing := [k for k in known if _agrees(said, k)]:
         if not longer:
-            _accept(case, said, own, agreeing)
+            _accept(text, said, own, agreeing)
         return
-    if not (said.units and finding and finding.basis is Basis.VALUE and finding.source):
+    if not (said.units and label and label.code is Code.VALUE and label.source):
         return
-    sources = {facts[n].name for n in mention.facts} if mention else {finding.source.field}
+    sources = {facts[n].name for n in mention.facts} if mention else {label.source.field}
     same = [k for k in known if _is_rounded(said, k.quantity.amount)]
     if any(
         not k.quantity.units and (not k.dimensions or k.dimensions & said.dimensions) for k in same
     ):
         return  # the record gives no unit to disagree with
     if alike := [k for k in same if k.dimensions & said.dimensions]:
-        case.findings[said.unit_at] = differs(facts[alike[0].fact], alike[0].quantity.at)
+        text.labels[said.unit_at] = contradicts(facts[alike[0].fact], alike[0].quantity.at)
     elif not longer and (same or all(f.kind is Kind.NAME for f in facts if f.name in sources)):
         rival = next((k for k in known if k.dimensions & said.dimensions), None)
         if rival:
-            case.findings[said.at] = differs(facts[rival.fact], rival.quantity.at)
+            text.labels[said.at] = contradicts(facts[rival.fact], rival.quantity.at)
         else:  # nothing is measured so, and the unit is the fault
             fact = facts[same[0].fact] if same else next(f for f in facts if f.name in sources)
-            case.findings[said.unit_at if same else said.at] = differs(fact)
-        _forget(case, own)
+            text.labels[said.unit_at if same else said.at] = contradicts(fact)
+        _forget(text, own)
 
 
 def _agrees(said: Quantity, known: _Known) -> bool:
@@ -108,38 +109,38 @@ def _is_rounded(said: Quantity, amount: float) -> bool:
     return error <= said.step / 2 and (scaled or error <= ROUNDING * abs(amount))
 
 
-def _accept(case: Case, said: Quantity, own: range, agreeing: list[_Known]) -> None:
+def _accept(text: AnnotatedText, said: Quantity, own: range, agreeing: list[_Known]) -> None:
     first = agreeing[0]
-    source = case.facts.all[first.fact].source(first.quantity.at)
+    source = text.facts.all[first.fact].source(first.quantity.at)
     exact = said.amount == first.quantity.amount
     for i in own:
-        finding = case.findings[i]
-        copied = finding and finding.basis is Basis.VALUE and finding.source
-        if not (finding and copied and copied.field == source.field):
-            case.mark(i, i + 1, Finding(1.0 if exact else 0.9, Basis.VALUE, "same amount", source))
+        label = text.labels[i]
+        copied = label and label.code is Code.VALUE and label.source
+        if not (label and copied and copied.field == source.field):
+            text.mark(i, i + 1, Label(1.0 if exact else 0.9, Code.VALUE, "same amount", source))
     numbers = frozenset(k.fact for k in agreeing)
-    inside = [m for m in case.mentions if own.start <= m.start and m.end <= own.stop]
+    inside = [m for m in text.mentions if own.start <= m.start and m.end <= own.stop]
     if len(inside) == 1 and inside[0].facts & numbers:
         inside[0].facts &= numbers
     else:
-        _forget(case, own)
-        case.mentions.append(Mention(said.at, said.end, numbers, True))
+        _forget(text, own)
+        text.mentions.append(Mention(said.at, said.end, numbers, True))
 
 
-def _forget(case: Case, own: range) -> None:
-    case.mentions[:] = [m for m in case.mentions if m.start < own.start or m.end > own.stop]
+def _forget(text: AnnotatedText, own: range) -> None:
+    text.mentions[:] = [m for m in text.mentions if m.start < own.start or m.end > own.stop]
 
 
-def _check_bound(case: Case, mention: Mention) -> None:
+def _check_bound(text: AnnotatedText, mention: Mention) -> None:
     """What costs exactly $40 does not cost "less than $40"."""
-    fact, finding = case.facts.all[min(mention.facts)], case.findings[mention.end - 1]
-    if not (mention.whole and finding and finding.support == 1 and fact.kind is Kind.AMOUNT):
+    fact, label = text.facts.all[min(mention.facts)], text.labels[mention.end - 1]
+    if not (mention.whole and label and label.support == 1 and fact.kind is Kind.AMOUNT):
         return
-    end = mention.start - (case.key(mention.start - 1) in MEASURING)
-    compared = case.key(end - 1) == "than" and case.key(end - 2) in _COMPARATIVES
+    end = mention.start - (text.key(mention.start - 1) in MEASURING)
+    compared = text.key(end - 1) == "than" and text.key(end - 2) in _COMPARATIVES
     start = end - 1 - compared
-    if (compared or case.key(start) in _BOUNDS) and case.key(start - 1) not in ("no", "not", "or"):
-        measure = quantity_at(case.terms, mention.start)
-        during = case.key(start) == "over" and measure and "duration" in measure.dimensions
-        if not during and case.key(start) not in fact.name.split("_"):
-            case.mark(start, end, differs(fact))
+    if (compared or text.key(start) in _BOUNDS) and text.key(start - 1) not in ("no", "not", "or"):
+        measure = quantity_at(text.terms, mention.start)
+        during = text.key(start) == "over" and measure and "duration" in measure.dimensions
+        if not during and text.key(start) not in fact.name.split("_"):
+            text.mark(start, end, contradicts(fact))

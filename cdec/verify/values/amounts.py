@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cdec.verify.grammar import SCALES
 from cdec.verify.rules.lexicon.units import CURRENCY_SIGNS, MEASURED, MEASURES, SHORT_SCALES
-from cdec.verify.values.terms import Sort, Term
+from cdec.verify.values.terms import Term, TokenType
 
 
 class Unit(NamedTuple):
@@ -51,7 +51,7 @@ MEASURING = frozenset([*_UNITS, *SHORT_SCALES, *_BETWEEN[1:]])
 
 
 def quantity_at(terms: Sequence[Term], i: int) -> Quantity | None:
-    if terms[i].sort is not Sort.NUMBER:
+    if terms[i].type is not TokenType.NUMBER:
         return None
     try:
         amount = float(terms[i].key)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cdec.verify.values.terms import Sort, Term, either_order, is_year
+from cdec.verify.values.terms import Term, TokenType, either_order, is_year
 
 _FILLERS = frozenset((",", ".", "of", "the", "-"))
 DATE_SIGNS = frozenset("年月日")
@@ -99,4 +99,6 @@ def _is_spaced_date(terms: Sequence[Term]) -> bool:
 
 def _is_day(term: Term) -> bool:
     key = term.key
-    return term.sort is Sort.NUMBER and len(key) <= 2 and key.isdecimal() and 1 <= int(key) <= 31
+    return (
+        term.type is TokenType.NUMBER and len(key) <= 2 and key.isdecimal() and 1 <= int(key) <= 31
+    )

@@ -12,8 +12,8 @@ from cdec.verify.grammar import FUNCTION_WORDS, MONTHS, NUMBER_WORDS
 from cdec.verify.rules.lexicon.wording import IRREGULAR
 
 
-class Sort(Enum):
-    MARK = "punctuation"
+class TokenType(Enum):
+    PUNCTUATION = "punctuation"
     FUNCTION = "function word"
     NUMBER = "number"
     WORD = "word"
@@ -22,9 +22,9 @@ class Sort(Enum):
 class Term(NamedTuple):
     key: str  # equal for `Zürich` and `zurich`, `1,200.0` and `1200`, `3rd` and `three`
     stem: str
-    sort: Sort
+    type: TokenType
     spelling: str  # folded, but as written
-    content: bool  # a word or a number; comparing sorts is too slow for the inner loops
+    content: bool  # a word or a number; comparing types is too slow for the inner loops
     month: int = 0  # 1-12 if the term can name a month
 
 
@@ -79,10 +79,10 @@ def terms_of(word: str, lang: str) -> tuple[Term, ...]:
         if digits := piece["number"] or piece["glued"]:
             terms.append(_number(digits, piece[0]))
         elif piece[0] == "&":
-            terms.append(Term("and", "and", Sort.FUNCTION, "&", False))
+            terms.append(Term("and", "and", TokenType.FUNCTION, "&", False))
         else:
             terms.append(_word(piece[0].replace(".", ""), lang))
-    return tuple(terms) or (Term(word, word, Sort.MARK, word, False),)
+    return tuple(terms) or (Term(word, word, TokenType.PUNCTUATION, word, False),)
 
 
 @lru_cache(maxsize=1 << 17)
@@ -95,6 +95,10 @@ def stem(word: str) -> str:
 
 def stems(words: frozenset[str]) -> frozenset[str]:
     return frozenset(map(stem, words))
+
+
+def is_punctuation(word: str) -> bool:
+    return terms_of(word, "en")[0].type is TokenType.PUNCTUATION
 
 
 def is_year(term: Term) -> bool:
@@ -115,11 +119,13 @@ def _full_range(years: re.Match[str]) -> str:
 def _word(word: str, lang: str) -> Term:
     if word in NUMBER_WORDS:
         key = str(NUMBER_WORDS[word])
-        return Term(key, key, Sort.FUNCTION if word == "one" else Sort.NUMBER, word, word != "one")
+        return Term(
+            key, key, TokenType.FUNCTION if word == "one" else TokenType.NUMBER, word, word != "one"
+        )
     month = MONTHS.get(word, 0)
     if word in FUNCTION_WORDS[lang] or "ぁ" <= word <= "ゖ":  # hiragana: particles and endings
-        return Term(word, word, Sort.FUNCTION, word, False, month)
-    return Term(word, stem(word), Sort.WORD, word, True, month)
+        return Term(word, word, TokenType.FUNCTION, word, False, month)
+    return Term(word, stem(word), TokenType.WORD, word, True, month)
 
 
 def _number(digits: str, spelling: str) -> Term:
@@ -131,13 +137,13 @@ def _number(digits: str, spelling: str) -> Term:
         digits = digits.rstrip("0").rstrip(".")
     key = digits.lstrip("0")
     key = "0" + key if key[:1] in ("", ".") else key
-    return Term(key, key, Sort.NUMBER, spelling, True)
+    return Term(key, key, TokenType.NUMBER, spelling, True)
 
 
 def _date(day: str, month: str, year: str, spelling: str) -> tuple[Term, ...]:
     name = _MONTH_KEYS[int(month)]
     return (
         _number(day, day),
-        Term(name, name, Sort.WORD, spelling, True, int(month)),
+        Term(name, name, TokenType.WORD, spelling, True, int(month)),
         _number(year, year),
     )

@@ -1,5 +1,1 @@
-"""What the audit knows before it has seen any data: general English, and some German."""
-
-
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+"""Word lists for the rules. They were fitted to WikiBio, E2E, WebNLG and product texts."""

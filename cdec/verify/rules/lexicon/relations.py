@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from cdec.verify.rules.lexicon import words
+from cdec.verify.grammar import word_set
 
 # "names | companions". A field whose name holds one of the names is announced in a text by any of
 # them. The companions are backed by such a field, but do not say which value comes next.
@@ -127,7 +127,7 @@ FRAMES = """
 OPPOSITES = (("birth", "death"),)
 
 # These parts of a field's name say nothing about which relation it is.
-VAGUE = words(
+VAGUE = word_set(
     """name number date place type title year total value id no code size current main part
     official full count range group subject article caption image time day month"""
 )
@@ -149,36 +149,36 @@ class Kind(StrEnum):
 
 
 KIND_WORDS = {
-    Kind.NAME: words("name subject fullname playername kurzname langname alias nickname"),
-    Kind.PERSON: words(
+    Kind.NAME: word_set("name subject fullname playername kurzname langname alias nickname"),
+    Kind.PERSON: word_set(
         """spouse author director producer creator founder leader manager coach architect editor
         wife husband supervisor predecessor successor children parents father mother relatives
         starring president mayor composer writer designer partner chairman advisor"""
     ),
-    Kind.BODY: words(
+    Kind.BODY: word_set(
         """club clubs team teams label employer company publisher manufacturer brand maker
         university college
         school mater institution institutions league organisation organization verein vereine"""
     ),
-    Kind.PLACE: words(
+    Kind.PLACE: word_set(
         """place city town country state county region province district location residence origin
         hometown address headquarters capital municipality birthplace near area ground ort
         land"""
     ),
-    Kind.TIME: words("date year years birthday datum jahr jahre"),
-    Kind.CLASS: words("occupation occupations profession type category position role job beruf"),
-    Kind.THING: words(
+    Kind.TIME: word_set("date year years birthday datum jahr jahre"),
+    Kind.CLASS: word_set("occupation occupations profession type category position role job beruf"),
+    Kind.THING: word_set(
         """instrument instruments genre genres sport religion material colour color ingredient
         ingredients award awards currency language food cuisine"""
     ),
-    Kind.QUALITY: words("rating price nationality citizenship status"),
+    Kind.QUALITY: word_set("rating price nationality citizenship status"),
 }
 
 # Before "name", these mean a name of the record's own subject.
-OWN_NAMES = words("birth full first last given native real other official short display")
+OWN_NAMES = word_set("birth full first last given native real other official short display")
 
 # After one of these and "in", "at" or "on" comes a place or a time.
-PLACING = words(
+PLACING = word_set(
     """born died located situated based headquartered buried lives lived resides raised founded
     established geboren gestorben"""
 )

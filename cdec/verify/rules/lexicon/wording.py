@@ -1,12 +1,12 @@
 """Words that carry a sentence without adding to it, and words that always add something."""
 
-from cdec.verify.rules.lexicon import words
+from cdec.verify.grammar import word_set
 
 # They link the record's values or name a broad class, so their absence from it proves nothing.
-LINKING = words(
+LINKING = word_set(
     """able according add addition additionally all allow along also alternative amount appear
     approximately area associate available base become became begin began belong better often bring
-    call called can carry case categorise categorize category cater certain check choice choose
+    call called can carry text categorise categorize category cater certain check choice choose
     class classify come came comes common compose comprise consider consist contain count cover
     create current currently describe design designate detail different employ equal equip
     establishment example exactly exist fall feature field figure find found fit follow form formal
@@ -25,7 +25,7 @@ LINKING = words(
 )
 
 # Praise, rank, status, colours and materials: never mere wording.
-CLAIMS = words(
+CLAIMS = word_set(
     """acclaimed amazing authentic award awesome awful beautiful beloved best bestseller bestselling
     brilliant celebrated charming comfortable controversial cosy cozy delicious disgraced
     distinguished durable elegant eminent excellent exceptional exclusive exquisite fabulous famed
@@ -99,7 +99,7 @@ SYNONYMS = """
 """
 
 # Units that leave a value a plain amount.
-UNITS = words("m cm mm km ft inch mile kg g mg lb oz l ml w v mb gb tb mah h min £ $ €")
+UNITS = word_set("m cm mm km ft inch mile kg g mg lb oz l ml w v mb gb tb mah h min £ $ €")
 
 IRREGULAR = {
     "wrote": "write", "written": "write", "built": "build", "led": "lead", "won": "win",

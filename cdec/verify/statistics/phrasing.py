@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cdec.faithful.cuts import AND, Text
 from cdec.records import Record
 from cdec.text.words import fold
 from cdec.verify import grammar
+from cdec.verify.grammar import AND
 from cdec.verify.rules.field_names import meaning_of
 from cdec.verify.rules.lexicon.relations import Kind
+from cdec.verify.shallow_parse import ShallowParse
 
 VALUE = "<value>"
 _SAME = {"an": "a", "was": "is", "were": "are", "war": "ist", "eine": "ein"}
@@ -31,7 +32,7 @@ class Stretch(NamedTuple):
     cut_right: bool
 
 
-def slots(text: Text) -> Iterator[Slot]:
+def slots(text: ShallowParse) -> Iterator[Slot]:
     """Each run of content words that function words lead to. A list's items share a lead."""
     lead, i = "", 0
     while i < len(text.words):
@@ -53,12 +54,12 @@ def slots(text: Text) -> Iterator[Slot]:
         i = end
 
 
-def stretches(record: Record, text: Text) -> Iterator[Stretch]:
+def stretches(record: Record, text: ShallowParse) -> Iterator[Stretch]:
     """Dates and the subject's names are left out: they have checks of their own."""
     i = 0
     while i < len(text.words):
         word, last = text.words[i], i
-        if word.source and word.evidence == "in the record" and text.is_content(i):
+        if word.source and word.reason.verbatim and text.is_content(i):
             field, index = word.source.field, word.source.index
             while (later := _next_in_value(text, last)) is not None:
                 last = later
@@ -73,7 +74,7 @@ def stretches(record: Record, text: Text) -> Iterator[Stretch]:
         i = last + 1
 
 
-def shapes(text: Text) -> list[str]:
+def shapes(text: ShallowParse) -> list[str]:
     """The words, with each that comes from the record as one symbol; and "" at both ends."""
     inner = (
         VALUE if word.source and text.is_content(i) else _SAME.get(text.keys[i], text.keys[i])
@@ -85,12 +86,12 @@ def shapes(text: Text) -> list[str]:
     return ["", *inner, ""]
 
 
-def _is_participle(text: Text, i: int) -> bool:
+def _is_participle(text: ShallowParse, i: int) -> bool:
     verbal = text.is_verb(i) and not text.keys[i].endswith("s")
     return verbal and (text.keys[i].endswith("ly") or not text.is_content(i + 1))
 
 
-def _next_in_value(text: Text, i: int) -> int | None:
+def _next_in_value(text: ShallowParse, i: int) -> int | None:
     here = text.words[i].source
     for j in range(i + 1, min(i + 3, len(text.words))):  # past one comma or hyphen
         there = text.words[j].source

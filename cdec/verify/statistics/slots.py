@@ -7,38 +7,38 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from cdec.faithful.cuts import Text
-from cdec.faithful.phrasing import Slot, shapes, slots, stretches
 from cdec.records import Record
 from cdec.results import Source
-from cdec.verify import Verdict
-from cdec.verify.grammar import INDEFINITE
-from cdec.verify.rules.annotated import Basis, language
+from cdec.verify.grammar import INDEFINITE, word_set
+from cdec.verify.rules.annotated import language
 from cdec.verify.rules.field_names import meaning_of
-from cdec.verify.rules.lexicon import words
 from cdec.verify.rules.lexicon.relations import Kind
+from cdec.verify.shallow_parse import ShallowParse
+from cdec.verify.statistics.phrasing import Slot, shapes, slots, stretches
 from cdec.verify.values.terms import terms_of
+from cdec.verify.verdict import Verdict
+from cdec.verify.verifier import Code, Flaw
 
 RARELY = 0.1  # a field stated in a smaller share of its texts is not worth stating
-_ENGLISH = words("the is was of and it with by from")
+_ENGLISH = word_set("the is was of and it with by from")
 _KNOWN_SLOT = 30  # uses, before what a slot has never held counts against a text
 _EXPECTED = 2.0  # times that chance alone would have put two words together
 _FIELD_SHARE = 0.1  # of the texts with a field, for any of its values to fit a place
 
 
-class Doubt(NamedTuple):
-    reason: str
+class Problem(NamedTuple):
+    message: str
     start: int = 0  # the words at fault, if some are
     end: int = 0
 
 
-class Habits:
+class SlotStatistics:
     def __init__(self, counts: Mapping[str, Mapping[str, int]]) -> None:
         """Tables of counts, by name. `add` shows what each holds."""
         self._counts = defaultdict(Counter[str], {k: Counter(v) for k, v in counts.items()})
 
     def add(self, record: Record, verdict: Verdict) -> None:
-        text, counts = Text(verdict.words), self._counts
+        text, counts = ShallowParse(verdict.words), self._counts
         counts["flaws"][verdict.flaw or ""] += 1
         counts["languages"][language(text.keys)] += 1
         counts["words"].update(text.keys[:-1])
@@ -102,10 +102,10 @@ class Habits:
     def is_flawed(self, verdict: Verdict) -> bool:
         """Headlines and labels, say, have no full stop."""
         flaws = self._counts["flaws"]
-        usual = verdict.flaw == "no full stop" and flaws["no full stop"] > flaws[""]
+        usual = verdict.flaw is Flaw.NO_FULL_STOP and flaws[Flaw.NO_FULL_STOP] > flaws[""]
         return verdict.flaw is not None and not usual
 
-    def oddities(self, text: Text) -> Iterator[Doubt]:
+    def oddities(self, text: ShallowParse) -> Iterator[Problem]:
         """What the corpus would have shown by now, if it were normal."""
         for slot in slots(text):
             # After "the" or "for" comes a name, and any name may.
@@ -114,19 +114,19 @@ class Habits:
                 for i in range(slot.start, slot.head + 1):
                     if not self._fits(text, slot, i):
                         reason = f"“{text.words[i].token}” is unusual after “{slot.lead}”"
-                        yield Doubt(reason, i, i + 1)
+                        yield Problem(reason, i, i + 1)
         for pair in map(" ".join, pairwise(shapes(text))):
             if not self._counts["pairs"][pair] and self._is_expected(pair):
-                yield Doubt(f"no training text has “{pair.strip()}”")
+                yield Problem(f"no training text has “{pair.strip()}”")
 
-    def fragments(self, record: Record, text: Text) -> Iterator[Doubt]:
+    def fragments(self, record: Record, text: ShallowParse) -> Iterator[Problem]:
         """Parts of values that the corpus does not use alone."""
         for first, last, field, cut_left, cut_right in stretches(record, text):
             if (cut_left and not self._mostly("starts", text.keys[first])) or (
                 cut_right and not self._mostly("ends", text.keys[last])
             ):
                 said = " ".join(word.token for word in text.words[first : last + 1])
-                yield Doubt(f"“{said}” is only a part of {field}", first, last + 1)
+                yield Problem(f"“{said}” is only a part of {field}", first, last + 1)
 
     def _mostly(self, table: str, word: str) -> bool:
         return self._counts[table][word] >= max(2, self._counts["copied"][word] / 2)
@@ -135,7 +135,7 @@ class Habits:
         counts, (left, right) = self._counts["shapes"], pair.split(" ")
         return counts[left] * counts[right] >= _EXPECTED * self._counts["all"]["shapes"] > 0
 
-    def _fits(self, text: Text, slot: Slot, i: int) -> bool:
+    def _fits(self, text: ShallowParse, slot: Slot, i: int) -> bool:
         """Known words speak for themselves; any other is judged by its field."""
         here, (word, *fields) = self._counts[_place(slot, i)], _fillers(text, i)
         if i == slot.head and (modifies := self._counts[_place(slot, -1)][word]) >= 5:
@@ -144,13 +144,15 @@ class Habits:
             return True  # it stands before the same word in the value
         offered = self._counts["offered"]
         usual = any(here[f] >= max(2, _FIELD_SHARE * offered[f[1:-1]]) for f in fields)
-        inferred = i < slot.head and (text.words[i].basis is Basis.INFERRED or text.is_people(i))
+        inferred = i < slot.head and (
+            text.words[i].reason.code is Code.INFERRED or text.is_people(i)
+        )
         return here[word] > 1 or usual or inferred
 
 
 def stated(record: Record, verdict: Verdict) -> set[str]:
     """The fields whose values the text states, with any that repeat those values."""
-    names = {w.source.field for w in verdict.words if w.source and w.basis is Basis.VALUE}
+    names = {w.source.field for w in verdict.words if w.source and w.reason.code is Code.VALUE}
     names.update(verdict.fields_covered)
     for day, month in pairwise(verdict.words):  # a day beside an invented month states nothing
         invented = not month.supported and terms_of(month.token, "en")[0].month
@@ -168,7 +170,7 @@ def _place(slot: Slot, i: int) -> str:
     return f"{'heads' if i == slot.head else 'modifiers'}: {slot.lead}"
 
 
-def _fillers(text: Text, i: int) -> list[str]:
+def _fillers(text: ShallowParse, i: int) -> list[str]:
     """A word, and the field that it comes from."""
     source = text.words[i].source if text.is_value(i) else None
     return [text.keys[i], f"<{source.field}>"] if source else [text.keys[i]]

@@ -4,32 +4,33 @@ import json
 from collections.abc import Sequence
 from functools import lru_cache
 
-from cdec.faithful.habits import Habits
 from cdec.phrases.record_table import RecordTable
 from cdec.records import Record
-from cdec.verify import Auditor
-from cdec.verify.grammar import NO, YES
-from cdec.verify.rules.cooccurrence import Corpus
-from cdec.verify.rules.lexicon import words
-from cdec.verify.rules.phrases import Phrases
+from cdec.verify.combiner import Auditor
+from cdec.verify.grammar import NO, YES, word_set
+from cdec.verify.rules.cooccurrence import CooccurrenceModel
+from cdec.verify.rules.verifier import RuleVerifier
+from cdec.verify.statistics.slots import SlotStatistics
 
 MOST_RECORDS = 20_000
 _TEXTS_FOR_HABITS = 6_000
-_BLANKS = words("n/a n.a. #n/a unknown null nan tbd tba tbc unspecified - -- – — ? ?? ???")
-_ANSWERS = dict.fromkeys(words("y t 1"), "yes") | dict.fromkeys(words("n f 0"), "no")
+_BLANKS = word_set("n/a n.a. #n/a unknown null nan tbd tba tbc unspecified - -- – — ? ?? ???")
+_ANSWERS = dict.fromkeys(word_set("y t 1"), "yes") | dict.fromkeys(word_set("n f 0"), "no")
 
 
-class Knowledge:
-    def __init__(self, corpus: Corpus, habits: Habits, table: RecordTable | None = None) -> None:
+class CorpusStatistics:
+    def __init__(
+        self, corpus: CooccurrenceModel, habits: SlotStatistics, table: RecordTable | None = None
+    ) -> None:
         self.corpus, self.habits, self.table = corpus, habits, table
-        self.auditor = Auditor(corpus, *([Phrases(table)] if table else []), strict=True)
+        self.auditor = Auditor(RuleVerifier(corpus, table, strict=True))
 
     @classmethod
-    def learn(cls, records: Sequence[Record]) -> "Knowledge":
-        corpus, habits = Corpus(records, strict=True), Habits({})
+    def learn(cls, records: Sequence[Record]) -> "CorpusStatistics":
+        corpus, habits = CooccurrenceModel(records, strict=True), SlotStatistics({})
         pairs = [(record, text) for record in records for text in record.references]
         pairs = pairs[:: len(pairs) // _TEXTS_FOR_HABITS + 1]
-        verdicts = Auditor(corpus, strict=True).audit_all(pairs)
+        verdicts = Auditor(RuleVerifier(corpus, strict=True)).audit_all(pairs)
         for (record, _), verdict in zip(pairs, verdicts, strict=True):
             habits.add(record, verdict)
         return cls(corpus, habits)
@@ -51,13 +52,17 @@ class Knowledge:
 
 
 @lru_cache(maxsize=4)
-def loads(text: str | None) -> Knowledge:
+def loads(text: str | None) -> CorpusStatistics:
     """With no text, the knowledge of a model that has learned nothing."""
     if text is None:
-        return Knowledge.learn(())
+        return CorpusStatistics.learn(())
     data = json.loads(text)
     table = RecordTable.from_json(data["phrases"]) if "phrases" in data else None
-    return Knowledge(Corpus.from_json(data["corpus"], strict=True), Habits(data["habits"]), table)
+    return CorpusStatistics(
+        CooccurrenceModel.from_json(data["corpus"], strict=True),
+        SlotStatistics(data["habits"]),
+        table,
+    )
 
 
 def with_table(text: str | None, table: RecordTable) -> str:

@@ -1,0 +1,76 @@
+"""Read what an audit needs: the records, the texts for each, and perhaps a training corpus."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+
+from cdec.errors import CdecError
+from cdec.metrics.hypotheses import read_system
+from cdec.records import ReadOptions, Record, normalise_name, read_records
+from cdec.records.roles import TEXT_NAMES
+from cdec.verify.rules.cooccurrence import CooccurrenceModel
+
+Texts = tuple[Record, Sequence[str]]
+
+
+def texts_to_audit(records: Iterable[Record], name: str, hyps: Sequence[str]) -> Iterator[Texts]:
+    """Pair each record with its line of each file in `hyps`, or else with its own texts."""
+    if hyps:
+        listed = list(records)
+        systems = [read_system(path, listed, name).texts for path in hyps]
+        if listed:
+            return zip(listed, zip(*systems, strict=True), strict=True)
+    else:
+        records, head = iter(records), []
+        for record in records:
+            head.append(record)
+            if record.references:  # then any record without a text is audited as an empty one
+                return ((r, r.references or ("",)) for r in chain(head, records))
+    raise CdecError(f"{name}: has no texts; give --hyp, or name them with --text-field")
+
+
+def read_with_corpus(
+    path: str, trainpref: str, options: ReadOptions, remembered: ReadOptions, has_hyps: bool
+) -> tuple[CooccurrenceModel, Iterable[Record]]:
+    """Learn from the corpus and open the input. A named column need be in only one of them.
+
+    The readers insist on the columns in their options, but not on those that are `remembered`.
+    """
+    optional = replace(
+        remembered,
+        text_field=options.text_field or remembered.text_field,
+        id_field=options.id_field or remembered.id_field,
+        ignore_fields=options.ignore_fields + remembered.ignore_fields,
+    )
+    unnamed = replace(options, text_field=None, id_field=None, ignore_fields=())
+    stream = read_records(trainpref, unnamed, need_text=True, remembered=optional)
+    corpus = CooccurrenceModel(stream)
+    if not corpus.records:
+        raise CdecError(f"{trainpref}: has no texts to learn from; give --text-field")
+    in_corpus = stream._reading.roles.seen
+
+    def unless_in_corpus(name: str | None) -> str | None:
+        return name if name and normalise_name(name) not in in_corpus else None
+
+    required = replace(
+        options,
+        text_field=unless_in_corpus(options.text_field),
+        id_field=unless_in_corpus(options.id_field),
+        ignore_fields=tuple(filter(unless_in_corpus, options.ignore_fields)),
+    )
+    optional = replace(
+        remembered,
+        text_field=remembered.text_field if required.text_field else optional.text_field,
+        id_field=remembered.id_field if required.id_field else optional.id_field,
+        ignore_fields=tuple(set(optional.ignore_fields) - set(required.ignore_fields)),
+    )
+    renamed = bool(options.text_field) and not required.text_field
+    records = read_records(path, required, need_text=renamed and not has_hyps, remembered=optional)
+    if not (renamed and has_hyps):
+        return corpus, records
+    # The input's own text, under another name, must not vouch for the texts under audit.
+    texts = set(TEXT_NAMES).difference(in_corpus)
+    return corpus, (
+        r if r.triples else r.with_facts([fact for fact in r.facts if fact.name not in texts])
+        for r in records
+    )

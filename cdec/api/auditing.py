@@ -1,0 +1,122 @@
+"""Audit texts against their records: choose the verifiers, run them, and keep totals."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, tee
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+
+from cdec.api.audit_inputs import Texts, read_with_corpus, texts_to_audit
+from cdec.faithful.cleaning import cleaned_record
+from cdec.phrases.folder import load_record_table
+from cdec.phrases.record_table import RecordTable
+from cdec.records import ReadOptions, Record, read_records, record_to_line
+from cdec.verify.combiner import Auditor
+from cdec.verify.confidence import ConfidenceVerifier
+from cdec.verify.divergence import Divergence
+from cdec.verify.entailment import DEFAULT_MODEL, EntailmentVerifier, load_judge
+from cdec.verify.rules.cooccurrence import MOST_TEXTS, CooccurrenceModel
+from cdec.verify.rules.verifier import RuleVerifier
+from cdec.verify.verdict import Verdict
+from cdec.verify.verifier import Verifier
+
+if TYPE_CHECKING:
+    from cdec.api.generation import Generator
+
+logger = logging.getLogger(__name__)
+
+Row = tuple[Record, list[Verdict]]
+
+
+class Audit:
+    """One pass over records and their texts. The totals grow as `rows` is consumed."""
+
+    def __init__(self, auditor: Auditor, texts: Iterable[Texts], fail_under: float = 0) -> None:
+        self.auditor, self._texts, self._fail_under = auditor, texts, fail_under
+        self.totals = Divergence()
+        self.failing: list[Verdict] = []
+
+    def rows(self) -> Iterator[Row]:
+        """Yield each record with the verdicts on its texts."""
+        ahead, behind = tee(self._texts)
+        stream = self.auditor.audit_all((record, text) for record, texts in ahead for text in texts)
+        for record, texts in behind:
+            verdicts = list(islice(stream, len(texts)))
+            for verdict in verdicts:
+                self.totals.add(record, verdict)
+            self.failing += [v for v in verdicts if v.faithfulness < self._fail_under]
+            yield record, verdicts
+
+    def rows_with_cleaned_copy(self, out: TextIO) -> Iterator[Row]:
+        """Like `rows`, but also write each record to `out` without its unsupported phrases."""
+        whole = kept = total = 0
+        for record, verdicts in self.rows():
+            copy = cleaned_record(self.auditor, record, verdicts)
+            if copy.references:
+                out.write(record_to_line(copy).decode())
+            whole += sum(verdict.text in copy.references for verdict in verdicts)
+            kept += len(copy.references)
+            total += len(verdicts)
+            yield record, verdicts
+        counts = whole, kept - whole, total - kept
+        logger.info("cleaned copy: %d texts whole, %d shortened, %d dropped", *counts)
+
+    def summary(self) -> dict[str, Any]:
+        """Return what `cdec-audit --summary --output-format jsonl` prints."""
+        return self.totals.report() | {"evidence": list(self.auditor.evidence)}
+
+
+def open_audit(
+    path: str,
+    options: ReadOptions,
+    hyps: Sequence[str] = (),
+    *,
+    trainpref: str | None = None,
+    is_training_set: bool = False,
+    phrases: Path | None = None,
+    model: str | None = None,
+    entailment: str | None = None,
+    fail_under: float = 0,
+) -> Audit:
+    """Prepare to audit the records at `path`. The arguments are `cdec-audit`'s flags.
+
+    Without `trainpref` or `hyps`, an input that `is_training_set` serves as its own corpus.
+    """
+    table = load_record_table(phrases) if phrases else None
+    generator, remembered = None, ReadOptions()
+    if model:
+        from cdec.api.generation import load  # imports torch
+
+        generator = load(model)
+        remembered = generator._trained.reader
+
+    records: Iterable[Record]
+    if trainpref:
+        corpus, records = read_with_corpus(path, trainpref, options, remembered, bool(hyps))
+    else:
+        corpus, records = None, read_records(path, options, remembered=remembered)
+        if is_training_set and not hyps:
+            head = list(islice(records, MOST_TEXTS))
+            corpus, records = CooccurrenceModel(head), chain(head, records)
+    texts = texts_to_audit(records, path, hyps)  # bad input fails before a model is downloaded
+    return Audit(load_auditor(entailment, corpus, table, generator), texts, fail_under)
+
+
+def load_auditor(
+    entailment: str | None = None,
+    corpus: CooccurrenceModel | None = None,
+    table: RecordTable | None = None,
+    generator: "Generator | None" = None,
+) -> Auditor:
+    """Combine the rules with whatever else is given. `entailment` is as in `entailment_model`."""
+    others: list[Verifier] = []
+    if generator:
+        others.append(ConfidenceVerifier(generator._force))
+    if name := entailment_model(entailment):
+        others.append(EntailmentVerifier(load_judge(name)))
+    return Auditor(RuleVerifier(corpus, table), *others)
+
+
+def entailment_model(name: str | None) -> str | None:
+    """Resolve the value of `--entailment`: None is no model, and "" is the default one."""
+    return DEFAULT_MODEL if name == "" else name

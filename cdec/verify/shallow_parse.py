@@ -1,0 +1,87 @@
+"""Guessing an audited text's structure from function words, endings and the audit's reasons."""
+
+from collections.abc import Sequence
+
+from cdec.text.words import fold
+from cdec.verify import grammar
+from cdec.verify.grammar import SENTENCE_ENDS
+from cdec.verify.rules.field_names import find_countries
+from cdec.verify.values.terms import stem, terms_of
+from cdec.verify.verdict import AuditedWord
+from cdec.verify.verifier import Code, Reason
+
+WordRange = tuple[int, int]  # indices of words, the end excluded
+
+_FUNCTION = frozenset().union(*grammar.FUNCTION_WORDS.values())
+
+
+class ShallowParse:
+    """`keys` are the folded words and then a full stop, so both ends of the text read as one."""
+
+    def __init__(self, audited: Sequence[AuditedWord]) -> None:
+        self.words = audited
+        self.keys = [fold(word.token) for word in audited] + ["."]
+
+    def is_content(self, i: int) -> bool:
+        key = self.keys[i]
+        return 0 <= i < len(self.words) and key not in _FUNCTION and not self.words[i].punctuation
+
+    def is_value(self, i: int) -> bool:
+        return self.is_content(i) and self.words[i].reason.code is Code.VALUE
+
+    def is_filler(self, i: int) -> bool:
+        """Did the audit have nothing to say about this word?"""
+        return self.words[i].reason == Reason(Code.NO_CLAIM)
+
+    def is_wrong(self, start: int, end: int) -> bool:
+        return any(
+            word.reason.code in (Code.CONTRADICTED, Code.WRONG_ROLE)
+            for word in self.words[start:end]
+        )
+
+    def is_verb(self, i: int) -> bool:
+        """A guess, for a word that is no value: "plays", "served", "born", "riding"."""
+        ending = self.keys[i].endswith(("ed", "s", "born", "known", "ing", "ly"))
+        return self.is_content(i) and not self.is_value(i) and ending
+
+    def names_field(self, i: int) -> bool:
+        """Is this word a part of a field's name, as "rating" is of `customer_rating`?"""
+        field = self.words[i].reason.field or ""
+        return stem(self.keys[i]) in map(stem, field.split("_"))
+
+    def is_people(self, i: int) -> bool:
+        """Is this "Welsh" in "a Welsh …"?"""
+        found = next(find_countries(terms_of(self.keys[i], "en")), None)
+        return bool(found and found.adjective) and self.keys[i - 1] in grammar.INDEFINITE
+
+    def can_end(self, i: int) -> bool:
+        """Can a phrase stop on this word? Not on a verb, as in "born [in Leeds]"."""
+        if self.is_people(i):
+            return False
+        if self.keys[i] in (")", '"') or self.is_value(i):
+            return True
+        backed = self.is_content(i) and self.words[i].reason.code in (Code.FIELD, Code.INFERRED)
+        return backed and not self.is_verb(i)
+
+    def sentence(self, inside: int) -> range:
+        first = max((i + 1 for i in range(inside) if self.keys[i] in SENTENCE_ENDS), default=0)
+        return range(first, next(i for i in self._onward(inside) if self.keys[i] in SENTENCE_ENDS))
+
+    def bracket(self, inside: int) -> range | None:
+        """The words in the brackets around this one."""
+        for i in reversed(range(self.sentence(inside).start, inside)):
+            if self.keys[i] in ("(", ")"):
+                opens = self.keys[i] == "(" and ")" in self.keys[inside:]
+                return range(i + 1, self.keys.index(")", inside)) if opens else None
+        return None
+
+    def run(self, start: int, end: int) -> WordRange:
+        """The span with the content words on both sides of it."""
+        while self.is_content(start) and self.is_content(start - 1):
+            start -= 1
+        while self.is_content(end - 1) and self.is_content(end):
+            end += 1
+        return start, end
+
+    def _onward(self, start: int) -> range:
+        return range(start, len(self.keys))

@@ -1,0 +1,76 @@
+import math
+
+import pytest
+
+from cdec.api.auditing import Audit
+from cdec.verify.combiner import Auditor
+from cdec.verify.verifier import Assessment, Code, Finding, Flaw, Reason
+
+from .marks import ADA, assert_marks, audit, record
+from .toy import NumberVerifier
+
+
+class Fixed:
+    """Gives every text one assessment, and notes the batches that it was given."""
+
+    evidence = ("fixed",)
+
+    def __init__(self, *findings, **rest):
+        self.assessment, self.batches = Assessment(findings, **rest), []
+
+    def verify(self, pairs):
+        self.batches.append(pairs)
+        return [self.assessment] * len(pairs)
+
+
+def finding(start, end, support, code=Code.CONTRADICTED):
+    return Finding(start, end, support, Reason(code, "any message"))
+
+
+def test_a_toy_verifier_runs_a_whole_audit():
+    texts = ["Ada, a sculptor, was born in 1815.", "Ada was born in 1816."]
+    run = Audit(Auditor(NumberVerifier()), [(record(ADA), texts)], fail_under=0.9)
+    ((_, (true, false)),) = run.rows()
+    assert (true.faithfulness, true.spans) == (1, ())
+    assert [(span.text, span.reason.code) for span in false.spans] == [("1816", "not_in_record")]
+    assert run.failing == [false]
+    assert (run.summary()["divergent"], run.summary()["evidence"]) == (50, ["numbers"])
+
+
+def test_any_verifier_can_mark_a_word_that_the_rules_back():
+    fields = {"name": "Orb", "weight": "1.5 kg"}
+    assert_marks(fields, "Orb weighs 1500 g.")
+    verdict = assert_marks(fields, "Orb weighs [[1500]] g.", NumberVerifier())
+    assert verdict.evidence == ("matching", "numbers")
+
+
+def test_only_the_main_verifier_backs_a_word_and_it_gets_the_others_advice():
+    main, other = Fixed(finding(0, 3, 0.1)), Fixed(finding(0, 6, 0.6, Code.NO_CLAIM))
+    verdict = Auditor(main, other).audit(record(ADA), "Ada is")
+    assert [word.support for word in verdict.words] == [0.1, 1.0]
+    assert main.batches[0][0].advice == list(other.assessment.findings)
+
+
+def test_a_span_takes_every_word_that_it_touches_and_the_weakest_reason():
+    verifier = Fixed(finding(5, 8, 0.4, Code.NOT_IN_RECORD), finding(9, 10, 0.2), penalty=0.3)
+    verdict = Auditor(verifier).audit(record(ADA), "Ada ran far away")
+    (span,) = verdict.spans
+    assert (span.text, span.support, span.reason.code) == ("ran far", 0.2, Code.CONTRADICTED)
+    assert verdict.faithfulness == pytest.approx(math.exp(-0.3 - 0.5 * 0.8))
+
+
+def test_verifiers_get_texts_in_batches():
+    verifier = Fixed()
+    assert len(list(Auditor(verifier).audit_all([(record(ADA), "Ada")] * 100))) == 100
+    assert list(map(len, verifier.batches)) == [64, 36]
+
+
+@pytest.mark.parametrize("text", ["", " . "])
+def test_no_verifier_can_pass_an_empty_text(text):
+    for verdict in (Auditor(Fixed()).audit(record(ADA), text), audit(ADA, text)):
+        assert (verdict.faithfulness, verdict.flaw) == (0, Flaw.EMPTY)
+
+
+def test_the_codes_are_stable():
+    codes = "value inferred field no_claim unsure not_in_record contradicted wrong_role"
+    assert list(Code) == codes.split()
