@@ -6,7 +6,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from cdec.errors import CdecError
 from cdec.text.pieces import NEEDS_TRANSFORMERS, Pieces
@@ -166,8 +166,23 @@ def _keep_layers(config: Any, side: str, wanted: int, name: str) -> None:
         setattr(config, key, wanted)
 
 
+class _WideRangeLinear(nn.Linear):
+    """Runs in float32 under fp16 autocast, because its outputs can pass fp16's limit of 65,504."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        device = input.device.type
+        if torch.is_autocast_enabled(device) and torch.get_autocast_dtype(device) == torch.float16:
+            with torch.autocast(device, enabled=False):
+                return super().forward(input.float())
+        return super().forward(input)
+
+
 def _streamline(module: Any) -> None:
-    for part in list(module.modules()):
+    # transformers names the layers that overflow fp16, such as T5's `wo`; autocast ignores that.
+    overflowing = module._keep_in_fp32_modules or ()
+    for path, part in list(module.named_modules()):
+        if type(part) is nn.Linear and path.rpartition(".")[2] in overflowing:
+            part.__class__ = _WideRangeLinear
         # Nothing reads it, and data-parallel training wants a gradient for every weight.
         if getattr(part, "pooler", None) is not None:
             part.pooler = None

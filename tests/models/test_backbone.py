@@ -1,6 +1,7 @@
 """Fetching a pretrained model and its tokeniser."""
 
 import pytest
+import torch
 
 from cdec.models import backbone
 
@@ -15,3 +16,16 @@ def fetch(name, family="seq2seq"):
 def test_weights_are_aligned_as_torch_aligns_its_own(checkpoints, kind, family):
     module = fetch(checkpoints / kind, family).module
     assert {weight.data_ptr() % 64 for weight in module.parameters()} == {0}
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_t5_survives_activations_beyond_the_range_of_fp16(checkpoints, stored):
+    fetched = fetch(checkpoints / "t5")
+    module = backbone.rebuild(backbone.describe("t5", fetched)) if stored else fetched.module
+    module.load_state_dict(fetched.module.state_dict())
+    # Flan-T5-small reaches 80,000 at this place.
+    module.encoder.block[0].layer[1].DenseReluDense.wo.weight.data *= 1e5
+    ids = torch.tensor([[5, 6, 7, 1]])
+    expected = module.eval()(input_ids=ids, labels=ids).loss.item()
+    with torch.autocast("cpu", torch.float16):
+        assert module(input_ids=ids, labels=ids).loss.item() == pytest.approx(expected, rel=0.01)
