@@ -1,5 +1,6 @@
 """The pretrained part of a model: fetching it, and building it again with no network."""
 
+import os
 from collections import defaultdict
 from pathlib import Path
 from types import ModuleType
@@ -38,10 +39,12 @@ def library() -> ModuleType:
 
 def from_hub(loader: Any, name: str, **options: Any) -> Any:
     """`name` is a model on the Hugging Face hub, or a folder that holds one."""
-    if name.startswith((".", "/", "~")) and not Path(name).is_dir():
+    # transformers would take `~/model` for a name on the hub. `Path` would drop a leading `./`.
+    place = os.path.expanduser(name)  # noqa: PTH111
+    if name.startswith((".", "/", "~")) and not Path(place).is_dir():
         raise CdecError(f"{name}: no such folder; give a model's folder or its name on the hub")
     try:
-        return loader.from_pretrained(name, trust_remote_code=False, **options)
+        return loader.from_pretrained(place, trust_remote_code=False, **options)
     except Exception as error:  # the hub, the network and each file format have their own
         cause = (str(error).strip() or type(error).__name__).splitlines()[0][:120]
         raise CdecError(

@@ -3,6 +3,7 @@
 import pytest
 import torch
 
+from cdec.errors import CdecError
 from cdec.models import backbone
 
 
@@ -29,3 +30,10 @@ def test_t5_survives_activations_beyond_the_range_of_fp16(checkpoints, stored):
     expected = module.eval()(input_ids=ids, labels=ids).loss.item()
     with torch.autocast("cpu", torch.float16):
         assert module(input_ids=ids, labels=ids).loss.item() == pytest.approx(expected, rel=0.01)
+
+
+def test_a_path_may_start_at_the_home_folder(checkpoints, monkeypatch):
+    monkeypatch.setenv("HOME", str(checkpoints))
+    assert fetch("~/t5").module.config.model_type == "t5"
+    with pytest.raises(CdecError, match="~/absent: no such folder"):
+        fetch("~/absent")
