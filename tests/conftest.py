@@ -79,7 +79,7 @@ def small_data(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def checkpoints(tmp_path_factory):
-    """A folder that holds `t5`, `bart` and `bert`."""
+    """A folder that holds `t5`, `byt5`, `bart` and `bert`."""
     from tests.pretrained import write_checkpoints
 
     return write_checkpoints(tmp_path_factory.mktemp("pretrained"))

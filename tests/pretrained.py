@@ -1,4 +1,4 @@
-"""Tiny random checkpoints with the three kinds of tokeniser, so that no test downloads."""
+"""Tiny random checkpoints with each kind of tokeniser, so that no test downloads."""
 
 import string
 
@@ -64,4 +64,9 @@ def write_checkpoints(folder):
         model, tokenizer = make()
         model.save_pretrained(folder / name)
         hub.PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder / name)
+    # ByT5 has no vocabulary file.
+    sizes = {"d_model": 16, "d_kv": 8, "d_ff": 32, "num_layers": 2, "num_heads": 2}
+    config = hub.T5Config(vocab_size=384, decoder_start_token_id=0, **sizes)
+    hub.T5ForConditionalGeneration(config).save_pretrained(folder / "byt5")
+    hub.ByT5Tokenizer().save_pretrained(folder / "byt5")
     return folder

@@ -10,9 +10,9 @@ import torch
 from torch import Tensor, nn
 
 from cdec.errors import CdecError
-from cdec.text.pieces import NEEDS_TRANSFORMERS, Pieces
+from cdec.text.pieces import NEEDS_TRANSFORMERS, Pieces, byte_definition
 
-_MOST_PIECES = 512
+_MOST_PIECES, _MOST_BYTES = 512, 1024
 _LAYER_COUNTS = {  # what each family of configurations calls them
     "encoder": ("num_layers", "encoder_layers", "num_hidden_layers", "n_layers"),
     "decoder": ("num_decoder_layers", "decoder_layers", "num_hidden_layers"),
@@ -83,12 +83,26 @@ def fetch(name: str, family: str, layers: tuple[int, int], dropout: float | None
     # and some CPUs' matrix kernels then round differently than for a model that `rebuild` made.
     for weight in module.parameters():
         weight.data = weight.data.clone()
-    tokenizer = from_hub(hub.AutoTokenizer, name)
+    return Fetched(module, _fetch_pieces(name, config), layers)
+
+
+def fetch_tokenizer(name: str) -> Any:
+    """Where the files are missing, transformers makes a tokeniser that knows no word."""
+    tokenizer = from_hub(library().AutoTokenizer, name)
+    if "x" not in tokenizer.decode(tokenizer.encode("x", add_special_tokens=False)):
+        raise CdecError(f"{name}: has no vocabulary; save the model's tokeniser beside it")
+    return tokenizer
+
+
+def _fetch_pieces(name: str, config: Any) -> Pieces:
+    tokenizer = fetch_tokenizer(name)
+    if isinstance(tokenizer, library().ByT5Tokenizer):
+        return Pieces(byte_definition(), _MOST_BYTES)
     if not hasattr(tokenizer, "backend_tokenizer"):
         raise CdecError(f"{name}: has no tokenizer.json; give a model that has one")
     # RoBERTa's first two positions are not for tokens.
     limit = min(getattr(config, "max_position_embeddings", _MOST_PIECES + 2) - 2, _MOST_PIECES)
-    return Fetched(module, Pieces(tokenizer.backend_tokenizer.to_str(), limit), layers)
+    return Pieces(tokenizer.backend_tokenizer.to_str(), limit)
 
 
 def describe(name: str, fetched: Fetched) -> dict[str, Any]:

@@ -18,7 +18,6 @@ from cdec.text.words import fold
 # Two more columns, with a row for each piece: its id, and the unit that it is part of. Both have
 # RESERVED added, and the owner is 0 for the pieces of a field's name.
 PIECE, OWNER = COLUMNS, COLUMNS + 1
-_PIECES_A_WORD = 2.5  # an allowance; English takes about 1.5
 
 
 @dataclass(frozen=True)
@@ -110,7 +109,7 @@ class WritesPieces(ReadsPieces):
 
     @property
     def longest_output(self) -> int:
-        return round(_PIECES_A_WORD * self.longest_text) + 8
+        return round(self.pieces.most_a_word * self.longest_text) + 8
 
     @cached_property
     def _vocabulary(self) -> tuple[dict[str, str], dict[str, str]]:

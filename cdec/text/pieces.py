@@ -27,6 +27,9 @@ class Pieces:
         self.definition, self.limit = definition, limit
         data = json.loads(definition) | {"truncation": None, "padding": None}
         self._marks_continuations = data["model"]["type"] == "WordPiece"
+        # A generous allowance for the length of a text; English takes about 1.5 pieces, or 5 bytes.
+        only_bytes = data["model"].get("byte_fallback") and data["model"].get("merges") == []
+        self.most_a_word = 10 if only_bytes else 2.5
         if self._marks_continuations:
             data["pre_tokenizer"] = None  # or "hip-hop" would come back as three words
             data["model"]["max_input_chars_per_word"] = _LONGEST_WORD
@@ -72,6 +75,24 @@ class Pieces:
             return word
         near = "".join(c if self._survives(_FILLER + c) else _plain_letter(c) for c in word)
         return near if self._survives(near) else _FILLER
+
+
+def byte_definition() -> str:
+    """A `tokenizer.json` for ByT5, which ships none: three symbols, then one id for each byte."""
+    from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
+
+    symbols = ["<pad>", "</s>", "<unk>"]
+    # `ByteLevel` writes a printable byte as itself, and the others, in order, from U+0100 on.
+    alphabet = sorted(pre_tokenizers.ByteLevel.alphabet())
+    substitutes = (letter for letter in alphabet if ord(letter) > 255)
+    letters = [chr(byte) if chr(byte) in alphabet else next(substitutes) for byte in range(256)]
+    ids = {piece: id_ for id_, piece in enumerate(symbols + letters)}
+    tokenizer = Tokenizer(models.BPE(ids, [], byte_fallback=True))
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = decoders.ByteLevel()
+    tokenizer.post_processor = processors.TemplateProcessing("$A </s>", None, [("</s>", 1)])
+    tokenizer.add_special_tokens(symbols)
+    return str(tokenizer.to_str())
 
 
 def _plain_letter(character: str) -> str:

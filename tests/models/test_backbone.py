@@ -1,7 +1,10 @@
 """Fetching a pretrained model and its tokeniser."""
 
+import shutil
+
 import pytest
 import torch
+import transformers
 
 from cdec.errors import CdecError
 from cdec.models import backbone
@@ -37,3 +40,22 @@ def test_a_path_may_start_at_the_home_folder(checkpoints, monkeypatch):
     assert fetch("~/t5").module.config.model_type == "t5"
     with pytest.raises(CdecError, match="~/absent: no such folder"):
         fetch("~/absent")
+
+
+@pytest.mark.parametrize(
+    ("kind", "family"), [("t5", "seq2seq"), ("bart", "seq2seq"), ("bert", "bert_to_bert")]
+)
+def test_a_model_saved_without_its_tokeniser_is_refused(checkpoints, tmp_path, kind, family):
+    bare = shutil.copytree(
+        checkpoints / kind, tmp_path / kind, ignore=shutil.ignore_patterns("tok*")
+    )
+    with pytest.raises(CdecError, match="has no vocabulary"):
+        fetch(bare, family)
+
+
+def test_byt5_gets_the_ids_that_transformers_gives_it(checkpoints):
+    pieces, theirs = fetch(checkpoints / "byt5").pieces, transformers.ByT5Tokenizer()
+    for word in ("poet", "łódź", "胡", "🙂", "".join(map(chr, range(1, 0x800)))):
+        assert [*pieces.head, *pieces.ids(word), *pieces.tail] == theirs.encode(f" {word}")
+    assert pieces.word(pieces.ids("łódź")) == pieces.stand_in("łódź") == "łódź"
+    assert pieces.most_a_word > len(pieces.ids("average"))

@@ -22,6 +22,7 @@ SYSTEMS = [
     *((arch, None) for arch in flags.ARCHITECTURES if flags.family(arch) not in flags.PRETRAINED),
     *((arch, "bert") for arch in ("confident_bert_to_rnn", "bert_to_bert")),
     *((arch, kind) for arch in ("seq2seq", "confident_seq2seq") for kind in ("t5", "bart")),
+    ("seq2seq", "byt5"),
 ]
 RECORDS = [Record(i, tuple(table.items()), (text,)) for i, (table, text) in enumerate(toy.PAIRS)]
 
