@@ -138,7 +138,7 @@ def _train_on_records(args: argparse.Namespace) -> None:
 
 def _translate(args: argparse.Namespace) -> None:
     from cdec.phrases.translating import Translator
-    from cdec.records.source import read_lines
+    from cdec.records.input_file import read_lines
 
     with common.open_output(args.output, args.overwrite) as out:
         for line in Translator(args.path).translate(read_lines(args.input), args.beam):

@@ -47,7 +47,7 @@ def read_with_corpus(
     corpus = CooccurrenceModel(stream)
     if not corpus.records:
         raise CdecError(f"{trainpref}: has no texts to learn from; give --text-field")
-    in_corpus = stream._reading.roles.seen
+    in_corpus = stream.columns
 
     def unless_in_corpus(name: str | None) -> str | None:
         return name if name and normalise_name(name) not in in_corpus else None

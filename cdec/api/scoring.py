@@ -13,7 +13,7 @@ from cdec.metrics.hypotheses import System
 from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.scoring import Scorer, compare
 from cdec.records import ReadOptions, Record, read_records
-from cdec.records.source import read_lines
+from cdec.records.input_file import read_lines
 from cdec.text.words import Tokeniser, looks_tokenised
 from cdec.verify.combiner import Auditor
 from cdec.verify.divergence import Divergence

@@ -1,1 +1,1 @@
-"""BLEU, PARENT and significance. Internal."""
+"""BLEU, PARENT and significance tests."""

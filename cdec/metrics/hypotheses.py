@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from cdec.errors import CdecError
 from cdec.records import Record
-from cdec.records.source import read_lines
+from cdec.records.input_file import read_lines
 
 
 class System(NamedTuple):

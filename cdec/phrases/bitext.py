@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cdec.errors import CdecError
-from cdec.records.source import read_lines
+from cdec.records.input_file import read_lines
 
 logger = logging.getLogger(__name__)
 

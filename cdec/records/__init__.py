@@ -1,4 +1,4 @@
-"""The `Record` type and one reader a format. Internal: these names may change in any release."""
+"""The `Record` type, and one reader for each format."""
 
 from cdec.records.names import normalise_name
 from cdec.records.objects import records_from_objects

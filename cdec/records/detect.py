@@ -1,16 +1,16 @@
-"""Telling an input's format from its first bytes and its name."""
+"""Detect an input's format from its first bytes and its name."""
 
 import json
 import re
 from itertools import islice
 
 from cdec.errors import CdecError
-from cdec.records.json_shapes import could_wrap
+from cdec.records.input_file import InputFile
+from cdec.records.json_wrappers import could_wrap
 from cdec.records.locate import format_by_suffix
-from cdec.records.source import Source
 
 _BINARY = {b"PK\x03\x04": "xlsx", b"PAR1": "parquet"}
-_UNREAD = {
+_UNSUPPORTED = {
     b"\xd0\xcf\x11\xe0": "an .xls or password-protected workbook; save it as a plain .xlsx or CSV",
     b"BZh91AY": "compressed with bzip2; unpack it, or use gzip",
     b"\xfd7zXZ": "compressed with xz; unpack it, or use gzip",
@@ -22,12 +22,12 @@ _CELLS = re.compile(r"[,;\t|]|\w\[")
 _JSON = re.compile(r'\{\s*("|\}|$)|\[\s*(\{|\]|$)')
 
 
-def detect(source: Source, fallback: str | None) -> str:
-    """The container's format. Its reader may find a corpus's layout inside, such as E2E."""
+def detect(source: InputFile, fallback: str | None) -> str:
+    """Return the file's format. Its reader may then find a corpus's layout in it, such as E2E."""
     for magic, format in _BINARY.items():
         if source.head.startswith(magic):
             return format
-    for magic, advice in _UNREAD.items():
+    for magic, advice in _UNSUPPORTED.items():
         if source.head.startswith(magic):
             raise CdecError(f"{source.name}: is {advice}")
     named = format_by_suffix(source.path) if source.path else None
@@ -55,10 +55,10 @@ def detect(source: Source, fallback: str | None) -> str:
     raise CdecError(f"{source.name}: cannot tell what format this is; name it with --format")
 
 
-def _has_cells(source: Source) -> bool:
-    """Prose has commas too, so most lines must have one; but a pipe is not kept waiting."""
+def _has_cells(source: InputFile) -> bool:
+    """Whether most lines hold a delimiter. From a pipe, which must not wait, one is enough."""
     lines = (line for line in source.peek() if line.strip())
-    if source.live:
+    if source.is_stream:
         return any(map(_CELLS.search, islice(lines, 5)))
     found = [bool(_CELLS.search(line)) for line in islice(lines, 50)]
     return 2 * sum(found) > len(found)

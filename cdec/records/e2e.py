@@ -5,19 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from cdec.errors import CdecError
+from cdec.records.builder import Cells, RecordBuilder
+from cdec.records.input_file import InputFile
 from cdec.records.limits import BadRow, quote
 from cdec.records.names import field_name
-from cdec.records.reading import Pairs, Reading
 from cdec.records.record import Record
-from cdec.records.source import Source
 
 _COLUMNS = ("mr", "meaning_representation")
 _SLOT = re.compile(r"([^\[\],]+)\[([^\[\]]*)\]\s*(?:,|\Z)")
 _BARE = re.compile(r'"?\w[\w ]*\w\[[^\[\]]*\](, |"?$)')
 
 
-def parse(text: str) -> Pairs:
-    """The fields of `name[Aromi], area[riverside]`."""
+def parse(text: str) -> Cells:
+    """Parse `name[Aromi], area[riverside]` into fields."""
     fields = []
     at = 0
     while at < len(text):
@@ -35,7 +35,7 @@ def is_bare(first: str, second: str) -> bool:
     return line.endswith(("]", ']"')) and bool(_BARE.match(line))
 
 
-def bare_rows(source: Source) -> Iterator[tuple[str, list[str]]]:
+def bare_rows(source: InputFile) -> Iterator[tuple[str, list[str]]]:
     has_header = False
     for number, line in source.lines():
         if not (cell := line.strip().strip('"')):
@@ -47,28 +47,28 @@ def bare_rows(source: Source) -> Iterator[tuple[str, list[str]]]:
 
 
 def applies(
-    names: list[str], sample: Sequence[list[str] | BadRow], where: str, reading: Reading
+    names: list[str], sample: Sequence[list[str] | BadRow], where: str, builder: RecordBuilder
 ) -> bool:
     """Whether a table is E2E. A column that is merely called `MR` is not enough."""
     index = next((i for i, name in enumerate(names) if name in _COLUMNS), None)
-    stated = reading.options.format
+    stated = builder.options.format
     if stated == "e2e" and index is None:
         raise CdecError(f"{where}: E2E needs a column called mr; add it, or leave out --format")
     if stated or index is None:
         return stated == "e2e"
     cells = (row[index] for row in sample if isinstance(row, list) and index < len(row))
     if any(_SLOT.match(cell.strip()) for cell in cells):
-        reading.format = "e2e"
+        builder.format = "e2e"
         return True
     return False
 
 
 def group(
-    rows: Iterator[tuple[str, Pairs, Pairs]], reading: Reading, *, merge: bool = True
+    rows: Iterator[tuple[str, Cells, Cells]], builder: RecordBuilder, *, merge: bool = True
 ) -> Iterator[Record]:
-    """One record for each distinct set of fields, in first-seen order; or else one a row."""
-    roles = reading.roles
-    groups: dict[Pairs, tuple[Record, list[str]]] = {}
+    """Merge rows with the same fields into one record, in first-seen order, if `merge` is set."""
+    roles = builder.roles
+    groups: dict[Cells, tuple[Record, list[str]]] = {}
     waiting: list[tuple[Record, list[str]]] = []
     for where, named, columns in rows:
         cells = dict(named)
@@ -81,19 +81,19 @@ def group(
             if is_new:
                 own = tuple(pair for pair in columns if field_name(pair[0]) == column)
                 id = cells.get(roles.id or "")
-                groups[fields] = reading.structured(fields, id=id, columns=own), []
+                groups[fields] = builder.from_fields(fields, id=id, columns=own), []
         except BadRow as fault:
-            reading.reject(where, fault)
+            builder.reject(where, fault)
             continue
         record, references = groups[fields] if merge else groups.pop(fields)
         references += (value for name, value in named if name == roles.text and value)
         if not merge or (is_new and not waiting and roles.text not in cells):
-            yield _with(record, references)  # no later row can add to it
+            yield _with_references(record, references)  # no later row can add to it
         elif is_new:
             waiting.append((record, references))
     for record, references in waiting:
-        yield _with(record, references)
+        yield _with_references(record, references)
 
 
-def _with(record: Record, references: list[str]) -> Record:
+def _with_references(record: Record, references: list[str]) -> Record:
     return replace(record, references=(*record.references, *references))

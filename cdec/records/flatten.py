@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from cdec.records.limits import MAX_DEPTH, MAX_FIELDS, TOO_DEEP, TOO_MANY, BadRow
 from cdec.records.names import field_name
 from cdec.records.record import KeyPath
-from cdec.records.values import clean, is_nested, spell
+from cdec.records.values import clean, is_nested, to_text
 
 
 class Leaf(NamedTuple):
@@ -30,7 +30,7 @@ def _add(
         raise BadRow(TOO_DEEP)
     count = len(leaves)
     if not is_nested(value):
-        leaves.append(Leaf(name, clean(spell(value)), parents, path))
+        leaves.append(Leaf(name, clean(to_text(value)), parents, path))
     elif isinstance(value, Mapping):
         inner = (*parents, name) if name else parents
         for key, item in value.items():

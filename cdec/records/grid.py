@@ -1,4 +1,4 @@
-"""Records from rows of cells: finding the header, and holding each row to it."""
+"""Turn rows of cells into records: find the header, and check each row against it."""
 
 import logging
 import re
@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from cdec.errors import CdecError
-from cdec.records import doubts, e2e
-from cdec.records.header_search import Row, count_filled, header_index
+from cdec.records import e2e, suspect_rows
+from cdec.records.builder import Cells, RecordBuilder
+from cdec.records.header import Row, count_filled, find_header
 from cdec.records.limits import MAX_FIELDS, TOO_MANY, BadRow, quote
 from cdec.records.names import field_name
-from cdec.records.reading import Pairs, Reading
 from cdec.records.record import Record
 from cdec.records.values import check_characters, clean
 
@@ -20,15 +20,20 @@ _ROW_NUMBERS = re.compile(r"|unnamed:_0")  # the heading that pandas gives its i
 
 
 def read_grid(
-    rows: Iterator[tuple[str, Row]], name: str, reading: Reading, ahead: int, *, pad: bool = False
+    rows: Iterator[tuple[str, Row]],
+    name: str,
+    builder: RecordBuilder,
+    ahead: int,
+    *,
+    pad: bool = False,
 ) -> Iterator[Record]:
-    """The header is among the first `ahead` rows that are not blank. `pad` allows short rows."""
+    """Look for the header in the first `ahead` rows. `pad` fills short rows with blanks."""
     start = list(islice(rows, ahead))
     while not any(count_filled(row) for _, row in start):
         start = list(islice(rows, max(ahead, 1)))
         if not start:
             return
-    top = header_index([row for _, row in start])
+    top = find_header([row for _, row in start])
     where, cells = start[top]
     if any(count_filled(row) for _, row in start[:top]):
         logger.warning("%s: taken as the header; the lines above it are not read", where)
@@ -37,23 +42,23 @@ def read_grid(
         header = _Header(cells, [row for _, row in body], pad)
     except BadRow as fault:
         raise CdecError(f"{where}: {fault}") from None
-    doubts.check_top(where, header.cells, body)
-    is_e2e = e2e.applies(header.names, [row for _, row in body], where, reading)
-    reading.roles.see(filter(None, header.names), name, are_fields=not is_e2e)
-    reading.roles.check(name, complete=not is_e2e)  # E2E's fields are not columns
-    checked = _checked(chain(body, rows), header, reading)
+    suspect_rows.warn_of_first_rows(where, header.cells, body)
+    is_e2e = e2e.applies(header.names, [row for _, row in body], where, builder)
+    builder.roles.add_columns(filter(None, header.names), name, are_fields=not is_e2e)
+    builder.roles.check(name, complete=not is_e2e)  # E2E's fields are not columns
+    checked = _valid_rows(chain(body, rows), header, builder)
     if is_e2e:
-        yield from e2e.group(checked, reading)
+        yield from e2e.group(checked, builder)
     else:
         for _, named, columns in checked:
-            yield reading.flat(named, columns)
+            yield builder.from_row(named, columns)
 
 
 class _Header:
     def __init__(self, cells: Row, sample: list[Row], pad: bool):
         if isinstance(cells, BadRow):
             raise cells
-        self.cells = cells[: _extent(cells)]
+        self.cells = cells[: _filled_width(cells)]
         if len(self.cells) > MAX_FIELDS:
             raise BadRow(TOO_MANY)
         check_characters("".join(cells))
@@ -79,13 +84,13 @@ class _Header:
             first[name] = cell
 
     def is_blank(self, row: Row) -> bool:
-        """In a CSV of one column, `""` is how an empty record is told from a blank line."""
+        """Whether to skip the row. In a CSV of one column, `""` is an empty record, not a blank."""
         if isinstance(row, BadRow) or "".join(row).strip():
             return False
         return self._pad or len(self.names) > 1 or row != [""]
 
-    def apply(self, row: Row) -> tuple[Pairs, Pairs]:
-        """A row's (name, clean value) cells, and its columns as written."""
+    def apply(self, row: Row) -> tuple[Cells, Cells]:
+        """Return a row's (field name, clean value) cells, and its columns as they were written."""
         if isinstance(row, BadRow):
             raise row
         width = len(self.names)
@@ -95,11 +100,9 @@ class _Header:
             raise BadRow(
                 f"the row has {len(row)} of the header's {width} cells; add the missing ones"
             )
-        if _extent(row) > width:
+        if (filled := _filled_width(row)) > width:
             cure = "quote a value that holds the delimiter, or " * (not self._pad)
-            raise BadRow(
-                f"the row has {_extent(row)} cells and the header {width}; {cure}add a heading"
-            )
+            raise BadRow(f"the row has {filled} cells and the header {width}; {cure}add a heading")
         for i in self._unnamed:
             if row[i].strip():
                 raise BadRow(f"column {i + 1} holds {quote(row[i])} but has no heading; add one")
@@ -107,9 +110,9 @@ class _Header:
         return named, tuple((self.cells[i], row[i]) for i in self._kept)
 
 
-def _checked(
-    rows: Iterator[tuple[str, Row]], header: _Header, reading: Reading
-) -> Iterator[tuple[str, Pairs, Pairs]]:
+def _valid_rows(
+    rows: Iterator[tuple[str, Row]], header: _Header, builder: RecordBuilder
+) -> Iterator[tuple[str, Cells, Cells]]:
     gap = None
     has_warned = False
     for where, row in rows:
@@ -125,12 +128,12 @@ def _checked(
         try:
             named, columns = header.apply(row)
         except BadRow as fault:
-            reading.reject(where, fault)
+            builder.reject(where, fault)
             continue
-        doubts.check_total(where, [cell for _, cell in columns])
+        suspect_rows.warn_of_totals(where, [cell for _, cell in columns])
         yield where, named, columns
 
 
-def _extent(row: list[str]) -> int:
+def _filled_width(row: list[str]) -> int:
     """The row's length without its trailing blanks."""
     return next((n for n in range(len(row), 0, -1) if row[n - 1].strip()), 0)

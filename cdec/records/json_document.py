@@ -5,22 +5,22 @@ import re
 from collections.abc import Iterator
 
 from cdec.errors import CdecError
+from cdec.records.builder import RecordBuilder
+from cdec.records.input_file import InputFile
 from cdec.records.json_lines import DECODER, describe
-from cdec.records.json_shapes import could_wrap, unwrap
+from cdec.records.json_wrappers import could_wrap, unwrap
 from cdec.records.limits import MAX_LINE, TOO_DEEP
 from cdec.records.mappings import read_mappings
-from cdec.records.reading import Reading
 from cdec.records.record import Record
-from cdec.records.source import Source
 
 _VISIBLE = re.compile(r"\S")
 
 
-def read(source: Source, reading: Reading) -> Iterator[Record]:
-    return read_mappings(_objects(source), source.name, reading, live=source.live)
+def read(source: InputFile, builder: RecordBuilder) -> Iterator[Record]:
+    return read_mappings(_objects(source), source.name, builder, is_stream=source.is_stream)
 
 
-def _objects(source: Source) -> Iterator[tuple[str, object]]:
+def _objects(source: InputFile) -> Iterator[tuple[str, object]]:
     scanner = _Scanner(source)
     first = True
     while scanner.peek():
@@ -35,7 +35,7 @@ def _objects(source: Source) -> Iterator[tuple[str, object]]:
         else:
             where, item = scanner.value()
             # Looking for a second value would keep a pipe's first record waiting.
-            is_only = first and (not source.live or could_wrap(item)) and not scanner.peek()
+            is_only = first and (not source.is_stream or could_wrap(item)) and not scanner.peek()
             inner = unwrap(item, source.name) if is_only else None
             if inner is None:
                 yield where, item
@@ -47,7 +47,7 @@ def _objects(source: Source) -> Iterator[tuple[str, object]]:
 class _Scanner:
     """Feeds the standard decoder one value at a time, so that only that value is in memory."""
 
-    def __init__(self, source: Source):
+    def __init__(self, source: InputFile):
         self.line = 1
         self._source = source
         self._pieces = source.pieces()

@@ -16,16 +16,16 @@ TOO_DEEP = f"the record is nested more than {MAX_DEPTH} levels deep; flatten it"
 
 
 class BadRow(Exception):
-    """The cause and cure of one row's fault. The reader adds the place, or skips the row."""
+    """A malformed row. The message is its cause and cure; the reader adds the place or skips it."""
 
 
 def quote(value: object) -> str:
-    """A piece of the input, short and on one line, for a message."""
+    """Quote a piece of the input for a message, short and on one line."""
     text = str(value)
     return repr(text if len(text) <= 40 else text[:40] + "…")
 
 
 def listing(values: Iterable[object]) -> str:
-    """The first few of some names, for a message."""
+    """Quote the first few of some names, for a message."""
     shown = [quote(value) for value in islice(values, 21)]
     return ", ".join(shown[:20]) + (", …" if len(shown) > 20 else "") or "none"

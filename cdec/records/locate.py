@@ -1,4 +1,4 @@
-"""From a file, folder or prefix to the files that are read."""
+"""Resolve a file, folder or prefix to the files to read."""
 
 import re
 from pathlib import Path
@@ -22,18 +22,18 @@ SUFFIXES = {
 _SPLIT = re.compile(r"(?<![a-z])(train|test|dev|val)(?:ing|id|idation)?(?:set|data)?(?![a-z])")
 
 
-def plain_name(path: Path) -> Path:
+def without_gz(path: Path) -> Path:
     """The path without its `.gz`."""
     return path.with_suffix("") if path.suffix.lower() == ".gz" else path
 
 
 def format_by_suffix(path: Path) -> str | None:
-    return SUFFIXES.get(plain_name(path).suffix.lower())
+    return SUFFIXES.get(without_gz(path).suffix.lower())
 
 
 def companion(path: Path, suffix: str) -> Path | None:
     """The file beside `path` that has the same stem and this suffix, gzipped or not."""
-    stem = plain_name(path).stem
+    stem = without_gz(path).stem
     names = (path.with_name(stem + suffix), path.with_name(stem + suffix + ".gz"))
     return next((name for name in names if name.is_file()), None)
 
@@ -45,7 +45,7 @@ def locate(path: Path) -> list[Path]:
             return _in_folder(path)
         if not path.exists():
             return [_with_prefix(path)]
-        if plain_name(path).suffix in (".summary", ".sent", ".nb"):
+        if without_gz(path).suffix in (".summary", ".sent", ".nb"):
             return [companion(path, ".box") or path]
         return [path]
     except OSError as error:
@@ -54,12 +54,14 @@ def locate(path: Path) -> list[Path]:
 
 def _with_prefix(prefix: Path) -> Path:
     folder = prefix.parent
-    near = sorted(filter(format_by_suffix, folder.iterdir())) if folder.is_dir() else []
-    found = [file for file in near if plain_name(file).stem == prefix.name]
+    siblings = sorted(filter(format_by_suffix, folder.iterdir())) if folder.is_dir() else []
+    found = [file for file in siblings if without_gz(file).stem == prefix.name]
     if len(found) > 1:
         raise CdecError(f"{prefix}: could be {listing(f.name for f in found)}; give the full name")
     if not found:
-        hint = f" (its folder has {listing(file.name for file in near[:6])})" if near else ""
+        hint = (
+            f" (its folder has {listing(file.name for file in siblings[:6])})" if siblings else ""
+        )
         raise CdecError(f"{prefix}: no such file, folder or prefix; check the path{hint}")
     return found[0]
 
@@ -77,11 +79,11 @@ def _in_folder(folder: Path) -> list[Path]:
         raise CdecError(
             f"{folder}: holds no file of a known kind ({' '.join(SUFFIXES)}); name the file itself"
         )
-    splits = {_split(name): name for name in reversed(names)}
+    splits = {_split_name(name): name for name in reversed(names)}
     splits.pop(None, None)
     if len(splits) > 1:
         raise CdecError(
-            f"{folder}: mixes splits ({listing(sorted(map(_top, splits.values())))}); "
+            f"{folder}: mixes splits ({listing(sorted(map(_split_part, splits.values())))}); "
             "name the file, folder or prefix of one split"
         )
     kinds = {format_by_suffix(name): name for name in reversed(names)}
@@ -92,17 +94,17 @@ def _in_folder(folder: Path) -> list[Path]:
     return [folder / name for name in names]
 
 
-def _split(name: Path) -> str | None:
+def _split_name(name: Path) -> str | None:
     match = _SPLIT.search(name.as_posix().lower())
     return match[1].replace("dev", "val") if match else None
 
 
-def _top(name: Path) -> str:
+def _split_part(name: Path) -> str:
     """The part of a path that names its split."""
     return next(part for part in name.parts if _SPLIT.search(part.lower()))
 
 
 def _natural_order(name: Path) -> tuple[str, str]:
-    """`part2` before `part10`."""
+    """A sort key that puts `part2` before `part10`."""
     text = name.as_posix()
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text), text

@@ -7,14 +7,14 @@ from itertools import chain, islice
 from typing import Any
 
 from cdec.records import e2e, totto, wikibio_hub
+from cdec.records.builder import Cells, RecordBuilder
 from cdec.records.flatten import Leaf, flatten
 from cdec.records.limits import TOO_DEEP, BadRow, quote
 from cdec.records.names import field_name
-from cdec.records.reading import Pairs, Reading
 from cdec.records.record import KeyPath, Record
 from cdec.records.roles import TEXT_NAMES
 from cdec.records.triples import parse_triple
-from cdec.records.values import Number, check_characters, clean, is_nested, spell, texts
+from cdec.records.values import JsonNumber, check_characters, clean, is_nested, texts, to_text
 
 _LOOK_AHEAD = 200  # objects need not all have the same keys
 _LAYOUTS = {"totto": totto, "wikibio-hub": wikibio_hub}
@@ -23,9 +23,9 @@ _LAYOUTS = {"totto": totto, "wikibio-hub": wikibio_hub}
 def read_mappings(
     items: Iterator[tuple[str, object]],
     name: str,
-    reading: Reading,
+    builder: RecordBuilder,
     *,
-    live: bool,
+    is_stream: bool,
     merge: bool = True,
 ) -> Iterator[Record]:
     """`items` are (place, object), with a `BadRow` in the place of one that did not parse.
@@ -34,62 +34,62 @@ def read_mappings(
     """
     start = list(islice(items, 1))
     items = chain(start, items)
-    if start and _is_e2e(*start[0], reading):
-        yield from e2e.group(_e2e_rows(items, name, reading), reading, merge=merge)
+    if start and _is_e2e(*start[0], builder):
+        yield from e2e.group(_e2e_rows(items, name, builder), builder, merge=merge)
         return
-    if not live or reading.roles.need_text:
+    if not is_stream or builder.roles.need_text:
         start = list(islice(items, _LOOK_AHEAD))
-        _settle_roles([item for _, item in start], name, reading)
+        _settle_roles([item for _, item in start], name, builder)
         items = chain(start, items)
     for where, item in items:
         try:
-            yield _record(item, where, reading)
+            yield _record(item, where, builder)
         except BadRow as fault:
-            reading.reject(where, fault)
+            builder.reject(where, fault)
         except RecursionError:  # from quoting a deep list in a message
-            reading.reject(where, TOO_DEEP)
+            builder.reject(where, TOO_DEEP)
 
 
-def _is_e2e(where: str, item: object, reading: Reading) -> bool:
+def _is_e2e(where: str, item: object, builder: RecordBuilder) -> bool:
     try:
         data = _by_name(item)
     except BadRow:
-        return reading.options.format == "e2e"
-    if reading.options.format != "e2e" and _layout(data, reading) != "flat":
+        return builder.options.format == "e2e"
+    if builder.options.format != "e2e" and _layout(data, builder) != "flat":
         return False
     cells = [value if isinstance(value, str) else "" for value in data.values()]
-    return e2e.applies(list(data), [cells], where, reading)
+    return e2e.applies(list(data), [cells], where, builder)
 
 
 def _e2e_rows(
-    items: Iterator[tuple[str, object]], name: str, reading: Reading
-) -> Iterator[tuple[str, Pairs, Pairs]]:
+    items: Iterator[tuple[str, object]], name: str, builder: RecordBuilder
+) -> Iterator[tuple[str, Cells, Cells]]:
     for where, item in items:
         try:
             data = _by_name(item)
             leaves = flatten(data)
-            reading.roles.see(_names(leaves), name, are_fields=False)
+            builder.roles.add_columns(_names(leaves), name, are_fields=False)
             yield where, tuple(leaf[:2] for leaf in leaves), _columns(data, leaves)
         except BadRow as fault:
-            reading.reject(where, fault)
+            builder.reject(where, fault)
 
 
-def _settle_roles(items: list[object], name: str, reading: Reading) -> None:
+def _settle_roles(items: list[object], name: str, builder: RecordBuilder) -> None:
     """Find the text and id among the first objects' keys, and fail early if they are absent."""
     names: dict[str, None] = {}
     all_flat = True
     for item in items:
         with suppress(BadRow):  # reported when its turn comes
             data = _by_name(item)
-            if _layout(data, reading) == "flat":
+            if _layout(data, builder) == "flat":
                 names.update(dict.fromkeys(_names(flatten(item))))
             else:
                 all_flat = False
                 if "table" in data or "triples" in data:
-                    reading.has_text |= any(key in data for key in TEXT_NAMES)
-    reading.roles.see(names, name)
+                    builder.has_text |= any(key in data for key in TEXT_NAMES)
+    builder.roles.add_columns(names, name)
     if names and all_flat:
-        reading.roles.check(name, has_text=reading.has_text, complete=False)
+        builder.roles.check(name, has_text=builder.has_text, complete=False)
 
 
 def _by_name(item: object) -> dict[str, Any]:
@@ -101,9 +101,9 @@ def _by_name(item: object) -> dict[str, Any]:
     return {field_name(key): value for key, value in item.items()}
 
 
-def _layout(data: dict[str, Any], reading: Reading) -> str:
-    if reading.options.format in _LAYOUTS:
-        return reading.options.format
+def _layout(data: dict[str, Any], builder: RecordBuilder) -> str:
+    if builder.options.format in _LAYOUTS:
+        return builder.options.format
     if "highlighted_cells" in data and "table" in data:
         return "totto"
     if isinstance(data.get("input_text"), Mapping) and "table" in data["input_text"]:
@@ -111,30 +111,37 @@ def _layout(data: dict[str, Any], reading: Reading) -> str:
     return "own" if is_nested(data.get("table")) or is_nested(data.get("triples")) else "flat"
 
 
-def _record(item: Any, where: str, reading: Reading) -> Record:
+def _record(item: Any, where: str, builder: RecordBuilder) -> Record:
     data = _by_name(item)
-    layout = _layout(data, reading)
+    layout = _layout(data, builder)
     if layout == "flat":
-        return _flat(item, data, where, reading)
-    roles = reading.roles
+        return _flat(item, data, where, builder)
+    roles = builder.roles
     roles.seen.update(dict.fromkeys(data))
-    id_keys = (roles.named_id, roles.known_id, "id", "example_id" if layout == "totto" else None)
+    id_keys = (
+        roles.named_id,
+        roles.remembered_id,
+        "id",
+        "example_id" if layout == "totto" else None,
+    )
     id = next((_id(data[key]) for key in id_keys if key in data), None)
     if layout == "own":
-        return _own(data, id, reading)
+        return _own(data, id, builder)
     fields, references = _LAYOUTS[layout].parse(data)
     if roles.named_text in data and roles.named_text != "target_text":
         references = texts(data[roles.named_text])
-    if reading.position == reading.skipped:
-        reading.format = layout
-    reading.has_text |= bool(references)
-    return reading.structured(fields, references, id=id)
+    if builder.position == builder.skipped:
+        builder.format = layout
+    builder.has_text |= bool(references)
+    return builder.from_fields(fields, references, id=id)
 
 
-def _flat(item: Mapping[Any, Any], data: dict[str, Any], where: str, reading: Reading) -> Record:
-    roles = reading.roles
+def _flat(
+    item: Mapping[Any, Any], data: dict[str, Any], where: str, builder: RecordBuilder
+) -> Record:
+    roles = builder.roles
     leaves = flatten(item)
-    roles.see(_names(leaves), where)
+    roles.add_columns(_names(leaves), where)
     cells, paths = [], []
     for name, value, parents, path in leaves:
         if roles.text in parents and value:
@@ -143,12 +150,12 @@ def _flat(item: Mapping[Any, Any], data: dict[str, Any], where: str, reading: Re
             cells.append((name, value))
             paths.append(path)
     id = _id(data[roles.id]) if roles.id in data else None
-    record = reading.flat(cells, _columns(item, leaves), id if isinstance(id, int) else None)
-    return _with_paths(record, cells, paths, reading)
+    record = builder.from_row(cells, _columns(item, leaves), id if isinstance(id, int) else None)
+    return _with_paths(record, cells, paths, builder)
 
 
 def _with_paths(
-    record: Record, cells: list[tuple[str, str]], paths: list[KeyPath], reading: Reading
+    record: Record, cells: list[tuple[str, str]], paths: list[KeyPath], builder: RecordBuilder
 ) -> Record:
     """Give a record that was made from `cells` the paths of those that became its fields."""
     if all(len(path) == 1 for path in paths):
@@ -156,17 +163,17 @@ def _with_paths(
     kept = tuple(
         path if len(path) > 1 else ()
         for (name, value), path in zip(cells, paths, strict=True)
-        if value and name not in reading.roles.hidden
+        if value and name not in builder.roles.hidden
     )
     return replace(record, paths=kept) if any(kept) else record
 
 
-def _columns(item: Mapping[Any, Any], leaves: list[Leaf]) -> Pairs:
+def _columns(item: Mapping[Any, Any], leaves: list[Leaf]) -> Cells:
     """The object's keys and values as written; a nested value's parts are joined by `; `."""
     columns = []
     for key, value in item.items():
         if isinstance(value, str) or not is_nested(value):
-            cell = spell(value)
+            cell = to_text(value)
         else:
             name = field_name(key)
             cell = "; ".join(v for n, v, parents, _ in leaves if v and name == (*parents, n)[0])
@@ -180,22 +187,22 @@ def _names(leaves: list[Leaf]) -> list[str]:
     return list(dict.fromkeys(n for leaf in leaves for n in (*leaf.parents, leaf.name) if n))
 
 
-def _own(data: dict[str, Any], id: str | int | None, reading: Reading) -> Record:
+def _own(data: dict[str, Any], id: str | int | None, builder: RecordBuilder) -> Record:
     """Our own form: `table` or `triples`, and the texts. Other keys are not fields."""
-    roles = reading.roles
-    keys = (roles.named_text,) if roles.named_text else (roles.known_text, *TEXT_NAMES)
+    roles = builder.roles
+    keys = (roles.named_text,) if roles.named_text else (roles.remembered_text, *TEXT_NAMES)
     key = next((key for key in keys if key in data and key not in roles.named_ignored), None)
-    reading.has_text |= key is not None
+    builder.has_text |= key is not None
     references = texts(data[key]) if key else ()
     columns = _stored_columns(data.get("columns"))
     if is_nested(data.get("triples")):
         triples = list(filter(None, map(parse_triple, data["triples"])))
         if triples or not is_nested(data.get("table")):
-            return reading.structured((), references, triples=triples, id=id, columns=columns)
+            return builder.from_fields((), references, triples=triples, id=id, columns=columns)
     leaves = [leaf for leaf in _table(data["table"]) if leaf.name and leaf.value]
     cells = [(leaf.name, leaf.value) for leaf in leaves]
-    record = reading.structured(cells, references, id=id, columns=columns)
-    return _with_paths(record, cells, [leaf.path for leaf in leaves], reading)
+    record = builder.from_fields(cells, references, id=id, columns=columns)
+    return _with_paths(record, cells, [leaf.path for leaf in leaves], builder)
 
 
 def _table(table: Any) -> list[Leaf]:
@@ -210,25 +217,25 @@ def _table(table: Any) -> list[Leaf]:
         if type(key) is str and type(value) is str:
             leaves.append(Leaf(field_name(key), clean(value), (), (key,)))
         else:
-            leaves += flatten({spell(key): value})
+            leaves += flatten({to_text(key): value})
     return leaves
 
 
-def _stored_columns(columns: object) -> Pairs:
+def _stored_columns(columns: object) -> Cells:
     """The `columns` that `record_to_line` wrote; anything else under that key is not ours."""
     if not isinstance(columns, list):
         return ()
     if not all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in columns):
         return ()
-    pairs = tuple((spell(header), spell(cell)) for header, cell in columns)
+    pairs = tuple((to_text(header), to_text(cell)) for header, cell in columns)
     check_characters("".join(chain.from_iterable(pairs)))
     return pairs
 
 
 def _id(value: Any) -> str | int:
     """A number stays a number if that keeps its spelling."""
-    text = clean(spell(value))
-    is_number = isinstance(value, Number) or not isinstance(value, str | bytes)
+    text = clean(to_text(value))
+    is_number = isinstance(value, JsonNumber) or not isinstance(value, str | bytes)
     if is_number and len(text) < 40 and text.removeprefix("-").isdecimal() and text != "-0":
         return int(text)
     return text

@@ -1,4 +1,4 @@
-"""One spelling for each field name."""
+"""Normalise field names, so that each has one spelling."""
 
 import re
 import unicodedata
@@ -22,7 +22,7 @@ _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 # A hyphen or dot parts words only between them, so `-rrb-` and `no.` keep theirs.
 _BREAK = re.compile(r"(?<=[^\s_.\-–—])[\s_.\-–—]+(?=[^\s_.\-–—])|[\s_]+")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
 @lru_cache(maxsize=1 << 15)
@@ -43,5 +43,5 @@ def field_name(header: object) -> str:
 
 
 def predicate_name(predicate: str) -> str:
-    """An RDF predicate is an identifier, not a header: its capitals do mark words."""
-    return field_name(_HUMP.sub("_", predicate))
+    """Normalise an RDF predicate. Unlike a header, it is split into words at its capitals."""
+    return field_name(_CAMEL_CASE.sub("_", predicate))

@@ -1,4 +1,4 @@
-"""A workbook's numbers as its cells show them, for the simple formats."""
+"""Format a workbook's numbers as their cells show them."""
 
 import math
 import re
@@ -12,7 +12,7 @@ _EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
 
 
 def format_number(value: float, code: str) -> str:
-    """`00000`, `0.00`, `#,##0`, `0%` and text around them; any other code gives the number."""
+    """Apply a format code such as `00000`, `0.00`, `#,##0` or `0%`. Other codes are ignored."""
     # A spreadsheet shows 15 digits, which hides the noise in 0.1 + 0.2.
     plain = str(value) if isinstance(value, int) else f"{value:.15g}"
     pattern = _parse(code)

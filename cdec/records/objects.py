@@ -13,8 +13,8 @@ def records_from_objects(
     objects: Any, options: ReadOptions = DEFAULTS, *, remembered: ReadOptions | None = None
 ) -> Iterator[Record]:
     """Lazily read mappings shaped like JSON Lines lines, or the rows of a pandas DataFrame."""
+    from cdec.records.builder import RecordBuilder
     from cdec.records.mappings import read_mappings
-    from cdec.records.reading import Reading
 
     if hasattr(objects, "columns") and hasattr(objects, "iloc"):
         objects = _rows(objects)
@@ -22,14 +22,14 @@ def records_from_objects(
         raise CdecError(
             f"records: got a {type(objects).__name__}; pass a list of dicts or a DataFrame"
         )
-    reading = Reading(options, remembered, need_text=False)
+    builder = RecordBuilder(options, remembered, need_text=False)
     items = ((f"records[{index}]", item) for index, item in enumerate(objects))
-    yield from read_mappings(items, "records", reading, live=True, merge=False)
-    reading.finish("records")
+    yield from read_mappings(items, "records", builder, is_stream=True, merge=False)
+    builder.finish("records")
 
 
 def _rows(frame: Any) -> Iterator[dict[str, Any]]:
-    from cdec.records.values import has_fractions, spell_fraction
+    from cdec.records.values import float_to_text, has_fractions
 
     if all(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index()  # a named index is a column that was set aside
@@ -42,7 +42,7 @@ def _rows(frame: Any) -> Iterator[dict[str, Any]]:
         if column.dtype.kind == "f":
             column = column.to_numpy(na_value=float("nan"))  # keeps a float32's short spelling
             if has_fractions(column):
-                column = map(spell_fraction, column)
+                column = map(float_to_text, column)
         columns[header] = column
     for _, *cells in zip(range(len(frame)), *columns.values(), strict=True):
         yield dict(zip(columns, cells, strict=True))

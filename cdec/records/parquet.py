@@ -4,21 +4,21 @@ from collections.abc import Iterator
 from typing import Any
 
 from cdec.errors import CdecError
+from cdec.records.builder import RecordBuilder
+from cdec.records.input_file import InputFile
 from cdec.records.limits import quote
 from cdec.records.mappings import read_mappings
-from cdec.records.reading import Reading
 from cdec.records.record import Record
-from cdec.records.source import Source
-from cdec.records.values import has_fractions, spell_fraction
+from cdec.records.values import float_to_text, has_fractions
 
 _BATCH = 1024
 
 
-def read(source: Source, reading: Reading) -> Iterator[Record]:
-    return read_mappings(_objects(source), source.name, reading, live=False)
+def read(source: InputFile, builder: RecordBuilder) -> Iterator[Record]:
+    return read_mappings(_objects(source), source.name, builder, is_stream=False)
 
 
-def _objects(source: Source) -> Iterator[tuple[str, object]]:
+def _objects(source: InputFile) -> Iterator[tuple[str, object]]:
     try:
         import pyarrow
         import pyarrow.parquet
@@ -57,7 +57,7 @@ def _values(column: Any, is_fractional: bool) -> Any:
     import pyarrow
 
     if is_fractional:
-        return map(spell_fraction, column.to_numpy(zero_copy_only=False))
+        return map(float_to_text, column.to_numpy(zero_copy_only=False))
     if pyarrow.types.is_timestamp(column.type):  # Python's datetime has no nanoseconds
         column = column.cast(pyarrow.timestamp("us", column.type.tz), safe=False)
     if "map<" not in str(column.type):  # only recent releases of pyarrow take the argument

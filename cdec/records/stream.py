@@ -1,6 +1,6 @@
-"""Reading any input as a stream of records."""
+"""Read any input as a stream of records."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Collection, Generator, Iterator
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,9 +12,9 @@ from cdec.records.record import Record
 
 # Every command imports this package, so the machinery is loaded only when something is read.
 if TYPE_CHECKING:
-    from cdec.records.reading import Reading
+    from cdec.records.builder import RecordBuilder
 
-# The module whose `read(source, reading)` opens each format; it is imported on first use.
+# The module whose `read(source, builder)` opens each format; it is imported on first use.
 _READERS = {
     "csv": "delimited",
     "tsv": "delimited",
@@ -32,10 +32,10 @@ class RecordStream:
     """Records in input order, iterable once. Asking for the format reads the first record."""
 
     def __init__(
-        self, name: str, files: list[Path | None], reading: "Reading", fallback: str | None
+        self, name: str, files: list[Path | None], builder: "RecordBuilder", fallback: str | None
     ) -> None:
-        self._reading = reading
-        self._records = _read(name, files, reading, fallback)
+        self._builder = builder
+        self._records = _read(name, files, builder, fallback)
         self._started = False
         self._first: Record | None = None
 
@@ -57,7 +57,7 @@ class RecordStream:
         """The options with what was detected filled in: what a model folder remembers."""
         if not self._started:
             self._first = next(self, None)
-        return self._reading.resolved()
+        return self._builder.resolved()
 
     @property
     def format(self) -> str:
@@ -69,8 +69,13 @@ class RecordStream:
         return True if self.format in _TOKENISED else None
 
     @property
+    def columns(self) -> Collection[str]:
+        """The normalised names of the columns that have been read so far."""
+        return self._builder.roles.seen.keys()
+
+    @property
     def skipped(self) -> int:
-        return self._reading.skipped
+        return self._builder.skipped
 
 
 def read_records(
@@ -85,8 +90,8 @@ def read_records(
     With `need_text`, an input that has no text column is an error. `remembered` is what a model
     was trained with: its text, id and ignored columns never become fields, but may be absent.
     """
+    from cdec.records.builder import RecordBuilder
     from cdec.records.locate import locate
-    from cdec.records.reading import Reading
 
     if options.format is not None and options.format not in FORMATS:
         raise CdecError(
@@ -94,27 +99,27 @@ def read_records(
         )
     if path == "":
         raise CdecError("the input's name is empty; give a file, a folder, a prefix or -")
-    reading = Reading(options, remembered, need_text)
+    builder = RecordBuilder(options, remembered, need_text)
     fallback = remembered.format if remembered else None
     if str(path) == "-":
-        return RecordStream("standard input", [None], reading, fallback)
-    return RecordStream(str(path), [*locate(Path(path))], reading, fallback)
+        return RecordStream("standard input", [None], builder, fallback)
+    return RecordStream(str(path), [*locate(Path(path))], builder, fallback)
 
 
 def _read(
-    name: str, files: list[Path | None], reading: "Reading", fallback: str | None
+    name: str, files: list[Path | None], builder: "RecordBuilder", fallback: str | None
 ) -> Generator[Record, None, None]:
     from cdec.records.detect import detect
-    from cdec.records.source import Source
+    from cdec.records.input_file import InputFile
 
-    stated = reading.options.format
+    stated = builder.options.format
     for file in files:
-        with Source(file, reading.options.encoding) as source:
+        with InputFile(file, builder.options.encoding) as source:
             if stated in _READERS:
                 container = stated
             else:  # E2E, ToTTo and the hub's WikiBio are layouts inside another format
                 container = detect(source, "csv" if stated == "e2e" else fallback)
                 container = "csv" if container == "e2e" else container
-            reading.format = reading.format or container
-            yield from import_module(f"cdec.records.{_READERS[container]}").read(source, reading)
-    reading.finish(name)
+            builder.format = builder.format or container
+            yield from import_module(f"cdec.records.{_READERS[container]}").read(source, builder)
+    builder.finish(name)

@@ -4,23 +4,23 @@ from typing import Any
 
 from cdec.records.limits import MAX_FIELDS, BadRow
 from cdec.records.names import field_name
-from cdec.records.values import clean, spell, texts
+from cdec.records.values import clean, texts, to_text
 
 
 def parse(data: dict[str, Any]) -> tuple[list[tuple[str, str]], tuple[str, ...]]:
     """The fields and references of one example."""
     try:
         fields = [
-            ("page_title", clean(spell(data.get("table_page_title")))),
-            ("section_title", clean(spell(data.get("table_section_title")))),
+            ("page_title", clean(to_text(data.get("table_page_title")))),
+            ("section_title", clean(to_text(data.get("table_section_title")))),
         ]
         table = data["table"]
         spans = _column_spans(table)
         for row, index in data["highlighted_cells"]:
-            row, index = _whole(row), _whole(index)
+            row, index = _integer(row), _integer(index)
             if row < 0 or index < 0:
                 raise IndexError
-            value = clean(spell(table[row][index]["value"]))
+            value = clean(to_text(table[row][index]["value"]))
             fields.append((_heading(table, spans, row, index), value))
         notes = data.get("sentence_annotations") or ()
         references = texts([note["final_sentence"] for note in notes])
@@ -31,7 +31,7 @@ def parse(data: dict[str, Any]) -> tuple[list[tuple[str, str]], tuple[str, ...]]
     return [field for field in fields if field[1]], references
 
 
-def _whole(number: Any) -> int:
+def _integer(number: Any) -> int:
     return int(str(number).removesuffix(".0"))
 
 
@@ -45,8 +45,8 @@ def _column_spans(table: Any) -> list[list[range]]:
         for cell in row:
             while busy_until.get(column, 0) > number:
                 column += 1
-            span = range(column, min(column + _whole(cell.get("column_span") or 1), MAX_FIELDS))
-            if (height := _whole(cell.get("row_span") or 1)) > 1:
+            span = range(column, min(column + _integer(cell.get("column_span") or 1), MAX_FIELDS))
+            if (height := _integer(cell.get("row_span") or 1)) > 1:
                 busy_until.update(dict.fromkeys(span, number + height))
             spans[-1].append(span)
             column = span.stop
@@ -54,7 +54,7 @@ def _column_spans(table: Any) -> list[list[range]]:
 
 
 def _heading(table: Any, spans: list[list[range]], row: int, index: int) -> str:
-    """The nearest heading above; failing that, the row's own."""
+    """Name a cell by the nearest heading above it, or else by its row's heading."""
     column = spans[row][index].start
     above = [
         cell
@@ -66,5 +66,5 @@ def _heading(table: Any, spans: list[list[range]], row: int, index: int) -> str:
         if column in span
     ]
     beside = [cell for cell in table[row][:index] if cell.get("is_header")]
-    names = (field_name(spell(cell["value"])[:200]) for cell in (*above, *beside))
+    names = (field_name(to_text(cell["value"])[:200]) for cell in (*above, *beside))
     return next(filter(None, names), "cell")

@@ -1,17 +1,17 @@
-"""RDF triples as words."""
+"""Parse RDF triples into plain words."""
 
 import re
 from typing import Any
 
 from cdec.records.limits import BadRow, quote
 from cdec.records.names import predicate_name
-from cdec.records.values import clean, is_nested, spell
+from cdec.records.values import clean, is_nested, to_text
 
 _LITERAL = re.compile(r'"(.*)"(?:@[\w-]+|\^\^.+)?', re.DOTALL)
 
 
 def parse_triple(item: Any) -> tuple[str, str, str] | None:
-    """From `[s, p, o]`, `"s | p | o"` or an object with those keys. None if a part is blank."""
+    """Parse `[s, p, o]`, `"s | p | o"` or an object with those keys; None if a part is blank."""
     if isinstance(item, str):
         parts = item.split(" | " if item.count(" | ") > 1 else "|", 2)
     elif isinstance(item, dict):
@@ -21,7 +21,7 @@ def parse_triple(item: Any) -> tuple[str, str, str] | None:
         parts = list(item) if is_nested(item) else []
     if len(parts) != 3:
         raise BadRow(f"{quote(item)} is not a triple; give a subject, a predicate and an object")
-    subject, predicate, value = (clean(spell(part)) for part in parts)
+    subject, predicate, value = (clean(to_text(part)) for part in parts)
     triple = (_words(subject), predicate_name(predicate), _words(value))
     return triple if all(triple) else None
 

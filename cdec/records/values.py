@@ -1,4 +1,4 @@
-"""From a cell or a Python value to the string that a record holds."""
+"""Convert a cell or a Python value to the string that a record holds."""
 
 import datetime
 import math
@@ -11,7 +11,7 @@ from cdec.records.limits import MAX_VALUE, TOO_LONG, BadRow, quote
 _MISSING_TYPES = ("NoneType", "NaTType", "NAType")  # by name, so that pandas is not imported
 
 
-class Number(str):
+class JsonNumber(str):
     """A JSON number, kept as the file spells it."""
 
     __slots__ = ()
@@ -29,7 +29,7 @@ def check_characters(text: str) -> None:
 
 
 def clean(text: str) -> str:
-    """A value within the limits, NFC-normalised and stripped."""
+    """Check a value's length and characters, compose its accents (NFC), and strip it."""
     if len(text) > MAX_VALUE:
         raise BadRow(TOO_LONG)
     if not text.isascii():
@@ -45,8 +45,8 @@ def is_nested(value: object) -> bool:
     return isinstance(value, Mapping | Iterable) and getattr(value, "ndim", 1) != 0
 
 
-def spell(value: Any) -> str:
-    """A single value as a person would write it; "" for a missing one."""
+def to_text(value: Any) -> str:
+    """Write a single value as a person would; a missing one becomes ""."""
     if isinstance(value, str):
         return str(value)
     kind = type(value).__name__
@@ -58,7 +58,7 @@ def spell(value: Any) -> str:
         # A column of whole numbers turns into floats as soon as one is missing.
         return "" if math.isnan(value) else str(value).removesuffix(".0")
     if kind == "datetime64":
-        return spell(value.astype("datetime64[us]").item())
+        return to_text(value.astype("datetime64[us]").item())
     if isinstance(value, datetime.datetime):
         at_midnight = value.time() == datetime.time()
         return value.date().isoformat() if at_midnight else value.isoformat(" ")
@@ -76,8 +76,8 @@ def spell(value: Any) -> str:
         raise BadRow(TOO_LONG) from None
 
 
-def spell_fraction(value: Any) -> str:
-    """A float from a column that has fractions, where 4.0 is written with its point."""
+def float_to_text(value: Any) -> str:
+    """Write a float from a column that has fractions, where 4.0 keeps its point."""
     return "" if math.isnan(value) else str(value)
 
 
@@ -88,8 +88,8 @@ def has_fractions(floats: Any) -> bool:
 
 
 def texts(value: Any) -> tuple[str, ...]:
-    """The values that are not blank, of one value or a list of them."""
+    """Return the clean, non-blank strings of one value or of a list of values."""
     if isinstance(value, Mapping):
         raise BadRow("an object stands where a text belongs; write a string or a list of them")
     items = value if is_nested(value) else (value,)
-    return tuple(text for item in items if (text := clean(spell(item))))
+    return tuple(text for item in items if (text := clean(to_text(item))))

@@ -8,16 +8,16 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser
 
 from cdec.errors import CdecError
+from cdec.records.builder import RecordBuilder
+from cdec.records.input_file import InputFile
 from cdec.records.limits import MAX_DEPTH, TOO_DEEP, BadRow
-from cdec.records.reading import Reading
 from cdec.records.record import Record
-from cdec.records.source import Source
 from cdec.records.triples import parse_triple
 from cdec.records.values import check_characters, texts
 
 
-def read(source: Source, reading: Reading) -> Iterator[Record]:
-    roles = reading.roles
+def read(source: InputFile, builder: RecordBuilder) -> Iterator[Record]:
+    roles = builder.roles
     for line, entry in _entries(source):
         try:
             items = entry.findall(".//mtriple") or entry.findall("originaltripleset[1]/otriple")
@@ -27,13 +27,13 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
             references = texts(
                 [lex.findtext("text") or lex.text or "" for lex in english or entry.iter("lex")]
             )
-            reading.has_text |= entry.find("lex") is not None
+            builder.has_text |= entry.find("lex") is not None
             roles.seen.update(dict.fromkeys(entry.attrib))
             # `eid` starts again in each file, so it is the id only on request.
             id = entry.get(roles.named_id or "")
-            yield reading.structured((), references, triples=triples, id=id)
+            yield builder.from_fields((), references, triples=triples, id=id)
         except BadRow as fault:
-            reading.reject(source.at(line), fault)
+            builder.reject(source.at(line), fault)
 
 
 def _text(element: Element) -> str:
@@ -76,7 +76,7 @@ class _EntryCollector:
         self._depth -= 1
 
 
-def _entries(source: Source) -> Iterator[tuple[int, Element]]:
+def _entries(source: InputFile) -> Iterator[tuple[int, Element]]:
     collector = _EntryCollector()
     parser = DefusedXMLParser(target=collector)
     blank_lines = 0  # XML allows nothing before its declaration, but editors leave blanks there

@@ -7,19 +7,19 @@ from functools import lru_cache
 from itertools import islice
 
 from cdec.errors import CdecError
+from cdec.records.builder import RecordBuilder
+from cdec.records.input_file import InputFile
 from cdec.records.limits import MAX_VALUE, TOO_LONG, BadRow, quote
 from cdec.records.locate import companion
 from cdec.records.names import field_name
-from cdec.records.reading import Reading
 from cdec.records.record import Record
-from cdec.records.source import Source
 from cdec.records.values import check_characters, texts
 
 
-def read(source: Source, reading: Reading) -> Iterator[Record]:
+def read(source: InputFile, builder: RecordBuilder) -> Iterator[Record]:
     with ExitStack() as stack:
-        name, sentences = _open_texts(source, reading, stack)
-        reading.has_text = True
+        name, sentences = _open_texts(source, builder, stack)
+        builder.has_text = True
         count = 0
         for count, line in _without_final_blanks(source.lines(), sentences is None):
             sentence = "" if sentences is None else next(sentences, None)
@@ -33,12 +33,12 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
             try:
                 references = texts(sentence)
             except BadRow as fault:
-                reading.reject(f"{name}, text {count}", fault)
+                builder.reject(f"{name}, text {count}", fault)
                 continue
             try:
-                yield reading.structured(parse_box(line), references)
+                yield builder.from_fields(parse_box(line), references)
             except BadRow as fault:
-                reading.reject(source.at(count), fault)
+                builder.reject(source.at(count), fault)
         if sentences is not None and any(map(str.strip, sentences)):
             raise CdecError(
                 f"{source.name}: ends after {count} records, but {name} has more; "
@@ -86,7 +86,7 @@ def _parse_key(key: str) -> tuple[str, bool]:
 def _without_final_blanks(
     lines: Iterator[tuple[int, str]], drop: bool
 ) -> Iterator[tuple[int, str]]:
-    """A blank line is an empty infobox that keeps its place, unless it only pads the end."""
+    """With `drop`, omit the blank lines at the end. Any other blank line is an empty infobox."""
     last = 0
     for number, line in lines:
         if not drop or line.strip():
@@ -97,27 +97,27 @@ def _without_final_blanks(
 
 
 def _open_texts(
-    box: Source, reading: Reading, stack: ExitStack
+    box: InputFile, builder: RecordBuilder, stack: ExitStack
 ) -> tuple[str, Iterator[str] | None]:
-    """The name of the file that has one entry a record, and each record's first sentence."""
+    """Return the name of the file that counts the records, and each record's first sentence."""
     summary, sent, nb = (
         companion(box.path, suffix) if box.path else None for suffix in (".summary", ".sent", ".nb")
     )
     path = summary or sent
     if path is None:
-        if reading.roles.need_text and not reading.roles.named_text:
+        if builder.roles.need_text and not builder.roles.named_text:
             raise CdecError(
                 f"{box.name}: has no texts; put a .summary file, or .sent and .nb, beside it"
             )
         return "", None
-    text = stack.enter_context(Source(path, reading.options.encoding))
+    text = stack.enter_context(InputFile(path, builder.options.encoding))
     if summary or nb is None:
         return text.name, (line for _, line in text.lines())
-    counts = stack.enter_context(Source(nb, reading.options.encoding))
+    counts = stack.enter_context(InputFile(nb, builder.options.encoding))
     return counts.name, _first_sentences(text, counts)
 
 
-def _first_sentences(text: Source, counts: Source) -> Iterator[str]:
+def _first_sentences(text: InputFile, counts: InputFile) -> Iterator[str]:
     sentences = text.lines()
     for number, line in counts.lines():
         count = line.strip()

@@ -8,19 +8,19 @@ from itertools import islice
 from typing import IO, Any
 
 from cdec.errors import CdecError
+from cdec.records.builder import RecordBuilder
 from cdec.records.grid import read_grid
-from cdec.records.header_search import Row
+from cdec.records.header import Row
+from cdec.records.input_file import InputFile
 from cdec.records.limits import MAX_WORKBOOK, BadRow, listing, quote
 from cdec.records.number_formats import format_number
-from cdec.records.reading import Reading
 from cdec.records.record import Record
-from cdec.records.source import Source
-from cdec.records.values import spell
+from cdec.records.values import to_text
 
 _SAMPLE = 50
 
 
-def read(source: Source, reading: Reading) -> Iterator[Record]:
+def read(source: InputFile, builder: RecordBuilder) -> Iterator[Record]:
     try:
         import openpyxl  # noqa: F401
     except ImportError:
@@ -28,18 +28,18 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
             f"{source.name}: is a workbook; install openpyxl, or the `xlsx` extra"
         ) from None
     file = source.seekable()
-    with _faults(source.name):
+    with _read_errors(source.name):
         with zipfile.ZipFile(file) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK:
                 raise CdecError(
                     f"{source.name}: unpacks to more than {MAX_WORKBOOK:,} bytes; save it as CSV"
                 )
-        sheet = _choose(_sheets(file, values=True), reading.options.sheet, source.name)
-    return read_grid(_rows(sheet, file, source.name), source.name, reading, _SAMPLE, pad=True)
+        sheet = _choose_sheet(_sheets(file, values=True), builder.options.sheet, source.name)
+    return read_grid(_rows(sheet, file, source.name), source.name, builder, _SAMPLE, pad=True)
 
 
 @contextmanager
-def _faults(name: str) -> Iterator[None]:
+def _read_errors(name: str) -> Iterator[None]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles and extensions, which are not read
@@ -61,7 +61,7 @@ def _sheets(file: IO[bytes], *, values: bool) -> list[Any]:
     return sheets
 
 
-def _choose(sheets: list[Any], wanted: str | None, name: str) -> Any:
+def _choose_sheet(sheets: list[Any], wanted: str | None, name: str) -> Any:
     if wanted is not None:
         for sheet in sheets:
             if sheet.title.strip().casefold() == wanted.strip().casefold():
@@ -94,11 +94,11 @@ def _rows(sheet: Any, file: IO[bytes], name: str) -> Iterator[tuple[str, Row]]:
     formulas = _formulas(sheet.title, file)
     rows = enumerate(sheet.iter_rows(), 1)
     while True:
-        with _faults(name):
+        with _read_errors(name):
             number, cells = next(rows, (0, ()))
             if not number:
                 return
-            row: Row = [_show(cell) for cell in cells]
+            row: Row = [_cell_text(cell) for cell in cells]
             # A formula that was never calculated looks like a blank, so blanks are looked up.
             gaps = [
                 i
@@ -117,7 +117,7 @@ def _formulas(title: str, file: IO[bytes]) -> Iterator[tuple[int, Any]]:
     yield from enumerate(sheet.iter_rows(values_only=True), 1)
 
 
-def _show(cell: Any) -> str:
+def _cell_text(cell: Any) -> str:
     value = cell.value
     if value is None or cell.data_type == "e":  # such as #N/A
         return ""
@@ -125,4 +125,4 @@ def _show(cell: Any) -> str:
         return value.replace("_x000D_", "\r").replace("\r\n", "\n")
     if isinstance(value, int | float) and not isinstance(value, bool):
         return format_number(value, cell.number_format or "")
-    return spell(value)
+    return to_text(value)

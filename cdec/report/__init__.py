@@ -1,1 +1,1 @@
-"""Pages and tables for people. Internal."""
+"""Present results: output files, tables, plots, rating sheets and the review page."""

@@ -6,17 +6,17 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from cdec.records.record import SUBJECT, Record
-from cdec.report.lines import Word
+from cdec.report.lines import MarkedWord
 from cdec.text.words import plain
 
 
-class Field(NamedTuple):
+class ShownField(NamedTuple):
     name: str
     words: list[str]  # one for each of `value.split()`
     position: int
 
 
-def shown_fields(record: Record) -> list[Field]:
+def shown_fields(record: Record) -> list[ShownField]:
     """The fields in order; a run of triples about one subject names it once."""
     fields = []
     subject = None
@@ -25,11 +25,11 @@ def shown_fields(record: Record) -> list[Field]:
             if value == subject:
                 continue
             subject = value
-        fields.append(Field(name, [plain(word) for word in value.split()], position))
+        fields.append(ShownField(name, [plain(word) for word in value.split()], position))
     return fields
 
 
-def source_field(fields: Sequence[Field], word: Word) -> int | None:
+def source_field(fields: Sequence[ShownField], word: MarkedWord) -> int | None:
     """Return the index in `fields` of a word's source; for a repeated subject, the one shown."""
     source = word.token.get("source")
     if not source:

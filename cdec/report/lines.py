@@ -1,4 +1,4 @@
-"""One view of a `jsonl` line, whether `cdec-generate` or `cdec-audit` wrote it."""
+"""Read the words of a `jsonl` line, whether `cdec-generate` or `cdec-audit` wrote it."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from cdec.text.words import Tokeniser, looks_tokenised, plain, with_spaces
 
 
-class Word(NamedTuple):
+class MarkedWord(NamedTuple):
     text: str
     space: bool  # before it
     value: float  # its confidence or its support
@@ -19,7 +19,7 @@ def is_audit(line: Mapping[str, Any]) -> bool:
 
 
 def has_words(line: Mapping[str, Any]) -> bool:
-    """Can `words_of` read this line, which came from a user's file?"""
+    """Whether a line from a user's file has the tokens that `words_of` needs."""
     tokens, measure = line.get("tokens"), "support" if is_audit(line) else "confidence"
     return isinstance(tokens, list) and all(
         isinstance(token, dict)
@@ -30,8 +30,8 @@ def has_words(line: Mapping[str, Any]) -> bool:
     )
 
 
-def words_of(line: Mapping[str, Any]) -> list[Word]:
-    """Every word, the deleted ones too, spaced as in the line's text."""
+def words_of(line: Mapping[str, Any]) -> list[MarkedWord]:
+    """List every word, including the deleted ones, spaced as in the line's text."""
     text: str = line["text"]
     spellings: list[str] = []
     spaces: list[bool | None] = []  # None next to a word that the text lacks
@@ -40,30 +40,32 @@ def words_of(line: Mapping[str, Any]) -> list[Word]:
         start = end
         while start < len(text) and text[start].isspace():
             start += 1
-        written = None if token.get("deleted") else _written(text, start, token["token"])
+        written = None if token.get("deleted") else _spelling_at(text, start, token["token"])
         spellings.append(written or token["token"])
         spaces.append(None if written is None or after_gap else start > end)
         after_gap = written is None
         end = end if written is None else start + len(written)
-    words = zip(spellings, _filled(spaces, spellings, text), line["tokens"], strict=True)
+    words = zip(spellings, _fill_spaces(spaces, spellings, text), line["tokens"], strict=True)
     if is_audit(line):
-        return [Word(w, s, t["support"], not t.get("supported", True), t) for w, s, t in words]
-    return [Word(w, s, t["confidence"], bool(t.get("deleted")), t) for w, s, t in words]
+        return [
+            MarkedWord(w, s, t["support"], not t.get("supported", True), t) for w, s, t in words
+        ]
+    return [MarkedWord(w, s, t["confidence"], bool(t.get("deleted")), t) for w, s, t in words]
 
 
 def text_at(line: Mapping[str, Any], threshold: float) -> str:
-    """The text with just the words at or over `threshold`, whichever threshold made the line."""
+    """Rebuild the text from the words whose confidence is at least `threshold`."""
     words = words_of(line)
     kept = [i for i, word in enumerate(words) if word.value >= threshold]
     if kept == [i for i, word in enumerate(words) if not word.token.get("deleted")]:
         return str(line["text"])
     spellings = [words[i].text for i in kept]
     spaces = [words[i].space if i == 0 or words[i - 1].value >= threshold else None for i in kept]
-    return with_spaces(spellings, _filled(spaces, spellings, line["text"]))
+    return with_spaces(spellings, _fill_spaces(spaces, spellings, line["text"]))
 
 
-def _written(text: str, start: int, word: str) -> str | None:
-    """The word as the text spells it at `start`, if it stands there."""
+def _spelling_at(text: str, start: int, word: str) -> str | None:
+    """Return the word as the text spells it at `start`, or None if it does not stand there."""
     for spelling in (word, plain(word)):
         found = text[start : start + len(spelling)]
         if found.lower() == spelling.lower():
@@ -71,8 +73,8 @@ def _written(text: str, start: int, word: str) -> str | None:
     return None
 
 
-def _filled(spaces: Sequence[bool | None], words: Sequence[str], text: str) -> list[bool]:
-    """The unknown spaces, as a text in the style of `text` would have them."""
+def _fill_spaces(spaces: Sequence[bool | None], words: Sequence[str], text: str) -> list[bool]:
+    """Decide the unknown spaces: by the Moses rules, unless `text` looks tokenised."""
     usual = [True] * len(words)
     if None in spaces and all(map(str.strip, words)) and not looks_tokenised([text]):
         usual = Tokeniser().spaces(words)

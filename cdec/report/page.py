@@ -11,8 +11,8 @@ from string import Template
 from typing import Any, TextIO
 
 from cdec.records.record import Record
-from cdec.report.fields import Field, shown_fields, source_field
-from cdec.report.lines import Word, is_audit, words_of
+from cdec.report.fields import ShownField, shown_fields, source_field
+from cdec.report.lines import MarkedWord, is_audit, words_of
 from cdec.text.words import plain
 
 _SCRIPTS = ("page-data.js", "page-card.js", "page-evidence.js", "page.js")
@@ -63,7 +63,7 @@ def _row(record: Record, lines: Sequence[Mapping[str, Any]]) -> list[object]:
     ]
 
 
-def _text(line: Mapping[str, Any], fields: Sequence[Field]) -> list[object]:
+def _text(line: Mapping[str, Any], fields: Sequence[ShownField]) -> list[object]:
     return [
         _share(line["faithfulness"]) if is_audit(line) else None,
         _names(line.get("evidence")),
@@ -85,7 +85,7 @@ def _notes(line: Mapping[str, Any]) -> list[tuple[str, str]]:
     return notes
 
 
-def _word(word: Word, field: int | None) -> list[object]:
+def _word(word: MarkedWord, field: int | None) -> list[object]:
     token = word.token
     cells: list[object] = [
         plain(word.text),

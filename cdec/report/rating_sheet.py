@@ -53,7 +53,7 @@ class KeyRecord:
 
 
 @dataclass(frozen=True)
-class Key:
+class StudyKey:
     systems: list[str]
     records: list[KeyRecord]
 
@@ -66,7 +66,7 @@ def write_study(
     sample: int,
     seed: int,
     overwrite: bool,
-) -> Key:
+) -> StudyKey:
     """Write the sheet, the rubric and the key for `sample` records, the same for each system."""
     if folder.exists() and not folder.is_dir():
         raise CdecError(f"{folder}: is a file; give --destdir a folder")
@@ -76,7 +76,7 @@ def write_study(
     sheet = io.StringIO()
     writer = csv.writer(sheet)
     writer.writerow(["item", "record", "reference", "text", *ANSWERS, "notes"])
-    key = Key([system.name for system in systems], [])
+    key = StudyKey([system.name for system in systems], [])
     # Texts of one record stay together: it is read once, and half a sheet still compares systems.
     for position in _sample(len(records), sample, rng):
         record = records[position]
@@ -100,7 +100,7 @@ def write_study(
     return key
 
 
-def read_key(path: Path) -> Key:
+def read_key(path: Path) -> StudyKey:
     if path.is_dir():
         path /= KEY
     cure = f"give --key the {KEY} that cdec-rate write made"
@@ -108,7 +108,7 @@ def read_key(path: Path) -> Key:
         data = json.loads(path.read_bytes())
         if data["version"] != _KEY_VERSION:
             raise CdecError(f"{path}: was written by another version of cdec; upgrade cdec")
-        key = Key(list(map(str, data["systems"])), [KeyRecord(**r) for r in data["records"]])
+        key = StudyKey(list(map(str, data["systems"])), [KeyRecord(**r) for r in data["records"]])
         for record in key.records:
             named = [item for item in record.items if isinstance(item, str)]
             if not 0 < len(key.systems) == len(named) == len(record.items) or record.fields < 0:

@@ -1,4 +1,4 @@
-"""Filled rating sheets, read back into the figures of the paper's Table 2."""
+"""Read filled rating sheets, and compute the human ratings of the paper's Table 2."""
 
 import logging
 import re
@@ -14,13 +14,13 @@ from cdec.metrics.significance import estimates, resampled_means
 from cdec.records import ReadOptions, read_records
 from cdec.records.limits import quote
 from cdec.report.agreement import Scale, agreement
-from cdec.report.rating_sheet import ANSWERS, SHEET, Key
+from cdec.report.rating_sheet import ANSWERS, SHEET, StudyKey
 
 logger = logging.getLogger(__name__)
 
 MEASURES = ("faithful", "coverage", "fluent", "mostly_fluent", "publishable")
 _SAMPLES = 10_000  # enough to tell the paper's p < .001
-_FEW = 30
+_FEW_RECORDS = 30
 # Named, or the reader would ask whether `reference` or `text` is meant. Either may be absent.
 _COLUMNS = ReadOptions(ignore_fields=("reference", "text"))
 _SCALES: tuple[Scale, ...] = ("nominal", "interval", "ordinal")
@@ -45,7 +45,7 @@ class Rating(NamedTuple):
         return [100 * self.faithful, self.coverage, *(100 * share for share in shares)]
 
 
-def read_sheet(path: Path, key: Key) -> dict[str, Rating]:
+def read_sheet(path: Path, key: StudyKey) -> dict[str, Rating]:
     """One rater's answers by item. Rows left blank are skipped."""
     fields = {item: record.fields for record in key.records for item in record.items}
     ratings: dict[str, Rating] = {}
@@ -84,8 +84,8 @@ def _rating(cells: Mapping[str, str], fields: int, where: str) -> Rating:
     raise CdecError(f"{where}: {name} is {found}; write {cure}")
 
 
-def read_ratings(key: Key, paths: Sequence[Path]) -> dict[str, Any]:
-    """What `cdec-rate read --json` prints. Each of `paths` is one rater's sheet."""
+def read_ratings(key: StudyKey, paths: Sequence[Path]) -> dict[str, Any]:
+    """Return what `cdec-rate read --json` prints. Each of `paths` is one rater's sheet."""
     by_item: dict[str, list[Rating]] = {}
     for i, path in enumerate(paths):
         if path.resolve() in (earlier.resolve() for earlier in paths[:i]):
@@ -94,22 +94,24 @@ def read_ratings(key: Key, paths: Sequence[Path]) -> dict[str, Any]:
             by_item.setdefault(item, []).append(rating)
 
     # The test is paired, so a record counts only once every system's text for it is rated.
-    whole = [r.items for r in key.records if all(item in by_item for item in r.items)]
-    if not whole:
+    fully_rated = [r.items for r in key.records if all(item in by_item for item in r.items)]
+    if not fully_rated:
         raise CdecError(f"{paths[0]}: no record has all its texts rated; rate more rows")
-    if left_out := len(key.records) - len(whole):
+    if left_out := len(key.records) - len(fully_rated):
         logger.warning(
             "%d of %d records are not fully rated, so not counted", left_out, len(key.records)
         )
-    if len(whole) < _FEW:
-        logger.warning("with under %d records, intervals and p-values are too hopeful", _FEW)
+    if len(fully_rated) < _FEW_RECORDS:
+        logger.warning(
+            "with under %d records, intervals and p-values are too hopeful", _FEW_RECORDS
+        )
 
     mean = {item: np.mean([r.measures() for r in rs], 0) for item, rs in by_item.items()}
-    systems = [np.array([mean[item] for item in items]) for items in zip(*whole, strict=True)]
+    systems = [np.array([mean[item] for item in items]) for items in zip(*fully_rated, strict=True)]
     means = resampled_means(systems, _SAMPLES)
     measured = {name: estimates(means, itemgetter(i)) for i, name in enumerate(MEASURES)}
     return {
-        "records": len(whole),
+        "records": len(fully_rated),
         "raters": len(paths),
         "systems": [
             {"name": system}

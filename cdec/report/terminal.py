@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, TextIO
 
-from cdec.report.lines import Word, is_audit, words_of
+from cdec.report.lines import MarkedWord, is_audit, words_of
 
 # Control characters drive the terminal, and the bidirectional overrides reorder what it shows.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -43,7 +43,7 @@ def coloured(line: Mapping[str, Any]) -> str:
     return "".join(parts)
 
 
-def _style(word: Word, audit: bool) -> str:
+def _style(word: MarkedWord, audit: bool) -> str:
     if word.marked:
         return _UNSUPPORTED if audit else _DELETED
     if word.value < _DOUBTFUL:

@@ -4,7 +4,7 @@ import pytest
 
 from cdec.errors import CdecError
 from cdec.records import encoding
-from cdec.records.source import read_lines
+from cdec.records.input_file import read_lines
 
 
 def decoded(data):

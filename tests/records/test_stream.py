@@ -91,5 +91,5 @@ def test_asking_for_the_format_loses_no_record(write):
 def test_the_import_loads_no_reader():
     code = "import sys, cdec.records; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    heavy = {"torch", "numpy", "pyarrow", "openpyxl", "defusedxml", "cdec.records.reading"}
+    heavy = {"torch", "numpy", "pyarrow", "openpyxl", "defusedxml", "cdec.records.builder"}
     assert not heavy & set(loaded)

@@ -1,4 +1,4 @@
-"""The records of a JSON document that is one object: a wrapped list, or a table from pandas."""
+"""Find the records in a JSON document that is one object: a wrapped list, or pandas' output."""
 
 import logging
 from typing import Any
@@ -9,7 +9,7 @@ from cdec.records.names import normalise_name
 logger = logging.getLogger(__name__)
 
 _WRAPPERS = ("records", "data", "items", "rows", "results")
-_ABOUT = {
+_METADATA_KEYS = {
     *("count", "total", "page", "pages", "limit", "offset", "skip", "next", "previous"),
     *("status", "version", "meta", "metadata", "schema", "links"),
 }
@@ -21,13 +21,13 @@ def could_wrap(item: object) -> bool:
 
 
 def unwrap(item: object, name: str) -> list[Any] | None:
-    """The records inside the only value of the file `name`; None if it is itself a record."""
+    """Return the records inside a file's only value, or None if that value is itself a record."""
     if not isinstance(item, dict):
         return None
     if (rows := _from_pandas(item)) is not None:
         return rows
     if (key := _list_key(item)) is not None:
-        if others := _others(item, key):
+        if others := _other_keys(item, key):
             logger.warning(
                 "%s: the records are taken from %s, without %s; if the file is one record, "
                 "put it in [ ]",
@@ -40,24 +40,24 @@ def unwrap(item: object, name: str) -> list[Any] | None:
 
 
 def _list_key(item: dict[str, Any]) -> str | None:
-    """The key of the records in such as `{"count": 2, "products": [{…}, {…}]}`."""
+    """Find the key that holds the records, as in `{"count": 2, "products": [{…}, {…}]}`."""
     for key, value in item.items():
         name = normalise_name(key)
         if name in ("table", "triples"):
             return None
         if isinstance(value, list) and all(isinstance(x, dict) for x in value):
-            is_alone = not _others(item, key)
-            if (is_alone and name not in _ABOUT) or (value and name in _WRAPPERS):
+            is_alone = not _other_keys(item, key)
+            if (is_alone and name not in _METADATA_KEYS) or (value and name in _WRAPPERS):
                 return key
     return None
 
 
-def _others(item: dict[str, Any], key: str) -> list[str]:
-    return [other for other in item if other != key and normalise_name(other) not in _ABOUT]
+def _other_keys(item: dict[str, Any], key: str) -> list[str]:
+    return [other for other in item if other != key and normalise_name(other) not in _METADATA_KEYS]
 
 
 def _from_pandas(item: dict[str, Any]) -> list[Any] | None:
-    """`DataFrame.to_json` with orient `split`, `index` or its default, `columns`."""
+    """Read the output of `DataFrame.to_json` with orient `split`, `index` or `columns`."""
     if item.keys() - {"index"} == {"columns", "data"}:
         columns, data = item["columns"], item["data"]
         if not (isinstance(columns, list) and isinstance(data, list)):
@@ -81,7 +81,7 @@ def _row(columns: list[str], cells: list[Any]) -> dict[str, Any] | BadRow:
 
 
 def _could_be_table(item: dict[str, Any]) -> bool:
-    """Objects keyed by their ids, columns as lists, or a long list of objects under some key."""
+    """Whether it looks like objects keyed by id, columns as lists, or a nested list of objects."""
     values = list(item.values())
     if not values or item.keys() & {"table", "triples"}:
         return False

@@ -1,4 +1,4 @@
-"""A file or standard input, unzipped and decoded a line at a time."""
+"""Open a file or standard input, unzip it, and read it as lines of text."""
 
 import gzip
 import io
@@ -18,14 +18,14 @@ from cdec.records.limits import MAX_LINE, quote
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
-class Source:
-    """One input. `path` is None for standard input."""
+class InputFile:
+    """A context manager for one input. `path` is None for standard input."""
 
     def __init__(self, path: Path | None, encoding: str | None):
         self.path = path
         self.name = "standard input" if path is None else str(path)
         # Reading ahead on a pipe would hold back records that have already arrived.
-        self.live = path is None or not path.is_file()
+        self.is_stream = path is None or not path.is_file()
         self._encoding = encoding
         try:
             b" ".decode(encoding or "utf-8", "ignore")
@@ -38,7 +38,7 @@ class Source:
         self._ahead: deque[str] = deque()
         self._text = self._split_lines()
 
-    def __enter__(self) -> "Source":
+    def __enter__(self) -> "InputFile":
         with self._read_errors():
             self._bytes: Any = self._open()
             if self._bytes.peek(2)[:2] == b"\x1f\x8b":
@@ -61,13 +61,13 @@ class Source:
             yield piece
 
     def pieces(self) -> Iterator[str]:
-        """The text in lines, with any overlong line in several pieces."""
+        """Yield the lines, splitting an overlong one into several pieces."""
         while self._ahead:
             yield self._ahead.popleft()
         yield from self._text
 
     def lines(self) -> Iterator[tuple[int, str]]:
-        """Numbered lines. Every kind of line end arrives as a line feed."""
+        """Yield numbered lines. Every kind of line end becomes a line feed."""
         for number, line in enumerate(self.pieces(), 1):
             if len(line) > MAX_LINE:
                 raise CdecError(
@@ -78,7 +78,7 @@ class Source:
 
     def seekable(self) -> IO[bytes]:
         """Return the bytes as a seekable file, for a format whose index is at its end."""
-        if not self.live and not isinstance(self._bytes, gzip.GzipFile):
+        if not self.is_stream and not isinstance(self._bytes, gzip.GzipFile):
             file: IO[bytes] = self._bytes
             return file
         import shutil
@@ -145,7 +145,7 @@ class Source:
 def read_lines(path: str | Path) -> list[str]:
     """Read the lines of a text file, or of standard input for `-`, without their line ends."""
     lines = []
-    with Source(None if str(path) == "-" else Path(path), None) as source:
+    with InputFile(None if str(path) == "-" else Path(path), None) as source:
         for number, line in source.lines():
             if _UNDECODED.search(line):
                 raise CdecError(f"{source.at(number)}: has a broken character; save it as UTF-8")
@@ -154,6 +154,6 @@ def read_lines(path: str | Path) -> list[str]:
 
 
 def _detach(wrapper: io.BufferedReader) -> None:
-    """Left attached, a wrapper would close standard input when it is collected."""
+    """Detach a wrapper, which would otherwise close standard input when it is collected."""
     with suppress(ValueError):  # its owner has closed it already
         wrapper.detach()

@@ -1,4 +1,4 @@
-"""The state of one pass over an input, which every reader is handed."""
+"""Build records from what a reader parsed. Every reader is handed one `RecordBuilder`."""
 
 import logging
 from collections.abc import Iterable, Sequence
@@ -8,37 +8,38 @@ from cdec.errors import CdecError
 from cdec.records.limits import MAX_FIELDS, TOO_MANY, BadRow
 from cdec.records.options import ReadOptions
 from cdec.records.record import Record, triple_fields
-from cdec.records.roles import Roles
+from cdec.records.roles import ColumnRoles
 
 logger = logging.getLogger(__name__)
 
-Pairs = tuple[tuple[str, str], ...]
+Cells = tuple[tuple[str, str], ...]  # (name, value)
 _WARNINGS = 5
 
 
-class Reading:
-    """Counts rows, deals with the bad ones, and gives each column its role."""
+class RecordBuilder:
+    """Numbers the rows of one input, rejects the bad ones, and applies the columns' roles."""
 
     def __init__(self, options: ReadOptions, remembered: ReadOptions | None, need_text: bool):
         self.options = options
-        self.roles = Roles(options, remembered, need_text)
+        self.roles = ColumnRoles(options, remembered, need_text)
         self.format = options.format
         self.position = 0  # skipped rows count too, so that ids still point into the input
         self.skipped = 0
-        self.has_text = False  # from a layout that has a fixed place for it
+        self.has_text = False  # set by formats that keep texts outside the columns
 
     def resolved(self) -> ReadOptions:
+        """The options, with the detected format, text column and id column filled in."""
         roles = self.roles
         return replace(
             self.options,
             format=self.format,
-            text_field=roles.text or roles.known_text,
-            id_field=roles.id or roles.known_id,
+            text_field=roles.text or roles.remembered_text,
+            id_field=roles.id or roles.remembered_id,
             ignore_fields=roles.ignored,
         )
 
     def reject(self, where: str, fault: object) -> None:
-        """Stop at a bad row, or count it under `skip_invalid`."""
+        """Raise an error for a bad row; with `skip_invalid`, count it and go on."""
         if not self.options.skip_invalid:
             raise CdecError(f"{where}: {fault}, or pass --skip-invalid") from None
         self.position += 1
@@ -54,10 +55,10 @@ class Reading:
                 "%s: skipped %d of %d rows as invalid", name, self.skipped, self.position
             )
 
-    def flat(
-        self, cells: Iterable[tuple[str, str]], columns: Pairs, id: int | None = None
+    def from_row(
+        self, cells: Iterable[tuple[str, str]], columns: Cells, id: int | None = None
     ) -> Record:
-        """A record from (name, clean value) cells, among which are its text and id."""
+        """Build a record from a table row's (name, value) cells, which include its text and id."""
         roles = self.roles
         fields, references = [], []
         found: str | int | None = id
@@ -71,18 +72,18 @@ class Reading:
                 references.append(value)
             if name == roles.id and found is None:
                 found = value
-        return Record(self._next(found), tuple(fields), tuple(references), (), columns)
+        return Record(self._next_id(found), tuple(fields), tuple(references), (), columns)
 
-    def structured(
+    def from_fields(
         self,
         fields: Sequence[tuple[str, str]] = (),
         references: tuple[str, ...] = (),
         *,
         triples: Sequence[tuple[str, str, str]] = (),
         id: str | int | None = None,
-        columns: Pairs = (),
+        columns: Cells = (),
     ) -> Record:
-        """A record from a layout that keeps fields and texts apart. Flags still name fields."""
+        """Build a record for a format that keeps texts apart. The flags may still name a field."""
         roles = self.roles
         if len(fields) + 2 * len(triples) > MAX_FIELDS:
             raise BadRow(TOO_MANY)
@@ -90,15 +91,15 @@ class Reading:
             pairs = fields or [(p, o) for _, p, o in triples]
             roles.seen.update((name, None) for name, _ in pairs)
             references = tuple(v for n, v in pairs if n == roles.named_text) or references
-            references = references or tuple(v for n, v in pairs if n == roles.known_text)
+            references = references or tuple(v for n, v in pairs if n == roles.remembered_text)
             self.has_text |= bool(references)
-            id = next((v for n, v in pairs if n == (roles.named_id or roles.known_id)), id)
+            id = next((v for n, v in pairs if n == (roles.named_id or roles.remembered_id)), id)
             fields = [field for field in fields if field[0] not in roles.hidden]
             triples = [triple for triple in triples if triple[1] not in roles.hidden]
         kept = tuple(triples)
         table = triple_fields(kept) if kept else tuple(fields)
-        return Record(self._next(id), table, references, kept, columns)
+        return Record(self._next_id(id), table, references, kept, columns)
 
-    def _next(self, id: str | int | None) -> str | int:
+    def _next_id(self, id: str | int | None) -> str | int:
         self.position += 1
         return self.position - 1 if id is None or id == "" else id

@@ -3,7 +3,7 @@
 import logging
 import re
 
-from cdec.records.header_search import (
+from cdec.records.header import (
     Row,
     count_filled,
     has_usual_heading,
@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 _TOTAL = re.compile(r"\s*(grand |sub)?(totals?|sum|summe|gesamt)\s*:?\s*", re.IGNORECASE)
 
 
-def check_top(where: str, header: list[str], body: list[tuple[str, Row]]) -> None:
+def warn_of_first_rows(where: str, header: list[str], body: list[tuple[str, Row]]) -> None:
     """Warn of a header that looks like a record, and of a row of units below it."""
     rows = [(place, row) for place, row in body if count_filled(row)]
     below = [row for _, row in rows]
@@ -30,7 +30,7 @@ def check_top(where: str, header: list[str], body: list[tuple[str, Row]]) -> Non
         )
 
 
-def check_total(where: str, row: list[str]) -> None:
+def warn_of_totals(where: str, row: list[str]) -> None:
     if row and _TOTAL.fullmatch(row[0]):
         rest = [cell for cell in row[1:] if cell.strip()]
         if rest and all(map(is_number, rest)):
@@ -40,7 +40,7 @@ def check_total(where: str, row: list[str]) -> None:
 
 
 def _is_units(row: Row, below: list[Row]) -> bool:
-    """Nothing but words, each above a column of numbers."""
+    """Whether the row holds only words, each above a column of numbers."""
     if isinstance(row, BadRow):
         return False
     return all(

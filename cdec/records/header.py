@@ -1,4 +1,4 @@
-"""Finding a table's header among the titles and notes above it."""
+"""Find a table's header among the titles and notes above it."""
 
 import re
 
@@ -17,7 +17,7 @@ def count_filled(row: Row) -> int:
 
 
 def is_number(cell: str) -> bool:
-    """Also true of a price, or a date in figures."""
+    """Whether the cell is a number, a price, or a date in figures."""
     return bool(_NUMBER.fullmatch(cell.strip()))
 
 
@@ -30,8 +30,8 @@ def is_numeric_column(rows: list[Row], index: int) -> bool:
     return bool(cells) and all(map(is_number, cells))
 
 
-def header_index(rows: list[Row]) -> int:
-    """The first row that is not blank or a title. In doubt it is the header."""
+def find_header(rows: list[Row]) -> int:
+    """Return the index of the first row that is neither blank nor clearly a title."""
     filled = [count_filled(row) for row in rows]
     widest = max(filled)
     if widest == 1:
@@ -68,7 +68,7 @@ def header_index(rows: list[Row]) -> int:
 
 
 def _in_one_column(rows: list[Row], filled: list[int]) -> int:
-    """Width cannot tell a title here, so it takes a comment sign, or a gap and a usual name."""
+    """Find the header of a single column, where only a comment sign or a gap marks a title."""
     shown = [index for index, count in enumerate(filled) if count]
     shown = [index for index in shown if not _is_comment(rows[index])] or shown
     if not has_usual_heading(rows[shown[0]]):
@@ -79,7 +79,7 @@ def _in_one_column(rows: list[Row], filled: list[int]) -> int:
 
 
 def _is_evident_header(row: Row, below: list[Row]) -> bool:
-    """Words only, with a usual heading among them or one that stands above numbers."""
+    """Whether a row has no numbers, and has a common heading or one above a numeric column."""
     if isinstance(row, BadRow) or any(map(is_number, row)):
         return False
     named = [index for index, cell in enumerate(row) if cell.strip()]
