@@ -14,8 +14,8 @@ from matplotlib.figure import Figure
 from benchmarks import harness
 from cdec.metrics.scoring import compare
 from cdec.phrases.bitext import Bitext, read_bitext
-from cdec.phrases.settings import BEAM, FEATURES, Settings
-from cdec.phrases.training import Trainer, Tuned
+from cdec.phrases.settings import BEAM, FEATURES, PhraseSettings
+from cdec.phrases.training import Parameters, Trainer
 from cdec.phrases.tuning import bleu_statistics
 from cdec.report.plot import ACCENT, to_svg
 
@@ -26,13 +26,13 @@ PLOT = Path(__file__).parents[1] / "docs" / "phrases-tau.svg"
 
 def tanaka(split: str) -> Bitext:
     prefix = str(harness.DATA / "tanaka" / split)
-    return read_bitext(prefix, ("ja", "en"), Settings().max_sentence_length)
+    return read_bitext(prefix, ("ja", "en"), PhraseSettings().max_sentence_length)
 
 
 def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    usual, held = Settings(), [tanaka("dev"), tanaka("test")]
-    trainer = Trainer(tanaka("train"), held, "union", usual.max_phrase_length)
+    usual, held_out = PhraseSettings(), [tanaka("dev"), tanaka("test")]
+    trainer = Trainer(tanaka("train"), held_out, "union", usual.max_phrase_length)
     systems = {"viterbi": replace(usual, method="viterbi"), "posterior": usual}
     systems |= {name: replace(usual, features=features) for name, features in ABLATION.items()}
     runs = {name: (settings, trainer.tune(settings)) for name, settings in systems.items()}
@@ -53,18 +53,20 @@ def main() -> None:
     PLOT.write_text(plot(figures), encoding="utf-8")
 
 
-def _statistics(trainer: Trainer, settings: Settings, tuned: Tuned) -> np.ndarray:
-    test = trainer.held[1]
-    translations = trainer.decoder(settings, tuned, test).translate(tuned.weights, BEAM)
+def _statistics(trainer: Trainer, settings: PhraseSettings, parameters: Parameters) -> np.ndarray:
+    test = trainer.held_out[1]
+    translations = trainer.decoder(settings, parameters, test).translate(parameters.weights, BEAM)
     return bleu_statistics(translations, test.references)
 
 
-def _describe(trainer: Trainer, settings: Settings, tuned: Tuned) -> dict[str, Any]:
-    figures: dict[str, Any] = {"entries": int(np.count_nonzero(trainer.counts(settings, tuned)))}
+def _describe(trainer: Trainer, settings: PhraseSettings, parameters: Parameters) -> dict[str, Any]:
+    figures: dict[str, Any] = {
+        "entries": int(np.count_nonzero(trainer.counts(settings, parameters)))
+    }
     if settings.method != "viterbi":
-        figures["lambda"] = dict(zip(FEATURES, tuned.features.tolist(), strict=True))
-        figures["tau"] = tuned.tau
-    return figures | {"dev bleu": tuned.bleu}
+        figures["lambda"] = dict(zip(FEATURES, parameters.features.tolist(), strict=True))
+        figures["tau"] = parameters.tau
+    return figures | {"dev bleu": parameters.bleu}
 
 
 def plot(figures: dict[str, Any]) -> str:

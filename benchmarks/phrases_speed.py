@@ -11,14 +11,14 @@ from nltk.translate import AlignedSent, IBMModel1
 
 from benchmarks import harness
 from benchmarks.phrases import tanaka
-from cdec.phrases.aligner import ITERATIONS, lay_out, train_model1
+from cdec.phrases.aligner import ITERATIONS, build_grid, train_model1
 from cdec.phrases.alignment import align
 from cdec.phrases.bitext import Bitext
-from cdec.phrases.saving import save_system
-from cdec.phrases.sentences import Vocabulary
-from cdec.phrases.settings import BEAM, Settings
+from cdec.phrases.export import save_system
+from cdec.phrases.sentences import WordIndex
+from cdec.phrases.settings import BEAM, PhraseSettings
 from cdec.phrases.training import Trainer
-from cdec.phrases.translating import Translator
+from cdec.phrases.translator import Translator
 
 Seconds = dict[str, dict[str, float]]
 
@@ -36,16 +36,16 @@ def run(train: Bitext, valid: Bitext, folder: Path) -> Seconds:
         pairs = zip(train.targets, train.sources, strict=True)
         IBMModel1([AlignedSent(*pair) for pair in pairs], ITERATIONS)
     with timing(seconds, "Model 1"):
-        train_model1(*lay_out(Vocabulary().add(train.sources), Vocabulary().add(train.targets)), 0)
+        train_model1(*build_grid(WordIndex().add(train.sources), WordIndex().add(train.targets)), 0)
     with timing(seconds, "both models, both directions, symmetrised"):
-        align(Vocabulary().add(train.sources), Vocabulary().add(train.targets))
-    settings = Settings()
+        align(WordIndex().add(train.sources), WordIndex().add(train.targets))
+    settings = PhraseSettings()
     with timing(seconds, "aligning and features"):
         trainer = Trainer(train, [valid], settings.method, settings.max_phrase_length)
     with timing(seconds, "tuning"):
-        tuned = trainer.tune(settings)
+        parameters = trainer.tune(settings)
     with timing(seconds, "writing the folder"):
-        save_system(trainer, settings, tuned, folder, overwrite=True)
+        save_system(trainer, settings, parameters, folder, overwrite=True)
     with timing(seconds, "loading it and translating 500 sentences"):
         list(Translator(folder).translate([" ".join(words) for words in valid.sources], BEAM))
     return seconds

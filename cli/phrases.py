@@ -7,7 +7,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from cdec.errors import CdecError
-from cdec.phrases.settings import BEAM, FEATURES, METHODS, Settings
+from cdec.phrases.settings import BEAM, FEATURES, METHODS, PhraseSettings
 from cdec.records import ReadOptions
 
 from . import common
@@ -46,7 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _add_train_arguments(parser: argparse.ArgumentParser) -> None:
-    add, defaults = parser.add_argument, Settings()
+    add, defaults = parser.add_argument, PhraseSettings()
     add("--trainpref", required=True, metavar="P", help="records, or the prefix of P.LANG")
     add("--destdir", type=Path, required=True, metavar="DIR")
     add("--overwrite", action="store_true", help="replace the phrase folder DIR")
@@ -97,10 +97,10 @@ def _add_lookup_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _train(args: argparse.Namespace) -> None:
-    flags = {field.name: getattr(args, field.name) for field in fields(Settings)}
+    flags = {field.name: getattr(args, field.name) for field in fields(PhraseSettings)}
     given = {name: value for name, value in flags.items() if value is not None}
     if args.source_lang and args.target_lang:
-        _train_on_text(args, Settings(**given))
+        _train_on_text(args, PhraseSettings(**given))
     elif args.source_lang or args.target_lang or given:
         raise CdecError(
             "parallel text needs both --source-lang and --target-lang; "
@@ -110,7 +110,7 @@ def _train(args: argparse.Namespace) -> None:
         _train_on_records(args)
 
 
-def _train_on_text(args: argparse.Namespace, settings: Settings) -> None:
+def _train_on_text(args: argparse.Namespace, settings: PhraseSettings) -> None:
     from cdec.api.phrases import train_on_text
 
     if common.read_options(args) != ReadOptions():
@@ -137,7 +137,7 @@ def _train_on_records(args: argparse.Namespace) -> None:
 
 
 def _translate(args: argparse.Namespace) -> None:
-    from cdec.phrases.translating import Translator
+    from cdec.phrases.translator import Translator
     from cdec.records.input_file import read_lines
 
     with common.open_output(args.output, args.overwrite) as out:

@@ -8,7 +8,7 @@ from cdec.errors import CdecError
 from cdec.phrases import folder, moses
 from cdec.phrases.bitext import Bitext, read_bitext
 from cdec.phrases.record_table import Entry, RecordTable
-from cdec.phrases.settings import MOST_WORDS, Settings
+from cdec.phrases.settings import MOST_WORDS, PhraseSettings
 from cdec.records import ReadOptions, read_records
 from cdec.versions import reading_stored
 
@@ -19,7 +19,7 @@ def train_on_text(
     train_prefix: str,
     valid_prefix: str | None,
     languages: tuple[str, str],
-    settings: Settings,
+    settings: PhraseSettings,
     destination: Path,
     overwrite: bool = False,
 ) -> tuple[int, int, float | None]:
@@ -34,14 +34,14 @@ def train_on_text(
     elif settings.tuning_steps:
         logger.warning("no --validpref, so nothing is tuned")
 
-    from cdec.phrases.saving import save_system  # numba is slow to import, and look-up needs none
+    from cdec.phrases.export import save_system  # numba is slow to import, and look-up needs none
     from cdec.phrases.training import Trainer
 
     trainer = Trainer(train, [valid], settings.method, settings.max_phrase_length)
-    tuned = trainer.tune(settings)
+    parameters = trainer.tune(settings)
     logger.info("writing %s", destination)
-    entries = save_system(trainer, settings, tuned, destination, overwrite)
-    return entries, len(train.sources), tuned.bleu
+    entries = save_system(trainer, settings, parameters, destination, overwrite)
+    return entries, len(train.sources), parameters.bleu
 
 
 def train_on_records(

@@ -1,1 +1,1 @@
-"""Word alignment and phrase tables. Internal."""
+"""Word alignment, phrase tables, and a phrase-based decoder."""

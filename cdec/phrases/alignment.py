@@ -1,4 +1,4 @@
-"""Aligning parallel text in both directions, and symmetrising (Koehn et al. 2003)."""
+"""Align parallel text in both directions, and symmetrise the links (Koehn et al. 2003)."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cdec.phrases.aligner import Aligner, best_sources, train_aligner
-from cdec.phrases.compiled import Flags, Ints, compiled, compiled_leaf, starts_of
+from cdec.phrases.jit import Bools, Ints, compiled, compiled_leaf, offsets_of
 from cdec.phrases.sentences import Sentences
 
 _NULL, _PRIOR = 0.2, 2.0
@@ -19,21 +19,21 @@ class Alignment(NamedTuple):
     target: Sentences
     forward: Aligner  # the source generates the target
     backward: Aligner
-    links: Flags  # a (source, target) matrix for each pair, end to end
+    links: Bools  # a (source, target) matrix for each pair, end to end
     starts: Ints
 
 
 def align(source: Sentences, target: Sentences) -> Alignment:
     forward = train_aligner(source, target, _NULL, _PRIOR)
     backward = train_aligner(target, source, _NULL, _PRIOR)
-    starts = starts_of(np.diff(source.starts) * np.diff(target.starts))
+    starts = offsets_of(np.diff(source.starts) * np.diff(target.starts))
     alignment = Alignment(source, target, forward, backward, np.zeros(starts[-1], bool), starts)
     _symmetrise_all(alignment, best_sources(forward), best_sources(backward))
     return alignment
 
 
 def pharaoh_lines(alignment: Alignment) -> Iterator[str]:
-    """`0-1 2-0` links source word 0 to target word 1, and 2 to 0."""
+    """Yield each pair's links in Pharaoh format: `2-0` links source word 2 to target word 0."""
     cells = np.flatnonzero(alignment.links)
     pairs = np.searchsorted(alignment.starts, cells, "right") - 1
     rows, columns = np.divmod(
@@ -45,13 +45,13 @@ def pharaoh_lines(alignment: Alignment) -> Iterator[str]:
 
 
 @compiled
-def links_of(alignment: Alignment, n: int) -> Flags:
+def links_of(alignment: Alignment, n: int) -> Bools:
     width = alignment.target.starts[n + 1] - alignment.target.starts[n]
     return alignment.links[alignment.starts[n] : alignment.starts[n + 1]].reshape(-1, width)
 
 
 @compiled
-def grow_diag_final_and(sources: Ints, targets: Ints, links: Flags) -> None:
+def grow_diag_final_and(sources: Ints, targets: Ints, links: Bools) -> None:
     """Fill `links` from each target word's source and each source word's target (-1 for none)."""
     rows, columns = links.shape
     row_used, column_used = np.zeros(rows, np.bool_), np.zeros(columns, np.bool_)
@@ -76,8 +76,8 @@ def grow_diag_final_and(sources: Ints, targets: Ints, links: Flags) -> None:
 
 
 @compiled
-def link_totals(links: Flags) -> Ints:
-    """Cell (i, j) counts the links among the first i source words and the first j target words."""
+def link_totals(links: Bools) -> Ints:
+    """A summed-area table: cell (i, j) counts the links within the first i and j words."""
     totals = np.zeros((links.shape[0] + 1, links.shape[1] + 1), np.int64)
     for i in range(links.shape[0]):
         for j in range(links.shape[1]):
@@ -87,7 +87,7 @@ def link_totals(links: Flags) -> Ints:
 
 @compiled_leaf
 def consistency(totals: Ints, i: int, i_end: int, j: int, j_end: int) -> float:
-    """Links inside both spans over links that touch either; 1 for the pairs of Och & Ney 2003."""
+    """The share of the links touching either span that lie inside both (1 in Och & Ney 2003)."""
     inside = totals[i_end, j_end] - totals[i, j_end] - totals[i_end, j] + totals[i, j]
     touching = totals[i_end, -1] - totals[i, -1] + totals[-1, j_end] - totals[-1, j] - inside
     return 1.0 if inside == touching > 0 else float(inside / max(touching, 1))

@@ -1,52 +1,52 @@
-"""Translating sentences with a table: their options, the search, and the best translations."""
+"""Translate sentences with a phrase table: list the options, search, and read off the n-best."""
 
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from cdec.phrases.compiled import Ints, Reals, best_first, compiled, in_parallel, plain, starts_of
+from cdec.phrases.jit import Floats, Ints, as_int64, compiled, in_parallel, offsets_of, select_best
 from cdec.phrases.language_model import LanguageModel
 from cdec.phrases.settings import MOST_WORDS
-from cdec.phrases.spans import Phrases
-from cdec.phrases.stacks import (
+from cdec.phrases.spans import PhraseList
+from cdec.phrases.stack_search import (
     FROM,
     JUMP,
     OPTION,
     TO,
     Lattice,
-    Options,
-    Search,
+    SearchSettings,
+    TranslationOptions,
     phrase_score,
     search,
 )
-from cdec.phrases.table import Table
+from cdec.phrases.table import PhraseTable
 
-_OPTIONS = 20  # for each source phrase
-_COPYING = -100.0  # the score of passing a word through, so that any other way comes first
+_MOST_OPTIONS = 20  # for each source phrase
+_COPY_PENALTY = -100.0  # the score of passing a word through, so that any other way comes first
 # The columns of features: those of `settings.WEIGHTS`, then the score for copied words.
-_FLUENCY, _TABLE, _PHRASES, _WORDS, _DISTORTION, _COPIED = 0, slice(1, 5), 5, 6, 7, 8
+_LM, _TABLE, _PHRASES, _WORDS, _DISTORTION, _COPIED = 0, slice(1, 5), 5, 6, 7, 8
 
 
-class Inputs(NamedTuple):
+class DecoderInput(NamedTuple):
     ids: Ints  # as in `Spans`
     starts: Ints  # of each sentence among its rows
     copies: Ints  # each word's id in the target vocabulary
 
 
 class Translations(NamedTuple):
-    """Of one sentence, the best first."""
+    """The n-best translations of one sentence, the best first."""
 
     words: Ints  # end to end
     starts: Ints
-    features: Reals
+    features: Floats
 
 
 class Decoder:
-    """Holds all that does not depend on the weights."""
+    """Translates fixed sentences with a fixed table, under weights that may change."""
 
     def __init__(
-        self, table: Table, model: LanguageModel, inputs: Inputs, distortion_limit: int
+        self, table: PhraseTable, model: LanguageModel, inputs: DecoderInput, distortion_limit: int
     ) -> None:
         self._inputs, self._model = inputs, model
         self._distortion_limit = min(distortion_limit, MOST_WORDS)
@@ -54,7 +54,7 @@ class Decoder:
         unknown = first[~np.isin(words, table.sources)]
         self._sources = np.concatenate([table.sources, inputs.ids[unknown, 0]])
         known = table.targets
-        self._targets = Phrases(
+        self._targets = PhraseList(
             np.concatenate([known.words, inputs.copies]),
             np.concatenate([known.places, len(known.words) + unknown]),
             np.concatenate([known.lengths, np.ones_like(unknown)]),
@@ -62,21 +62,23 @@ class Decoder:
         self._features = np.zeros((len(self._sources), _COPIED + 1))
         self._features[: len(table.scores), _TABLE] = table.scores
         self._features[:, _PHRASES], self._features[:, _WORDS] = 1, self._targets.lengths
-        self._features[len(table.scores) :, _COPIED] = _COPYING
-        self._fluency = _out_of_context(model, self._targets)
+        self._features[len(table.scores) :, _COPIED] = _COPY_PENALTY
+        self._lm_estimates = _context_free_lm_scores(model, self._targets)
 
-    def translate(self, weights: Reals, beam: int, count: int = 1) -> list[Translations]:
-        """Up to `count` for each sentence. `weights` are those of `settings.WEIGHTS`."""
-        scores = self._features @ with_copying(weights)
-        estimates = scores + weights[_FLUENCY] * self._fluency
+    def translate(self, weights: Floats, beam: int, count: int = 1) -> list[Translations]:
+        """Return up to `count` translations a sentence. `weights` follow `settings.WEIGHTS`."""
+        scores = self._features @ with_copy_weight(weights)
+        estimates = scores + weights[_LM] * self._lm_estimates
         order = np.lexsort((-estimates, self._sources))
         sizes = np.bincount(self._sources, minlength=self._inputs.ids.max() + 1)
-        order = order[np.arange(len(order)) - starts_of(sizes)[self._sources[order]] < _OPTIONS]
-        starts, targets = starts_of(np.minimum(sizes, _OPTIONS)), self._targets.select(order)
-        options = Options(starts, targets, scores[order], estimates[order])
-        settings = Search(
+        order = order[
+            np.arange(len(order)) - offsets_of(sizes)[self._sources[order]] < _MOST_OPTIONS
+        ]
+        starts, targets = offsets_of(np.minimum(sizes, _MOST_OPTIONS)), self._targets.select(order)
+        options = TranslationOptions(starts, targets, scores[order], estimates[order])
+        settings = SearchSettings(
             self._model,
-            float(weights[_FLUENCY]),
+            float(weights[_LM]),
             float(weights[_DISTORTION]),
             self._distortion_limit,
             beam,
@@ -86,27 +88,27 @@ class Decoder:
         def work(start: int, stop: int) -> list[Translations]:
             sentences = (self._inputs.ids[first:last] for first, last in bounds[start:stop])
             lattices = (search(ids, options, settings) for ids in sentences)
-            return [_best(lattice, targets, features, count) for lattice in lattices]
+            return [_n_best(lattice, targets, features, count) for lattice in lattices]
 
         return [found for share in in_parallel(work, len(bounds)) for found in share]
 
 
-def with_copying(weights: Reals) -> Reals:
-    """A weight for each feature of `Translations`."""
+def with_copy_weight(weights: Floats) -> Floats:
+    """Append the fixed weight of the copy penalty, the last feature of `Translations`."""
     return np.append(weights, 1.0)
 
 
 @compiled
-def _out_of_context(model: LanguageModel, phrases: Phrases) -> Reals:
-    scores, nothing = np.empty(len(phrases.places)), plain(-1)
+def _context_free_lm_scores(model: LanguageModel, phrases: PhraseList) -> Floats:
+    scores, nothing = np.empty(len(phrases.places)), as_int64(-1)
     for n in range(len(scores)):
         scores[n] = phrase_score(model, nothing, nothing, phrases, n)[0]
     return scores
 
 
 @compiled
-def _best(lattice: Lattice, targets: Phrases, features: Reals, count: int) -> Translations:
-    """The best way through each of the best arcs that lost a recombination, after the winner."""
+def _n_best(lattice: Lattice, targets: PhraseList, features: Floats, count: int) -> Translations:
+    """Read off the best path, then the best paths through arcs that lost a recombination."""
     arcs, end = lattice.arcs, len(lattice.scores) - 1
     rest, onward = np.full(end + 1, -np.inf), np.full(end + 1, -1)
     rest[end], through = 0.0, np.full(len(arcs), -np.inf)
@@ -118,7 +120,8 @@ def _best(lattice: Lattice, targets: Phrases, features: Reals, count: int) -> Tr
             through[arc] = lattice.scores[start] + score
     order, chosen = np.arange(len(arcs)), [lattice.best[end]]
     others = min(count - 1, len(arcs))
-    best_first(through[: len(arcs) if others else 0], order, others)
+    if others:
+        select_best(through, order, others)
     for n in range(others):
         if through[n] > -np.inf:
             chosen.append(order[n])
@@ -134,7 +137,7 @@ def _best(lattice: Lattice, targets: Phrases, features: Reals, count: int) -> Tr
             option = arcs[step, OPTION]
             for feature in range(features.shape[1]):
                 totals[n, feature] += features[option, feature]
-            totals[n, _FLUENCY] += lattice.fluency[step]
+            totals[n, _LM] += lattice.lm_scores[step]
             totals[n, _DISTORTION] += arcs[step, JUMP]
             for at in range(targets.lengths[option]):
                 words.append(targets.words[targets.places[option] + at])

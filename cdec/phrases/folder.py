@@ -1,4 +1,4 @@
-"""The phrase folder: its header, and the record table that it may hold. Needs no numba."""
+"""Read and write a phrase folder's header and record table. Needs no numba."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,7 +18,7 @@ TABLE, MODEL, ALIGNMENT = "phrase-table", "lm.arpa", "aligned.grow-diag-final-an
 
 
 def check_destination(path: Path, overwrite: bool) -> None:
-    """The folder is replaced whole, so it may hold nothing but what an earlier run wrote."""
+    """Refuse a folder that holds anything but an earlier table, since it is replaced whole."""
     if path.exists():
         held = {file.name for file in path.iterdir()} if path.is_dir() else {""}
         if held and not {CONFIG} <= held <= {CONFIG, _RECORD_TABLE, TABLE, MODEL, ALIGNMENT}:
@@ -37,7 +37,7 @@ def writing(path: Path, overwrite: bool, config: dict[str, Any]) -> Iterator[Pat
 
 
 def read_config(path: Path, mode: str | None = None) -> dict[str, Any]:
-    """With `mode`, a folder of the other kind is an error."""
+    """Read the folder's header. If `mode` is given, a folder of the other kind is an error."""
     if not (path / CONFIG).exists():
         cause = f"has no {CONFIG}" if path.exists() else "does not exist"
         raise CdecError(f"{path}: {cause}; give the folder that cdec-phrases train wrote")

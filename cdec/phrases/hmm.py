@@ -6,15 +6,15 @@ word leaves the state as it is (Och & Ney 2003).
 
 import numpy as np
 
-from cdec.phrases.compiled import Ints, Reals, compiled, compiled_leaf, plain
+from cdec.phrases.jit import Floats, Ints, as_int64, compiled, compiled_leaf
 
 FARTHEST = 12  # longer jumps share this one's weight
 JUMPS = 2 * FARTHEST + 1
 
 
 @compiled
-def transitions(jumps: Reals, null: float, given: int) -> Reals:
-    """(1 + I, 1 + I): from each state to the empty word, in column 0, and to each given word."""
+def transitions(jumps: Floats, null: float, given: int) -> Floats:
+    """Transition probabilities (1 + I, 1 + I): column 0 is the empty word, i the given word i."""
     moves = np.empty((given + 1, given + 1))
     for k in range(given + 1):
         total = 0.0
@@ -28,15 +28,15 @@ def transitions(jumps: Reals, null: float, given: int) -> Reals:
 
 
 @compiled
-def link_posteriors(emit: Reals, moves: Reals, taken: Reals, offered: Reals) -> Reals:
-    """(J, 1 + I), by forward-backward.
+def link_posteriors(emit: Floats, moves: Floats, taken: Floats, offered: Floats) -> Floats:
+    """The posterior of each link, (J, 1 + I), by forward-backward.
 
     Adds to `taken` the expected count of each jump, and to `offered` the count that `moves` alone
     predicts from the same states.
     """
     size, states = emit.shape
     emit, alpha, entering, beta = _prepare(emit, moves)
-    _backward(emit, moves, plain(0), plain(0), beta)
+    _backward(emit, moves, as_int64(0), as_int64(0), beta)
     links, used = np.zeros_like(emit), np.zeros_like(moves)
     for j in range(size):
         for k in range(states):
@@ -56,7 +56,7 @@ def link_posteriors(emit: Reals, moves: Reals, taken: Reals, offered: Reals) -> 
 
 
 @compiled
-def span_posteriors(emit: Reals, moves: Reals, reach: Ints, longest: int) -> Reals:
+def span_posteriors(emit: Floats, moves: Floats, reach: Ints, longest: int) -> Floats:
     """As `model1.span_posteriors`, for given spans of up to `reach[i]` words from each word i.
 
     The passes outside a given span are shared by all the generated spans.
@@ -86,7 +86,7 @@ def span_posteriors(emit: Reals, moves: Reals, reach: Ints, longest: int) -> Rea
 
 
 @compiled
-def viterbi(emit: Reals, moves: Reals) -> Ints:
+def viterbi(emit: Floats, moves: Floats) -> Ints:
     """For each word, the given word that it comes from in the best alignment, or -1."""
     size, states = emit.shape
     best = np.zeros((size + 1, states))
@@ -116,20 +116,23 @@ def _jump(start: int, end: int) -> int:
 
 
 @compiled
-def _prepare(emit: Reals, moves: Reals) -> tuple[Reals, Reals, Reals, Reals]:
-    """`emit` scaled so that all alignments sum to 1, the forward pass, and room for the other."""
+def _prepare(emit: Floats, moves: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """Run the forward pass. Return the scaled `emit`, `alpha`, `entering`, and room for `beta`."""
     shape = emit.shape[0] + 1, emit.shape[1]
     emit, alpha, entering = emit.copy(), np.zeros(shape), np.zeros(shape)
     alpha[0, 0] = 1.0
-    _forward(emit, moves, plain(0), plain(0), alpha, entering)
+    _forward(emit, moves, as_int64(0), as_int64(0), alpha, entering)
     return emit, alpha, entering, np.ones(shape)
 
 
 @compiled_leaf
-def _forward(emit: Reals, moves: Reals, low: int, high: int, alpha: Reals, entering: Reals) -> None:
-    """With no word from states `low` to `high`. `entering` is the mass before word j is emitted.
+def _forward(
+    emit: Floats, moves: Floats, low: int, high: int, alpha: Floats, entering: Floats
+) -> None:
+    """The forward pass, with states `low` to `high` barred from emitting.
 
-    With no state barred, it scales `emit` to keep each row of `alpha` at a sum of 1.
+    `entering` is the mass before word j is emitted. If no state is barred, `emit` is scaled in
+    place so that each row of `alpha` sums to 1.
     """
     size, states = emit.shape
     for j in range(size):
@@ -146,13 +149,14 @@ def _forward(emit: Reals, moves: Reals, low: int, high: int, alpha: Reals, enter
                 mass += entering[j, i] * emit[j, i]
             alpha[j + 1, i] = mass
             total += mass
-        for i in range(states if low == high else 0):
-            alpha[j + 1, i] /= total
-            emit[j, i] /= total
+        if low == high:
+            for i in range(states):
+                alpha[j + 1, i] /= total
+                emit[j, i] /= total
 
 
 @compiled
-def _backward(emit: Reals, moves: Reals, low: int, high: int, beta: Reals) -> None:
+def _backward(emit: Floats, moves: Floats, low: int, high: int, beta: Floats) -> None:
     size, states = emit.shape
     onward = np.zeros(states)
     for j in range(size - 1, -1, -1):

@@ -4,32 +4,32 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cdec.phrases.compiled import Ints, Reals, compiled_leaf
-from cdec.phrases.numbering import Numbering, find, find_all, halves, joined, number
+from cdec.phrases.jit import Floats, Ints, compiled_leaf
+from cdec.phrases.key_index import KeyIndex, find, find_all, index_keys, pack, unpack
 from cdec.phrases.sentences import END, START, UNKNOWN, Sentences
 
 _FALLBACK = (0.0, 0.5, 1.0, 1.5)  # discounts, where the counts are too few to estimate them
 
 
 class LanguageModel(NamedTuple):
-    """In back-off form, with natural logs."""
+    """A trigram model in back-off form, with natural logs."""
 
-    unigram_scores: Reals  # by word
-    unigram_backoffs: Reals
-    bigrams: Numbering  # (word, word)
-    bigram_scores: Reals
-    bigram_backoffs: Reals
-    trigrams: Numbering  # (bigram, word)
-    trigram_scores: Reals
+    unigram_scores: Floats  # by word
+    unigram_backoffs: Floats
+    bigrams: KeyIndex  # (word, word)
+    bigram_scores: Floats
+    bigram_backoffs: Floats
+    trigrams: KeyIndex  # (bigram, word)
+    trigram_scores: Floats
 
 
 def train_language_model(sentences: Sentences) -> LanguageModel:
     size = int(sentences.words.max()) + 1
     before, words = _bigrams(sentences)
-    bigrams, at = number(joined(before, words))
+    bigrams, at = index_keys(pack(before, words))
     inner = np.flatnonzero(before != START)
-    trigrams, occurrences = number(joined(at[inner - 1], words[inner]))
-    (firsts, seconds), contexts = halves(bigrams.keys), halves(trigrams.keys)[0]
+    trigrams, occurrences = index_keys(pack(at[inner - 1], words[inner]))
+    (firsts, seconds), contexts = unpack(bigrams.keys), unpack(trigrams.keys)[0]
     suffixes = _suffixes(bigrams, trigrams)
     # Below the top order, a count is of the distinct words that came before. None precedes START.
     counts = np.bincount(np.concatenate([suffixes, at[before == START]]))
@@ -43,8 +43,8 @@ def train_language_model(sentences: Sentences) -> LanguageModel:
 
 
 @compiled_leaf
-def advance(model: LanguageModel, last: int, bigram: int, word: int) -> tuple[float, int, int]:
-    """log P(word), then the new `last` and `bigram`; -1 is no word, or a pair never seen."""
+def score_word(model: LanguageModel, last: int, bigram: int, word: int) -> tuple[float, int, int]:
+    """Return log P(word) and the next state. -1 is no `last` word, or an unseen `bigram`."""
     word = word if word < len(model.unigram_scores) else UNKNOWN
     pair = find(model.bigrams, last, word) if last >= 0 else -1
     score = model.bigram_backoffs[bigram] if bigram >= 0 else 0.0
@@ -57,24 +57,24 @@ def advance(model: LanguageModel, last: int, bigram: int, word: int) -> tuple[fl
     return model.trigram_scores[triple], word, pair
 
 
-def uncertainties(sentences: Sentences) -> Reals:
+def uncertainties(sentences: Sentences) -> Floats:
     """The predictive uncertainty at each of a sentence's n + 1 boundaries, end to end."""
-    total: Reals = next_word_entropies(sentences) + next_word_entropies(sentences.backwards())[::-1]
+    total: Floats = next_word_entropies(sentences) + next_word_entropies(sentences.reverse())[::-1]
     return total
 
 
-def next_word_entropies(sentences: Sentences) -> Reals:
-    """Under the sentences' own model, at each of their boundaries."""
+def next_word_entropies(sentences: Sentences) -> Floats:
+    """The entropy of the next word at each boundary, under a model of these same sentences."""
     model = train_language_model(sentences)
     one, two, three = map(np.exp, (model.unigram_scores, model.bigram_scores, model.trigram_scores))
-    firsts, seconds = halves(model.bigrams.keys)
+    firsts, seconds = unpack(model.bigrams.keys)
     after_none = np.full(len(one), -one @ model.unigram_scores)
     after_one = _entropies(two, firsts, one[seconds], model.unigram_backoffs, after_none)
     lower = two[_suffixes(model.bigrams, model.trigrams)]
-    contexts = halves(model.trigrams.keys)[0]
+    contexts = unpack(model.trigrams.keys)[0]
     after_two = _entropies(three, contexts, lower, model.bigram_backoffs, after_one[seconds])
     before, words = _bigrams(sentences)
-    at = find_all(model.bigrams, joined(before, words))
+    at = find_all(model.bigrams, pack(before, words))
     return np.where(before == START, after_one[START], after_two[np.roll(at, 1)])
 
 
@@ -84,21 +84,21 @@ def _bigrams(sentences: Sentences) -> tuple[Ints, Ints]:
     return np.insert(words, starts[:-1], START), np.insert(words, starts[1:], END)
 
 
-def _suffixes(bigrams: Numbering, trigrams: Numbering) -> Ints:
-    contexts, words = halves(trigrams.keys)
-    return find_all(bigrams, joined(halves(bigrams.keys)[1][contexts], words))
+def _suffixes(bigrams: KeyIndex, trigrams: KeyIndex) -> Ints:
+    contexts, words = unpack(trigrams.keys)
+    return find_all(bigrams, pack(unpack(bigrams.keys)[1][contexts], words))
 
 
-def _smooth(counts: Ints, contexts: Ints, lower: Reals, size: int) -> tuple[Reals, Reals]:
-    """Each n-gram's probability, and what each of `size` contexts leaves to the order below."""
+def _smooth(counts: Ints, contexts: Ints, lower: Floats, size: int) -> tuple[Floats, Floats]:
+    """Return each n-gram's probability, and the back-off weight of each of `size` contexts."""
     taken = _discounts(counts)[np.minimum(counts, 3)]
     totals = np.bincount(contexts, counts, size)
     left = np.where(totals > 0, np.bincount(contexts, taken, size) / np.maximum(totals, 1), 1)
     return (counts - taken) / totals[contexts] + left[contexts] * lower, left
 
 
-def _discounts(counts: Ints) -> Reals:
-    """For counts of 0, 1, 2, and 3 or more."""
+def _discounts(counts: Ints) -> Floats:
+    """The Kneser-Ney discounts for counts of 0, 1, 2, and 3 or more."""
     n, k = np.bincount(np.minimum(counts, 5), minlength=5)[1:5], np.arange(1, 4)
     if n.all():
         discounts = k - (k + 1) * n[0] / (n[0] + 2 * n[1]) * n[1:] / n[:-1]
@@ -107,12 +107,14 @@ def _discounts(counts: Ints) -> Reals:
     return np.array(_FALLBACK)
 
 
-def _entropies(seen: Reals, contexts: Ints, lower: Reals, backoffs: Reals, below: Reals) -> Reals:
-    """The unseen words' part follows from the entropy `below`, with no sum over the vocabulary."""
+def _entropies(
+    seen: Floats, contexts: Ints, lower: Floats, backoffs: Floats, below: Floats
+) -> Floats:
+    """Each context's entropy. The unseen words' part comes from `below`, the lower order's."""
 
-    def total(values: Reals) -> Reals:
+    def total(values: Floats) -> Floats:
         return np.bincount(contexts, values, len(backoffs)).astype(float)
 
     unseen = below + total(lower * np.log(lower)) - backoffs * (1 - total(lower))
-    entropies: Reals = np.exp(backoffs) * unseen - total(seen * np.log(seen))
+    entropies: Floats = np.exp(backoffs) * unseen - total(seen * np.log(seen))
     return entropies

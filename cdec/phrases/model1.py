@@ -6,11 +6,11 @@ with the empty word in column 0.
 
 import numpy as np
 
-from cdec.phrases.compiled import Reals, compiled
+from cdec.phrases.jit import Floats, compiled
 
 
 @compiled
-def link_posteriors(emit: Reals) -> Reals:
+def link_posteriors(emit: Floats) -> Floats:
     """(J, 1 + I): the probability that each word comes from each given word."""
     links = np.empty_like(emit)
     for j in range(emit.shape[0]):
@@ -23,7 +23,7 @@ def link_posteriors(emit: Reals) -> Reals:
 
 
 @compiled
-def span_posteriors(emit: Reals, longest: int) -> Reals:
+def span_posteriors(emit: Floats, longest: int) -> Floats:
     """Eq. 1 as (I, longest, J, longest), indexed by each span's start and its length less one.
 
     It is the probability that the generated span, and no other word, comes from the given span.

@@ -1,4 +1,4 @@
-"""Learning a record table: the HMM's posteriors for the cues of a record and spans of its text.
+"""Learn a record table, by aligning the cues of each record to spans of its text with the HMM.
 
 Most of a record is never said and much of a text has no cue, so the best pair of a sentence is
 no yardstick for the others. Posteriors are summed over the corpus and judged there instead.
@@ -14,10 +14,10 @@ import numpy as np
 
 from cdec.phrases import hmm
 from cdec.phrases.aligner import Aligner, hmm_of, train_aligner
-from cdec.phrases.compiled import in_parallel
-from cdec.phrases.record_entries import FEWEST, Aligned, Example, choose_entries
+from cdec.phrases.entry_selection import FEWEST, PosteriorSums, TokenisedRecord, choose_entries
+from cdec.phrases.jit import in_parallel
 from cdec.phrases.record_table import LONGEST, Cue, RecordTable, cues_of, items_of, words_of
-from cdec.phrases.sentences import Vocabulary
+from cdec.phrases.sentences import WordIndex
 from cdec.records import Record
 from cdec.text.words import Tokeniser, looks_tokenised
 
@@ -28,31 +28,31 @@ _TEXTS_A_RECORD = 5
 _MOST_WORDS = 100  # of a text
 _MOST_CUES = 100  # of a record
 _NULL, _PRIOR = 0.3, 2.0
-_FAINTEST = 0.02  # posterior that is counted
-_GAP = " "  # begins the stand-in for a word that no entry may hold
+_LEAST_POSTERIOR = 0.02  # smaller ones are not summed
+_PLACEHOLDER = " "  # begins each placeholder; no real word has a space
 
 
-class _Pair(NamedTuple):
+class _SentencePair(NamedTuple):
     cues: list[Cue]
     words: tuple[str, ...]
 
 
 def learn_record_table(records: Iterable[Record]) -> RecordTable:
-    """The table is empty if the records are too few to show anything."""
-    chosen = _distinct(records)
+    """Learn a record table. It is empty if the records are too few to show anything."""
+    chosen = _group_by_record(records)
     tokeniser = Tokeniser(looks_tokenised(text for texts in chosen.values() for text in texts))
-    examples = list(_examples(chosen, tokeniser))
-    pairs = list(_pairs(examples))
+    examples = list(_tokenise(chosen, tokeniser))
+    pairs = list(_sentence_pairs(examples))
     if not pairs:
         return RecordTable([], tokeniser.tokenised)
-    given = Vocabulary().add([[f"{field} {value}" for field, value in p.cues] for p in pairs])
-    aligner = train_aligner(given, Vocabulary().add([p.words for p in pairs]), _NULL, _PRIOR)
-    shares = in_parallel(lambda *share: _aligned(aligner, pairs, *share), len(pairs))
+    given = WordIndex().add([[f"{field} {value}" for field, value in p.cues] for p in pairs])
+    aligner = train_aligner(given, WordIndex().add([p.words for p in pairs]), _NULL, _PRIOR)
+    shares = in_parallel(lambda *share: _sum_posteriors(aligner, pairs, *share), len(pairs))
     return RecordTable(choose_entries(shares, examples), tokeniser.tokenised)
 
 
-def _distinct(records: Iterable[Record]) -> dict[tuple[tuple[str, str], ...], list[str]]:
-    """Counts are by record, so that one with many texts cannot make an entry by itself."""
+def _group_by_record(records: Iterable[Record]) -> dict[tuple[tuple[str, str], ...], list[str]]:
+    """Group texts by record, so that one record with many texts cannot make an entry by itself."""
     chosen: dict[tuple[tuple[str, str], ...], list[str]] = {}
     for record in records:
         if record.fields and record.references:
@@ -64,25 +64,27 @@ def _distinct(records: Iterable[Record]) -> dict[tuple[tuple[str, str], ...], li
     return chosen
 
 
-def _examples(
+def _tokenise(
     chosen: dict[tuple[tuple[str, str], ...], list[str]], tokeniser: Tokeniser
-) -> Iterator[Example]:
+) -> Iterator[TokenisedRecord]:
     for fields, texts in chosen.items():
         itemised = [(field, items_of(tokeniser, value)) for field, value in fields]
         cues = {cue for field, items in itemised for cue in cues_of(field, items)}
-        yield Example(itemised, cues, [words_of(tokeniser, text)[:_MOST_WORDS] for text in texts])
+        yield TokenisedRecord(
+            itemised, cues, [words_of(tokeniser, text)[:_MOST_WORDS] for text in texts]
+        )
 
 
-def _pairs(examples: list[Example]) -> Iterator[_Pair]:
-    """Each text with its record as a sentence: a field, then its common items or their words.
+def _sentence_pairs(examples: list[TokenisedRecord]) -> Iterator[_SentencePair]:
+    """Pair each text with its record, written as a sequence of cues for the aligner.
 
-    A word that is copied from the rest of a value becomes its field's gap, so it is explained.
+    A word copied from a rare value becomes its field's placeholder, which the field then explains.
     """
     cue_counts = Counter(cue for example in examples for cue in example.cues)
     word_counts = Counter(word for e in examples for word in set().union(*e.texts))
     for example in examples:
         cues: dict[Cue, None] = {}
-        gaps: dict[str, str] = {}
+        placeholders: dict[str, str] = {}
         for field, items in example.fields:
             cues[field, ""] = None
             for item in items:
@@ -90,24 +92,29 @@ def _pairs(examples: list[Example]) -> Iterator[_Pair]:
                 own = [whole] if cue_counts[whole] >= FEWEST else cues_of(field, [item])
                 cues.update((cue, None) for cue in own if cue_counts[cue] >= FEWEST)
                 for word in item:
-                    gaps.setdefault(word, _GAP + field)
+                    placeholders.setdefault(word, _PLACEHOLDER + field)
         kept = [cue for cue in cues if cue_counts[cue] >= FEWEST][:_MOST_CUES]
         for word in (word for _, value in kept for word in value.split()):
-            gaps.pop(word, None)
+            placeholders.pop(word, None)
         for text in example.texts:
-            words = [gaps.get(w) or (w if word_counts[w] >= FEWEST else _GAP) for w in text]
+            words = [
+                placeholders.get(w) or (w if word_counts[w] >= FEWEST else _PLACEHOLDER)
+                for w in text
+            ]
             if kept and words:
-                yield _Pair(kept, tuple(words))
+                yield _SentencePair(kept, tuple(words))
 
 
-def _aligned(aligner: Aligner, pairs: list[_Pair], start: int, stop: int) -> Aligned:
-    found: Aligned = defaultdict(float)
+def _sum_posteriors(
+    aligner: Aligner, pairs: list[_SentencePair], start: int, stop: int
+) -> PosteriorSums:
+    found: PosteriorSums = defaultdict(float)
     for n in range(start, stop):
         cues, words = pairs[n]
         # A field and the cue after it are one span too: "kid friendly" and "not" belong together.
         leads = [not value and bool(after) for (_, value), (_, after) in pairwise(cues)]
         posteriors = hmm.span_posteriors(*hmm_of(aligner, n), np.array([*leads, 0]) + 1, LONGEST)
-        places = np.nonzero(posteriors >= _FAINTEST)
+        places = np.nonzero(posteriors >= _LEAST_POSTERIOR)
         columns = (column.tolist() for column in (*places, posteriors[places]))
         for i, a, j, b, posterior in zip(*columns, strict=True):
             found[cues[i + a], words[j : j + b + 1]] += posterior

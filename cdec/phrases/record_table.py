@@ -36,7 +36,7 @@ class RecordTable:
         self._fields = {entry.field for entry in self.entries}
 
     def backed(self, record: Record) -> Iterator[tuple[Entry, int]]:
-        """The entries that apply to a record, each with the place of its field there."""
+        """Yield the entries that apply to a record, each with the position of its field."""
         for place, (field, value) in enumerate(record.fields):
             if field in self._fields:
                 for cue in cues_of(field, items_of(self.tokeniser, value)):
@@ -62,7 +62,7 @@ class RecordTable:
 
 
 def parts_of(word: str) -> list[str]:
-    """A word as the table spells it: `Kid-friendly` is `kid` and `friendly`."""
+    """Split a word as the table does: `Kid-friendly` gives `kid` and `friendly`."""
     word = fold(word)
     if 0 < word.find(".") == len(word) - 1:  # a full stop that was taken for an abbreviation's
         word = word[:-1]
@@ -74,13 +74,13 @@ def words_of(tokeniser: Tokeniser, text: str) -> list[str]:
 
 
 def items_of(tokeniser: Tokeniser, value: str) -> list[list[str]]:
-    """`Dayton, Ohio` has two items."""
+    """Split a value at its punctuation: `Dayton, Ohio` has two items."""
     runs = groupby(words_of(tokeniser, value), _BREAKS.__contains__)
     return [list(words) for is_break, words in runs if not is_break]
 
 
 def cues_of(field: str, items: Sequence[Sequence[str]]) -> list[Cue]:
-    """All that an entry can match. A number means little outside its item."""
+    """List a field's cues: the field itself, its short items, and their words except numbers."""
     wholes = [" ".join(item) for item in items if len(item) <= _LONGEST_ITEM]
     words = [word for item in items for word in item if word[0].isalpha()]
     return [(field, value) for value in dict.fromkeys(["", *wholes, *words])]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cdec.phrases.compiled import Ints, starts_of
+from cdec.phrases.jit import Ints, offsets_of
 
 # The aligners' empty word and the language model's unknown word never meet, so they share an id.
 NULL = UNKNOWN = 0
@@ -18,13 +18,13 @@ class Sentences(NamedTuple):
     words: Ints  # of all the sentences, end to end
     starts: Ints  # one more than there are sentences
 
-    def backwards(self) -> "Sentences":
-        """The last word of the last sentence comes first."""
+    def reverse(self) -> "Sentences":
+        """Reverse the order of the sentences, and of the words in each."""
         return Sentences(self.words[::-1].copy(), self.starts[-1] - self.starts[::-1])
 
 
-class Vocabulary:
-    """The reserved ids have no spelling, so a text may hold any word, even `<s>`."""
+class WordIndex:
+    """Gives ids to words. Reserved ids have no spelling, so a text may hold even `<s>`."""
 
     def __init__(self) -> None:
         self._ids: dict[str, int] = {}
@@ -40,4 +40,4 @@ class Vocabulary:
         for word in dict.fromkeys(chain.from_iterable(sentences)):
             self._ids.setdefault(word, len(self))
         words = np.fromiter(map(self._ids.__getitem__, chain.from_iterable(sentences)), np.int32)
-        return Sentences(words, starts_of([len(sentence) for sentence in sentences]))
+        return Sentences(words, offsets_of([len(sentence) for sentence in sentences]))

@@ -1,4 +1,4 @@
-"""What can be chosen about a phrase table and its decoder. The command's `--help` reads this."""
+"""The settings and defaults of phrase tables and their decoder. `--help` imports this."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ MOST_WORDS = 62  # that the decoder takes at once: it keeps one bit for each
 
 
 @dataclass(frozen=True)
-class Settings:
+class PhraseSettings:
     method: str = METHODS[0]
     features: Sequence[str] = tuple(FEATURES)
     tau: float | None = None  # None: tuned

@@ -1,4 +1,4 @@
-"""Raising BLEU on validation data by downhill simplex."""
+"""Maximise BLEU on validation data by downhill simplex."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -8,22 +8,24 @@ from scipy.optimize import minimize
 
 from cdec.metrics.parent import ORDER
 from cdec.metrics.scoring import BLEU_START, COLUMNS, bleu_of
-from cdec.phrases.compiled import Ints, Reals, compiled, starts_of
-from cdec.phrases.decoder import Decoder, Translations, with_copying
+from cdec.phrases.decoder import Decoder, Translations, with_copy_weight
+from cdec.phrases.jit import Floats, Ints, compiled, offsets_of
 from cdec.phrases.sentences import Sentences
 from cdec.phrases.settings import TUNING_BEAM
 
 _ROUNDS = 6  # of decoding
-_LISTED = 100  # translations that a round adds for each sentence
+_N_BEST = 100  # translations that a round adds for each sentence
 _TRIALS = 300  # of weights on those lists, for each size of simplex
 _SIZES = (0.4, -0.2, 0.1)
 
 
-def climb(measure: Callable[[Reals], float], start: Reals, steps: Reals, trials: int) -> Reals:
-    """The best of the points tried, among which are `start` and one step along each axis."""
-    tried: list[tuple[float, Reals]] = []
+def maximise(
+    measure: Callable[[Floats], float], start: Floats, steps: Floats, trials: int
+) -> Floats:
+    """Run Nelder-Mead from `start` and one step along each axis; return the best point tried."""
+    tried: list[tuple[float, Floats]] = []
 
-    def loss(point: Reals) -> float:
+    def loss(point: Floats) -> float:
         tried.append((measure(point), point.copy()))
         return -tried[-1][0]
 
@@ -37,33 +39,33 @@ def bleu(translations: Sequence[Translations], references: Sentences) -> float:
     return bleu_of(bleu_statistics(translations, references).sum(0))
 
 
-def bleu_statistics(translations: Sequence[Translations], references: Sentences) -> Reals:
-    """A row for each sentence's best translation, its words taken as they are."""
+def bleu_statistics(translations: Sequence[Translations], references: Sentences) -> Floats:
+    """The BLEU statistics of each sentence's best translation, without further tokenising."""
     return np.array([rows[0] for rows in _statistics(translations, references)])
 
 
-def tune_decoder(decoder: Decoder, references: Sentences, weights: Reals) -> tuple[Reals, float]:
-    """The best weights found, and their BLEU.
+def tune_decoder(decoder: Decoder, references: Sentences, weights: Floats) -> tuple[Floats, float]:
+    """Return the best weights found, and their BLEU.
 
-    A step of the simplex only reranks the translations listed so far (Och 2003).
+    As in MERT (Och 2003), a step of the simplex only reranks the n-best lists collected so far.
     """
-    lists = _Lists(references)
+    lists = _NBestLists(references)
     tried = []
     for round_ in range(_ROUNDS):
         if round_:
             for size in _SIZES:
                 steps = np.full(len(weights) - 1, size)
-                weights = np.append(1, climb(lists.bleu, weights[1:], steps, _TRIALS))
-        translations = decoder.translate(weights, TUNING_BEAM, _LISTED)
+                weights = np.append(1, maximise(lists.bleu, weights[1:], steps, _TRIALS))
+        translations = decoder.translate(weights, TUNING_BEAM, _N_BEST)
         tried.append((weights, bleu(translations, references)))
         lists.add(translations)
     return max(tried, key=lambda trial: trial[1])
 
 
-class _Lists:
+class _NBestLists:
     def __init__(self, references: Sentences) -> None:
         self._references = references
-        self._rows: list[list[Reals]] = [[] for _ in references.starts[1:]]
+        self._rows: list[list[Floats]] = [[] for _ in references.starts[1:]]
 
     def add(self, translations: Sequence[Translations]) -> None:
         statistics = _statistics(translations, self._references)
@@ -71,24 +73,24 @@ class _Lists:
             rows.append(np.hstack([own, found.features]))
         table = np.vstack([part for rows in self._rows for part in rows])
         self._statistics, self._features = table[:, :COLUMNS], table[:, COLUMNS:].copy()
-        self._starts = starts_of([sum(map(len, rows)) for rows in self._rows])
+        self._starts = offsets_of([sum(map(len, rows)) for rows in self._rows])
 
-    def bleu(self, free: Reals) -> float:
-        chosen = _choose(self._features, self._starts, with_copying(np.append(1, free)))
+    def bleu(self, free: Floats) -> float:
+        chosen = _rerank(self._features, self._starts, with_copy_weight(np.append(1, free)))
         return bleu_of(self._statistics[chosen].sum(0))
 
 
-def _statistics(translations: Sequence[Translations], references: Sentences) -> list[Reals]:
+def _statistics(translations: Sequence[Translations], references: Sentences) -> list[Floats]:
     bounds = pairwise(references.starts)
     return [
-        _count(found.words, found.starts, references.words[start:end])
+        _ngram_statistics(found.words, found.starts, references.words[start:end])
         for found, (start, end) in zip(translations, bounds, strict=True)
     ]
 
 
 @compiled
-def _count(words: Ints, starts: Ints, reference: Ints) -> Reals:
-    """Rows for `bleu_of`. sacreBLEU would take longer over these lists than the decoder does."""
+def _ngram_statistics(words: Ints, starts: Ints, reference: Ints) -> Floats:
+    """Count matches for `bleu_of`. sacreBLEU would take longer than the decoding does."""
     rows = np.zeros((len(starts) - 1, COLUMNS))
     for n in range(len(rows)):
         text, row = words[starts[n] : starts[n + 1]], rows[n, BLEU_START:]
@@ -109,7 +111,7 @@ def _count(words: Ints, starts: Ints, reference: Ints) -> Reals:
 
 
 @compiled
-def _choose(features: Reals, starts: Ints, weights: Reals) -> Ints:
+def _rerank(features: Floats, starts: Ints, weights: Floats) -> Ints:
     chosen = np.zeros(len(starts) - 1, np.int64)
     for n in range(len(chosen)):
         best = -np.inf

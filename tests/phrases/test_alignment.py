@@ -5,25 +5,25 @@ import numpy as np
 import pytest
 from nltk.translate import AlignedSent, IBMModel1
 
-from cdec.phrases.aligner import ITERATIONS, lay_out, train_model1
+from cdec.phrases.aligner import ITERATIONS, build_grid, train_model1
 from cdec.phrases.alignment import align, grow_diag_final_and, pharaoh_lines
-from cdec.phrases.numbering import find_all, halves, number
-from cdec.phrases.sentences import Vocabulary
+from cdec.phrases.key_index import find_all, index_keys, unpack
+from cdec.phrases.sentences import WordIndex
 
 from . import toy
 
 
 def aligned(text):
-    return align(Vocabulary().add(text.sources), Vocabulary().add(text.targets))
+    return align(WordIndex().add(text.sources), WordIndex().add(text.targets))
 
 
 def test_keys_are_numbered_in_order_of_first_appearance():
     keys = np.random.default_rng(0).integers(3000, size=9000) << 31  # enough for the table to grow
-    numbering, numbers = number(keys)
-    assert numbering.keys.tolist() == list(dict.fromkeys(keys.tolist()))
-    assert (numbering.keys[numbers] == keys).all()
-    assert (find_all(numbering, keys) == numbers).all()
-    assert (find_all(numbering, keys + 1) == -1).all()
+    index, numbers = index_keys(keys)
+    assert index.keys.tolist() == list(dict.fromkeys(keys.tolist()))
+    assert (index.keys[numbers] == keys).all()
+    assert (find_all(index, keys) == numbers).all()
+    assert (find_all(index, keys + 1) == -1).all()
 
 
 def test_model_1_agrees_with_nltk():
@@ -32,11 +32,11 @@ def test_model_1_agrees_with_nltk():
     sources = [rng.choices("abcdefgh", k=rng.randint(1, 6)) for _ in range(60)]
     targets = [list(dict.fromkeys([*map(str.upper, s), rng.choice("XYZ")])) for s in sources]
     theirs = IBMModel1(list(map(AlignedSent, targets, sources)), ITERATIONS).translation_table
-    given, generated = Vocabulary(), Vocabulary()
-    grid, pairs = lay_out(given.add(sources), generated.add(targets))
+    given, generated = WordIndex(), WordIndex()
+    grid, pairs = build_grid(given.add(sources), generated.add(targets))
     expected = [
         theirs[generated.spellings()[word]][given.spellings()[source] or None]
-        for source, word in zip(*halves(pairs.keys), strict=True)
+        for source, word in zip(*unpack(pairs.keys), strict=True)
     ]
     assert train_model1(grid, pairs, 0) == pytest.approx(expected, rel=1e-9)
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from cdec.phrases.arpa import read_arpa, write_arpa
-from cdec.phrases.language_model import advance, train_language_model, uncertainties
-from cdec.phrases.sentences import END, START, Vocabulary
+from cdec.phrases.language_model import score_word, train_language_model, uncertainties
+from cdec.phrases.sentences import END, START, WordIndex
 
 
 def corpus(size):
@@ -20,21 +20,21 @@ def distribution(model, history):
     """Over every word but START."""
     state = -1, -1
     for word in history:
-        state = advance(model, *state, int(word))[1:]
+        state = score_word(model, *state, int(word))[1:]
     words = [word for word in range(len(model.unigram_scores)) if word != START]
-    return np.exp([advance(model, *state, word)[0] for word in words])
+    return np.exp([score_word(model, *state, word)[0] for word in words])
 
 
 @pytest.mark.parametrize("size", [1, 5, 600])
 def test_every_context_sums_to_one(size):
-    model = train_language_model(Vocabulary().add(corpus(size)))
+    model = train_language_model(WordIndex().add(corpus(size)))
     words = range(len(model.unigram_scores) + 1)  # the last is unknown
     for history in [(), *product(words), *product(words, words)]:
         assert distribution(model, history).sum() == pytest.approx(1)
 
 
 def test_a_probability_worked_out_on_paper():
-    model = train_language_model(Vocabulary().add([["a", "b"], ["a", "b"], ["c", "b"]]))
+    model = train_language_model(WordIndex().add([["a", "b"], ["a", "b"], ["c", "b"]]))
     # The discounts are 0.5 and 1. Of five kinds of bigram, two end in b; five words can follow.
     unigram = (2 - 1) / 5 + (2.5 / 5) / 5
     bigram = (1 - 0.5) / 1 + 0.5 * unigram
@@ -44,8 +44,8 @@ def test_a_probability_worked_out_on_paper():
 
 
 def test_uncertainty_is_the_entropy_of_the_next_word_and_of_the_one_before():
-    sentences = Vocabulary().add(corpus(80))
-    forward, backward = map(train_language_model, (sentences, sentences.backwards()))
+    sentences = WordIndex().add(corpus(80))
+    forward, backward = map(train_language_model, (sentences, sentences.reverse()))
     expected = []
     for words in np.split(sentences.words, sentences.starts[1:-1]):
         for at in range(len(words) + 1):
@@ -56,7 +56,7 @@ def test_uncertainty_is_the_entropy_of_the_next_word_and_of_the_one_before():
 
 
 def test_an_arpa_file_gives_the_model_back(tmp_path):
-    vocabulary = Vocabulary()
+    vocabulary = WordIndex()
     model = train_language_model(vocabulary.add(corpus(80)))
     write_arpa(tmp_path / "lm", model, vocabulary.spellings())
     read, words = read_arpa(tmp_path / "lm")

@@ -7,12 +7,12 @@ import pytest
 from cdec.phrases import hmm, model1
 from cdec.phrases.aligner import emissions, hmm_of
 from cdec.phrases.alignment import align, links_of
-from cdec.phrases.candidates import entropy, list_candidates, within
+from cdec.phrases.candidates import entropy, list_candidates, within_threshold
+from cdec.phrases.key_index import find, unpack
 from cdec.phrases.language_model import uncertainties
-from cdec.phrases.numbering import find, halves
-from cdec.phrases.sentences import NULL, Vocabulary
-from cdec.phrases.spans import number_spans
-from cdec.phrases.table import Pairs
+from cdec.phrases.sentences import NULL, WordIndex
+from cdec.phrases.spans import index_spans
+from cdec.phrases.table import PhrasePairs
 
 from . import toy
 
@@ -33,8 +33,8 @@ SLIDE = np.array(
 @pytest.fixture(scope="module")
 def corpus():
     text = toy.bitext(60)
-    source, target = Vocabulary().add(text.sources), Vocabulary().add(text.targets)
-    return align(source, target), number_spans(source, LONGEST), number_spans(target, LONGEST)
+    source, target = WordIndex().add(text.sources), WordIndex().add(text.targets)
+    return align(source, target), index_spans(source, LONGEST), index_spans(target, LONGEST)
 
 
 def span_pairs(alignment, n):
@@ -87,7 +87,7 @@ def test_the_candidates_are_the_likeliest_pairs_with_their_features(corpus, n):
     ]
     keys, features, starts = list_candidates(alignment, source.ids, target.ids)
     own = slice(starts[n], starts[n + 1])
-    sources, targets = halves(keys[own])
+    sources, targets = unpack(keys[own])
     phrases = words(source.phrases.select(sources)), words(target.phrases.select(targets))
     left = sorted(expected, key=lambda row: -row[1] - row[2])
     least = sum(left[len(sources) - 1][1:3])
@@ -100,7 +100,12 @@ def test_the_candidates_are_the_likeliest_pairs_with_their_features(corpus, n):
 
 def test_tau_is_measured_from_each_sentences_own_best():
     features, starts = np.array([[0.0], [-1], [-3], [-10], [-12], [-12.5]]), np.array([0, 3, 6])
-    assert np.flatnonzero(within(features, starts, np.ones(1), 2)).tolist() == [0, 1, 3, 4]
+    assert np.flatnonzero(within_threshold(features, starts, np.ones(1), 2)).tolist() == [
+        0,
+        1,
+        3,
+        4,
+    ]
 
 
 def test_the_viterbi_table_is_the_usual_extraction_with_its_four_scores(corpus):
@@ -119,7 +124,7 @@ def test_the_viterbi_table_is_the_usual_extraction_with_its_four_scores(corpus):
         ]
         return np.mean(table, 1).prod()
 
-    table = entries(Pairs(*corpus, "viterbi"), "viterbi")
+    table = entries(PhrasePairs(*corpus, "viterbi"), "viterbi")
     assert table.keys() == counts.keys()
     for (f, e), count in counts.items():
         backward, forward = lexical(alignment.backward, e, f), lexical(alignment.forward, f, e)
@@ -128,7 +133,7 @@ def test_the_viterbi_table_is_the_usual_extraction_with_its_four_scores(corpus):
 
 
 def test_tables_combine_and_grow_with_tau(corpus):
-    pairs = Pairs(*corpus, "union")
+    pairs = PhrasePairs(*corpus, "union")
     viterbi, posterior = (entries(pairs, method).keys() for method in ("viterbi", "posterior"))
     assert viterbi - posterior
     assert posterior - viterbi

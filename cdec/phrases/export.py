@@ -1,4 +1,4 @@
-"""Writing a trained translation system to its folder."""
+"""Write a trained translation system to its folder."""
 
 from pathlib import Path
 from typing import Any
@@ -9,33 +9,33 @@ from cdec.phrases import folder
 from cdec.phrases.alignment import pharaoh_lines
 from cdec.phrases.arpa import write_arpa
 from cdec.phrases.moses import escape, write_table
-from cdec.phrases.settings import FEATURES, WEIGHTS, Settings
-from cdec.phrases.training import Trainer, Tuned
+from cdec.phrases.settings import FEATURES, WEIGHTS, PhraseSettings
+from cdec.phrases.training import Parameters, Trainer
 
 
 def save_system(
-    trainer: Trainer, settings: Settings, tuned: Tuned, path: Path, overwrite: bool
+    trainer: Trainer, settings: PhraseSettings, parameters: Parameters, path: Path, overwrite: bool
 ) -> int:
-    """Gives the number of phrase pairs."""
-    table = trainer.pairs.table(trainer.counts(settings, tuned))
+    """Write the table, language model and alignments; return the number of phrase pairs."""
+    table = trainer.pairs.table(trainer.counts(settings, parameters))
     config: dict[str, Any] = {
         "mode": folder.TEXT,
         "method": settings.method,
         "entries": len(table.sources),
         "max_phrase_length": settings.max_phrase_length,
         "distortion_limit": settings.distortion_limit,
-        "weights": dict(zip(WEIGHTS, tuned.weights.tolist(), strict=True)),
-        "valid_bleu": tuned.bleu,
+        "weights": dict(zip(WEIGHTS, parameters.weights.tolist(), strict=True)),
+        "valid_bleu": parameters.bleu,
     }
     if settings.method != "viterbi":
-        config["lambda"] = dict(zip(FEATURES, tuned.features.tolist(), strict=True))
-        config["tau"] = tuned.tau
+        config["lambda"] = dict(zip(FEATURES, parameters.features.tolist(), strict=True))
+        config["tau"] = parameters.tau
     source_words, target_words = trainer.source_words.spellings(), trainer.target_words.spellings()
     with folder.writing(path, overwrite, config) as draft:
         write_table(
             draft / folder.TABLE,
-            trainer.pairs.source.select(table.sources).spelled(list(map(escape, source_words))),
-            table.targets.spelled(list(map(escape, target_words))),
+            trainer.pairs.source.select(table.sources).to_strings(list(map(escape, source_words))),
+            table.targets.to_strings(list(map(escape, target_words))),
             np.exp(table.scores).T.tolist(),
         )
         write_arpa(draft / folder.MODEL, trainer.model, target_words)

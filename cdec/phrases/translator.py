@@ -1,4 +1,4 @@
-"""Translating text with the system in a phrase folder."""
+"""Translate text with the system in a phrase folder."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -8,11 +8,11 @@ import numpy as np
 
 from cdec.phrases import folder
 from cdec.phrases.arpa import read_arpa
-from cdec.phrases.decoder import Decoder, Inputs
+from cdec.phrases.decoder import Decoder, DecoderInput
 from cdec.phrases.moses import read_table
 from cdec.phrases.settings import MOST_WORDS, WEIGHTS
-from cdec.phrases.spans import Phrases, number_spans
-from cdec.phrases.table import Table
+from cdec.phrases.spans import PhraseList, index_spans
+from cdec.phrases.table import PhraseTable
 from cdec.versions import reading_stored
 
 _BATCH = 20_000  # sentences for which the table is read at once
@@ -30,7 +30,7 @@ class Translator:
             self._model, self._target_words = read_arpa(path / folder.MODEL)
 
     def translate(self, lines: Sequence[str], beam: int) -> Iterator[str]:
-        """A line that is too long for the decoder is translated in equal pieces."""
+        """Translate each line. One that is too long for the decoder is cut into equal pieces."""
         for start in range(0, len(lines), _BATCH):
             pieces = [_pieces(line.split()) for line in lines[start : start + _BATCH]]
             done = self._translate([piece for own in pieces for piece in own], beam)
@@ -38,17 +38,17 @@ class Translator:
 
     def _translate(self, sentences: list[list[str]], beam: int) -> Iterator[str]:
         copies = self._target_words.add(sentences)
-        spans = number_spans(copies, self._longest)
-        phrases = spans.phrases.spelled(self._target_words.spellings())
+        spans = index_spans(copies, self._longest)
+        phrases = spans.phrases.to_strings(self._target_words.spellings())
         ids = {phrase: n for n, phrase in enumerate(phrases)}
         lines = list(read_table(self._table, ids, self._size))
         words, starts = self._target_words.add([line.target.split() for line in lines])
-        table = Table(
+        table = PhraseTable(
             np.array([ids[line.source] for line in lines], np.int64),
-            Phrases(words, starts[:-1], np.diff(starts)),
+            PhraseList(words, starts[:-1], np.diff(starts)),
             np.log([line.scores for line in lines]).reshape(-1, 4),
         )
-        inputs = Inputs(spans.ids, copies.starts, copies.words)
+        inputs = DecoderInput(spans.ids, copies.starts, copies.words)
         spellings = self._target_words.spellings()
         decoder = Decoder(table, self._model, inputs, self._limit)
         for found in decoder.translate(self._weights, beam):
