@@ -16,7 +16,8 @@ from cdec.verify.shallow_parse import ShallowParse
 from cdec.verify.statistics.corpus import CorpusStatistics
 from cdec.verify.statistics.phrasing import slots
 from cdec.verify.statistics.slots import Problem, SlotStatistics, stated
-from cdec.verify.values.terms import is_year, stem, terms_of
+from cdec.verify.values.stemming import stem
+from cdec.verify.values.terms import is_year, terms_of
 from cdec.verify.verdict import Verdict
 from cdec.verify.verifier import Code
 

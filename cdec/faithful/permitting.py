@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 from cdec.records import Record
 from cdec.verify import grammar
 from cdec.verify.rules.facts import ROOT, FactIndex
 from cdec.verify.rules.field_names import LINKING, SYNONYMS, UNITS
-from cdec.verify.rules.lexicon import places
 from cdec.verify.rules.lexicon.relations import Kind
 from cdec.verify.statistics.corpus import CorpusStatistics
 from cdec.verify.statistics.slots import RARELY
+from cdec.verify.values.places import Name, words_for
 from cdec.verify.values.terms import Term, TokenType, terms_of
 
 
@@ -30,8 +31,12 @@ class Permitter:
         self.free: list[str] = []  # they claim nothing
         self._needs: dict[str, frozenset[str]] = {}  # for each other word, the stems to be backed
         self._by_stem: defaultdict[str, list[str]] = defaultdict(list)
+        self._by_corpus_stem: defaultdict[str, set[str]] = defaultdict(set)
         for word in dict.fromkeys(vocabulary):
-            needs = frozenset(t.stem for t in terms_of(word, knowledge.habits.lang) if _claims(t))
+            claims = list(filter(_claims, terms_of(word, knowledge.habits.lang)))
+            for term in claims:
+                self._by_corpus_stem[knowledge.corpus.stem(term)].add(term.stem)
+            needs = frozenset(term.stem for term in claims)
             if needs:
                 self._needs[word] = needs
                 self._by_stem[min(needs)].append(word)
@@ -49,10 +54,11 @@ class Permitter:
         stems = {*facts.stems, *facts.places}
         stems.update(*(SYNONYMS.get(stem, ()) for stem in facts.stems))
         stems.update(*(self._by_root.get(root, ()) for root in facts.name_roots))
-        stems.update(*(_PEOPLES.get(country, ()) for country in facts.countries))
+        stems.update(*(_country_stems(country) for country in facts.countries))
         months = {date.parts["month"].value for fact in facts.all for date in fact.value.dates}
         stems.update(*(_MONTHS[month] for month in months))
-        stems |= facts.companions | self._knowledge.corpus.candidates(facts)
+        stems |= facts.companions
+        stems.update(*(self._by_corpus_stem[s] for s in self._knowledge.corpus.candidates(facts)))
         if table := self._knowledge.table:
             stems |= _stems(w for e, _ in table.backed(facts.record) for w in e.phrase.split())
         found = (word for stem in stems & self._by_stem.keys() for word in self._by_stem[stem])
@@ -94,14 +100,12 @@ def _claims(term: Term) -> bool:
 
 
 def _stems(words: Iterable[str]) -> set[str]:
-    return {term.stem for word in words for term in terms_of(word.replace("_", "-"), "en")}
+    return {term.stem for word in words for term in terms_of(word, "en")}
 
 
-def _peoples() -> dict[str, set[str]]:
-    """For each country, the stems of its names and adjectives."""
-    entries = (entry.replace("=", ",").split(",") for entry in places.COUNTRIES.split())
-    return {names[0]: _stems(names) for names in entries}
+@cache
+def _country_stems(country: Name) -> set[str]:
+    return _stems(words_for(country))
 
 
-_PEOPLES = _peoples()
 _MONTHS = {n: _stems(name for name, m in grammar.MONTHS.items() if m == n) for n in range(1, 13)}

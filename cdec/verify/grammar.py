@@ -1,8 +1,9 @@
 """Closed classes of words, in lower case and without accents."""
 
 import re
+from typing import Literal
 
-from cdec.text.dates import MONTHS as ENGLISH_MONTHS
+from babel.dates import get_month_names
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -56,13 +57,13 @@ _GERMAN = word_set(
 )
 FUNCTION_WORDS = {"en": _ENGLISH, "de": _GERMAN}
 
-_GERMAN_MONTHS = """januar februar marz april mai juni juli august september oktober
-    november dezember"""
+_MONTH_FORMS: list[tuple[str, Literal["abbreviated", "wide"]]] = [
+    ("en", "abbreviated"), ("en_GB", "abbreviated"), ("en", "wide"), ("de", "wide"),
+]  # fmt: skip
 MONTHS = {
-    **{name[:3].lower(): i for i, name in enumerate(ENGLISH_MONTHS, 1)},
-    **{name.lower(): i for i, name in enumerate(ENGLISH_MONTHS, 1)},
-    **{name: i for i, name in enumerate(_GERMAN_MONTHS.split(), 1)},
-    "sept": 9,
+    name.lower().replace("ä", "a"): number
+    for locale, width in _MONTH_FORMS
+    for number, name in get_month_names(width, locale=locale).items()
 }
 
 _CARDINALS = """zero one two three four five six seven eight nine ten eleven twelve thirteen

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from cdec.text.words import fold
 from cdec.verify import grammar
 from cdec.verify.grammar import SENTENCE_ENDS
-from cdec.verify.rules.field_names import find_countries
-from cdec.verify.values.terms import stem, terms_of
+from cdec.verify.values.places import find_places
+from cdec.verify.values.stemming import stem
+from cdec.verify.values.terms import terms_of
 from cdec.verify.verdict import AuditedWord
 from cdec.verify.verifier import Code, Reason
 
@@ -51,8 +52,8 @@ class ShallowParse:
 
     def is_people(self, i: int) -> bool:
         """Is this "Welsh" in "a Welsh …"?"""
-        found = next(find_countries(terms_of(self.keys[i], "en")), None)
-        return bool(found and found.adjective) and self.keys[i - 1] in grammar.INDEFINITE
+        _, place = next(find_places(terms_of(self.keys[i], "en")), (None, None))
+        return bool(place and place.adjective) and self.keys[i - 1] in grammar.INDEFINITE
 
     def can_end(self, i: int) -> bool:
         """Can a phrase stop on this word? Not on a verb, as in "born [in Leeds]"."""

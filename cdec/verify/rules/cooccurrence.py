@@ -16,7 +16,8 @@ from cdec.verify.rules.field_names import LINKING
 from cdec.verify.rules.lexicon.relations import Kind
 from cdec.verify.rules.lexicon.wording import CLAIMS
 from cdec.verify.rules.matching import match_values
-from cdec.verify.values.terms import TokenType
+from cdec.verify.values import stemming
+from cdec.verify.values.terms import Term, TokenType
 from cdec.verify.verifier import Code
 
 MOST_TEXTS = 20_000  # enough for common pairs, and a bound on time and memory
@@ -32,6 +33,8 @@ _CHANCES = 30  # before a field that never stands in a place is taken not to bel
 
 _FEWEST, _FEWEST_CHOSEN = 3, 5  # records
 
+# Counts by stem cannot be counted again without the corpus, so a stored model keeps its stemmer.
+_STEMMERS = {"snowball": stemming.stem, "legacy": stemming.legacy_stem}
 _NUMERIC = (Kind.TIME, Kind.AMOUNT)
 
 Feature = tuple[str, str]  # a field, with one word of its value or with ""
@@ -44,6 +47,7 @@ class CooccurrenceModel:
     def __init__(self, records: Iterable[Record], strict: bool = False) -> None:
         """If `strict`, a rare word needs a value that is its own, not one that half of all have."""
         self._rare_lift = _STRICT_LIFT if strict else _LIFT
+        self._stemmer = "snowball"
         self.records = 0
         self._features: Counter[Feature] = Counter()
         self._words: Counter[str] = Counter()
@@ -61,6 +65,7 @@ class CooccurrenceModel:
             if self._words[word] >= _FEWEST
         }
         return {
+            "stemmer": self._stemmer,
             "records": self.records,
             "features": [[*key, n] for key, n in sorted(self._features.items()) if n >= _FEWEST],
             "words": {w: [self._words[w], self._copied[w], rows] for w, rows in pairs.items()},
@@ -78,6 +83,7 @@ class CooccurrenceModel:
     @classmethod
     def from_json(cls, data: Mapping[str, Any], strict: bool = False) -> "CooccurrenceModel":
         corpus = cls((), strict)
+        corpus._stemmer = data.get("stemmer", "legacy")
         corpus.records = data["records"]
         corpus._features.update({(field, word): n for field, word, n in data["features"]})
         for word, (uses, copied, pairs) in data["words"].items():
@@ -87,6 +93,10 @@ class CooccurrenceModel:
             corpus._offered[first, second].update(offered)
             corpus._chosen[first, second].update(chosen)
         return corpus
+
+    def stem(self, term: Term) -> str:
+        """Return the stem under which this model counts a word."""
+        return _STEMMERS[self._stemmer](term.key)
 
     def is_yes_or_no(self, field: str) -> bool:
         answers = sum(self._features[field, word] for word in YES | NO)
@@ -141,7 +151,7 @@ class CooccurrenceModel:
             match_values(text)
             for term, label in zip(text.terms, text.labels, strict=True):
                 if term.type is TokenType.WORD:
-                    (copied if label and label.support == 1 else unknown).add(term.stem)
+                    (copied if label and label.support == 1 else unknown).add(self.stem(term))
             fields = {fact.name for fact in text.facts.all}
             for mention in text.mentions:
                 for context in _contexts(text, mention):
@@ -159,16 +169,17 @@ class CooccurrenceModel:
         self, text: AnnotatedText, i: int, features: dict[Feature, tuple[int, int]]
     ) -> Label | None:
         term = text.terms[i]
-        uses = self._words[term.stem]
+        stem = self.stem(term)
+        uses = self._words[stem]
         if uses < _FEWEST or term.month or term.stem in LINKING:
             return None
         # A word that is mostly some record's value is no paraphrase of this one's.
-        plain = i not in text.countries and self._copied[term.stem] < uses
+        plain = i not in text.countries and self._copied[stem] < uses
         plain = plain and term.key not in CLAIMS
         backing = [
             (*strength, feature)
-            for feature in features.keys() & self._pairs[term.stem].keys()
-            if (strength := self._strength(term.stem, feature, plain))
+            for feature in features.keys() & self._pairs[stem].keys()
+            if (strength := self._strength(stem, feature, plain))
         ]
         if backing:
             _, predicts, (field, word) = max(backing)
@@ -178,7 +189,7 @@ class CooccurrenceModel:
                 return Label(support, Code.FIELD, f"goes with {field} in the corpus")
             source = text.facts.all[number].source(position)
             return Label(support, Code.INFERRED, f"goes with {field}: {word} in the corpus", source)
-        if plain and self._is_everywhere(term.stem):
+        if plain and self._is_everywhere(stem):
             return Label(0.8, Code.NO_CLAIM, "in most texts of the corpus")
         return None
 

@@ -9,7 +9,8 @@ from cdec.verify.rules.annotated import FAINT, FAIR, FIRM, AnnotatedText, Expect
 from cdec.verify.rules.field_names import LINKING, UNITS
 from cdec.verify.rules.frames import read_address, read_frame, read_owner, read_source
 from cdec.verify.rules.lexicon.relations import PLACING, Kind
-from cdec.verify.values.terms import TokenType, stem
+from cdec.verify.values.stemming import stem
+from cdec.verify.values.terms import TokenType
 
 _AT = word_set("in on at im am within")
 _OF = word_set("of for in at to")

@@ -9,9 +9,10 @@ from cdec.records import Record
 from cdec.records.record import KeyPath
 from cdec.results import Source
 from cdec.verify.grammar import NO, YES
-from cdec.verify.rules.field_names import UNITS, Meaning, find_countries, meaning_of
+from cdec.verify.rules.field_names import UNITS, Meaning, meaning_of
 from cdec.verify.rules.lexicon.relations import Kind
 from cdec.verify.values.dates import Date, find_dates
+from cdec.verify.values.places import Name, find_places
 from cdec.verify.values.terms import Term, TokenType, is_year, terms_of
 
 ROOT = 6  # letters that "produces" and "product" share
@@ -102,13 +103,13 @@ class FactIndex:
         return table
 
     @cached_property
-    def countries(self) -> dict[str, tuple[int, int]]:
+    def countries(self) -> dict[Name, tuple[int, int]]:
         return {
-            country: (number, found.start)
+            country: (number, span.start)
             for number, fact in reversed(list(enumerate(self.all)))
             if fact.kind not in (Kind.NAME, Kind.PERSON) or self.record.triples
-            for found in find_countries(fact.value.terms)
-            for country in found.implied
+            for span, place in find_places(fact.value.terms)
+            for country in place.within
         }
 
     @cached_property

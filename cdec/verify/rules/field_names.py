@@ -1,14 +1,14 @@
-"""Look-ups in the lexicon: what a field's name means, and which country a run of terms names."""
+"""What a field's name means: the words that announce its value, and the kind of that value."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from cdec.verify.grammar import word_set
-from cdec.verify.rules.lexicon import places, relations, wording
+from cdec.verify.rules.lexicon import relations, wording
 from cdec.verify.rules.lexicon.relations import KIND_WORDS, OWN_NAMES, VAGUE, Kind
-from cdec.verify.values.terms import Term, TokenType, stem, stems, terms_of
+from cdec.verify.values.stemming import stem, stems
+from cdec.verify.values.terms import TokenType, terms_of
 
 
 class Meaning(NamedTuple):
@@ -17,14 +17,6 @@ class Meaning(NamedTuple):
     companions: frozenset[str]  # stems that the field backs, the cues among them
     opposed: frozenset[str]  # stems that announce the opposite field
     kind: Kind
-
-
-class Country(NamedTuple):
-    start: int
-    end: int
-    named: str | None  # None for a region
-    implied: frozenset[str]  # the country itself, and those that it lies in
-    adjective: bool
 
 
 def _synonyms() -> dict[str, frozenset[str]]:
@@ -36,31 +28,9 @@ def _synonyms() -> dict[str, frozenset[str]]:
     return dict(table)
 
 
-def _gazetteer() -> dict[str, list[tuple[list[str], Country]]]:
-    named: dict[str, tuple[str, bool]] = {}
-    for entry in places.COUNTRIES.split():
-        names, adjectives = (side.split(",") for side in entry.split("="))
-        named |= dict.fromkeys(names, (names[0], False))
-        named |= {word + s: (names[0], True) for word in adjectives for s in ("", "s")}
-    within = defaultdict(set)
-    for country, parts in places.PARTS.items():
-        for part in parts.split():
-            within[part].add(country)
-    table = defaultdict(list)
-    for name in sorted({*named, *within}, key=lambda name: (-name.count("_"), name)):
-        own, adjective = named.get(name, (None, False))
-        implied = frozenset(within.get(own or name, ())) | ({own} if own else set())
-        keys = name.split("_")
-        table[keys[0]].append((keys, Country(0, 0, own, implied, adjective)))
-    return dict(table)
-
-
 SYNONYMS = _synonyms()
 LINKING = stems(wording.LINKING)
 UNITS = {other: unit for unit in wording.UNITS for other in SYNONYMS.get(stem(unit), {stem(unit)})}
-STATES = dict(entry.split("=") for entry in places.STATE_CODES.split())
-STATE_CODES = {name: code for code, name in STATES.items()}
-_GAZETTEER = _gazetteer()
 _RELATIONS = [
     (word_set(names), stems(word_set(names)), stems(word_set(companions)))
     for names, companions in (line.split("|") for line in relations.RELATIONS.strip().splitlines())
@@ -100,17 +70,6 @@ def meaning_of(field: str, lang: str) -> Meaning:
     return Meaning(
         frozenset(named), frozenset(cues), frozenset(companions), frozenset(opposed - cues), kind
     )
-
-
-def find_countries(terms: Sequence[Term]) -> Iterator[Country]:
-    end = 0
-    for i, term in enumerate(terms):
-        if term.key in _GAZETTEER and i >= end:
-            for keys, country in _GAZETTEER[term.key]:
-                if [t.key for t in terms[i : i + len(keys)]] == keys:
-                    end = i + len(keys)
-                    yield Country(i, end, *country[2:])
-                    break
 
 
 def _pieces(word: str) -> list[str]:

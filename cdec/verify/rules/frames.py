@@ -3,7 +3,7 @@
 from cdec.verify.grammar import word_set
 from cdec.verify.rules.annotated import FAINT, FAIR, FIRM, AnnotatedText, Expectation, Mention
 from cdec.verify.rules.lexicon.relations import FRAMES, Kind
-from cdec.verify.values.terms import stem, stems
+from cdec.verify.values.stemming import stem, stems
 
 _SITUATING = word_set("is are come comes originates found available published")
 _FRAMES = {

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from cdec.verify.rules.annotated import AnnotatedText, Label, Mention, contradicts
 from cdec.verify.rules.clocks import match_clocks
 from cdec.verify.rules.facts import IndexedFact
-from cdec.verify.rules.field_names import LINKING, STATE_CODES, find_countries
+from cdec.verify.rules.field_names import LINKING
 from cdec.verify.rules.lexicon.relations import Kind
 from cdec.verify.rules.quantities import check_quantities
 from cdec.verify.rules.variants import loose_number, loose_word
 from cdec.verify.values.dates import DATE_SIGNS, Date, find_dates
+from cdec.verify.values.places import find_places, states
 from cdec.verify.values.terms import TokenType, terms_of
 from cdec.verify.verifier import Code
 
@@ -202,7 +203,8 @@ def _replaces_name(text: AnnotatedText, i: int, fact: IndexedFact, missing: int)
 
 def _match_state(text: AnnotatedText, span: range) -> bool:
     """A state that the record gives by its postal code. As a country, CA is not California."""
-    code = STATE_CODES.get("_".join(text.keys[span.start : span.stop]), "")
+    name = tuple(text.keys[span.start : span.stop])
+    code = next((state.code for state in states() if state.name == name), "")
     for number, position in text.facts.places.get(code, ()):
         fact = text.facts.all[number]
         written = fact.text.split()[fact.value.indices[position]]
@@ -214,16 +216,16 @@ def _match_state(text: AnnotatedText, span: range) -> bool:
 
 
 def _match_countries(text: AnnotatedText) -> None:
-    for country in find_countries(text.terms):
-        span = range(country.start, country.end)
-        if text.key(country.start) == "us" and text.words[text.word_of[country.start]] == "us":
+    for span, place in find_places(text.terms):
+        if text.key(span.start) == "us" and text.words[text.word_of[span.start]] == "us":
             continue
         text.countries.update(span)
-        if country.adjective:
+        if place.adjective:
             text.peoples.update(span)
         if all(text.labels[i] for i in span) or _match_state(text, span):
             continue
-        if country.named and (place := text.facts.countries.get(country.named)):
-            fact = text.facts.all[place[0]]
-            label = Label(0.9, Code.INFERRED, f"follows from {fact.name}", fact.source(place[1]))
-            text.mark(country.start, country.end, label)
+        if place.country in text.facts.countries:
+            number, position = text.facts.countries[place.country]
+            fact = text.facts.all[number]
+            label = Label(0.9, Code.INFERRED, f"follows from {fact.name}", fact.source(position))
+            text.mark(span.start, span.stop, label)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cdec.verify.grammar import word_set
 from cdec.verify.rules.annotated import AnnotatedText, Label, Mention, contradicts
 from cdec.verify.rules.lexicon.relations import Kind
-from cdec.verify.values.amounts import MEASURING, Quantity, implied_by, quantity_at
+from cdec.verify.values.amounts import Quantity, convert, implied_by, may_have_units, quantity_at
 from cdec.verify.values.terms import TokenType
 from cdec.verify.verifier import Code
 
@@ -24,7 +24,7 @@ class _Known(NamedTuple):
 
 
 def check_quantities(text: AnnotatedText) -> None:
-    if not MEASURING.isdisjoint(text.keys):
+    if may_have_units(text.keys):
         found = (quantity_at(text.terms, i) for i in range(len(text.terms)))
         if said := [q for q in found if q and (q.units or q.end > q.at + 1)]:
             known = list(_known(text))
@@ -95,12 +95,8 @@ def _agrees(said: Quantity, known: _Known) -> bool:
         # A bare `runtime` backs neither "days" nor "minutes"; a bare `price` is in some currency.
         named = bool(known.dimensions & _UNSTATED) or said.end > said.at + 1
         return fits and named and _is_rounded(said, theirs.amount)
-    return any(
-        _is_rounded(said, theirs.amount * (1 if a == b else b.size / a.size))
-        for a in said.units
-        for b in theirs.units
-        if a == b or (a.dimension == b.dimension and a.size and b.size)
-    )
+    amounts = (convert(theirs.amount, unit, to) for unit in theirs.units for to in said.units)
+    return any(amount is not None and _is_rounded(said, amount) for amount in amounts)
 
 
 def _is_rounded(said: Quantity, amount: float) -> bool:
@@ -136,7 +132,7 @@ def _check_bound(text: AnnotatedText, mention: Mention) -> None:
     fact, label = text.facts.all[min(mention.facts)], text.labels[mention.end - 1]
     if not (mention.whole and label and label.support == 1 and fact.kind is Kind.AMOUNT):
         return
-    end = mention.start - (text.key(mention.start - 1) in MEASURING)
+    end = mention.start - may_have_units([text.key(mention.start - 1)])
     compared = text.key(end - 1) == "than" and text.key(end - 2) in _COMPARATIVES
     start = end - 1 - compared
     if (compared or text.key(start) in _BOUNDS) and text.key(start - 1) not in ("no", "not", "or"):

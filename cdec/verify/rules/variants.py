@@ -5,9 +5,10 @@ import re
 from cdec.verify.grammar import SCALES
 from cdec.verify.rules.annotated import AnnotatedText, Label, Mention
 from cdec.verify.rules.facts import ROOT
-from cdec.verify.rules.field_names import LINKING, STATES, SYNONYMS
+from cdec.verify.rules.field_names import LINKING, SYNONYMS
 from cdec.verify.rules.lexicon.relations import Kind
 from cdec.verify.rules.quantities import ROUNDING
+from cdec.verify.values.places import states
 from cdec.verify.values.terms import Term, TokenType, is_year
 from cdec.verify.verifier import Code
 
@@ -76,7 +77,7 @@ def loose_word(text: AnnotatedText, i: int) -> Label | None:
         # Names do not inflect: Martine is not Martin.
         if not (named or fact.kind is Kind.NAME) or other.rstrip("s") == term.key.rstrip("s"):
             return Label(0.9, Code.VALUE, f"a form of {other}", fact.source(place[1]))
-    if term.key in STATES and text.words[text.word_of[i]].isupper() and (state := _state(text, i)):
+    if text.words[text.word_of[i]].isupper() and (state := _state(text, i)):
         return state
     for synonym in sorted(SYNONYMS.get(term.stem, ())):
         if synonym != term.stem and (place := facts.stems.get(synonym)):
@@ -101,7 +102,7 @@ def _words_field(name: str, support: float) -> Label:
 
 def _state(text: AnnotatedText, i: int) -> Label | None:
     """The postal code of a state that the record spells out."""
-    keys = STATES[text.key(i)].split("_")
+    keys = next((list(state.name) for state in states() if state.code == text.key(i)), [""])
     for number, position in text.facts.places.get(keys[0], ()):
         fact = text.facts.all[number]
         if [term.key for term in fact.value.terms[position : position + len(keys)]] == keys:

@@ -1,15 +1,18 @@
-"""Words cut into terms: the units that a text and a record are compared in."""
+"""Cutting words into terms: the normalised units in which a text and a record are compared."""
 
 import re
 import unicodedata
+from contextlib import suppress
 from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
+from babel.numbers import NumberFormatError, parse_decimal
+
 from cdec.text.dates import ISO_DATE
 from cdec.text.words import fold
 from cdec.verify.grammar import FUNCTION_WORDS, MONTHS, NUMBER_WORDS
-from cdec.verify.rules.lexicon.wording import IRREGULAR
+from cdec.verify.values.stemming import stem
 
 
 class TokenType(Enum):
@@ -46,20 +49,12 @@ _DEGREES = re.compile(r"°[cf]\b|[℃℉]")
 _NUMERIC_DATE = re.compile(r"(\d\d?)([./-])(\d\d?)\2(\d{4})")
 _SHORT_RANGE = re.compile(r"\b(1[5-9]|20)(\d\d)[-/](\d\d)(?![\d-])")
 _GLUED_BRACKET = re.compile("-[lr][rsc]b-")
-_THOUSANDS = re.compile(r"-?\d+(?:,\d{3})+(?:\.\d+)?")
-_EUROPEAN = re.compile(r"-?\d{1,3}(?:(?:\.\d{3}){2,}(?:,\d+)?|\.\d{3},\d+)|-?\d+,\d\d?")
-_PLURAL = re.compile(r"(?<=...)(?<![su])s$")
-# Harsher than Porter's rules, which keep "fencer" from "fencing" and "guitarist" from "guitar".
-_ENDING = re.compile(
-    r"(?:(?<=....)(?:ation|ion|ist|ian|ical|al|ic|ment|ship|ly|ive|er|or)|(?<=...)(?:ing|ed|er))$"
-)
-_TAIL = re.compile(r"(?<=...)(?:e|(?<=([b-df-hj-np-tv-z]))\1)$")
 _MONTH_KEYS = {number: name for name, number in MONTHS.items() if len(name) == 3}
 
 
 @lru_cache(maxsize=1 << 17)
 def terms_of(word: str, lang: str) -> tuple[Term, ...]:
-    """At least one term: `family-friendly` has two, `1815-12-10` three, a comma one."""
+    """Cut a word into terms: `family-friendly` has two, `1815-12-10` three, a comma one."""
     word = fold(word)
     if word.isascii() and word.isalpha():
         return (_word(word, lang),)
@@ -85,18 +80,6 @@ def terms_of(word: str, lang: str) -> tuple[Term, ...]:
     return tuple(terms) or (Term(word, word, TokenType.PUNCTUATION, word, False),)
 
 
-@lru_cache(maxsize=1 << 17)
-def stem(word: str) -> str:
-    word = IRREGULAR.get(word, word)
-    if len(word) > 4 and word.endswith(("ies", "ied")):
-        word = word[:-3] + "y"
-    return _TAIL.sub("", _ENDING.sub("", _PLURAL.sub("", word)))
-
-
-def stems(words: frozenset[str]) -> frozenset[str]:
-    return frozenset(map(stem, words))
-
-
 def is_punctuation(word: str) -> bool:
     return terms_of(word, "en")[0].type is TokenType.PUNCTUATION
 
@@ -111,7 +94,7 @@ def either_order(term: Term) -> bool:
 
 
 def _full_range(years: re.Match[str]) -> str:
-    """2014-15 is 2014-2015."""
+    """Expand 2014-15 to 2014-2015."""
     century, first, last = years.groups()
     return f"{century}{first}-{century}{last}" if last > first else years[0]
 
@@ -129,15 +112,21 @@ def _word(word: str, lang: str) -> Term:
 
 
 def _number(digits: str, spelling: str) -> Term:
-    if _THOUSANDS.fullmatch(digits):
-        digits = digits.replace(",", "")
-    elif _EUROPEAN.fullmatch(digits):
-        digits = digits.replace(".", "").replace(",", ".")
+    if "," in digits or digits.count(".") > 1:
+        digits = _without_grouping(digits)
     if digits.count(".") == 1:
         digits = digits.rstrip("0").rstrip(".")
     key = digits.lstrip("0")
     key = "0" + key if key[:1] in ("", ".") else key
     return Term(key, key, TokenType.NUMBER, spelling, True)
+
+
+def _without_grouping(digits: str) -> str:
+    """Read `1,200.5` or `1.200,5` as `1200.5`. Leave what is no number, such as `1.2.3`."""
+    for locale in ("en", "de"):
+        with suppress(NumberFormatError, ArithmeticError):  # the latter for too many digits
+            return f"{parse_decimal(digits, locale, strict=True):f}"
+    return digits
 
 
 def _date(day: str, month: str, year: str, spelling: str) -> tuple[Term, ...]:

@@ -100,13 +100,3 @@ SYNONYMS = """
 
 # Units that leave a value a plain amount.
 UNITS = word_set("m cm mm km ft inch mile kg g mg lb oz l ml w v mb gb tb mah h min £ $ €")
-
-IRREGULAR = {
-    "wrote": "write", "written": "write", "built": "build", "led": "lead", "won": "win",
-    "spoke": "speak", "spoken": "speak", "sang": "sing", "sung": "sing", "fought": "fight",
-    "taught": "teach", "died": "die", "dies": "die", "dying": "die", "children": "child",
-    "men": "man", "women": "woman", "used": "use", "uses": "use", "using": "use", "flew": "fly",
-    "began": "begin", "begun": "begin", "chosen": "choose", "drew": "draw", "drawn": "draw",
-    "eaten": "eat", "movies": "movie",
-    "bought": "buy", "feet": "foot", "aged": "age", "ages": "age",
-}  # fmt: skip

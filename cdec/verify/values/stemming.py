@@ -1,0 +1,50 @@
+"""Stemming English words, so that "played" meets "player"."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+import snowballstemmer
+
+# Stored models depend on this table through `legacy_stem`, so leave its entries as they are.
+_IRREGULAR = {
+    "wrote": "write", "written": "write", "built": "build", "led": "lead", "won": "win",
+    "spoke": "speak", "spoken": "speak", "sang": "sing", "sung": "sing", "fought": "fight",
+    "taught": "teach", "died": "die", "dies": "die", "dying": "die", "children": "child",
+    "men": "man", "women": "woman", "used": "use", "uses": "use", "using": "use", "flew": "fly",
+    "began": "begin", "begun": "begin", "chosen": "choose", "drew": "draw", "drawn": "draw",
+    "eaten": "eat", "movies": "movie", "bought": "buy", "feet": "foot", "aged": "age",
+    "ages": "age",
+}  # fmt: skip
+_AGENT_SUFFIX = re.compile(r"(?:(?<=...)er|(?<=....)(?:or|ist|ian))s?$")
+
+
+@lru_cache(maxsize=1 << 17)
+def stem(word: str) -> str:
+    """Return the Snowball stem of a lower-case word.
+
+    Snowball keeps "guitarist" apart from "guitar", but a record and its text use one for the
+    other. So a noun for a person is stemmed as the activity, "guitaring".
+    """
+    word = _AGENT_SUFFIX.sub("ing", _IRREGULAR.get(word, word))
+    return str(snowballstemmer.stemmer("english").stemWord(word))
+
+
+def stems(words: Iterable[str]) -> frozenset[str]:
+    return frozenset(map(stem, words))
+
+
+_PLURAL = re.compile(r"(?<=...)(?<![su])s$")
+_ENDING = re.compile(
+    r"(?:(?<=....)(?:ation|ion|ist|ian|ical|al|ic|ment|ship|ly|ive|er|or)|(?<=...)(?:ing|ed|er))$"
+)
+_TAIL = re.compile(r"(?<=...)(?:e|(?<=([b-df-hj-np-tv-z]))\1)$")
+
+
+@lru_cache(maxsize=1 << 17)
+def legacy_stem(word: str) -> str:
+    """Return the stem under which model folders of format 2 count a word. Never change this."""
+    word = _IRREGULAR.get(word, word)
+    if len(word) > 4 and word.endswith(("ies", "ied")):
+        word = word[:-3] + "y"
+    return _TAIL.sub("", _ENDING.sub("", _PLURAL.sub("", word)))
