@@ -4,6 +4,8 @@ import dataclasses
 import math
 from dataclasses import dataclass
 
+CHECKED, NEEDS_REVIEW = "checked", "needs_review"  # the statuses of a verified text
+
 
 @dataclass(frozen=True, kw_only=True)
 class Source:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cdec.faithful.cuts import cuts
 from cdec.faithful.editing import token_indices, with_articles, without
 from cdec.records import Record
-from cdec.results import Generation, Source, Token
+from cdec.results import CHECKED, NEEDS_REVIEW, Generation, Source, Token
 from cdec.verify.grammar import COPULAS, PREPOSITIONS, QUALIFIERS
 from cdec.verify.rules.facts import FactIndex, IndexedFact
 from cdec.verify.rules.field_names import meaning_of
@@ -21,7 +21,6 @@ from cdec.verify.values.terms import is_year, terms_of
 from cdec.verify.verdict import Verdict
 from cdec.verify.verifier import Code
 
-CHECKED, NEEDS_REVIEW = "checked", "needs_review"
 _SURE = 0.3  # the least probability of a phrase's main word, if it is no value
 _SURER = 0.7  # the same, for any word whose support is under _FAINT
 _FAINT = 0.72  # the corpus gives this to a word that comes with a value under 40% of the time
@@ -64,7 +63,7 @@ class Checker:
         generation = with_articles(generation) if habits.is_english else generation
         verdict = self._knowledge.auditor.audit(record, generation.text)
         text, owners = ShallowParse(verdict.words), token_indices(generation, verdict.document)
-        faults = [Problem(f"“{s.text}”: {s.reason.message}", s.start, s.end) for s in verdict.spans]
+        faults = [Problem(s.description, s.start, s.end) for s in verdict.spans]
         faults += [*_repeats(text), *_reused_amounts(record, text), *_unqualified(record, text)]
         faults += map(Problem, self._as_a_whole(generation, verdict, text))
         doubts = list(habits.oddities(text))

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from cdec.faithful.checking import CHECKED, NEEDS_REVIEW
 from cdec.records import Record
-from cdec.results import Generation, Source, Token
+from cdec.results import CHECKED, NEEDS_REVIEW, Generation, Source, Token
 from cdec.text.words import Tokeniser, fold, plain
 from cdec.verify.grammar import PREPOSITIONS, article_before, word_set
 from cdec.verify.rules.facts import FactIndex, IndexedFact

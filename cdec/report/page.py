@@ -76,7 +76,7 @@ def _notes(line: Mapping[str, Any]) -> list[tuple[str, str]]:
     """What an audit or a check found, as (about what, finding)."""
     spans = line.get("unsupported_spans") or ()
     notes = [(f"“{span['text']}”", span["reason"]) for span in spans if span.get("reason")]
-    if line.get("status"):
+    if line.get("status") and not is_audit(line):  # an audit's reason repeats the other notes
         notes.append((line["status"].replace("_", " ").capitalize(), line["reason"] or ""))
     if line.get("ill_formed"):
         notes.append(("Ill-formed", line["ill_formed"]))

@@ -6,11 +6,11 @@ from weakref import WeakKeyDictionary
 
 import torch
 
-from cdec.faithful.checking import NEEDS_REVIEW, Checker, Finding
+from cdec.faithful.checking import Checker, Finding
 from cdec.faithful.composing import compose
 from cdec.faithful.permitting import Permitter
 from cdec.records import Record
-from cdec.results import Generation
+from cdec.results import NEEDS_REVIEW, Generation
 from cdec.search.guide import Brief, Guide, Lexicon
 from cdec.search.settings import Settings
 from cdec.store.trained import Trained

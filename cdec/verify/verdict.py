@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from cdec.results import Source, Token
+from cdec.results import CHECKED, NEEDS_REVIEW, Source, Token
 from cdec.text.document import Document
 from cdec.verify.verifier import SUPPORTED, Flaw, Reason
 
@@ -45,6 +45,10 @@ class UnsupportedSpan(NamedTuple):
     support: float
     reason: Reason
 
+    @property
+    def description(self) -> str:
+        return f"“{self.text}”: {self.reason.message or self.reason.code}"
+
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
@@ -62,12 +66,24 @@ class Verdict:
     def text(self) -> str:
         return self.document.text
 
+    def objections(self) -> list[str]:
+        """List why the text needs review. A text with no objection is `checked`."""
+        found = [span.description for span in self.spans]
+        if self.flaw:
+            found.append(f"ill-formed: {self.flaw}")
+        if self.entailment is not None and self.entailment < ENTAILED:
+            found.append("the record does not entail it")
+        return found
+
     def to_json(self) -> dict[str, Any]:
         """Return one line of `cdec-audit --output-format jsonl`."""
+        objections = self.objections()
         return {
             "id": self.id,
             "text": self.text,
             "faithfulness": round(self.faithfulness, 4),
+            "status": NEEDS_REVIEW if objections else CHECKED,
+            "reason": "; ".join(objections) or None,
             "tokens": [word.to_json() for word in self.words],
             "unsupported_spans": [self._span_to_json(span) for span in self.spans],
             "fields_covered": list(self.fields_covered),
@@ -80,6 +96,9 @@ class Verdict:
         return {
             "start": span.start,
             "end": span.end,
+            "char_start": self.document.starts[span.start],
+            "char_end": self.document.ends[span.end - 1],
             "text": span.text,
+            "code": span.reason.code,
             "reason": span.reason.message,
         }

@@ -44,12 +44,28 @@ def test_jsonl_has_a_line_for_each_text(cli, people, hyp):
     own = lines(cli("audit", "--input", people, "--output-format", "jsonl"))
     assert [line["id"] for line in own] == ["a", "b", "c"]
     assert own[0]["unsupported_spans"] == [
-        {"start": 4, "end": 5, "text": "famous", "reason": "not in the record"}
+        {"start": 4, "end": 5, "char_start": 15, "char_end": 21, "text": "famous"}
+        | {"code": "not_in_record", "reason": "not in the record"}
+    ]
+    assert [(line["status"], line["reason"]) for line in own[:2]] == [
+        ("needs_review", "“famous”: not in the record"),
+        ("checked", None),
     ]
     assert own[0]["tokens"][1]["source"] == {"field": "name", "index": 1, "position": 0, "path": []}
     both = lines(cli("audit", "--input", people, "--hyp", hyp, hyp, "--output-format", "jsonl"))
     assert [(line["id"], line["faithfulness"]) for line in both[:2]] == [("a", 1), ("a", 1)]
     assert both[0]["system"] == str(hyp)
+
+
+def test_character_offsets_count_code_points_of_the_text_as_given(cli, people, hyp):
+    text = "  Ada   Quill 🎨 (e\u0301) is a famous painter."
+    hyp.write_text(f"{text}\n\nCy Orr is a.\n", encoding="utf-8")
+    first, *rest = lines(cli("audit", "--input", people, "--hyp", hyp, "--output-format", "jsonl"))
+    span = first["unsupported_spans"][-1]
+    assert first["text"] == text
+    assert text[span["char_start"] : span["char_end"]] == span["text"] == "famous"
+    assert [line["reason"] for line in rest] == ["ill-formed: empty", "ill-formed: breaks off"]
+    assert {line["status"] for line in rest} == {"needs_review"}
 
 
 def test_the_page_holds_every_text(cli, people, tmp_path):

@@ -81,6 +81,11 @@ def test_a_doubting_model_lowers_the_score(unsure):
     assert assert_marks(ADA, "Ada Quill was a painter.", unsure).faithfulness < 0.7
 
 
+def test_a_text_that_is_not_entailed_needs_review():
+    verdict = assert_marks(ADA, "Ada Quill was a painter.", EntailmentVerifier(lambda _: [0.2]))
+    assert verdict.to_json()["status"] == "needs_review"
+
+
 def test_an_entailment_model_loads_from_a_folder(entailment_model):
     judge = load_judge(str(entailment_model))
     pairs = [("the name is ada " * 200, "ada is a painter"), ("a", "the"), ("ada is", "a painter")]

@@ -31,6 +31,9 @@ def test_any_text_gets_a_consistent_verdict(record, text):
     assert 0 <= line["faithfulness"] <= 1
     assert "".join(token["token"] for token in line["tokens"]) == "".join(text.split())
     spanned = {i for span in line["unsupported_spans"] for i in range(span["start"], span["end"])}
+    for span in line["unsupported_spans"]:
+        assert text[span["char_start"] : span["char_end"]] == span["text"]
+    assert (line["status"] == "checked") == (not spanned and not line["ill_formed"])
     for i, token in enumerate(line["tokens"]):
         assert token["supported"] == (token["support"] >= 0.5) == (i not in spanned)
         if source := token["source"]:
