@@ -1,7 +1,7 @@
 """Score systems against references: sufficient statistics for each record, then their means."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import Any
 
@@ -11,7 +11,7 @@ from sacrebleu.metrics.bleu import BLEU
 
 from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.parent import ORDER, parent
-from cdec.metrics.significance import Floats, estimates, resampled_means
+from cdec.metrics.significance import Floats, paired_bootstrap
 from cdec.records import Record
 from cdec.text.words import HAS_UNSPACED
 
@@ -85,19 +85,14 @@ def summary(statistics: Floats) -> dict[str, Any]:
 
 def compare(systems: Sequence[Floats], samples: int = 1000) -> list[dict[str, Any]]:
     """Each system's `summary`, 95% intervals, and p-values against the first system."""
-    means, records = resampled_means(systems, samples), len(systems[0])
-    measured = {
-        "bleu": estimates(means, lambda mean: bleu_of(mean * records)),
-        "precision": estimates(means, itemgetter(PRECISION)),
-        "recall": estimates(means, itemgetter(RECALL)),
-        "f1": estimates(means, itemgetter(F1)),
+    measures: dict[str, Callable[[Floats], float]] = {
+        "bleu": lambda mean: bleu_of(mean * len(systems[0])),
+        "precision": itemgetter(PRECISION),
+        "recall": itemgetter(RECALL),
+        "f1": itemgetter(F1),
     }
-    return [
-        summary(statistics)
-        | {"interval": {name: [e[i].low, e[i].high] for name, e in measured.items()}}
-        | {"p": {name: e[i].p for name, e in measured.items()}}
-        for i, statistics in enumerate(systems)
-    ]
+    tests = paired_bootstrap(systems, measures, samples)
+    return [summary(system) | test for system, test in zip(systems, tests, strict=True)]
 
 
 def describe(scores: dict[str, Any]) -> str:

@@ -1,7 +1,7 @@
 """Paired bootstrap resampling (Koehn 2004) over per-record statistics."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
@@ -9,35 +9,33 @@ import numpy.typing as npt
 Floats = npt.NDArray[np.float64]
 
 
-class Estimate(NamedTuple):
-    value: float
-    low: float  # of the 95% interval
-    high: float
-    p: float | None  # two-sided, for the difference from the first system
+def paired_bootstrap(
+    systems: Sequence[Floats], measures: Mapping[str, Callable[[Floats], float]], samples: int
+) -> list[dict[str, Any]]:
+    """For each system, each measure's 95% `interval`, and its two-sided `p` against the first.
 
-
-def resampled_means(systems: Sequence[Floats], samples: int = 1000, seed: int = 1) -> Floats:
-    """Each system's (N, F) statistics -> (systems, 1 + samples, F) means.
-
-    Row 0 is the real corpus. The others are resamples, the same for every system.
+    A system is its (records, F) statistics, and a measure turns their (F,) means into a score.
     """
-    statistics = np.stack(systems)
-    n, random = statistics.shape[1], np.random.default_rng(seed)
+    means = _resampled_means(np.stack(systems), samples)
+    results: list[dict[str, Any]] = [{"interval": {}, "p": {}} for _ in systems]
+    for name, measure in measures.items():
+        scores = np.apply_along_axis(measure, 2, means)  # (systems, 1 + samples)
+        for i, result in enumerate(results):
+            result["interval"][name] = np.percentile(scores[i, 1:], [2.5, 97.5]).tolist()
+            result["p"][name] = _p_value(scores[i] - scores[0]) if i else None
+    return results
+
+
+def _resampled_means(statistics: Floats, samples: int) -> Floats:
+    """(systems, records, F) -> (systems, 1 + samples, F): the real means, then the resamples'."""
+    n, rng = statistics.shape[1], np.random.default_rng(1)
     means = [statistics.mean(1)]
     for _ in range(samples):
-        means.append(np.bincount(random.integers(n, size=n), minlength=n) @ statistics / n)
+        means.append(np.bincount(rng.integers(n, size=n), minlength=n) @ statistics / n)
     return np.stack(means, 1)
 
 
-def estimates(means: Floats, measure: Callable[[Floats], float]) -> list[Estimate]:
-    """One for each system of `resampled_means`; `measure` turns (F,) means into the score."""
-    scores = np.array([[measure(row) for row in system] for system in means])
-    result = []
-    for i, system in enumerate(scores):
-        gaps = system - scores[0]
-        # Centred on the real gap, the resampled ones show how far chance alone reaches.
-        as_far = np.abs(gaps[1:] - gaps[0]) >= abs(gaps[0])
-        p = float((as_far.sum() + 1) / (len(as_far) + 1)) if i else None
-        low, high = np.percentile(system[1:], [2.5, 97.5])
-        result.append(Estimate(float(system[0]), float(low), float(high), p))
-    return result
+def _p_value(gaps: Floats) -> float:
+    # Centred on the real gap, the resampled ones show how far chance alone reaches.
+    as_far = np.abs(gaps[1:] - gaps[0]) >= abs(gaps[0])
+    return float((as_far.sum() + 1) / (len(as_far) + 1))

@@ -64,9 +64,6 @@ def _detect(block: bytes, name: str) -> str:
     encoding = max(fitting, key=lambda encoding: _PREFERENCE.get(encoding, 0))
     if encoding == "cp1252":
         shown = quote(sample.decode(encoding).splitlines()[-1])
-        logger.warning(
-            "%s: not UTF-8, so read as Windows-1252, as in %s; --encoding names another",
-            name,
-            shown,
-        )
+        cure = "--encoding names another"
+        logger.warning("%s: not UTF-8, so read as Windows-1252, as in %s; %s", name, shown, cure)
     return encoding

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cdec.errors import CdecError
-from cdec.metrics.significance import estimates, resampled_means
+from cdec.metrics.significance import paired_bootstrap
 from cdec.records import ReadOptions, read_records
 from cdec.records.limits import quote
 from cdec.report.agreement import Scale, agreement
@@ -108,17 +108,14 @@ def read_ratings(key: StudyKey, paths: Sequence[Path]) -> dict[str, Any]:
 
     mean = {item: np.mean([r.measures() for r in rs], 0) for item, rs in by_item.items()}
     systems = [np.array([mean[item] for item in items]) for items in zip(*fully_rated, strict=True)]
-    means = resampled_means(systems, _SAMPLES)
-    measured = {name: estimates(means, itemgetter(i)) for i, name in enumerate(MEASURES)}
+    measures = {name: itemgetter(i) for i, name in enumerate(MEASURES)}
+    tests = paired_bootstrap(systems, measures, _SAMPLES)
     return {
         "records": len(fully_rated),
         "raters": len(paths),
         "systems": [
-            {"name": system}
-            | {name: e[i].value for name, e in measured.items()}
-            | {"interval": {name: [e[i].low, e[i].high] for name, e in measured.items()}}
-            | {"p": {name: e[i].p for name, e in measured.items()}}
-            for i, system in enumerate(key.systems)
+            {"name": name} | dict(zip(MEASURES, system.mean(0).tolist(), strict=True)) | test
+            for name, system, test in zip(key.systems, systems, tests, strict=True)
         ],
         "agreement": _agreement([ratings for ratings in by_item.values() if len(ratings) > 1]),
     }

@@ -10,7 +10,7 @@ from cdec.api.reproducing.rows import Experiment
 from cdec.corpus.folder import Corpus
 from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.scoring import Scorer
-from cdec.metrics.significance import estimates, resampled_means
+from cdec.metrics.significance import paired_bootstrap
 from cdec.records import read_records
 from cdec.text.words import plain
 from tests.conftest import STORED
@@ -95,12 +95,12 @@ def test_the_bootstrap_is_paired():
     first = random.normal(0, 10, (200, 1))
     noise = random.normal(0, 1, (200, 1))
     noise -= noise.mean()
-    base, better, same = estimates(
-        resampled_means([first, first + noise + 0.5, first + noise + 0.01]), sum
-    )
-    assert base.high - base.low == pytest.approx(2 * 1.96 * first.std() / 200**0.5, rel=0.15)
-    assert better.p < 0.01
-    assert same.p > 0.5
+    systems = [first, first + noise + 0.5, first + noise + 0.01]
+    base, better, same = paired_bootstrap(systems, {"x": sum}, 1000)
+    low, high = base["interval"]["x"]
+    assert high - low == pytest.approx(2 * 1.96 * first.std() / 200**0.5, rel=0.15)
+    assert better["p"]["x"] < 0.01
+    assert same["p"]["x"] > 0.5
 
 
 def test_the_e2e_baseline_has_its_published_bleu(cli, corpora):
