@@ -49,7 +49,7 @@ def compose(
     facts = [
         fact
         for fact in facts
-        if fact.kind is not Kind.NAME and fact.truth is None and names[0].text not in fact.text
+        if fact.kind is not Kind.NAME and fact.truth is None and fact.text != names[0].text
     ]
     kind, status, reason = _kind(habits, facts), CHECKED, _REASON
     aside = [*_wording(","), *kind, *_wording(",")] if kind else []

@@ -160,6 +160,12 @@ def test_composed_sentences(learned):
     assert compose(learned.habits, replace(ADA, triples=(("a", "b", "c"),)), True) is None
 
 
+@pytest.mark.parametrize("place", ["Adamstown", "Ada, Ohio"])
+def test_composing_keeps_a_fact_that_holds_the_name(learned, place):
+    record = Record(0, (("name", "Ada"), ("birth_place", place)))
+    assert compose(learned.habits, record, True).text == f"Ada was born in {place}."
+
+
 def test_a_record_table_backs_and_permits_a_word(learned):
     table = RecordTable([Entry("birth_place", "ellen", "islander", 9, 0.9, 0.9)], False)
     text = generation("Ada Quill (born 3 July 1966) is a painter, an islander.")
