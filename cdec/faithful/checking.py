@@ -83,6 +83,14 @@ class Checker:
         marked = replace(generation, tokens=tuple(tokens), status=status, reason=reason)
         return Finding(marked, verdict, faults, doubts)
 
+    def check_composed(self, generation: Generation) -> Generation:
+        """Only faults count: a composed sentence is not meant to read like the corpus's."""
+        found = self.check(generation)
+        faults = list(dict.fromkeys(fault.message for fault in found.faults))
+        status = NEEDS_REVIEW if faults else generation.status
+        reason = "; ".join(filter(None, [generation.reason, *faults]))
+        return replace(found.generation, status=status, reason=reason)
+
     def shortened(self, found: Finding, cuts_left: int = _MOST_CUTS) -> Finding | None:
         """The text less the phrases in doubt, if that passes."""
         if found.passed:

@@ -74,7 +74,9 @@ class Faithful:
                 return replace(shorter.generation, reason=f"shortened: {'; '.join(reasons)}")
         opening = next(filter(None, map(checker.opening, failed)), ())
         plain = compose(self._knowledge.habits, record, self._codec.spelling.capitalise, opening)
-        return plain if plain and (longest is None or len(plain.tokens) <= longest) else None
+        if plain is None or (longest is not None and len(plain.tokens) > longest):
+            return None
+        return checker.check_composed(plain)
 
     def _brief(self, source: EncodedRecord, reward: float) -> Brief:
         facts = self._permitter.facts(source.record)

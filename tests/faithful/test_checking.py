@@ -166,6 +166,16 @@ def test_composing_keeps_a_fact_that_holds_the_name(learned, place):
     assert compose(learned.habits, record, True).text == f"Ada was born in {place}."
 
 
+@pytest.mark.parametrize(
+    ("place", "status"), [("Port Ellen", "checked"), ("Port Ellen]", "needs_review")]
+)
+def test_a_composed_sentence_is_checked_only_if_it_passes(learned, place, status):
+    record = Record(0, (("name", "Ada"), ("birth_place", place)))
+    result = Checker(learned, record, 0).check_composed(compose(learned.habits, record, True))
+    assert result.status == status
+    assert ("unpaired bracket" in result.reason) == (status == "needs_review")
+
+
 def test_a_record_table_backs_and_permits_a_word(learned):
     table = RecordTable([Entry("birth_place", "ellen", "islander", 9, 0.9, 0.9)], False)
     text = generation("Ada Quill (born 3 July 1966) is a painter, an islander.")
