@@ -18,7 +18,7 @@ class Bitext(NamedTuple):
 
 
 def read_bitext(prefix: str, languages: tuple[str, str], longest: int) -> Bitext:
-    """Pairs with an empty side, or one of over `longest` words, are skipped and counted."""
+    """Read `prefix.LANG`, skipping pairs with an empty side or one of over `longest` words."""
     paths = [Path(f"{prefix}.{language}") for language in languages]
     for path in paths:
         if not path.exists():

@@ -36,7 +36,7 @@ class SearchSettings(NamedTuple):
 
 
 class Lattice(NamedTuple):
-    """Node 0 begins every translation and the last ends it. Arcs are in the order of search."""
+    """The search graph. Node 0 is the start and the last node the end; arcs are in search order."""
 
     scores: Floats  # of the best way to each node
     best: Ints  # the last arc of that way

@@ -14,7 +14,7 @@ class Agreement(NamedTuple):
 
 
 def agreement(texts: Iterable[Sequence[int]], scale: Scale) -> Agreement | None:
-    """`texts` has the ratings of each text. None if no text has two."""
+    """Measure agreement from each text's ratings. Return None if no text has two."""
     pairs: dict[tuple[int, int], float] = {}
     counts: Counter[int] = Counter()
     for ratings in texts:

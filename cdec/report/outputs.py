@@ -24,7 +24,7 @@ _LINE_BREAKS = {ord(c): f"\\u{ord(c):04x}" for c in "\x85\u2028\u2029"}
 
 
 def as_line(generation: Generation) -> dict[str, Any]:
-    """One line of the jsonl form."""
+    """Convert a result to the object that a `jsonl` line holds."""
     tokens = [vars(t) | {"source": t.source and dict(vars(t.source))} for t in generation.tokens]
     line: dict[str, Any] = {"id": generation.id, "text": generation.text, "score": generation.score}
     if generation.status is None:

@@ -39,7 +39,7 @@ class Rating(NamedTuple):
     fluency: int
 
     def measures(self) -> list[float]:
-        """In the order of `MEASURES`; the shares are on 0–100."""
+        """The rating's value for each of `MEASURES`; the shares are on 0–100."""
         readable = self.fluency >= _MOSTLY
         shares = (self.fluency == _FLUENT, readable, self.faithful and readable)
         return [100 * self.faithful, self.coverage, *(100 * share for share in shares)]

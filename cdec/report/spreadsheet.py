@@ -7,5 +7,5 @@ _NUMBER = re.compile(r"[+-]?[\d.,]*\d(?:[eE][+-]?\d+)?%?|-+", re.ASCII)
 
 
 def safe_cell(text: str) -> str:
-    """An apostrophe goes before what could start a formula. `-5` and a dash stay as they are."""
+    """Put an apostrophe before text that could be a formula. `-5` and a dash stay as they are."""
     return "'" + text if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text

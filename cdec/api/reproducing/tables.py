@@ -41,7 +41,7 @@ def write_tables(experiment: Experiment, rows: list[str]) -> str:
 
 
 def _figures(results: Mapping[str, Sequence[Mapping[str, Any]]]) -> dict[str, dict[str, Any]]:
-    """Each record's statistics are averaged over the seeds; intervals then resample the records."""
+    """Compute each row's scores. Statistics are averaged over seeds, then records resampled."""
     means = {row: np.mean([r["statistics"] for r in seeds], 0) for row, seeds in results.items()}
     found = {}
     for row, seeds in results.items():
