@@ -135,7 +135,8 @@ class CdecTask(FairseqTask):
         model.set_num_updates(update_num)
         fp16 = isinstance(optimizer, AMPOptimizer)
         precision = torch.float16 if fp16 else torch.bfloat16
-        with torch.autocast(device.type, precision, fp16 or self._bf16):
+        # Up to torch 2.10, a weight cached in the no-gradient first pass would get no gradient.
+        with torch.autocast(device.type, precision, fp16 or self._bf16, cache_enabled=False):
             loss, size, log = criterion(model, sample)
         optimizer.backward(loss * 0 if ignore_grad else loss)
         self.progress.stepped(update_num + 1)

@@ -1,0 +1,37 @@
+"""What cdec-train does on a GPU, as far as a CPU can show it."""
+
+import subprocess
+import sys
+
+import pytest
+
+TINY = ["--encoder-embed-dim", 8, "--batch-size", 8, "--disable-validation"]
+
+
+@pytest.fixture
+def train(small_data, tmp_path):
+    """Runs cdec-train in a new process, after the Python in `before`; gives its standard error."""
+
+    def run(name, *flags, before="", status=0):
+        script = f"import sys, torch\n{before}\nfrom cdec_cli.train import main\nsys.exit(main())"
+        arguments = [small_data, "--save-dir", tmp_path / name, *TINY, *flags]
+        command = [sys.executable, "-c", script, *map(str, arguments)]
+        result = subprocess.run(command, capture_output=True, text=True)
+        assert result.returncode == status, result.stderr
+        assert "Traceback" not in result.stderr
+        return result.stderr
+
+    return run
+
+
+def test_the_two_passes_share_no_cache_of_cast_weights(train):
+    report = """
+from cdec.models import objective
+walk = objective.walk
+def reporting(*args, **options):
+    print("cache", torch.is_autocast_cache_enabled(), file=sys.stderr)
+    return walk(*args, **options)
+objective.walk = reporting
+"""
+    flags = ["--cpu", "--bf16", "--max-update", 1, "--variational-after", 0]
+    assert "cache False" in train("run", *flags, before=report)
