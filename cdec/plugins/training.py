@@ -22,6 +22,7 @@ from cdec.plugins import inheriting, recipe
 from cdec.plugins.dataset import RecordDataset
 from cdec.plugins.learning import learn
 from cdec.plugins.task import best_beside, export
+from cdec.plugins.trainer import CdecTrainer
 from cdec.plugins.validation import tune_length, tune_reward
 from cdec.store.checkpoint import checkpoint_entry, lasting_flags, load_checkpoint
 from cdec.store.initialising import vector_width
@@ -84,7 +85,10 @@ def train(arch: str | None, argv: Sequence[str]) -> None:
         kept = f"{last} is intact" if last.exists() else "no checkpoint was written"
         raise CdecError(f"the loss is not finite (NaN or Inf); {kept}; lower --lr") from error
     except torch.OutOfMemoryError as error:
-        raise CdecError("the GPU is out of memory; lower --batch-size") from error
+        raise CdecError(
+            "the GPU is out of memory; halve --batch-size and double --update-freq, "
+            "which makes the same updates"
+        ) from error
     finally:
         if torch.distributed.is_initialized():
             torch.distributed.destroy_process_group()
@@ -131,7 +135,7 @@ def _main(cfg: Any) -> None:
     logging.getLogger("fairseq.logging.progress_bar").setLevel(
         logging.INFO if master else logging.ERROR
     )
-    fairseq_train.train = _train_epoch_unless_done
+    fairseq_train.train, fairseq_train.Trainer = _train_epoch_unless_done, CdecTrainer
     tune_process()
     fairseq_train.main(cfg)
 

@@ -35,3 +35,17 @@ objective.walk = reporting
 """
     flags = ["--cpu", "--bf16", "--max-update", 1, "--variational-after", 0]
     assert "cache False" in train("run", *flags, before=report)
+
+
+def test_running_out_of_memory_stops_the_run_and_names_the_cure(train):
+    fail_once = """
+backward, calls = torch.Tensor.backward, []
+def failing(loss):
+    calls.append(1)
+    if len(calls) == 2:
+        raise torch.OutOfMemoryError("CUDA out of memory")
+    backward(loss)
+torch.Tensor.backward = failing
+"""
+    log = train("run", "--cpu", "--max-update", 3, before=fail_once, status=2)
+    assert "halve --batch-size" in log.splitlines()[-1]
