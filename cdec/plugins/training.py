@@ -78,6 +78,8 @@ def train(arch: str | None, argv: Sequence[str]) -> None:
         limit = " or ".join(f"{n:,} {unit}" for unit, n in limits.items() if n)
         device = "CPU" if args.cpu else "GPU"
         logger.info("%s %s on %s pairs for %s (%s)", verb, arch, f"{pairs:,}", limit, device)
+        if not args.cpu and (gpus := torch.cuda.device_count()) > args.distributed_world_size == 1:
+            logger.info("using 1 of %d GPUs; docs/training.md shows how to use more", gpus)
     try:
         distributed.call_main(cfg, _main)
     except FloatingPointError as error:
@@ -157,6 +159,8 @@ def _parser() -> Any:
 
     parser = options.get_training_parser(default_task="cdec")
     parser.prog, parser.error = "cdec-train", error
+    # fairseq would take every visible GPU, and so plan fewer updates on a larger machine.
+    parser.set_defaults(distributed_world_size=1)
     return parser
 
 
@@ -237,10 +241,8 @@ def _set_devices(args: argparse.Namespace) -> None:
         args.distributed_world_size = int(os.environ["WORLD_SIZE"])
         args.distributed_rank = int(os.environ["RANK"])
         args.device_id = 0 if args.cpu else int(os.environ["LOCAL_RANK"])
-    elif args.cpu and args.distributed_init_method is None:
-        if args.distributed_world_size > max(1, torch.cuda.device_count()):
-            raise CdecError("several processes on a CPU need torchrun; see docs/training.md")
-        args.distributed_world_size = 1
+    elif args.cpu and args.distributed_init_method is None and args.distributed_world_size > 1:
+        raise CdecError("several processes on a CPU need torchrun; see docs/training.md")
     if args.cpu:
         # fairseq gives torch's wrapper a CUDA device; its own wrapper needs none.
         args.distributed_backend, args.ddp_backend = "gloo", "legacy_ddp"

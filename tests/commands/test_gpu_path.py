@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+import torch
 
 TINY = ["--encoder-embed-dim", 8, "--batch-size", 8, "--disable-validation"]
 
@@ -49,3 +50,16 @@ torch.Tensor.backward = failing
 """
     log = train("run", "--cpu", "--max-update", 3, before=fail_once, status=2)
     assert "halve --batch-size" in log.splitlines()[-1]
+
+
+def test_the_number_of_visible_gpus_does_not_change_the_schedule(train, tmp_path):
+    def planned(gpus):
+        visible = f"torch.cuda.device_count = lambda: {gpus}"
+        train(str(gpus), "--cpu", "--max-update", 1, before=visible)
+        settings = torch.load(tmp_path / str(gpus) / "checkpoint_last.pt")["cfg"]
+        schedule = settings["lr_scheduler"]
+        return schedule["total_num_update"], settings["distributed_training"][
+            "distributed_world_size"
+        ]
+
+    assert planned(8) == planned(0)
