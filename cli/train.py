@@ -54,7 +54,8 @@ def _train(arch: str | None, help_all: bool, rest: list[str]) -> None:
 
         Corpus(rest[0])  # a wrong path should not wait for torch and fairseq to load
     # What fairseq, hydra and torch say about each other's versions is of no use to a user.
-    warnings.filterwarnings("ignore", module=r"(fairseq|hydra|omegaconf|torch)\b")
+    # What torch.cuda says is: it explains why a GPU is not used, such as an old driver.
+    warnings.filterwarnings("ignore", module=r"(fairseq|hydra|omegaconf|torch(?!\.cuda))\b")
     warnings.filterwarnings("ignore", message=r"(?s).*Hydra 1\.[12]")
     for category in (SyntaxWarning, DeprecationWarning):  # from compiling fairseq's source
         warnings.filterwarnings("ignore", category=category)

@@ -63,3 +63,17 @@ def test_the_number_of_visible_gpus_does_not_change_the_schedule(train, tmp_path
         ]
 
     assert planned(8) == planned(0)
+
+
+def test_the_user_sees_why_torch_cannot_use_the_gpu(train):
+    old_driver = """
+import warnings
+def is_available():
+    text = "CUDA initialization: The NVIDIA driver on your system is too old"
+    warnings.warn_explicit(text, UserWarning, torch.cuda.__file__, 1, module="torch.cuda")
+    return False
+torch.cuda.is_available = is_available
+"""
+    log = train("run", "--max-update", 1, before=old_driver)
+    assert "driver on your system is too old" in log
+    assert "(CPU)" in log
