@@ -142,6 +142,15 @@ class CdecTask(FairseqTask):
         self.progress.stepped(update_num + 1)
         return loss, size, log
 
+    def optimizer_step(self, optimizer: Any, model: Any, update_num: int) -> None:
+        if isinstance(optimizer, AMPOptimizer):
+            # fairseq unscales through torch's optimiser, then steps through its own wrapper. The
+            # scaler takes them for two, and would divide the gradients by the scale again.
+            optimizer.scaler.step(optimizer.optimizer)
+            optimizer.scaler.update()
+        else:
+            optimizer.step()
+
     def valid_step(self, sample: Sample, model: Any, criterion: Any) -> tuple[Any, int, Sample]:
         """Also decodes. It stays in float32, which is what the model folder is used in."""
         loss, size, log = super().valid_step(sample, model, criterion)

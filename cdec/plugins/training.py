@@ -85,7 +85,8 @@ def train(arch: str | None, argv: Sequence[str]) -> None:
     except FloatingPointError as error:
         last.with_name("crash.pt").unlink(missing_ok=True)  # fairseq's dump of the broken weights
         kept = f"{last} is intact" if last.exists() else "no checkpoint was written"
-        raise CdecError(f"the loss is not finite (NaN or Inf); {kept}; lower --lr") from error
+        cure = "lower --lr" + (", or use --bf16 in place of --fp16" if args.amp else "")
+        raise CdecError(f"the loss is not finite (NaN or Inf); {kept}; {cure}") from error
     except torch.OutOfMemoryError as error:
         raise CdecError(
             "the GPU is out of memory; halve --batch-size and double --update-freq, "
@@ -229,7 +230,7 @@ def _model_type(arch: str, given: argparse.Namespace, earlier: Trained | None) -
 
 def _set_devices(args: argparse.Namespace) -> None:
     args.cpu = args.cpu or not torch.cuda.is_available()
-    if args.cpu and (args.fp16 or args.amp):
+    if args.cpu and args.fp16:  # fairseq's spelling, --amp, is let through for checking the path
         raise CdecError("--fp16 needs a GPU; use --bf16 or neither on a CPU")
     # fairseq's own --fp16 and --bf16 cast the whole model, probabilities and all.
     args.autocast_bf16, args.amp = args.autocast_bf16 or args.bf16, args.amp or args.fp16

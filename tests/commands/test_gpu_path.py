@@ -77,3 +77,31 @@ torch.cuda.is_available = is_available
     log = train("run", "--max-update", 1, before=old_driver)
     assert "driver on your system is too old" in log
     assert "(CPU)" in log
+
+
+def test_fp16_takes_the_step_that_float32_takes_even_after_overflows(train, tmp_path):
+    def gradient(name, *flags):
+        train(name, "--cpu", "--arch", "pointer_generator", "--max-update", 1, *flags)
+        saved = torch.load(tmp_path / name / "checkpoint_last.pt")
+        moments = saved["last_optimizer_state"]["state"].values()
+        assert {int(moment["step"]) for moment in moments} == {1}
+        return torch.cat([moment["exp_avg"].flatten() for moment in moments])
+
+    # The batch overflows many times before the scale is low enough, and must not be skipped.
+    half, exact = gradient("half", "--amp", "--fp16-init-scale", 2**24), gradient("exact")
+    assert (half - exact).norm() < 0.01 * exact.norm()
+
+
+def test_a_run_resumes_with_fp16_kept_or_switched(train, tmp_path):
+    def last(name):
+        return torch.load(tmp_path / name / "checkpoint_last.pt")
+
+    half = ["--cpu", "--amp", "--fp16-init-scale", 2**20]
+    train("straight", *half, "--max-update", 2)
+    train("resumed", *half, "--max-update", 1)
+    train("resumed", "--cpu", "--amp", "--max-update", 2)  # the loss scale is in the checkpoint
+    torch.testing.assert_close(last("resumed")["model"], last("straight")["model"], rtol=0, atol=0)
+    train("resumed", "--cpu", "--max-update", 3)
+    train("resumed", *half, "--max-update", 4)
+    moments = last("resumed")["last_optimizer_state"]["state"].values()
+    assert {int(moment["step"]) for moment in moments} == {4}
