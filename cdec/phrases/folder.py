@@ -10,7 +10,7 @@ from cdec.files import refuse_existing, replacing
 from cdec.phrases.record_table import RecordTable
 from cdec.versions import check_version, read_json, reading_stored, write_json
 
-FORMAT, VERSION = "cdec-phrases", 1
+FORMAT, VERSION = "cdec-phrases", 2
 TEXT, RECORDS = "text", "records"  # what a folder was trained on
 CURE = "copy the whole folder again, or train it again"
 CONFIG, _RECORD_TABLE = "phrases.json", "record-table.json"

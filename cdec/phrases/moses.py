@@ -11,6 +11,8 @@ from cdec.versions import reading_stored
 
 _BAR = " ||| "
 _ESCAPES = {"&": "&amp;", "|": "&#124;", "<": "&lt;", ">": "&gt;", "[": "&#91;", "]": "&#93;"}
+_VERSION_1_ESCAPING = str.maketrans(_ESCAPES)  # its tables hold quotes as they are
+_ESCAPES |= {"'": "&apos;", '"': "&quot;"}
 _ESCAPING = str.maketrans(_ESCAPES)
 _MEANINGS = {code: character for character, code in _ESCAPES.items()}
 _ESCAPED = re.compile("|".join(_MEANINGS))
@@ -46,7 +48,9 @@ def write_table(
 
 def read_table(path: Path, sources: Iterable[str], size: int) -> Iterator[Line]:
     """The lines for these source phrases. `size` is the number of lines that were written."""
-    wanted, number = set(map(escape, sources)), 0
+    # Both versions escape `&`, so no spelling means one phrase in one and another in the other.
+    wanted = {text.translate(way) for text in sources for way in (_ESCAPING, _VERSION_1_ESCAPING)}
+    number = 0
     with reading_stored(path, CURE), path.open(encoding="utf-8") as lines:
         for number, line in enumerate(lines, 1):
             if line[: line.find(_BAR)] not in wanted:

@@ -4,6 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from sacremoses import MosesTokenizer
 
 from . import toy
 
@@ -110,7 +111,7 @@ def test_a_bad_line_and_a_newer_version_are_refused(cli):
     shutil.copytree(STORED / "text", "out")
     Path("out/phrase-table").write_text("wof ||| dog ||| 1 1 1 1\nmiu ||| cat ||| 1 1 0 1\n")
     translate(cli, "miu\n", "out", fails="phrase-table, line 2")
-    Path("out/phrases.json").write_text('{"format": "cdec-phrases", "format_version": 2}')
+    Path("out/phrases.json").write_text('{"format": "cdec-phrases", "format_version": 3}')
     translate(cli, "miu\n", "out", fails="upgrade cdec")
 
 
@@ -128,6 +129,24 @@ def test_the_stored_system_translates_as_it_did(cli):
     assert out.splitlines() == lines(STORED / "expected.en")
     best = cli("phrases", "lookup", "--path", STORED / "text", "|||").out.splitlines()[1]
     assert best.startswith("|||\t<s>\t")
+
+
+@pytest.mark.parametrize("name", ["phrases-v1-quotes", "phrases-v2"])
+def test_stored_tables_with_quotes_translate_as_they_did(cli, name):
+    stored = STORED.with_name(name)
+    out = translate(cli, (stored / "input.xx").read_text("utf-8"), stored / "text")
+    assert out.splitlines() == lines(stored / "expected.en")
+
+
+def test_words_are_escaped_as_the_moses_tokeniser_escapes_them(cli):
+    word = "&|<>[]'\"&apos;"
+    for side in ("xx", "en"):
+        Path(f"train.{side}").write_text(f"{side}{word}\n")
+    cli(*TEXT)
+    escaped = MosesTokenizer().escape_xml(word)
+    assert lines("out/phrase-table")[0].startswith(f"xx{escaped} ||| en{escaped} ||| ")
+    assert f"en{escaped}" in Path("out/lm.arpa").read_text("utf-8").split()
+    assert translate(cli, f"xx{word}\n", "out") == f"en{word}\n"
 
 
 def test_the_stored_record_table_backs_what_it_did(cli):
