@@ -62,6 +62,7 @@ def _train(arch: str | None, help_all: bool, rest: list[str]) -> None:
     from cdec.plugins import training
 
     if help_all:
+        print(_help())  # fairseq knows only the flags of one architecture at a time
         training.print_help(arch)
     else:
         training.train(arch, rest)

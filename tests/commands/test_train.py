@@ -207,5 +207,7 @@ def test_mistakes(cli, small_data, straight, flags, message):
 def test_help_lists_our_flags_and_help_all_adds_fairseqs(cli):
     short, whole = cli("train", "--help").out, cli("train", "--help-all").out
     assert all(text in short and text in whole for text in ("pointer_generator", "--rho"))
+    assert "--pretrained" in short
+    assert set(short.split()) <= set(whole.split())
     assert "--update-freq" in whole
     assert "--update-freq" not in short
