@@ -90,11 +90,11 @@ def train(arch: str | None, argv: Sequence[str]) -> None:
     except torch.OutOfMemoryError as error:
         raise CdecError(
             "the GPU is out of memory; halve --batch-size and double --update-freq, "
-            "which makes the same updates"
+            "which keeps the schedule"
         ) from error
-    finally:
-        if torch.distributed.is_initialized():
-            torch.distributed.destroy_process_group()
+    # Not after an error: NCCL could wait here for processes that are still waiting for this one.
+    if torch.distributed.is_initialized():
+        torch.distributed.destroy_process_group()
     if args.distributed_rank == 0 and best_beside(last).exists():
         # A Transformer validates greedily, to save time; that says little about a beam's lengths.
         greedy = family(arch) in TRANSFORMERS and args.valid_beam == 1
