@@ -18,7 +18,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/lint-imports
 
 gpu-check: $(VENV)/.installed-dev
-	$(BIN)/python -m benchmarks.gpu
+	$(BIN)/python -m benchmarks.gpu $(FLAGS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
