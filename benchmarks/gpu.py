@@ -93,7 +93,7 @@ def decode(folder: Path, arch: str, precision: str, device: str) -> Figures:
     }
 
 
-def faults(figures: dict[str, dict[str, Figures]]) -> list[str]:
+def faults(figures: dict[str, dict[str, Figures]], updates: int) -> list[str]:
     """What is wrong in the figures, which are by architecture and then precision."""
 
     def near(found: float, expected: float) -> bool:
@@ -102,9 +102,9 @@ def faults(figures: dict[str, dict[str, Figures]]) -> list[str]:
     messages = []
     for arch, runs in figures.items():
         for precision, run in runs.items():
-            # Half precision may turn a near tie the other way. A barely trained Transformer has
-            # little else, so there only the scores are compared.
-            half = 0 if family(arch) in TRANSFORMERS else 0.9
+            # Half precision may turn a near tie the other way. A barely trained model has little
+            # else, so there only the scores are compared.
+            half = 0 if family(arch) in TRANSFORMERS or updates < 100 else 0.9
             checks = {
                 "writes other texts than the CPU": run["same_text_as_cpu"]
                 >= (0.99 if precision == "fp32" else half),
@@ -148,7 +148,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         harness.record("gpu", setup | figures)
     else:
         print(json.dumps(figures, indent=1))
-    if failed := failed + faults(figures):
+    if failed := failed + faults(figures, SIZES[args.device].updates):
         raise SystemExit("\n".join(failed))
 
 

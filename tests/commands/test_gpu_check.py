@@ -31,4 +31,4 @@ def test_it_trains_and_decodes_in_each_precision(capsys):
 def test_it_names_each_fault(change, fault):
     good = {"same_text_as_cpu": 1.0, "score": -0.5, "score_on_cpu": -0.5, "nll": 2.0}
     figures = {"pointer_generator": {"fp32": good, "fp16": good | change}}
-    assert gpu.faults(figures) == [f"pointer_generator in fp16 {fault}"]
+    assert gpu.faults(figures, updates=200) == [f"pointer_generator in fp16 {fault}"]
