@@ -1,4 +1,4 @@
-# Each target sets up what it needs. Python 3.11 or 3.12: make test PYTHON=python3.12
+# Each target sets up what it needs. Python 3.11 to 3.13: make test PYTHON=python3.13
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin

@@ -3,8 +3,8 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 # Meta's own fairseq release does not import on Python 3.11; see docs/install.md.
-PREBUILT = 'sys_platform == "linux" and platform_machine == "x86_64"'
-ELSEWHERE = 'sys_platform != "linux" or platform_machine != "x86_64"'
+PREBUILT = 'sys_platform == "linux" and platform_machine == "x86_64" and python_version < "3.13"'
+ELSEWHERE = 'sys_platform != "linux" or platform_machine != "x86_64" or python_version >= "3.13"'
 COMMANDS = [
     "audit", "demo", "generate", "phrases", "preprocess", "rate", "reproduce", "score", "sweep",
     "train",
@@ -25,7 +25,7 @@ setup(
     description="Text from records that says only what the record says",
     long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
-    python_requires=">=3.11,<3.13",
+    python_requires=">=3.11,<3.14",
     packages=[*find_packages(include=["cdec", "cdec.*"]), "cdec_cli"],
     package_dir={"cdec_cli": "cli"},
     package_data={"cdec": ["py.typed"], "cdec.report": ["*.html", "*.css", "*.js"]},
