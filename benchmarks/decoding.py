@@ -22,12 +22,13 @@ from cdec.corpus.folder import Corpus
 from cdec.models.config import ModelConfig
 from cdec.models.pointer_generator import PointerGenerator
 from cdec.records import Record
-from cdec.search.generating import generate
 from cdec.search.settings import Settings
 from cdec.store.trained import Trained
 from cdec.text.codec import WORD, Codec
 from cdec.text.vocabulary import EOS, PAD, UNK
 from cdec.tuning import tune_process
+from cdec.writers.model import ModelWriter
+from cdec.writers.writer import generate
 
 BEAM, LENGTH, BATCH, ROUNDS = 8, 20, 64, 3
 
@@ -41,7 +42,7 @@ def ours(corpus: Corpus, size: Size, records: list[Record]) -> Callable[[], None
     settings = Settings(beam=BEAM, min_len=LENGTH, max_len_b=LENGTH, batch_size=BATCH)
 
     def work() -> None:
-        results = generate(trained, list(map(codec.encode_record, records)), settings)
+        results = generate(ModelWriter(trained, settings), records)
         assert all(len(result.tokens) == LENGTH for result in results)
 
     return work

@@ -20,13 +20,16 @@ import cdec
 from benchmarks import e2e_slots, harness
 from cdec.api.auditing import load_auditor
 from cdec.corpus.folder import Corpus
+from cdec.faithful import loop
 from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.scoring import Scorer, summary
 from cdec.records import Record
 from cdec.report.outputs import as_line
-from cdec.search import faithful
+from cdec.search.constraints import ConstraintProcessor
 from cdec.search.settings import Settings
 from cdec.tuning import tune_process
+from cdec.writers.allowed_words import AllowedWords
+from cdec.writers.writer import Request
 
 Outputs = Sequence[cdec.Generation]
 _MONTHS = (
@@ -50,8 +53,8 @@ def scores(corpus: Corpus, records: list[Record], outputs: Outputs) -> dict[str,
     }
     if outputs[0].status:
         found["checked"] = 100 * fmean(g.status == "checked" for g in outputs)
-        for how in ("shortened", "composed"):
-            found[how] = 100 * fmean((g.reason or "").startswith(how) for g in outputs)
+        for name, how in (("shortened", "shortening"), ("composed", "composing")):
+            found[name] = 100 * fmean(g._made_by == how for g in outputs)
     return found
 
 
@@ -91,12 +94,22 @@ MEASURES: dict[str, Callable[[list[Record], Outputs], dict[str, float]]] = {
     "wikibio-de": _dates,
     "products": _claims,
 }
-# Each takes one part out of the search.
+
+
+def _unchecked(writer: loop.FaithfulWriter, requests: Sequence[Request]) -> list[Outputs]:
+    records = [writer._checker.statistics.without_blanks(request.record) for request in requests]
+    return [list(own)[:1] for own in writer._writer.write(list(map(Request, records)))]
+
+
+# Each takes one part out of `--faithful`.
 ABLATIONS: dict[str, list[tuple[Any, str, Any]]] = {
-    "no-reward": [(faithful.Permitter, "mentionable", lambda *_: [])],
-    "no-permitting": [(faithful.Guide, "_restrict", lambda *_: None)],
-    "no-back-off": [(faithful.Faithful, "_safe", lambda *_: None)],
-    "no-check": [(faithful.Faithful, "choose", lambda _, __, found, ___: [next(iter(found))])],
+    "no-reward": [(AllowedWords, "coverage_targets", lambda *_: [])],
+    "no-permitting": [(ConstraintProcessor, "_restrict", lambda *_: None)],
+    "no-back-off": [
+        (loop, "_MOST_SHORTENED", 0),
+        (loop.FaithfulWriter, "_fall_back", lambda *_: {}),
+    ],
+    "no-check": [(loop.FaithfulWriter, "write", _unchecked)],
 }
 
 

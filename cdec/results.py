@@ -46,6 +46,8 @@ class Generation:
     _end: float = dataclasses.field(
         default=0.0, repr=False, compare=False
     )  # log P(end), for P- lines
+    # With `faithful`, "shortening" or "composing" if the text is not as its writer proposed it.
+    _made_by: str | None = dataclasses.field(default=None, repr=False, compare=False)
 
     def _kept(self) -> tuple[list[Token], list[float]]:
         """The words of the text; the natural logs of their probabilities, then of the end's."""

@@ -8,7 +8,7 @@ import torch
 import cdec
 from cdec.corpus.folder import Corpus
 from cdec.store.folder import load_model
-from cdec.verify.statistics.corpus import loads
+from cdec.verify.statistics.corpus import load_statistics
 from tests.conftest import STORED, execute
 
 EXPECTED = [
@@ -69,7 +69,7 @@ def test_models_of_the_second_format_give_the_same_confidences(name):
     model, record = cdec.load(SECOND / name), next(iter(Corpus(STORED / "data").split("test")))
     (tokens,) = model._force([record], record.references[:1])
     assert [token.confidence for token in tokens] == pytest.approx(expected, rel=1e-3, abs=0)
-    assert loads(model._trained.evidence).habits.rate("birth_date") > 0.9
+    assert load_statistics(model._trained.evidence).slots.rate("birth_date") > 0.9
 
 
 def test_training_resumes_from_a_checkpoint_of_the_second_format(tmp_path):

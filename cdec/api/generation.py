@@ -13,10 +13,11 @@ import torch
 from cdec.errors import CdecError
 from cdec.records import Record, records_from_objects
 from cdec.results import Generation, Token
-from cdec.search.generating import force, generate
 from cdec.search.settings import Settings
 from cdec.store.folder import load_model
 from cdec.store.trained import Trained
+from cdec.writers.model import ModelWriter, force
+from cdec.writers.writer import Writer, generate
 
 logger = logging.getLogger(__name__)
 
@@ -106,31 +107,27 @@ class Generator:
     ) -> Iterator[tuple[Record, Generation]]:
         codec, records = self._trained.codec, iter(records)
         unknown: dict[str, None] = {}
-        cut = empty = 0
-        if settings.faithful and self._trained.evidence is None:
-            logger.warning("this model stores no evidence, so the check is weak; train it again")
+        model = ModelWriter(self._trained, settings)
+        writer = _with_checks(model) if settings.faithful else model
         while window := list(islice(records, buffer or _BATCHES_BUFFERED * settings.batch_size)):
-            sources = [codec.encode_record(record) for record in window]
-            cut += sum(source.cut for source in sources)
-            empty += sum(not source.units for source in sources)
             for name in (name for record in window for name, _ in record.fields):
                 if name not in codec.fields.ids and len(unknown) <= _NAMES_KEPT:
                     unknown[name] = None
             with self._autocast():
-                generations = generate(self._trained, sources, settings)
+                generations = generate(writer, window)
             yield from zip(window, generations, strict=True)
         if unknown:
             more = " and more" if len(unknown) > _NAMES_KEPT else ""
             names = ", ".join(islice(unknown, _NAMES_KEPT))
             logger.warning("fields never seen in training, read without names: %s%s", names, more)
-        if cut:
+        if model.cut:
             logger.warning(
                 "%d records are longer than the model's limit of %d words; "
                 "their longest values were cut",
-                *(cut, codec.max_source),
+                *(model.cut, codec.max_source),
             )
-        if empty:
-            logger.warning("%d records are empty, and so are their texts", empty)
+        if model.empty:
+            logger.warning("%d records are empty, and so are their texts", model.empty)
 
     def _force(
         self, records: Iterable[Record], texts: Iterable[str]
@@ -145,3 +142,11 @@ class Generator:
     def _autocast(self) -> torch.autocast:
         half = self._precision != torch.float32
         return torch.autocast(self._trained.device.type, self._precision if half else None, half)
+
+
+def _with_checks(model: ModelWriter) -> Writer:
+    from cdec.faithful.trained import faithful_writer  # the verifier's word lists load slowly
+
+    if model.trained.evidence is None:
+        logger.warning("this model stores no evidence, so the check is weak; train it again")
+    return faithful_writer(model)

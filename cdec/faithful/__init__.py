@@ -1,1 +1,1 @@
-"""Checked text: what `--faithful` learns, trains on, allows and accepts. Internal; no torch."""
+"""The loop above writers and verifiers, and the repair of training texts. Internal."""

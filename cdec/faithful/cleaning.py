@@ -1,4 +1,4 @@
-"""Taking out of a training text what its record does not support."""
+"""Removing from a training text whatever its record does not support."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -10,8 +10,7 @@ from cdec.text.document import Document
 from cdec.verify import grammar
 from cdec.verify.combiner import Auditor
 from cdec.verify.grammar import AND, RELATIVES
-from cdec.verify.rules.facts import FactIndex
-from cdec.verify.rules.lexicon.relations import Kind
+from cdec.verify.rules.facts import subject_names
 from cdec.verify.shallow_parse import ShallowParse, WordRange
 from cdec.verify.values.dates import find_dates
 from cdec.verify.values.terms import terms_of
@@ -22,7 +21,7 @@ _PAUSES = frozenset(",;.()")
 
 
 def clean(auditor: Auditor, record: Record, verdict: Verdict, recast: bool = False) -> str | None:
-    """The text less its unsupported parts, or None if no sound text is left.
+    """Return the text without its unsupported parts, or None if no sound text is left.
 
     With `recast`, a sentence that loses its main claim may be rebuilt around another.
     """
@@ -47,24 +46,24 @@ def clean(auditor: Auditor, record: Record, verdict: Verdict, recast: bool = Fal
 
 
 def cleaned_record(auditor: Auditor, record: Record, verdicts: Sequence[Verdict]) -> Record:
-    """The record with those of its texts that could be cleaned."""
+    """Return the record with its texts cleaned, less those that could not be."""
     texts = (clean(auditor, record, verdict) for verdict in verdicts)
     return replace(record, references=tuple(filter(None, texts)), columns=(), paths=())
 
 
 def _renamed(record: Record, verdict: Verdict, end: int) -> Iterator[str]:
-    """If the fault is in the subject's name, put the record's name there."""
+    """Yield the text with the record's name as its subject, if the fault lies in the name."""
     keys, sources = ShallowParse(verdict.words).keys, [word.source for word in verdict.words]
     stop = next(i for i, key in enumerate(keys) if key in grammar.COPULAS | {"(", ",", "."})
     fields = {source.field for source in sources[:stop] if source}
-    names = [fact for fact in FactIndex(record, "en").all if fact.kind is Kind.NAME]
+    names = subject_names(record)
     plain = not grammar.PREPOSITIONS.intersection(keys[:stop]) and keys[0] not in grammar.ARTICLES
     if end <= stop and plain and not record.triples and any(f.name in fields for f in names):
         yield names[0].text + verdict.text[verdict.document.ends[stop - 1] :]
 
 
 def _recast(verdict: Verdict, lost: int) -> Iterator[str]:
-    """For "X (…) is a [lost] …": make a later clause, or else the bracket, the main one."""
+    """Yield "X (…) is a [lost] …" with a later clause, or else the bracket, as its main one."""
     text = ShallowParse(verdict.words)
     keys, stop = text.keys, text.sentence(lost).stop
     verb = next((i for i, key in enumerate(keys) if key in grammar.COPULAS), stop)
@@ -91,7 +90,7 @@ def _recast(verdict: Verdict, lost: int) -> Iterator[str]:
 
 
 def _tidied(verdict: Verdict) -> str:
-    """Without empty brackets, or punctuation that has nothing to divide."""
+    """Remove empty brackets, and punctuation that has nothing left to divide."""
     while True:
         keys, in_bracket = ShallowParse(verdict.words).keys, ShallowParse(verdict.words).bracket
         for i, (before, key, after) in enumerate(zip(["", *keys], keys, keys[1:], strict=False)):

@@ -1,4 +1,7 @@
-"""Ways to take a span out of a text and leave a sentence. They rest on function words alone."""
+"""Proposing ranges of words to cut so that a faulty span goes and a sentence is left.
+
+The guesses at grammar come from `ShallowParse`. In the examples, [brackets] show the cut.
+"""
 
 from collections.abc import Iterator
 
@@ -14,7 +17,7 @@ _OF = word_set("of 's von")
 
 
 def cuts(text: ShallowParse, start: int, end: int) -> Iterator[WordRange]:
-    """The smallest first."""
+    """Yield cuts that remove words `start` to `end`, the smallest first."""
     if text.is_wrong(start, end):
         yield from _large_cuts(text, start, end)  # no word cut out of a wrong value mends it
         return
@@ -34,7 +37,7 @@ def cuts(text: ShallowParse, start: int, end: int) -> Iterator[WordRange]:
 
 
 def _large_cuts(text: ShallowParse, start: int, end: int) -> Iterator[WordRange]:
-    """A part of a bracket, the bracket, the last clause, or the sentence."""
+    """Yield a part of a bracket, the bracket, the last clause, or the sentence."""
     keys, sentence = text.keys, text.sentence(start)
     if inner := text.bracket(start):
         # The commas of "May 4, 1990" and "Leeds, England" divide nothing.
@@ -60,7 +63,7 @@ def _large_cuts(text: ShallowParse, start: int, end: int) -> Iterator[WordRange]
 
 
 def _word_cuts(text: ShallowParse, start: int, end: int) -> Iterator[WordRange]:
-    """Some words of a noun phrase."""
+    """Yield some words of a noun phrase."""
     keys, (first, last) = text.keys, text.run(start, end)
     if not text.is_content(start):
         named = end == start + 1 and not text.words[start].punctuation  # "Ada [May] Quill"
@@ -77,7 +80,8 @@ def _word_cuts(text: ShallowParse, start: int, end: int) -> Iterator[WordRange]:
     elif end < last:
         if all(text.names_field(i) or text.is_filler(i) for i in range(end, last)):
             return  # "has a [poor] rating" would say nothing
-        whole = text.is_value(end) and not text.words[end].source.index  # type: ignore[union-attr]
+        source = text.words[end].source
+        whole = text.is_value(end) and not (source and source.index)
         listed = first == start and keys[first - 1] in AND | {","} and not text.is_verb(start)
         between = text.is_value(start - 1) and text.is_value(end)
         if indefinite or in_subject or listed or between or (whole and not text.is_verb(start)):
@@ -87,12 +91,12 @@ def _word_cuts(text: ShallowParse, start: int, end: int) -> Iterator[WordRange]:
         named = in_subject and keys[end] in grammar.COPULAS | {"(", ","}
         if named or (bare and not keys[start - 1].isdecimal()):
             yield start, end  # "for Leeds [F.C.]"
-    elif text.is_people(start - 1) and keys[end] in AND | {","} and text.is_content(end + 1):
+    elif text.is_nationality(start - 1) and keys[end] in AND | {","} and text.is_content(end + 1):
         yield start, end + 1  # "a Welsh [poet and] painter"
 
 
 def _phrase_cuts(text: ShallowParse, start: int, end: int) -> Iterator[WordRange]:
-    """A whole noun phrase, with what leads to it and what hangs on it."""
+    """Yield a whole noun phrase, with the words that lead to it and those that modify it."""
     keys = text.keys
     while keys[end] in _OF or (keys[end] == "(" and ")" in keys[end:]):
         after = end + 1 + (keys[end + 1] in grammar.DETERMINERS)

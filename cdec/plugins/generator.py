@@ -10,11 +10,12 @@ from fairseq.data import Dictionary
 from cdec.models.batching import pad
 from cdec.records import Record
 from cdec.results import Generation
-from cdec.search.generating import generate
 from cdec.search.settings import Settings
 from cdec.store.trained import Trained
 from cdec.text.vocabulary import EOS, RESERVED
 from cdec.text.words import plain
+from cdec.writers.model import ModelWriter
+from cdec.writers.writer import generate
 
 
 class SequenceGenerator:
@@ -31,14 +32,13 @@ class SequenceGenerator:
     def generate(self, models: Sequence[Any], sample: dict[str, Any], **_: Any) -> list[list[Any]]:
         trained: Trained = self._task.trained(models[0])
         records: list[Record] = self._task.records(sample)
-        sources = [trained.codec.encode_record(record) for record in records]
         split = trained.codec.tokeniser.split
         texts = [split(record.references[0]) if record.references else [] for record in records]
         sample["target"] = pad([self._ids(map(plain, words)) for words in texts])
         sample["net_input"]["src_tokens"] = pad([self._ids(_words(record)) for record in records])
         return [
             [self._hypothesis(generation) for generation in (best, *best.alternatives)]
-            for best in generate(trained, sources, self._settings)
+            for best in generate(ModelWriter(trained, self._settings), records)
         ]
 
     def _ids(self, words: Iterable[str]) -> Any:

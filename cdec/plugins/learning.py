@@ -8,9 +8,9 @@ from typing import NamedTuple
 from cdec.corpus.folder import Corpus
 from cdec.corpus.spooling import spooled
 from cdec.errors import CdecError
-from cdec.faithful.training_pairs import repaired
+from cdec.faithful.training_pairs import repaired_pairs
 from cdec.records import Record
-from cdec.verify.statistics.corpus import MOST_RECORDS, CorpusStatistics, loads
+from cdec.verify.statistics.corpus import MOST_RECORDS, CorpusStatistics, load_statistics
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +21,7 @@ class Learned(NamedTuple):
 
 
 def learn(corpus: Corpus, split: str, faithful: bool) -> Learned:
-    """`cdec-train` asks before the task does, to fit the schedule; the work is done once."""
+    """Learn the statistics, and with `faithful` repair the pairs. A repeated call is cached."""
     corpus.split(split)
     path = corpus.path.resolve()
     return _learn(str(path), split, faithful, (path / f"{split}.jsonl").stat().st_mtime_ns)
@@ -36,7 +36,7 @@ def _learn(folder: str, split: str, faithful: bool, _changed: int) -> Learned:
         return Learned(evidence, None)
     logger.info("checking the training texts against their records")
     counts: Counter[str] = Counter({"kept": 0, "repaired": 0, "left out": 0})
-    pairs = list(repaired(loads(evidence), corpus.split(split), counts))
+    pairs = list(repaired_pairs(load_statistics(evidence), corpus.split(split), counts))
     logger.info("texts %s", ", ".join(f"{name}: {n:,}" for name, n in counts.items()))
     if not pairs:
         raise CdecError(

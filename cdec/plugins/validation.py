@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from cdec.faithful.trained import faithful_writer
 from cdec.metrics import scoring
 from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.significance import Floats
 from cdec.records import Record
-from cdec.search.generating import generate
 from cdec.search.settings import Settings
 from cdec.store.trained import Trained
+from cdec.writers.model import ModelWriter
+from cdec.writers.writer import generate
 
 _SHORTEST_SHARE = 0.4  # of the mean training text
 _REWARDS = (3.0, 1.0)
@@ -18,7 +20,8 @@ _F1_GIVEN_UP = 1.5  # points
 
 def statistics(trained: Trained, records: Sequence[Record], settings: Settings) -> Floats:
     """The sums of `Scorer.statistics`."""
-    results = generate(trained, list(map(trained.codec.encode_record, records)), settings)
+    model = ModelWriter(trained, settings)
+    results = generate(faithful_writer(model) if settings.faithful else model, records)
     scorer = scoring.Scorer(Normaliser.like(trained.codec.tokeniser))
     for record, result in zip(records, results, strict=True):
         scorer.add(record, result.text)

@@ -10,7 +10,7 @@ from cdec.errors import CdecError
 from cdec.models.confidence import TINY
 from cdec.models.step import Decoding
 from cdec.models.walk import host_interval
-from cdec.search.guide import Guide
+from cdec.search.constraints import ConstraintProcessor
 from cdec.search.settings import Settings
 from cdec.text.realising import Emitted
 from cdec.text.vocabulary import EOS, RESERVED
@@ -36,18 +36,18 @@ def beam_search(
     limits: Tensor,
     settings: Settings,
     doubled: Tensor | None = None,
-    guide: Guide | None = None,
+    constraints: ConstraintProcessor | None = None,
 ) -> list[list[Hypothesis]]:
     """The best hypotheses of each record, best first. `limits` (B, 2) bound their lengths.
 
-    If `doubled` (B, ·) is given, only its ids may be written twice running. A `guide` limits the
-    words and adds its rewards to the scores; then twice a beam of hypotheses are given.
+    If `doubled` (B, ·) is given, only its ids may be written twice running. `constraints` limit
+    the words and add their rewards to the scores; then twice a beam of hypotheses are given.
     No record's result depends on its neighbours: each has its own limit and its own stop.
     """
     device, beam, total = limits.device, settings.beam, len(limits)
     interval = host_interval(device)
     records = torch.arange(total, device=device)
-    scores = -guide.at_stake if guide else torch.zeros(total, 1, device=device)
+    scores = -constraints.at_stake if constraints else torch.zeros(total, 1, device=device)
     prefixes = torch.zeros(total, 1, 0, dtype=torch.long, device=device)
     best = torch.full((total,), -torch.inf, device=device)
     finished = torch.zeros(total, dtype=torch.long, device=device)
@@ -57,8 +57,8 @@ def beam_search(
         weights = decoding.weights()  # (B, K, X)
         totals = weights.sum(-1)
         broken |= ~totals.isfinite().all()
-        if guide:
-            guide.steer(weights)
+        if constraints:
+            constraints.steer(weights)
         end = (weights[..., EOS] / totals).clamp(min=TINY).log()
         weights[..., :RESERVED] = 0  # <unk> among them
         _block_repeats(weights, prefixes, settings.no_repeat_ngram_size)
@@ -73,7 +73,7 @@ def beam_search(
 
         # A prefix may end if that would win a place in the beam, or if nothing can follow it.
         ended = scores + end
-        if guide:
+        if constraints:
             ended.masked_fill_(end <= math.log(TINY) + 1, -torch.inf)  # inside a word
         allowed = ended >= extended[:, -1:] if extended.shape[1] == beam else ended > -torch.inf
         allowed &= (limits[:, :1] <= length) | (extended[:, :1] == -torch.inf)
@@ -83,9 +83,9 @@ def beam_search(
         best = torch.maximum(best, ended.amax(1))
 
         evidence = decoding.advance(parents, ids)
-        if guide:
-            probability = probability / guide.advance(parents, ids).exp()
-            extended = extended.masked_fill(evidence.confidence < guide.threshold, -torch.inf)
+        if constraints:
+            probability = probability / constraints.advance(parents, ids).exp()
+            extended = extended.masked_fill(evidence.confidence < constraints.threshold, -torch.inf)
         details = torch.stack([probability, *evidence], -1)
         steps.append(_Step(records, ended, end, parents, ids, details))
         prefixes = prefixes.gather(1, parents[..., None].expand(-1, -1, length))
@@ -100,8 +100,8 @@ def beam_search(
                 break
             if len(going) < len(records):
                 decoding.keep(going)
-                if guide:
-                    guide.keep(going)
+                if constraints:
+                    constraints.keep(going)
                 records, scores, prefixes, best, finished, limits = (
                     x[going] for x in (records, scores, prefixes, best, finished, limits)
                 )
@@ -109,7 +109,7 @@ def beam_search(
         raise CdecError(
             "the model gives probabilities that are not finite; its weights are damaged"
         )
-    return _trace_back(steps, total, beam, 2 * beam if guide else settings.nbest)
+    return _trace_back(steps, total, beam, 2 * beam if constraints else settings.nbest)
 
 
 def _best(weights: Tensor, offsets: Tensor, count: int) -> tuple[Tensor, Tensor]:

@@ -41,7 +41,7 @@ class ShallowParse:
         )
 
     def is_verb(self, i: int) -> bool:
-        """A guess, for a word that is no value: "plays", "served", "born", "riding"."""
+        """Guess from the ending, for a word that is no value: "plays", "served", "riding"."""
         ending = self.keys[i].endswith(("ed", "s", "born", "known", "ing", "ly"))
         return self.is_content(i) and not self.is_value(i) and ending
 
@@ -50,14 +50,14 @@ class ShallowParse:
         field = self.words[i].reason.field or ""
         return stem(self.keys[i]) in map(stem, field.split("_"))
 
-    def is_people(self, i: int) -> bool:
-        """Is this "Welsh" in "a Welsh …"?"""
+    def is_nationality(self, i: int) -> bool:
+        """Is this word a nationality after "a" or "an"?"""
         _, place = next(find_places(terms_of(self.keys[i], "en")), (None, None))
         return bool(place and place.adjective) and self.keys[i - 1] in grammar.INDEFINITE
 
     def can_end(self, i: int) -> bool:
         """Can a phrase stop on this word? Not on a verb, as in "born [in Leeds]"."""
-        if self.is_people(i):
+        if self.is_nationality(i):
             return False
         if self.keys[i] in (")", '"') or self.is_value(i):
             return True
@@ -65,11 +65,12 @@ class ShallowParse:
         return backed and not self.is_verb(i)
 
     def sentence(self, inside: int) -> range:
+        """Return the words of the sentence around this word, without its full stop."""
         first = max((i + 1 for i in range(inside) if self.keys[i] in SENTENCE_ENDS), default=0)
         return range(first, next(i for i in self._onward(inside) if self.keys[i] in SENTENCE_ENDS))
 
     def bracket(self, inside: int) -> range | None:
-        """The words in the brackets around this one."""
+        """Return the words inside the brackets around this word, if there are any."""
         for i in reversed(range(self.sentence(inside).start, inside)):
             if self.keys[i] in ("(", ")"):
                 opens = self.keys[i] == "(" and ")" in self.keys[inside:]
@@ -77,7 +78,7 @@ class ShallowParse:
         return None
 
     def run(self, start: int, end: int) -> WordRange:
-        """The span with the content words on both sides of it."""
+        """Extend a range of words over the content words on both sides of it."""
         while self.is_content(start) and self.is_content(start - 1):
             start -= 1
         while self.is_content(end - 1) and self.is_content(end):

@@ -6,7 +6,7 @@ from cdec.corpus.synthetic import biography
 from cdec.records import Record
 from cdec.results import Generation, Token
 from cdec.text.words import Tokeniser
-from cdec.verify.statistics.corpus import CorpusStatistics, loads
+from cdec.verify.statistics.corpus import CorpusStatistics, load_statistics
 
 ADA = Record(
     0,
@@ -26,7 +26,7 @@ def learned():
     rng = random.Random(0)
     rows = [biography(rng) for _ in range(300)]
     records = [Record(i, tuple(r["table"].items()), (r["text"],)) for i, r in enumerate(rows)]
-    return loads(CorpusStatistics.learn(records).dumps())
+    return load_statistics(CorpusStatistics.learn(records).dumps())
 
 
 def generation(text, **sure):

@@ -1,20 +1,26 @@
-from dataclasses import replace
-
 import pytest
 
 from cdec.faithful.checking import Checker
-from cdec.faithful.composing import compose
-from cdec.faithful.permitting import Permitter
+from cdec.faithful.repair import shorten
 from cdec.phrases.record_table import Entry, RecordTable
 from cdec.records import Record
-from cdec.verify.statistics.corpus import CorpusStatistics, loads, with_table
+from cdec.verify.statistics.corpus import CorpusStatistics, load_statistics, with_table
 from tests.faithful.conftest import ADA, generation
 
 SOUND = "Ada Quill (born 3 July 1966) is a painter from Port Ellen."
 
 
+def review(statistics, record, text, threshold=0.0):
+    return Checker(statistics.auditor(), statistics, threshold).review([(record, text)])[0]
+
+
+def shortened(statistics, failed, threshold=0.0):
+    checker = Checker(statistics.auditor(), statistics, threshold)
+    return checker.run([failed.record], [shorten(failed)])[0]
+
+
 def test_a_sound_text_is_checked_and_names_its_evidence(learned):
-    result = Checker(learned, ADA, 0).check(generation(SOUND)).generation
+    result = review(learned, ADA, generation(SOUND)).generation
     assert (result.text, result.status, result.reason) == (SOUND, "checked", None)
     evidence = {t.token: (t.evidence, t.source and t.source.field) for t in result.tokens}
     assert evidence["Ellen"] == ("in the record", "birth_place")
@@ -39,7 +45,7 @@ def test_a_sound_text_is_checked_and_names_its_evidence(learned):
     ],
 )
 def test_each_kind_of_fault_is_named(learned, old, new, reason):
-    result = Checker(learned, ADA, 0).check(generation(SOUND.replace(old, new))).generation
+    result = review(learned, ADA, generation(SOUND.replace(old, new))).generation
     assert result.status == "needs_review"
     assert reason in result.reason
 
@@ -56,9 +62,7 @@ def test_each_kind_of_fault_is_named(learned, old, new, reason):
 )
 def test_a_value_must_not_lose_what_matters(learned, field, value, reason):
     fields = tuple(pair for pair in (dict(ADA.fields) | {field: value}).items() if pair[1])
-    assert (
-        reason in Checker(learned, Record(0, fields), 0).check(generation(SOUND)).generation.reason
-    )
+    assert reason in review(learned, Record(0, fields), generation(SOUND)).generation.reason
 
 
 def test_blank_cells_and_unclear_answers_are_not_facts():
@@ -69,7 +73,7 @@ def test_blank_cells_and_unclear_answers_are_not_facts():
     learned = CorpusStatistics.learn(records)
     for value, kept in {"Y": "yes", "0": "no", "Yes": "Yes", "maybe": None}.items():
         record = Record(0, (("name", "Zed"), ("area", "N/A"), ("dogs", value)))
-        assert learned.facts_only(record).fields[1:] == ((("dogs", kept),) if kept else ())
+        assert learned.without_blanks(record).fields[1:] == ((("dogs", kept),) if kept else ())
 
 
 def test_another_language_gets_no_english():
@@ -78,13 +82,11 @@ def test_another_language_gets_no_english():
     learned = CorpusStatistics.learn(
         [Record(i, (*fields, ("n", str(i))), (text,)) for i in range(20)]
     )
-    assert Checker(learned, Record(0, fields), 0).check(generation(text)).generation.text == text
-    assert compose(learned.habits, Record(0, fields), True) is None
+    assert review(learned, Record(0, fields), generation(text)).generation.text == text
 
 
 def test_a_word_that_the_model_barely_chose(learned):
-    checker = Checker(learned, ADA, 0)
-    forced, unsure = (checker.check(generation(SOUND, painter=p)) for p in (0.01, 0.2))
+    forced, unsure = (review(learned, ADA, generation(SOUND, painter=p)) for p in (0.01, 0.2))
     assert (forced.passed, unsure.passed) == (False, True)
     assert unsure.generation.reason == "the model is unsure of “painter”"
 
@@ -99,29 +101,30 @@ def test_a_new_word_for_the_subject_needs_a_field_that_names_kinds():
         ("medicine", "focus", "needs_review"),
         ("luthier", "occupation", "checked"),
     ]:
-        found = Checker(learned, new := record(word, field), 0).check(generation(new.references[0]))
+        found = review(learned, new := record(word, field), generation(new.references[0]))
         assert (found.passed, found.generation.status) == (True, status)
 
 
 def test_an_amount_is_not_used_again_but_a_name_may_be(learned):
-    checker = Checker(learned, Record(0, (("name", "Halo 12"), ("weight", "17.6 kg"))), 0)
+    record = Record(0, (("name", "Halo 12"), ("weight", "17.6 kg")))
     for second, refused in {"It is 17.6 kg.": True, "The Halo 12 is a product.": False}.items():
-        faults = checker.check(generation(f"The Halo 12 weighs 17.6 kg. {second}")).faults
+        faults = review(learned, record, generation(f"The Halo 12 weighs 17.6 kg. {second}")).faults
         assert any("said twice" in fault.message for fault in faults) == refused
 
 
 def test_a_word_under_the_threshold_fails_the_text_and_is_not_cut_out(learned):
-    checker = Checker(learned, ADA, 0.2)
-    found = checker.check(generation(SOUND, painter=0.1))
+    found = review(learned, ADA, generation(SOUND, painter=0.1), 0.2)
     assert "“painter”: confidence under the threshold" in found.generation.reason
-    assert checker.shortened(found) is None
+    assert shortened(learned, found, 0.2) is None
 
 
 def test_a_noun_that_a_field_only_suggests_needs_a_sure_model(learned):
     record = Record(0, (("name", "Ada Quill"), ("party", "Green")))
-    text, checker = "Ada Quill is a politician.", Checker(learned, record, 0)
-    assert "is a guess" in checker.check(generation(text, politician=0.1)).generation.reason
-    assert "is a guess" not in (checker.check(generation(text)).generation.reason or "")
+    text = "Ada Quill is a politician."
+    assert (
+        "is a guess" in review(learned, record, generation(text, politician=0.1)).generation.reason
+    )
+    assert "is a guess" not in (review(learned, record, generation(text)).generation.reason or "")
 
 
 @pytest.mark.parametrize(
@@ -133,64 +136,14 @@ def test_a_noun_that_a_field_only_suggests_needs_a_sure_model(learned):
     ],
 )
 def test_shortening_leaves_a_whole_sentence_or_nothing(learned, old, new, left):
-    checker = Checker(learned, ADA, 0)
-    found = checker.shortened(checker.check(generation(SOUND.replace(old, new))))
+    found = shortened(learned, review(learned, ADA, generation(SOUND.replace(old, new))))
     assert (found and found.generation.text) == left
     if found:
         assert "".join(token.token for token in found.generation.tokens) == left.replace(" ", "")
 
 
-def test_composed_sentences(learned):
-    def composed(*fields):
-        result = compose(learned.habits, Record(0, fields), True)
-        for token in result.tokens if result else ():
-            if token.source:
-                assert token.token in dict(fields)[token.source.field].split()[token.source.index]
-        return result and result.text
-
-    assert composed(*ADA.fields) == (
-        "Ada Quill, a painter, was born on 3 July 1966 in Port Ellen and died on 9 May 2001."
-    )
-    assert composed(("title", "Halo"), ("release_date", "1999")) == "Halo was released in 1999."
-    assert composed(("name", "Ada"), ("occupation", "poet")) == "The occupation of Ada is poet."
-    assert composed(("name", "Ada"), ("birth_date", "unknown"), ("xq", "7")) is None
-    for date in ("9:00", "before 3 May 1900", "1900 (disputed)"):
-        assert "was born" not in (composed(("name", "Ada"), ("birth_date", date)) or "")
-    assert composed(("birth_date", "1966")) is None
-    assert compose(learned.habits, replace(ADA, triples=(("a", "b", "c"),)), True) is None
-
-
-@pytest.mark.parametrize("place", ["Adamstown", "Ada, Ohio"])
-def test_composing_keeps_a_fact_that_holds_the_name(learned, place):
-    record = Record(0, (("name", "Ada"), ("birth_place", place)))
-    assert compose(learned.habits, record, True).text == f"Ada was born in {place}."
-
-
-@pytest.mark.parametrize(
-    ("place", "status"), [("Port Ellen", "checked"), ("Port Ellen]", "needs_review")]
-)
-def test_a_composed_sentence_is_checked_only_if_it_passes(learned, place, status):
-    record = Record(0, (("name", "Ada"), ("birth_place", place)))
-    result = Checker(learned, record, 0).check_composed(compose(learned.habits, record, True))
-    assert result.status == status
-    assert ("unpaired bracket" in result.reason) == (status == "needs_review")
-
-
-def test_a_record_table_backs_and_permits_a_word(learned):
+def test_a_record_table_backs_a_word(learned):
     table = RecordTable([Entry("birth_place", "ellen", "islander", 9, 0.9, 0.9)], False)
     text = generation("Ada Quill (born 3 July 1966) is a painter, an islander.")
-    for known, backed in ((learned, False), (loads(with_table(learned.dumps(), table)), True)):
-        permitter = Permitter(known, ["islander"])
-        assert bool(permitter.backed(permitter.facts(ADA))) == backed
-        assert (not Checker(known, ADA, 0).check(text).faults) == backed
-
-
-def test_a_composed_sentence_keeps_the_models_sound_opening(learned):
-    def composed(start):
-        checker = Checker(learned, ADA, 0)
-        found = checker.check(generation(f"{start} was a sculptor."))
-        return compose(learned.habits, ADA, True, checker.opening(found)).text
-
-    start = "Ada Quill (3 July 1966 - 9 May 2001)"
-    assert composed(start) == f"{start}, a painter, was born in Port Ellen."
-    assert composed(start.replace("2001", "2002")).startswith("Ada Quill, a painter, was born on")
+    assert review(learned, ADA, text).faults
+    assert not review(load_statistics(with_table(learned.dumps(), table)), ADA, text).faults

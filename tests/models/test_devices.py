@@ -6,9 +6,10 @@ import torch
 from cdec.models.objective import Variational, confident_loss, likelihood_loss
 from cdec.records import ReadOptions, Record
 from cdec.search import beam
-from cdec.search.generating import force, generate
 from cdec.search.settings import Settings
 from cdec.store.trained import Trained
+from cdec.writers.model import ModelWriter, force
+from cdec.writers.writer import generate
 from tests.models import toy
 
 LOSSES = {
@@ -22,7 +23,8 @@ needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is n
 
 def texts(model, **settings):
     trained = Trained(model.eval(), toy.CODEC, ReadOptions())
-    return [result.text for result in generate(trained, toy.sources(), Settings(**settings))]
+    model = ModelWriter(trained, Settings(**settings))
+    return [result.text for result in generate(model, toy.records())]
 
 
 @pytest.mark.parametrize("loss", LOSSES)

@@ -6,16 +6,18 @@ import pytest
 import torch
 
 from cdec import training_flags as flags
+from cdec.faithful.trained import faithful_writer
 from cdec.models import backbone
 from cdec.models.batching import pad
 from cdec.models.config import ModelConfig
 from cdec.models.families import FAMILIES, build, codec_for
 from cdec.models.objective import Variational
 from cdec.records import ReadOptions, Record
-from cdec.search.generating import force, generate
 from cdec.search.settings import Settings
 from cdec.store.folder import load_model, save_folder
 from cdec.store.trained import Trained
+from cdec.writers.model import ModelWriter, force
+from cdec.writers.writer import generate
 from tests.models import toy
 
 SYSTEMS = [
@@ -66,8 +68,8 @@ def loss(trained, records=RECORDS, variational=None):
 
 
 def texts(trained, records=RECORDS, **settings):
-    sources = list(map(trained.codec.encode_record, records))
-    return generate(trained, sources, Settings(**{"beam": 3, "max_len_b": 9} | settings))
+    model = ModelWriter(trained, Settings(**{"beam": 3, "max_len_b": 9} | settings))
+    return generate(faithful_writer(model) if model.settings.faithful else model, records)
 
 
 def test_the_kit_covers_every_architecture():
@@ -149,7 +151,7 @@ def test_a_record_and_a_text_far_beyond_the_limits(trained):
 def test_a_faithful_search_writes_only_whole_permitted_words(trained):
     permitted = {"ann", "lee", "poet", "leeds", "is", "a"}
     (best,) = texts(trained, RECORDS[:1], faithful=True, nbest=3, max_len_b=30)
-    written = [r for r in (best, *best.alternatives) if not (r.reason or "").startswith("composed")]
+    written = [r for r in (best, *best.alternatives) if r._made_by != "composing"]
     assert all(result.status in ("checked", "needs_review") for result in written)
     assert {token.token for result in written for token in result.tokens} <= permitted
     assert any(result.tokens for result in written)

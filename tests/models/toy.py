@@ -45,8 +45,12 @@ def model(seed=0, dtype=torch.float64, **changes):
     return network
 
 
+def records(pairs=PAIRS):
+    return [Record(i, tuple(pair[0].items())) for i, pair in enumerate(pairs)]
+
+
 def sources(pairs=PAIRS):
-    return [CODEC.encode_record(Record(i, tuple(pair[0].items()))) for i, pair in enumerate(pairs)]
+    return list(map(CODEC.encode_record, records(pairs)))
 
 
 def batch(pairs=PAIRS):

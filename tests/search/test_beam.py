@@ -10,10 +10,11 @@ from cdec.models.sampling import KeepRule
 from cdec.models.step import Evidence
 from cdec.records import ReadOptions
 from cdec.search.beam import _best, beam_search
-from cdec.search.generating import force, generate
 from cdec.search.settings import Settings
 from cdec.store.trained import Trained
 from cdec.text.vocabulary import EOS, UNK
+from cdec.writers.model import ModelWriter, force
+from cdec.writers.writer import generate
 from tests import literal
 from tests.models import toy
 
@@ -115,7 +116,8 @@ def test_a_wide_beam_finds_what_exhaustive_search_finds(seed, lenpen):
     expected = sorted(texts, key=scores.get, reverse=True)[:5]
 
     settings = Settings(beam=200, nbest=5, max_len_b=3, lenpen=lenpen, allow_doubles=True)
-    [best] = generate(Trained(model, toy.CODEC, ReadOptions()), toy.sources([(table,)]), settings)
+    writer = ModelWriter(Trained(model, toy.CODEC, ReadOptions()), settings)
+    [best] = generate(writer, toy.records([(table,)]))
     found = [best, *best.alternatives]
     assert [result.text for result in found] == expected
     assert [result.score for result in found] == pytest.approx(
@@ -125,13 +127,14 @@ def test_a_wide_beam_finds_what_exhaustive_search_finds(seed, lenpen):
 
 def test_a_short_record_need_not_fill_the_models_shortest_length():
     trained = Trained(toy.model(lenpen=-5.0, min_len=3).eval(), toy.CODEC, ReadOptions())
-    assert [len(r.tokens) for r in generate(trained, toy.sources(), Settings())] == [3, 1, 3]
+    results = generate(ModelWriter(trained, Settings()), toy.records())
+    assert [len(r.tokens) for r in results] == [3, 1, 3]
 
 
 def test_each_word_carries_the_evidence_that_forcing_it_gives():
-    trained, sources = Trained(toy.model().eval(), toy.CODEC, ReadOptions()), toy.sources()
-    results = generate(trained, sources, Settings(min_len=3))
-    forced = force(trained, [source.record for source in sources], [r.text for r in results])
+    trained, records = Trained(toy.model().eval(), toy.CODEC, ReadOptions()), toy.records()
+    results = generate(ModelWriter(trained, Settings(min_len=3)), records)
+    forced = force(trained, records, [r.text for r in results])
     for result, tokens in zip(results, forced, strict=True):
         for ours, theirs in zip(result.tokens, tokens, strict=True):
             for name in ("confidence", "probability", "attention", "base_probability"):

@@ -29,7 +29,9 @@ def finding(start, end, support, code=Code.CONTRADICTED):
 
 def test_a_toy_verifier_runs_a_whole_audit():
     texts = ["Ada, a sculptor, was born in 1815.", "Ada was born in 1816."]
-    run = Audit(Auditor(NumberVerifier()), [(record(ADA), texts)], fail_under=0.9)
+    run = Audit(
+        Auditor(NumberVerifier()), [(record({"name": "Ada", "born": 1815}), texts)], fail_under=0.9
+    )
     ((_, (true, false)),) = run.rows()
     assert (true.faithfulness, true.spans) == (1, ())
     assert [(span.text, span.reason.code) for span in false.spans] == [("1816", "not_in_record")]

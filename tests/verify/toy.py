@@ -2,13 +2,14 @@
 
 import re
 
+from cdec.results import Source
 from cdec.verify.verifier import Assessment, Code, Finding, Reason
 
 _MISSING = Reason(Code.NOT_IN_RECORD, "no field holds this number")
 
 
 class NumberVerifier:
-    """Marks each number that no value of the record holds."""
+    """Backs each number that is a word of the record, and marks any other."""
 
     evidence = ("numbers",)
 
@@ -16,7 +17,13 @@ class NumberVerifier:
         return [Assessment(list(self._findings(pair))) for pair in pairs]
 
     def _findings(self, pair):
-        known = re.findall(r"\d+", " ".join(fact.value for fact in pair.record.facts))
+        sources = {
+            word: Source(field=fact.name, index=index)
+            for fact in pair.record.facts
+            for index, word in enumerate(fact.value.split())
+        }
         for number in re.finditer(r"\d+", pair.document.text):
-            if number[0] not in known:
-                yield Finding(number.start(), number.end(), 0.0, _MISSING)
+            if source := sources.get(number[0]):
+                yield Finding(*number.span(), 1.0, Reason(Code.VALUE, "same number"), source)
+            else:
+                yield Finding(*number.span(), 0.0, _MISSING)

@@ -155,12 +155,13 @@ class Experiment:
 
     def _decode(self, row: str, run: Run) -> Result:
         from cdec.api import load
-        from cdec.search.generating import generate
         from cdec.search.settings import Settings
+        from cdec.writers.model import ModelWriter
+        from cdec.writers.writer import generate
 
         trained = load(run.folder / "model")._trained
         settings = Settings(threshold=ROWS[row].threshold, calibrated=ROWS[row].calibrated)
-        outputs = generate(trained, list(map(trained.codec.encode_record, self.records)), settings)
+        outputs = generate(ModelWriter(trained, settings), self.records)
         kappa = trained.model.kappa
         return (run.outcome() or {}) | {
             "texts": [output.text for output in outputs],

@@ -42,8 +42,11 @@ class IndexedFact(NamedTuple):
     path: KeyPath
 
     def source(self, position: int = 0) -> Source:
-        indices = self.value.indices
-        return _source(self.name, indices[position] if indices else 0, self.position, self.path)
+        """Return the source of the value's term at `position`."""
+        return self.source_of_word(self.value.indices[position] if self.value.indices else 0)
+
+    def source_of_word(self, index: int) -> Source:
+        return _source(self.name, index, self.position, self.path)
 
     @property
     def truth(self) -> bool | None:
@@ -152,6 +155,11 @@ class FactIndex:
             for i, fact in enumerate(self.all)
             if stem in fact.meaning.cues and fact.kind is not Kind.NAME and fact.truth is None
         )
+
+
+def subject_names(record: Record) -> list[IndexedFact]:
+    """Return the facts that name what the record is about."""
+    return [fact for fact in FactIndex(record, "en").all if fact.kind is Kind.NAME]
 
 
 @lru_cache(maxsize=1 << 15)

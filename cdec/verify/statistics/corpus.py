@@ -1,7 +1,8 @@
-"""What `--faithful` learns from the training corpus. It travels in the model folder."""
+"""All that training learns from its corpus for `--faithful`, and its stored form."""
 
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 from cdec.phrases.record_table import RecordTable
@@ -13,57 +14,61 @@ from cdec.verify.rules.verifier import RuleVerifier
 from cdec.verify.statistics.slots import SlotStatistics
 
 MOST_RECORDS = 20_000
-_TEXTS_FOR_HABITS = 6_000
+_TEXTS_FOR_SLOTS = 6_000
 _BLANKS = word_set("n/a n.a. #n/a unknown null nan tbd tba tbc unspecified - -- – — ? ?? ???")
 _ANSWERS = dict.fromkeys(word_set("y t 1"), "yes") | dict.fromkeys(word_set("n f 0"), "no")
 
 
+@dataclass(frozen=True)
 class CorpusStatistics:
-    def __init__(
-        self, corpus: CooccurrenceModel, habits: SlotStatistics, table: RecordTable | None = None
-    ) -> None:
-        self.corpus, self.habits, self.table = corpus, habits, table
-        self.auditor = Auditor(RuleVerifier(corpus, table, strict=True))
+    cooccurrence: CooccurrenceModel
+    slots: SlotStatistics
+    table: RecordTable | None = None
 
     @classmethod
     def learn(cls, records: Sequence[Record]) -> "CorpusStatistics":
-        corpus, habits = CooccurrenceModel(records, strict=True), SlotStatistics({})
+        statistics = cls(CooccurrenceModel(records, strict=True), SlotStatistics({}))
         pairs = [(record, text) for record in records for text in record.references]
-        pairs = pairs[:: len(pairs) // _TEXTS_FOR_HABITS + 1]
-        verdicts = Auditor(RuleVerifier(corpus, strict=True)).audit_all(pairs)
-        for (record, _), verdict in zip(pairs, verdicts, strict=True):
-            habits.add(record, verdict)
-        return cls(corpus, habits)
+        pairs = pairs[:: len(pairs) // _TEXTS_FOR_SLOTS + 1]
+        for (record, _), verdict in zip(pairs, statistics.auditor().audit_all(pairs), strict=True):
+            statistics.slots.add(record, verdict)
+        return statistics
 
-    def facts_only(self, record: Record) -> Record:
-        """Without the cells that say nothing; and with any form of yes or no as that word."""
+    def auditor(self) -> Auditor:
+        """Make a strict auditor that uses these statistics."""
+        return Auditor(RuleVerifier(self.cooccurrence, self.table, strict=True))
+
+    def without_blanks(self, record: Record) -> Record:
+        """Drop values such as "N/A", and spell out "Y" or "0" in a yes-or-no field."""
         facts = []
         for fact in record.facts:
             said = fact.value.lower()
-            if self.corpus.is_yes_or_no(fact.name) and said not in YES | NO:
-                facts += [fact._replace(value=_ANSWERS[said])] if said in _ANSWERS else []
+            if self.cooccurrence.is_yes_or_no(fact.name) and said not in YES | NO:
+                if said in _ANSWERS:
+                    facts.append(fact._replace(value=_ANSWERS[said]))
             elif said not in _BLANKS:
                 facts.append(fact)
-        return record if record.triples or facts == record.facts else record.with_facts(facts)
+        return record if record.triples else record.with_facts(facts)
 
     def dumps(self) -> str:
-        parts = {"corpus": self.corpus.to_json(), "habits": self.habits.to_json()}
+        parts = {"corpus": self.cooccurrence.to_json(), "habits": self.slots.to_json()}
         return json.dumps(parts, ensure_ascii=False, separators=(",", ":"))
 
 
 @lru_cache(maxsize=4)
-def loads(text: str | None) -> CorpusStatistics:
-    """With no text, the knowledge of a model that has learned nothing."""
-    if text is None:
+def load_statistics(evidence: str | None) -> CorpusStatistics:
+    """Parse the content of evidence.json. None gives the statistics of an empty corpus."""
+    if evidence is None:
         return CorpusStatistics.learn(())
-    data = json.loads(text)
-    table = RecordTable.from_json(data["phrases"]) if "phrases" in data else None
+    data = json.loads(evidence)
     return CorpusStatistics(
         CooccurrenceModel.from_json(data["corpus"], strict=True),
         SlotStatistics(data["habits"]),
-        table,
+        RecordTable.from_json(data["phrases"]) if "phrases" in data else None,
     )
 
 
-def with_table(text: str | None, table: RecordTable) -> str:
-    return json.dumps(json.loads(text or loads(None).dumps()) | {"phrases": table.to_json()})
+def with_table(evidence: str | None, table: RecordTable) -> str:
+    """Add a record table to the content of evidence.json."""
+    data = json.loads(evidence or load_statistics(None).dumps())
+    return json.dumps(data | {"phrases": table.to_json()})

@@ -23,7 +23,7 @@ class Slot(NamedTuple):
 
 
 class Stretch(NamedTuple):
-    """Words that follow one another in a value too."""
+    """Consecutive words of a text that are consecutive in a value too."""
 
     first: int
     last: int
@@ -33,7 +33,7 @@ class Stretch(NamedTuple):
 
 
 def slots(text: ShallowParse) -> Iterator[Slot]:
-    """Each run of content words that function words lead to. A list's items share a lead."""
+    """Yield each run of content words after function words. A list's items share a lead."""
     lead, i = "", 0
     while i < len(text.words):
         if not text.is_content(i):
@@ -55,7 +55,7 @@ def slots(text: ShallowParse) -> Iterator[Slot]:
 
 
 def stretches(record: Record, text: ShallowParse) -> Iterator[Stretch]:
-    """Dates and the subject's names are left out: they have checks of their own."""
+    """Yield the copied parts of values, except dates and names, which have checks of their own."""
     i = 0
     while i < len(text.words):
         word, last = text.words[i], i
@@ -75,7 +75,7 @@ def stretches(record: Record, text: ShallowParse) -> Iterator[Stretch]:
 
 
 def shapes(text: ShallowParse) -> list[str]:
-    """The words, with each that comes from the record as one symbol; and "" at both ends."""
+    """Return the words with values masked, between two "" that mark the text's ends."""
     inner = (
         VALUE if word.source and text.is_content(i) else _SAME.get(text.keys[i], text.keys[i])
         for i, word in enumerate(text.words)

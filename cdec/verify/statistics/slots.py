@@ -1,4 +1,4 @@
-"""How a corpus builds its sentences: which fields it states, and what may stand where."""
+"""Counts of how a corpus builds sentences: which fields it states, and what may stand where."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
@@ -27,14 +27,18 @@ _FIELD_SHARE = 0.1  # of the texts with a field, for any of its values to fit a 
 
 
 class Problem(NamedTuple):
+    """Something that is, or may be, wrong with a text."""
+
     message: str
     start: int = 0  # the words at fault, if some are
     end: int = 0
 
 
 class SlotStatistics:
+    """A slot is the noun phrase after some function words, such as "is a" or "plays for"."""
+
     def __init__(self, counts: Mapping[str, Mapping[str, int]]) -> None:
-        """Tables of counts, by name. `add` shows what each holds."""
+        """`counts` are named tables; `add` shows what each one counts."""
         self._counts = defaultdict(Counter[str], {k: Counter(v) for k, v in counts.items()})
 
     def add(self, record: Record, verdict: Verdict) -> None:
@@ -43,7 +47,7 @@ class SlotStatistics:
         counts["languages"][language(text.keys)] += 1
         counts["words"].update(text.keys[:-1])
         counts["offered"].update(list(dict(record.fields)))
-        counts["stated"].update(sorted(stated(record, verdict)))
+        counts["stated"].update(sorted(stated_fields(record, verdict)))
         for slot in slots(text):
             counts["slots"][slot.lead] += 1
             for i in range(slot.start, slot.head + 1):
@@ -58,7 +62,7 @@ class SlotStatistics:
             counts["pairs"][f"{left} {right}"] += 1
 
     def to_json(self) -> dict[str, dict[str, Any]]:
-        """What was seen once is left out, unless its absence would count against a text."""
+        """Leave out what was seen once, unless its absence would count against a text."""
         counts = self._counts
         unknown = {lead for lead, n in counts["slots"].items() if n < _KNOWN_SLOT}
         kept = {
@@ -71,7 +75,7 @@ class SlotStatistics:
 
     @property
     def lang(self) -> str:
-        """Of those that the audit has words for; English if in doubt."""
+        """The commonest language among those that the rules know; English if in doubt."""
         return max(self._counts["languages"].items(), key=lambda item: item[1], default=["en"])[0]
 
     @property
@@ -80,7 +84,7 @@ class SlotStatistics:
 
     @cached_property
     def is_english(self) -> bool:
-        """`lang` is English for want of another; this needs English words."""
+        """Are the texts really English? `lang` says so for any unknown language too."""
         counts = self._counts["words"]
         return sum(counts[word] for word in _ENGLISH) > 0.05 * counts.total()
 
@@ -92,21 +96,21 @@ class SlotStatistics:
         return 2 * sum(named) > self._counts["flaws"].total()
 
     def rate(self, field: str) -> float:
-        """The share of texts that state this field when their record has it; less if unsure."""
+        """Return the share of texts that state this field when they could, smoothed towards 0."""
         return self._counts["stated"][field] / (self._counts["offered"][field] + 2)
 
     def is_kind(self, word: str) -> bool:
-        """Do texts say that something "is a" this?"""
+        """Do training texts use this word as the noun after "is a"?"""
         return self._counts["heads: is a"][word] > 1
 
     def is_flawed(self, verdict: Verdict) -> bool:
-        """Headlines and labels, say, have no full stop."""
+        """Is the text ill-formed? A missing full stop is no flaw if most texts lack one."""
         flaws = self._counts["flaws"]
         usual = verdict.flaw is Flaw.NO_FULL_STOP and flaws[Flaw.NO_FULL_STOP] > flaws[""]
         return verdict.flaw is not None and not usual
 
-    def oddities(self, text: ShallowParse) -> Iterator[Problem]:
-        """What the corpus would have shown by now, if it were normal."""
+    def unusual_wording(self, text: ShallowParse) -> Iterator[Problem]:
+        """Yield words and bigrams that training texts never use in this position."""
         for slot in slots(text):
             # After "the" or "for" comes a name, and any name may.
             closed = slot.lead.rpartition(" ")[2] in INDEFINITE
@@ -120,7 +124,7 @@ class SlotStatistics:
                 yield Problem(f"no training text has “{pair.strip()}”")
 
     def fragments(self, record: Record, text: ShallowParse) -> Iterator[Problem]:
-        """Parts of values that the corpus does not use alone."""
+        """Yield parts of values that training texts do not use without the rest."""
         for first, last, field, cut_left, cut_right in stretches(record, text):
             if (cut_left and not self._mostly("starts", text.keys[first])) or (
                 cut_right and not self._mostly("ends", text.keys[last])
@@ -136,7 +140,7 @@ class SlotStatistics:
         return counts[left] * counts[right] >= _EXPECTED * self._counts["all"]["shapes"] > 0
 
     def _fits(self, text: ShallowParse, slot: Slot, i: int) -> bool:
-        """Known words speak for themselves; any other is judged by its field."""
+        """Has the corpus put word `i`, or other values of its field, in this slot?"""
         here, (word, *fields) = self._counts[_place(slot, i)], _fillers(text, i)
         if i == slot.head and (modifies := self._counts[_place(slot, -1)][word]) >= 5:
             return here[word] >= modifies / 5  # "a British", "a football"
@@ -145,13 +149,13 @@ class SlotStatistics:
         offered = self._counts["offered"]
         usual = any(here[f] >= max(2, _FIELD_SHARE * offered[f[1:-1]]) for f in fields)
         inferred = i < slot.head and (
-            text.words[i].reason.code is Code.INFERRED or text.is_people(i)
+            text.words[i].reason.code is Code.INFERRED or text.is_nationality(i)
         )
         return here[word] > 1 or usual or inferred
 
 
-def stated(record: Record, verdict: Verdict) -> set[str]:
-    """The fields whose values the text states, with any that repeat those values."""
+def stated_fields(record: Record, verdict: Verdict) -> set[str]:
+    """Return the fields whose values the text states, and any that repeat those values."""
     names = {w.source.field for w in verdict.words if w.source and w.reason.code is Code.VALUE}
     names.update(verdict.fields_covered)
     for day, month in pairwise(verdict.words):  # a day beside an invented month states nothing
@@ -171,6 +175,6 @@ def _place(slot: Slot, i: int) -> str:
 
 
 def _fillers(text: ShallowParse, i: int) -> list[str]:
-    """A word, and the field that it comes from."""
+    """Return the keys under which word `i` is counted: itself, and its field if it has one."""
     source = text.words[i].source if text.is_value(i) else None
     return [text.keys[i], f"<{source.field}>"] if source else [text.keys[i]]

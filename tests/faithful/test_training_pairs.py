@@ -3,13 +3,13 @@ from dataclasses import replace
 
 import pytest
 
-from cdec.faithful.training_pairs import repaired
+from cdec.faithful.training_pairs import repaired_pairs
 from tests.faithful.conftest import ADA
 
 
 def pairs(learned, *texts, record=ADA):
     counts = Counter()
-    return list(repaired(learned, [replace(record, references=texts)], counts)), +counts
+    return list(repaired_pairs(learned, [replace(record, references=texts)], counts)), +counts
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Steering the search: only permitted words, whole; and a reward for each field's first word."""
+"""Constraints on the search: only allowed words, each whole, and rewards for coverage."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -9,46 +9,52 @@ from torch import Tensor
 
 from cdec.text.vocabulary import EOS
 
-Word = tuple[int, ...]  # output ids
+WordIds = tuple[int, ...]  # output ids
 
 
-class Lexicon:
+class Trie:
     """Words as a prefix tree. No id that starts a word also continues one."""
 
-    def __init__(self, words: Iterable[Word]) -> None:
+    def __init__(self, words: Iterable[WordIds]) -> None:
         self.words = set(filter(None, words))
         self.starts = np.array(list({word[0] for word in self.words}), np.int64)
-        self.following: dict[Word, set[int]] = {}
+        self.following: dict[WordIds, set[int]] = {}
         for word in self.words:
             for size in range(1, len(word)):
                 self.following.setdefault(word[:size], set()).add(word[size])
 
 
-class Brief(NamedTuple):
-    """For one record."""
+class Constraints(NamedTuple):
+    """One record's allowed-word trie and coverage rewards."""
 
-    lexicon: Lexicon  # its words, beyond those that any record may have
+    trie: Trie  # its words, beyond those that are always allowed
     rewards: Sequence[tuple[float, Sequence[int]]]  # each is given once, for any of its ids
 
 
-class Guide:
-    """Follows K prefixes for each of B records, as a `Decoding` does."""
+class ConstraintProcessor:
+    """Applies B records' constraints to K prefixes each, in step with a `Decoding`."""
 
     def __init__(
-        self, free: Lexicon, briefs: Sequence[Brief], threshold: float, device: torch.device
+        self,
+        always: Trie,
+        constraints: Sequence[Constraints],
+        threshold: float,
+        device: torch.device,
     ) -> None:
         self.threshold = threshold  # no id may have less confidence
-        self._free, self._own = free, [brief.lexicon for brief in briefs]
-        self._spells = any(lexicon.following for lexicon in (free, *self._own))
-        self._unfinished: list[list[Word]] = [[()] for _ in briefs]  # each prefix's last word
+        self._always, self._own = always, [own.trie for own in constraints]
+        self._spells = any(trie.following for trie in (always, *self._own))
+        self._unfinished: list[list[WordIds]] = [
+            [()] for _ in constraints
+        ]  # each prefix's last word
         self._starts: Tensor | None = None  # (B, 1, X)
-        cues = [sorted({id_ for _, ids in brief.rewards for id_ in ids}) for brief in briefs]
-        groups = max(len(brief.rewards) for brief in briefs)
-        cue_ids = np.zeros((len(briefs), max(1, *map(len, cues))), np.int64)
+        cues = [sorted({id_ for _, ids in own.rewards for id_ in ids}) for own in constraints]
+        groups = max(len(own.rewards) for own in constraints)
+        cue_ids = np.zeros((len(constraints), max(1, *map(len, cues))), np.int64)
         values = np.zeros((*cue_ids.shape, max(1, groups)), np.float32)
-        for b, brief in enumerate(briefs):
+        for b, own in enumerate(constraints):
             cue_ids[b, : len(cues[b])] = cues[b]
-            for g, (reward, ids) in enumerate(brief.rewards):
+            for g, (reward, ids) in enumerate(own.rewards):
                 values[b, np.searchsorted(cues[b], ids), g] = reward
         self._cues = torch.from_numpy(cue_ids).to(device)  # (B, C)
         self._values = torch.from_numpy(values).to(device)  # (B, C, G)
@@ -60,9 +66,9 @@ class Guide:
         """Zero the (B, K, X) weights of what is not allowed, and raise those that win a reward."""
         if self._starts is None:
             starts = np.zeros((len(weights), 1, weights.shape[-1]), np.float32)
-            starts[..., self._free.starts] = starts[..., EOS] = 1
-            for b, lexicon in enumerate(self._own):
-                starts[b, 0, lexicon.starts] = 1
+            starts[..., self._always.starts] = starts[..., EOS] = 1
+            for b, trie in enumerate(self._own):
+                starts[b, 0, trie.starts] = 1
             self._starts = torch.from_numpy(starts).to(weights)
         self._restrict(weights, self._starts)
         # (B, K, C): a word that two fields share wins only the larger reward.
@@ -71,7 +77,7 @@ class Guide:
         weights.scatter_(-1, cues, weights.gather(-1, cues) * gains.exp())
 
     def advance(self, parents: Tensor, ids: Tensor) -> Tensor:
-        """Gives the (B, K) reward that `steer` put on each chosen id."""
+        """Follow the chosen ids, and return the (B, K) reward that `steer` put on each."""
         cued, cue = (ids[..., None] == self._cues[:, None]).max(-1)  # (B, K)
         rows = torch.arange(len(ids), device=ids.device)[:, None], parents
         offered = self._values[rows[0], cue] * cued[..., None] * self._open[rows]  # (B, K, G)
@@ -95,10 +101,10 @@ class Guide:
         self._own = [self._own[b] for b in kept]
         self._unfinished = [self._unfinished[b] for b in kept]
 
-    def _following(self, own: Lexicon, word: Word) -> set[int]:
-        return own.following.get(word, set()) | self._free.following.get(word, set())
+    def _following(self, own: Trie, word: WordIds) -> set[int]:
+        return own.following.get(word, set()) | self._always.following.get(word, set())
 
-    def _extended(self, own: Lexicon, word: Word, id_: int) -> Word:
+    def _extended(self, own: Trie, word: WordIds, id_: int) -> WordIds:
         return (*word, id_) if id_ in self._following(own, word) else (id_,)
 
     def _restrict(self, weights: Tensor, starts: Tensor) -> None:
@@ -111,7 +117,7 @@ class Guide:
         for own, words in zip(self._own, self._unfinished, strict=True):
             for word in words:
                 places += [len(whole) * size + id_ for id_ in self._following(own, word)]
-                whole.append(not word or word in own.words or word in self._free.words)
+                whole.append(not word or word in own.words or word in self._always.words)
         index = torch.tensor(places, dtype=torch.long, device=weights.device)
         continuing = weights.view(-1)[index]
         weights *= starts

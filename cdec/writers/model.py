@@ -1,9 +1,8 @@
-"""From records to generations: batching, the search, and the way back to text."""
+"""A trained model as a writer: batching, the search, and the way back to text."""
 
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import torch
 
@@ -20,29 +19,41 @@ from cdec.text.codec import COPY, Codec, EncodedRecord
 from cdec.text.piece_codec import WritesPieces
 from cdec.text.realising import Emitted, realise
 from cdec.text.vocabulary import UNK
-
-if TYPE_CHECKING:
-    from cdec.search.faithful import Faithful
+from cdec.writers.writer import Request
 
 _UNITS_A_RECORD = 256  # a batch of longer records holds fewer of them
 _PIECES_A_RECORD = 320  # a Transformer keeps each piece's keys for every layer and beam
 
 
-def generate(
-    trained: Trained, sources: Sequence[EncodedRecord], settings: Settings
-) -> list[Generation]:
-    """One for each source, in order. A record with no words gets an empty text."""
-    if settings.lenpen is None:
-        # The model's own was chosen for a search that rewards no fields.
-        settings = replace(settings, lenpen=1 if settings.faithful else trained.model.config.lenpen)
-    if settings.faithful:
-        sources = list(map(_faithful(trained).prepared, sources))
-    found: list[list[Hypothesis]] = [[] for _ in sources]
-    for batch in _batches(sources, settings, trained.codec):
-        hypotheses = _search(trained, [sources[i] for i in batch], settings)
-        for i, best in zip(batch, hypotheses, strict=True):
-            found[i] = best
-    return [_generation(trained, *pair, settings) for pair in zip(sources, found, strict=True)]
+class ModelWriter:
+    """With `settings.faithful`, it constrains the search and offers twice a beam of texts."""
+
+    def __init__(self, trained: Trained, settings: Settings) -> None:
+        if settings.lenpen is None:
+            # The model's own was chosen for a search that rewards no fields.
+            lenpen = 1 if settings.faithful else trained.model.config.lenpen
+            settings = replace(settings, lenpen=lenpen)
+        self.trained, self.settings = trained, settings
+        self.cut = self.empty = 0  # the records so far that were too long, and that had no words
+
+    def write(self, requests: Sequence[Request]) -> list[Iterator[Generation]]:
+        sources = [self.trained.codec.encode_record(request.record) for request in requests]
+        self.cut += sum(source.cut for source in sources)
+        self.empty += sum(not source.units for source in sources)
+        found: list[list[Hypothesis]] = [[] for _ in sources]
+        for batch in _batches(sources, self.settings, self.trained.codec):
+            hypotheses = _search(self.trained, [sources[i] for i in batch], self.settings)
+            for i, best in zip(batch, hypotheses, strict=True):
+                found[i] = best
+        return [self._realised(*pair) for pair in zip(sources, found, strict=True)]
+
+    def _realised(self, source: EncodedRecord, found: list[Hypothesis]) -> Iterator[Generation]:
+        codec = self.trained.codec
+        threshold = 0 if self.settings.faithful else self.settings.threshold
+        for score, output, end in found:
+            units = codec.decode([emitted.id for emitted in output], source)
+            text, tokens = realise(codec, source, units, output, threshold)
+            yield Generation(id=source.record.id, text=text, tokens=tokens, score=score, _end=end)
 
 
 def _batches(
@@ -84,46 +95,24 @@ def _search(
         # A copy mechanism stutters ("born 12 12"); a word is doubled only as in the record.
         copies = ids[..., COPY]
         doubled = copies[:, 1:] * (copies[:, 1:] == copies[:, :-1])
-    guide = None
+    constraints = None
     if settings.faithful:
-        reward = trained.model.config.reward
-        guide = _faithful(trained).guide(sources, reward, settings.threshold, ids.device)
-    return beam_search(decoding, torch.tensor(limits, device=ids.device), settings, doubled, guide)
+        from cdec.writers.constrained import constrain  # the verifier's word lists load slowly
+
+        constraints = constrain(trained, sources, settings.threshold)
+    lengths = torch.tensor(limits, device=ids.device)
+    return beam_search(decoding, lengths, settings, doubled, constraints)
 
 
 def _start(trained: Trained, ids: torch.Tensor, calibrated: bool = True) -> Decoding:
     return FAMILIES[trained.model.config.family].decoding(trained.model, ids, calibrated)
 
 
-def _generation(
-    trained: Trained, source: EncodedRecord, hypotheses: list[Hypothesis], settings: Settings
-) -> Generation:
-    def realised(hypothesis: Hypothesis, threshold: float) -> Generation:
-        score, output, end = hypothesis
-        units = trained.codec.decode([emitted.id for emitted in output], source)
-        text, tokens = realise(trained.codec, source, units, output, threshold)
-        return Generation(id=source.record.id, text=text, tokens=tokens, score=score, _end=end)
-
-    if settings.faithful:
-        results = _faithful(trained).choose(source, (realised(h, 0) for h in hypotheses), settings)
-    else:
-        results = [
-            realised(h, settings.threshold) for h in hypotheses or [Hypothesis(0.0, [], 0.0)]
-        ]
-    return replace(results[0], alternatives=tuple(results[1:]))
-
-
-def _faithful(trained: Trained) -> "Faithful":
-    from cdec.search.faithful import faithful_for  # the audit's word lists take time to load
-
-    return faithful_for(trained)
-
-
 @torch.inference_mode()
 def force(
     trained: Trained, records: Sequence[Record], texts: Sequence[str]
 ) -> list[tuple[Token, ...]]:
-    """The model's evidence for the words of given texts. A word it cannot write has none."""
+    """Score the words of given texts by forced decoding. A word the model lacks scores 0."""
     codec = replace(trained.codec, max_target=sys.maxsize)
     sources = [codec.encode_record(record) for record in records]
     words = list(map(codec.tokeniser.split_like, texts, map(codec.present, sources)))

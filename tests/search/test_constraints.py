@@ -1,4 +1,4 @@
-"""The guide, in the real search, over a hand-made table."""
+"""The constraints, in the real search, over a hand-made table."""
 
 import math
 
@@ -7,7 +7,7 @@ import torch
 
 from cdec.models.step import Evidence
 from cdec.search.beam import beam_search
-from cdec.search.guide import Brief, Guide, Lexicon
+from cdec.search.constraints import ConstraintProcessor, Constraints, Trie
 from cdec.search.settings import Settings
 from cdec.text.vocabulary import BOS, EOS
 
@@ -35,10 +35,12 @@ class Table:
         self.last = self.last[records]
 
 
-def search(rows, free, *briefs, threshold=0.0):
-    guide = Guide(Lexicon(free), briefs, threshold, torch.device("cpu"))
-    limits = torch.tensor([[1, 5]] * len(briefs))
-    return beam_search(Table(rows, len(briefs)), limits, Settings(beam=3, lenpen=0), None, guide)
+def search(rows, free, *constraints, threshold=0.0):
+    processor = ConstraintProcessor(Trie(free), constraints, threshold, torch.device("cpu"))
+    limits = torch.tensor([[1, 5]] * len(constraints))
+    return beam_search(
+        Table(rows, len(constraints)), limits, Settings(beam=3, lenpen=0), None, processor
+    )
 
 
 def ids(hypotheses):
@@ -47,7 +49,7 @@ def ids(hypotheses):
 
 def test_each_record_gets_only_its_own_words_and_the_free_ones():
     rows = {BOS: {A: 0.6, B: 0.3, C: 0.1}}
-    first, second = search(rows, [(C,)], Brief(Lexicon([(B,)]), []), Brief(Lexicon([]), []))
+    first, second = search(rows, [(C,)], Constraints(Trie([(B,)]), []), Constraints(Trie([]), []))
     assert (ids(first), ids(second)) == ([[B], [C]], [[C]])
     # What a banned word had is not shared out.
     assert first[0].score == pytest.approx(math.log(0.3))
@@ -55,13 +57,13 @@ def test_each_record_gets_only_its_own_words_and_the_free_ones():
 
 def test_a_word_of_several_ids_is_written_whole():
     rows = {BOS: {A: 1.0}, A: {EOS: 0.6, C: 0.2, D: 0.15, B: 0.05}}
-    (found,) = search(rows, [(C,)], Brief(Lexicon([(A, B)]), []))
+    (found,) = search(rows, [(C,)], Constraints(Trie([(A, B)]), []))
     assert ids(found) == [[A, B]]
 
 
 def test_a_reward_is_won_once_and_leaves_the_probability_alone():
     rows = {BOS: {A: 0.8, B: 0.2}, B: {B: 0.4, EOS: 0.6}}
-    (found,) = search(rows, [(A,), (B,)], Brief(Lexicon([]), [(2.0, [B])]))
+    (found,) = search(rows, [(A,), (B,)], Constraints(Trie([]), [(2.0, [B])]))
     assert ids(found)[:3] == [[B], [A], [B, B]]
     assert found[0].score == pytest.approx(math.log(0.2 * 0.6), abs=1e-5)
     assert found[1].score == pytest.approx(math.log(0.8) - 2, abs=1e-5)
@@ -70,6 +72,6 @@ def test_a_reward_is_won_once_and_leaves_the_probability_alone():
 
 def test_the_threshold_prunes_in_the_search():
     rows = {BOS: {A: 0.1, B: 0.9}, B: {C: 0.3, D: 0.7}, C: {EOS: 0.1}, D: {EOS: 0.01, A: 0.99}}
-    words, brief = [(A,), (B,), (C,)], Brief(Lexicon([]), [])
-    assert [A] in ids(search(rows, words, brief)[0])
-    assert ids(search(rows, words, brief, threshold=0.2)[0]) == [[B, C]]
+    words, own = [(A,), (B,), (C,)], Constraints(Trie([]), [])
+    assert [A] in ids(search(rows, words, own)[0])
+    assert ids(search(rows, words, own, threshold=0.2)[0]) == [[B, C]]

@@ -1,0 +1,1 @@
+"""Writers propose texts for records. Internal: these names may change in any release."""

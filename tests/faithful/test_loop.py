@@ -1,0 +1,101 @@
+import pytest
+
+from cdec.faithful.checking import Checker
+from cdec.faithful.loop import FaithfulWriter
+from cdec.records import Record
+from cdec.verify.combiner import Auditor
+from cdec.verify.rules.verifier import RuleVerifier
+from cdec.verify.statistics.corpus import load_statistics
+from cdec.writers.composer import Composer
+from cdec.writers.writer import generate
+from tests.faithful.conftest import ADA
+from tests.verify.toy import NumberVerifier
+from tests.writers.toy import TemplateWriter
+
+LAMPS = [Record(i, (("name", "Orb"), ("watts", str(watts)))) for i, watts in enumerate((40, 60))]
+FORTY, TRUE = "{name} draws 40 watts.", "{name} uses {watts} watts."
+
+
+class Counting(NumberVerifier):
+    def __init__(self):
+        self.batches = []
+
+    def verify(self, pairs):
+        self.batches.append([pair.document.text for pair in pairs])
+        return super().verify(pairs)
+
+
+def run(writer, verifier=None, **options):
+    checker = Checker(Auditor(verifier or NumberVerifier()), load_statistics(None))
+    return generate(FaithfulWriter(writer, checker, **options), LAMPS)
+
+
+def test_a_toy_writer_and_a_toy_verifier_run_the_real_loop():
+    verifier = Counting()
+    results = run(TemplateWriter(FORTY, TRUE, "{never_asked_for}"), verifier)
+    assert [(result.text, result.status) for result in results] == [
+        ("Orb draws 40 watts.", "checked"),
+        ("Orb uses 60 watts.", "checked"),
+    ]
+    assert results[1].tokens[2].source.field == "watts"
+    # One batch a round, and no text after the first that passes.
+    assert verifier.batches == [["Orb draws 40 watts."] * 2, ["Orb uses 60 watts."]]
+
+
+def test_a_text_that_fails_needs_review_with_the_verifiers_reason():
+    _, failed = run(TemplateWriter(FORTY))
+    assert (failed.text, failed.status) == ("Orb draws 40 watts.", "needs_review")
+    assert "“40”: no field holds this number" in failed.reason
+
+
+@pytest.mark.parametrize(("template", "status"), [(TRUE, "checked"), (FORTY, "needs_review")])
+def test_the_fallback_is_asked_only_after_failure_and_is_verified_too(template, status):
+    first, second = run(TemplateWriter("{name} takes 40."), fallback=TemplateWriter(template))
+    assert first.text == "Orb takes 40."
+    assert (second.text, second.status) == (template.format(name="Orb", watts=60), status)
+
+
+def test_nbest_puts_passing_texts_before_failing_ones():
+    _, best = run(TemplateWriter(FORTY, TRUE), nbest=2)
+    assert [text.status for text in (best, *best.alternatives)] == ["checked", "needs_review"]
+
+
+def test_a_writer_with_no_candidate_gives_an_empty_text():
+    result, _ = run(TemplateWriter())
+    assert (result.text, result.status) == ("", "needs_review")
+
+
+def write(learned, template, record=ADA, *others):
+    auditor = Auditor(RuleVerifier(learned.cooccurrence, strict=True), *others)
+    loop = FaithfulWriter(
+        TemplateWriter(template), Checker(auditor, learned), Composer(learned.slots)
+    )
+    return generate(loop, [record])[0]
+
+
+def test_the_loop_repairs_what_a_second_verifier_marks(learned):
+    record = Record(0, tuple((dict(ADA.fields) | {"birth_place": "Bay Seven"}).items()))
+    template = "{name} (born {birth_date}) is a painter from Bay 7."
+    assert write(learned, template, record).reason is None
+    result = write(learned, template, record, NumberVerifier())
+    assert (result.text, result.status) == ("Ada Quill (born 3 July 1966) is a painter.", "checked")
+    assert result.reason.startswith("shortened: “7”: no field holds this number")
+
+
+def test_a_composed_sentence_keeps_the_writers_sound_opening(learned):
+    start = "Ada Quill (3 July 1966 - 9 May 2001)"
+    sound, unsound = (
+        write(learned, f"{opening} was a sculptor.").text
+        for opening in (start, start.replace("2001", "2002"))
+    )
+    assert sound == f"{start}, a painter, was born in Port Ellen."
+    assert unsound.startswith("Ada Quill, a painter, was born on")
+
+
+@pytest.mark.parametrize(
+    ("place", "status"), [("Port Ellen", "checked"), ("Port Ellen]", "needs_review")]
+)
+def test_a_composed_sentence_is_checked_only_if_it_passes(learned, place, status):
+    result = write(learned, "Bo.", Record(0, (("name", "Ada"), ("birth_place", place))))
+    assert (result.text, result.status) == (f"Ada was born in {place}.", status)
+    assert ("unpaired bracket" in result.reason) == (status == "needs_review")

@@ -1,0 +1,3 @@
+from tests.faithful.conftest import learned
+
+__all__ = ["learned"]
