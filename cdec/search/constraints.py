@@ -108,7 +108,7 @@ class ConstraintProcessor:
         return (*word, id_) if id_ in self._following(own, word) else (id_,)
 
     def _restrict(self, weights: Tensor, starts: Tensor) -> None:
-        """A new word may start only where the last is whole."""
+        """Allow a new word to start only where the last one is whole."""
         if not self._spells:
             weights *= starts
             return

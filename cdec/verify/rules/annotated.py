@@ -1,4 +1,4 @@
-"""One text under audit: its terms, and what the evidence has said about each so far."""
+"""The state that the rules share: a text's terms, their labels, and the values it mentions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -28,7 +28,7 @@ class Label(NamedTuple):
 
 
 class Expectation(NamedTuple):
-    """What should stand in one place of a text. Facts are given by their number."""
+    """Which facts fit one place of a text and which offend there, by index in the record."""
 
     fits: frozenset[int]
     offends: frozenset[int]
@@ -78,13 +78,14 @@ class AnnotatedText:
         self.peoples: set[int] = set()  # those of them that are adjectives
 
     def key(self, i: int) -> str:
-        """The key of term `i`, or "" beyond either end."""
+        """Return the key of term `i`, or "" beyond either end."""
         return self.keys[i] if 0 <= i < len(self.keys) else ""
 
     def is_content(self, i: int) -> bool:
         return 0 <= i < len(self.terms) and self.terms[i].content
 
     def is_open(self, i: int) -> bool:
+        """Is term `i` a word or a number that no rule has labelled yet?"""
         return self.is_content(i) and self.labels[i] is None
 
     def starts_sentence(self, i: int) -> bool:
@@ -100,12 +101,12 @@ class AnnotatedText:
 
 
 def language(words: Sequence[str]) -> str:
-    """The known language with most function words here; English on a tie."""
+    """Return the known language with the most function words here; English on a tie."""
     lower = {word.lower() for word in words}
     return max(FUNCTION_WORDS, key=lambda lang: len(lower & FUNCTION_WORDS[lang]))
 
 
 def contradicts(fact: IndexedFact, position: int = 0) -> Label:
-    """For a term that stands where the record has something else."""
+    """Make the label for a term that stands where this fact has something else."""
     text = fact.text if len(fact.text) <= 40 else fact.text[:39] + "…"
     return Label(0.02, Code.CONTRADICTED, f"{fact.name} is {text}", fact.source(position))

@@ -1,4 +1,4 @@
-"""Judging the words that no evidence spoke for, by what they are and where they stand."""
+"""Labelling the words that match nothing, by their type and by the clause that they are in."""
 
 from collections.abc import Iterator, Mapping
 
@@ -91,7 +91,7 @@ def _judge(text: AnnotatedText, i: int) -> Label:
 
 
 def _extend_names(text: AnnotatedText) -> None:
-    """An unknown name takes in the capitalised words beside it: "City" in "Addis Ababa City"."""
+    """Extend each unknown name over the capitalised words beside it: "Addis Ababa City"."""
     names = [i for i, label in enumerate(text.labels) if label is _NAME]
     for i in names:
         for step in (-1, 1):
@@ -145,7 +145,7 @@ def _names_subject(text: AnnotatedText) -> bool:
 
 
 def _is_predicate(text: AnnotatedText, i: int) -> bool:
-    """In "is a famous painter", where the record has its own word for what the subject is."""
+    """Does this word say what the subject is, when the record has its own word for that?"""
     if text.key(i - 1) in grammar.COPULAS and text.key(i + 1) in _BOUNDARIES | {"and", ""}:
         return True  # "is waterproof."
     j = i - 1
@@ -157,7 +157,7 @@ def _is_predicate(text: AnnotatedText, i: int) -> bool:
 
 
 def _judge_clause(text: AnnotatedText, clause: range, ordinary: set[int]) -> None:
-    """Unknown words are a paraphrase while they link the record's values, and a claim otherwise."""
+    """Mark the clause as a claim of its own, unless its unknown words only link values."""
     topic = {
         i
         for mention in text.mentions

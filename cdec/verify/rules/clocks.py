@@ -1,4 +1,4 @@
-"""Times of day, on either clock."""
+"""Matching times of day, on the 12-hour or the 24-hour clock."""
 
 import re
 
@@ -11,7 +11,7 @@ _CLOCK = re.compile(
 
 
 def match_clocks(text: AnnotatedText) -> None:
-    """A time is compared whole: "5:30 pm" is 17:30."""
+    """Label each time as a whole, so that "5:30 pm" matches 17:30."""
     if not _CLOCK.search(text.document.text):
         return
     known = [

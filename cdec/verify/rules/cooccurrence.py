@@ -1,4 +1,4 @@
-"""Evidence from a training corpus: which words go with which values, and which fields go where."""
+"""Counts from a training corpus: which words go with which values, and which fields go where."""
 
 import math
 from collections import Counter, defaultdict
@@ -45,7 +45,7 @@ class CooccurrenceModel:
     """Counts are by record, less one, so a record cannot vouch for its own texts."""
 
     def __init__(self, records: Iterable[Record], strict: bool = False) -> None:
-        """If `strict`, a rare word needs a value that is its own, not one that half of all have."""
+        """If `strict`, a rare word is backed only by a value that is specific to it."""
         self._rare_lift = _STRICT_LIFT if strict else _LIFT
         self._stemmer = "snowball"
         self.records = 0
@@ -58,7 +58,7 @@ class CooccurrenceModel:
         self._learn(records)
 
     def to_json(self) -> dict[str, Any]:
-        """Only the counts that can decide something."""
+        """Leave out the counts that are too small to decide anything."""
         pairs = {
             word: [[*feature, n] for feature, n in sorted(counts.items()) if n >= _FEWEST]
             for word, counts in sorted(self._pairs.items())
@@ -103,7 +103,7 @@ class CooccurrenceModel:
         return answers > 0.9 * self._features[field, ""] > 0
 
     def candidates(self, facts: FactIndex) -> set[str]:
-        """The stems that `annotate` may back in a text about these facts."""
+        """Return the stems that `annotate` may back in a text about these facts."""
         return self._usual.union(*(self._implied.get(feature, ()) for feature in _features(facts)))
 
     @cached_property
@@ -194,7 +194,7 @@ class CooccurrenceModel:
         return None
 
     def _strength(self, word: str, feature: Feature, plain: bool) -> tuple[float, float] | None:
-        """How well the two go together, and how often the feature brings the word; if enough."""
+        """Return the strength of association and P(word | feature); None if they are too low."""
         both, having, uses = self._pairs[word][feature], self._features[feature], self._words[word]
         if both < _FEWEST:
             return None
@@ -228,7 +228,7 @@ class CooccurrenceModel:
 
 
 def _features(facts: FactIndex) -> dict[Feature, tuple[int, int]]:
-    """Each with the fact and the position that it comes from."""
+    """Map each feature of a record to the fact and the term that it comes from."""
     features = {}
     for number, fact in enumerate(facts.all):
         features[fact.name, ""] = number, 0
@@ -247,7 +247,7 @@ def _contexts(text: AnnotatedText, mention: Mention) -> tuple[Context, Context]:
 
 
 def _at_least(hits: int, trials: int, z: float = 1.28) -> float:
-    """Wilson's lower bound on a share, at 90% confidence."""
+    """Return Wilson's lower bound on a share, at 90% confidence."""
     if trials <= 0:
         return 0.0
     spread = z * math.sqrt(hits * (trials - hits) / trials + z * z / 4)

@@ -1,4 +1,4 @@
-"""What the words around each value lead a reader to expect in its place."""
+"""Reading from the words around each value which fields are expected in its place."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -176,7 +176,7 @@ class _ExpectationReader:
         return None
 
     def _behind(self, cue: _Cue) -> tuple[Mention | None, bool]:
-        """The value before a cue, and whether "is" or "as" links the two."""
+        """Return the value before a cue, and whether "is" or "as" links the two."""
         text = self.text
         i, linked, relative = cue.start - 1, False, False
         while i >= 0 and not self.at[i]:
@@ -220,7 +220,7 @@ class _ExpectationReader:
         return value
 
     def _read_event(self, i: int) -> None:
-        """After "born" come its date and its place, in either order."""
+        """Expect an event's date and place, in either order, after a verb such as "born"."""
         text, event = self.text, self.text.terms[i]
         named = self.facts.announced_by(event.stem)
         offends = frozenset(
@@ -254,7 +254,7 @@ class _ExpectationReader:
         slot.expects.append(Expectation(frozenset(), doubtful, 0, penalty, message))
 
     def _read_class(self, article: int) -> None:
-        """What something "is a" must end in a word for a kind of thing, and hold no name."""
+        """Expect the phrase after "is a" to end in a kind of thing, and to hold no name."""
         text, of_kind = self.text, self.facts.of_kind
         if not {text.key(article - 1), text.key(article - 2)} & grammar.COPULAS:
             return
@@ -339,7 +339,7 @@ class _ExpectationReader:
                     slot.expects.append(Expectation(measured, self.everything, FAIR, FAIR, message))
 
     def _read_preposition(self, slot: Mention, i: int) -> None:
-        """Faint signs from "by X", "made of X" and "X, where"; `i` is the term before."""
+        """Add weak expectations for "by X", "made of X" and "X, where". Term `i` precedes X."""
         text, of_kind = self.text, self.facts.of_kind
         before = text.key(i)
         if before in ("by", "from") and not text.is_content(slot.end):

@@ -1,4 +1,4 @@
-"""A record, indexed for looking its words up."""
+"""A record's facts, cut into terms and indexed for matching."""
 
 import re
 from collections.abc import Sequence, Set
@@ -46,7 +46,7 @@ class IndexedFact(NamedTuple):
         return self.source_of_word(self.value.indices[position] if self.value.indices else 0)
 
     def source_of_word(self, index: int) -> Source:
-        return _source(self.name, index, self.position, self.path)
+        return Source(field=self.name, index=index, position=self.position, path=self.path)
 
     @property
     def truth(self) -> bool | None:
@@ -59,30 +59,19 @@ class FactIndex:
         self.record = record
         self.all: list[IndexedFact] = []
         self._by_kinds: dict[tuple[Kind, ...], frozenset[int]] = {}
-        places: dict[str, list[tuple[int, int]]] = {}  # key -> (fact, position)
-        self.places = places
-        unknown, firm = (
-            Kind.UNKNOWN,
-            (Kind.TIME, Kind.NAME),
-        )  # an enum's members are slow to look up
-        for number, (name, text, place, path) in enumerate(record.facts):
+        self.places: dict[str, list[tuple[int, int]]] = {}  # a term's key -> (fact, term) indices
+        for number, (name, text, position, path) in enumerate(record.facts):
             value, meaning = _value(text, lang), meaning_of(name, lang)
-            by_name = value.kind is unknown or meaning.kind in firm
-            self.all.append(
-                IndexedFact(
-                    name, text, value, meaning, meaning.kind if by_name else value.kind, place, path
-                )
-            )
-            for position, term in enumerate(value.terms):
-                if term.key in places:
-                    places[term.key].append((number, position))
-                else:
-                    places[term.key] = [(number, position)]
+            by_name = value.kind is Kind.UNKNOWN or meaning.kind in (Kind.TIME, Kind.NAME)
+            kind = meaning.kind if by_name else value.kind
+            self.all.append(IndexedFact(name, text, value, meaning, kind, position, path))
+            for i, term in enumerate(value.terms):
+                self.places.setdefault(term.key, []).append((number, i))
         if all(fact.kind is not Kind.NAME for fact in self.all):
             self._promote_name()
 
     def _promote_name(self) -> None:
-        """With no plain `name`, the first of `title`, `hotel_name` and their like is it."""
+        """Take the first field such as `title` or `hotel_name` for the subject's name."""
         for number, fact in enumerate(self.all):
             if fact.name.endswith(("name", "title")) or fact.name in ("product", "model", "item"):
                 self.all[number] = fact._replace(kind=Kind.NAME)
@@ -129,25 +118,23 @@ class FactIndex:
 
     def of_kind(self, *kinds: Kind) -> frozenset[int]:
         if kinds not in self._by_kinds:
-            self._by_kinds[kinds] = frozenset(
-                [i for i, f in enumerate(self.all) if f.kind in kinds]
-            )
+            self._by_kinds[kinds] = frozenset(i for i, f in enumerate(self.all) if f.kind in kinds)
         return self._by_kinds[kinds]
 
     def topics(self, facts: frozenset[int]) -> frozenset[int]:
-        """The facts that name what these are facts about."""
+        """Return the facts that name the subjects of these facts."""
         if self.record.triples:
             return frozenset(number - 1 for number in facts)
         return self.of_kind(Kind.NAME)
 
     def worded_by(self, stem: str) -> frozenset[int]:
-        """The facts whose field this stem goes with."""
+        """Return the facts whose field this stem goes with, as "played" with `club`."""
         if stem not in self.companions:
             return frozenset()
         return frozenset(i for i, fact in enumerate(self.all) if stem in fact.meaning.companions)
 
     def announced_by(self, stem: str) -> frozenset[int]:
-        """The facts whose field this stem names."""
+        """Return the facts whose field this stem names, as "born" does `birth_date`."""
         if stem not in self.companions:
             return frozenset()
         return frozenset(
@@ -191,7 +178,7 @@ def _value(text: str, lang: str) -> Value:
 
 @lru_cache(maxsize=1 << 16)
 def _word(word: str, lang: str) -> tuple[tuple[Term, ...], bool, bool, bool]:
-    """Its terms; whether an item ends before it, and after it; whether it opens a bracket."""
+    """Return the terms; whether an item ends before, and after; whether a bracket opens."""
     terms = terms_of(word, lang)
     opens = word.startswith(("(", "-lrb-"))
     if terms[0].type is TokenType.PUNCTUATION:
@@ -204,8 +191,3 @@ def _numeric_kind(terms: list[Term]) -> Kind:
         if term.type is not TokenType.NUMBER and term.stem not in UNITS:
             return Kind.UNKNOWN
     return Kind.UNKNOWN if not terms else Kind.TIME if all(map(is_year, terms)) else Kind.AMOUNT
-
-
-@lru_cache(maxsize=1 << 14)
-def _source(field: str, index: int, position: int, path: KeyPath) -> Source:
-    return Source(field=field, index=index, position=position, path=path)

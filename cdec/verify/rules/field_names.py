@@ -83,7 +83,7 @@ def _pieces(word: str) -> list[str]:
 
 
 def _kind(parts: list[str], field: str) -> Kind:
-    """The last word decides, as in `club_city`; but `leader_name` is a leader."""
+    """Tell a field's kind from its last word, as in `club_city`; `leader_name` is a leader."""
     if field in ("article_title", "page_title"):
         return Kind.NAME
     if field.endswith(("_in", "part_of")):

@@ -1,4 +1,4 @@
-"""Signs that a text is broken, whatever it says."""
+"""Finding that a text is ill-formed, whatever it claims."""
 
 from cdec.verify import grammar
 from cdec.verify.grammar import SENTENCE_ENDS, word_set
@@ -16,7 +16,7 @@ _PAUSES = SENTENCE_ENDS | frozenset(",;)")
 
 
 def find_flaw(text: AnnotatedText) -> Flaw | None:
-    """The first thing wrong with the text's form, if anything is."""
+    """Return the first thing wrong with the text's form, if anything is."""
     written = text.document.text.replace("-lrb-", "(").replace("-rrb-", ")")
     if any(written.count(left) != written.count(right) for left, right in ("()", "[]")):
         return Flaw.UNPAIRED_BRACKET
@@ -45,7 +45,7 @@ def _breaks_off(text: AnnotatedText, pause: int) -> bool:
 
 
 def _stutters(text: AnnotatedText) -> bool:
-    """A word or phrase said twice running: "actor and actor", "in the in the"."""
+    """Is a word or a phrase said twice running, as in "actor and actor"?"""
     live = [
         i for i, term in enumerate(text.terms)
         if term.key not in (",", "and")

@@ -15,7 +15,7 @@ _FRAMES = {
 
 
 def read_frame(text: AnnotatedText, slot: Mention, i: int) -> bool:
-    """True if a phrase that ends at term `i` calls for one of the record's fields."""
+    """Expect the field that a set phrase ending at term `i` calls for. True if there is one."""
     fields = _FRAMES.get((text.terms[i - 1].stem, text.keys[i])) if i > 0 else None
     if not fields or text.is_content(slot.end):
         return False
@@ -34,7 +34,7 @@ def read_frame(text: AnnotatedText, slot: Mention, i: int) -> bool:
 
 
 def read_owner(text: AnnotatedText, slot: Mention, owned: Mention | None) -> None:
-    """In "X's Y is", X is somebody, and Y is what the record is about."""
+    """In "X's Y is", expect X to be somebody, and Y to be the record's subject."""
     of_kind = text.facts.of_kind
     somebody = of_kind(Kind.BODY, Kind.PERSON, Kind.NAME, Kind.PLACE)
     things = of_kind(Kind.THING, Kind.QUALITY)
@@ -48,7 +48,7 @@ def read_owner(text: AnnotatedText, slot: Mention, owned: Mention | None) -> Non
 
 
 def read_source(text: AnnotatedText, slot: Mention, i: int) -> None:
-    """Among triples, what something "is from" or "is found in" is an object."""
+    """Among triples, expect an object after "is from" or "is found in"."""
     if text.key(i) in ("from", "in", "by") and text.key(i - 1) in _SITUATING:
         subjects = text.facts.of_kind(Kind.NAME)
         objects = frozenset(range(len(text.facts.all))) - subjects
@@ -56,7 +56,7 @@ def read_source(text: AnnotatedText, slot: Mention, i: int) -> None:
 
 
 def read_address(text: AnnotatedText, inner: Mention, outer: Mention) -> None:
-    """In "in X, Y.", the country comes last."""
+    """In "in X, Y.", expect the country to come last."""
     places = text.facts.of_kind(Kind.PLACE)
     ends = text.key(outer.end) in (".", ",", "and", "")
     if ends and inner.facts & places and outer.facts & places:

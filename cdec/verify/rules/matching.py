@@ -38,7 +38,7 @@ def match_values(text: AnnotatedText) -> None:
 
 
 def _match_date(text: AnnotatedText, date: Date) -> None:
-    """A date is compared whole, so that one date's day cannot back another's."""
+    """Compare a date as a whole, so that one date's day cannot back another's."""
     facts = text.facts.all
     known = [
         (date.agreement(other), number, other)
@@ -62,7 +62,7 @@ def _match_date(text: AnnotatedText, date: Date) -> None:
 
 
 def _match_split_numbers(text: AnnotatedText) -> None:
-    """Some detokenisers leave 70.308 as "70. 308", and 1,200 as "1, 200"."""
+    """Match a number that a detokeniser left in pieces, as "70. 308" or "1, 200"."""
     terms = text.terms
     for start, term in enumerate(terms):
         end = start + 1
@@ -88,7 +88,7 @@ class _Run(NamedTuple):
 
 
 def _runs(text: AnnotatedText) -> Iterator[_Run]:
-    """The longest at each point, left to right."""
+    """Yield the longest run at each point, left to right."""
     terms, facts = text.terms, text.facts.all
     live = [i for i, term in enumerate(terms) if term.content or term.type is TokenType.FUNCTION]
     keys = [terms[i].key if text.labels[i] is None else "" for i in live] + [""]
@@ -135,7 +135,7 @@ def _longest(
 
 
 def _mark_run(text: AnnotatedText, run: _Run) -> bool:
-    """Note the run's terms as found. True if they mention a value, and not just share its words."""
+    """Label the run's terms. True if they mention a value, and do not just share its words."""
     facts = text.facts.all
     number, position = run.places[0]
     kept = run.terms if run.whole else [i for i in run.terms if text.is_content(i)]
@@ -156,7 +156,7 @@ def _mark_run(text: AnnotatedText, run: _Run) -> bool:
 
 
 def _changes_zeros(text: AnnotatedText, i: int, run: _Run, offset: int) -> bool:
-    """In a code, 00123 is not 123. Two digits are more often a padded hour or month."""
+    """Does the text drop or add leading zeros, as 123 for 00123? Padded hours do not count."""
     said = text.terms[i].spelling
     for number, position in run.places:
         known = text.facts.all[number].value.terms[position + offset].spelling
@@ -174,7 +174,7 @@ def _is_common(text: AnnotatedText, i: int) -> bool:
 
 
 def _check_edges(text: AnnotatedText, run: _Run) -> None:
-    """Where a value is cut short, does another word stand in for the missing one?"""
+    """Where a value is cut short, mark a word that stands in for the missing one."""
     number, start = run.places[0]
     fact, end = text.facts.all[number], start + len(run.terms)
     for i, edge, missing in ((run.terms[0] - 1, start, start - 1), (run.terms[-1] + 1, end, end)):
@@ -202,7 +202,7 @@ def _replaces_name(text: AnnotatedText, i: int, fact: IndexedFact, missing: int)
 
 
 def _match_state(text: AnnotatedText, span: range) -> bool:
-    """A state that the record gives by its postal code. As a country, CA is not California."""
+    """Match a state that the record gives by its postal code, unless in a country field."""
     name = tuple(text.keys[span.start : span.stop])
     code = next((state.code for state in states() if state.name == name), "")
     for number, position in text.facts.places.get(code, ()):

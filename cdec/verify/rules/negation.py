@@ -1,4 +1,4 @@
-"""Negation: of a value, of a field, and of a yes-or-no field, stated by its name."""
+"""Checking negation: of a value, of a field, and of a yes-or-no field that the text names."""
 
 from cdec.verify import grammar
 from cdec.verify.grammar import SENTENCE_ENDS, word_set
@@ -42,7 +42,7 @@ def check_negation(text: AnnotatedText) -> None:
 
 
 def _check_absences(text: AnnotatedText) -> None:
-    """A text says "no warranty" or "does not have a warranty" of a record that has one."""
+    """Mark "no warranty" or "does not have a warranty" if the record has one."""
     for i, key in enumerate(text.keys):
         having = key in _NOT and text.key(i + 1) in ("have", "include", "offer")
         if text.labels[i] or not (having or key in _WITHOUT):

@@ -31,7 +31,7 @@ def check_people(text: AnnotatedText) -> None:
 
 
 def _check_splices(text: AnnotatedText, others: frozenset[int]) -> None:
-    """One person's first name before another's surname."""
+    """Mark one person's surname after another's first name."""
     people = others | text.facts.of_kind(Kind.NAME)
     for first, second in pairwise(text.mentions):
         if first.end != second.start or first.facts & second.facts:
@@ -47,7 +47,7 @@ def _check_splices(text: AnnotatedText, others: frozenset[int]) -> None:
 
 
 def _check_subject(text: AnnotatedText, others: frozenset[int]) -> None:
-    """A text that opens with someone else must say who they are, or name its subject too."""
+    """Object to a text that opens with someone else, and names neither role nor subject."""
     first, names = text.mentions[0], text.facts.of_kind(Kind.NAME)
     if first.start or not names or not first.facts <= others:
         return

@@ -1,4 +1,4 @@
-"""Evidence from a record table: phrases that a field or a value was learned to back."""
+"""Matching the phrases that a record table has learned for a field or a value."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -49,7 +49,7 @@ def _is_unknown(text: AnnotatedText, i: int) -> bool:
 
 
 def _phrases(text: AnnotatedText) -> Iterator[tuple[str, list[int]]]:
-    """Each run of the text as the table would spell it, with the whole words that it covers."""
+    """Yield each n-gram as the table would spell it, with the whole words that it covers."""
     parts = [(part, n) for n, word in enumerate(text.words) for part in parts_of(word)]
     spellings = [part for part, _ in parts]
     word_of = [-1, *(n for _, n in parts), -1]

@@ -1,4 +1,4 @@
-"""A number is its amount and its unit: 1500 g is 1.5 kg, and €40 is not $40."""
+"""Comparing numbers together with their units: 1500 g is 1.5 kg, and €40 is not $40."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -128,7 +128,7 @@ def _forget(text: AnnotatedText, own: range) -> None:
 
 
 def _check_bound(text: AnnotatedText, mention: Mention) -> None:
-    """What costs exactly $40 does not cost "less than $40"."""
+    """Mark the "less than" of "less than $40" if the record says exactly $40."""
     fact, label = text.facts.all[min(mention.facts)], text.labels[mention.end - 1]
     if not (mention.whole and label and label.support == 1 and fact.kind is Kind.AMOUNT):
         return

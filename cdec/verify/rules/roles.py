@@ -1,4 +1,4 @@
-"""The record's own words in the wrong role: "born in vocals", "is a valencia", swapped values."""
+"""Marking values that stand in the wrong role: "born in vocals", or two values swapped."""
 
 from itertools import combinations, pairwise
 
@@ -64,12 +64,12 @@ def _link_gain(text: AnnotatedText, mentions: list[Mention], i: int, j: int) -> 
 
 
 def _links(mentions: list[Mention]) -> int:
-    """Neighbours that share a triple: fields 2n and 2n + 1 are the ends of triple n."""
+    """Count neighbours that share a triple. Fields 2n and 2n + 1 are the ends of triple n."""
     return sum(any(n ^ 1 in b.facts for n in a.facts) for a, b in pairwise(mentions))
 
 
 def _check_ranges(text: AnnotatedText) -> None:
-    """In "(A – B)", A is the earlier date."""
+    """Mark both dates of "(A – B)" if A is the later one."""
     for pair in pairwise(text.mentions):
         first, second = pair
         if second.start - first.end == 1 and text.key(first.end) in _RANGE_WORDS:

@@ -34,7 +34,7 @@ def penalty(text: AnnotatedText) -> float:
 
 
 def _clipped(text: AnnotatedText) -> int:
-    """Pieces of names. "Shepard" after "Alan Shepard" is not one."""
+    """Count the names given only in part. "Shepard" after "Alan Shepard" is not one."""
     introduced: set[int] = set()
     pieces = 0
     for mention in text.mentions:
@@ -47,7 +47,7 @@ def _clipped(text: AnnotatedText) -> int:
 
 
 def _overused(text: AnnotatedText) -> int:
-    """Uses of values' words beyond the times that the triples hold them."""
+    """Count the uses of values' words beyond the times that the triples hold them."""
     used = Counter(
         term.key
         for term, label in zip(text.terms, text.labels, strict=True)
@@ -58,7 +58,7 @@ def _overused(text: AnnotatedText) -> int:
 
 
 def _unconfirmed(text: AnnotatedText) -> float:
-    """The share of triples whose object no wording of their predicate leads to."""
+    """Return the share of triples whose object follows no wording of their predicate."""
     confirmed = {
         number
         for mention in text.mentions
@@ -70,7 +70,7 @@ def _unconfirmed(text: AnnotatedText) -> float:
 
 
 def _orphaned(text: AnnotatedText) -> float:
-    """The share of triples whose object is stated without its subject."""
+    """Return the share of triples whose object is stated without its subject."""
     said = {text.facts.all[n].text for mention in text.mentions for n in mention.facts}
     orphans = sum(o in said and s not in said for s, _, o in text.record.triples)
     return orphans / len(text.record.triples)

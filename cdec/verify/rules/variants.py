@@ -1,4 +1,4 @@
-"""Other forms of a value: rounded numbers, inflections, synonyms, initials."""
+"""Matching other forms of a value: rounded numbers, inflections, synonyms, initials."""
 
 import re
 
@@ -22,17 +22,15 @@ def loose_number(text: AnnotatedText, i: int) -> Label | None:
     beside = {t.stem for t in text.terms[max(i - 1, 0) : i + 2]} - {term.stem}
     if term.stem in text.facts.companions and not beside.isdisjoint(text.facts.name_stems):
         return _field_word(text, i)  # "first aired", "ISO 3166 code"
-    said = _amount(term)
+    said = term.amount
     if said is None:
         return None
     scale = SCALES.get(text.key(i + 1), 1)
     decimals = len(term.key.partition(".")[2])
     for number, fact in enumerate(text.facts.all):
         for position, other in enumerate(fact.value.terms):
-            if other.type is not TokenType.NUMBER or position in fact.value.dated:
-                continue
-            known = _amount(other)
-            if known is None:
+            known = other.amount
+            if known is None or position in fact.value.dated:
                 continue
             message = None
             if is_year(other):
@@ -58,13 +56,6 @@ def _shortened_year(text: AnnotatedText, i: int, year: Term) -> str | None:
         return "decade of a year"
     in_range = any(is_year(t) for t in text.terms[max(i - 2, 0) : i]) and text.key(i - 1) != ","
     return "short for a year" if in_range and term.spelling == year.key[2:] else None
-
-
-def _amount(term: Term) -> float | None:
-    try:
-        return float(term.key)
-    except ValueError:  # 1.2.3
-        return None
 
 
 def loose_word(text: AnnotatedText, i: int) -> Label | None:
@@ -101,17 +92,17 @@ def _words_field(name: str, support: float) -> Label:
 
 
 def _state(text: AnnotatedText, i: int) -> Label | None:
-    """The postal code of a state that the record spells out."""
-    keys = next((list(state.name) for state in states() if state.code == text.key(i)), [""])
-    for number, position in text.facts.places.get(keys[0], ()):
+    """Match the postal code of a state that the record spells out."""
+    name = next((state.name for state in states() if state.code == text.key(i)), ())
+    for number, position in text.facts.places.get(name[0], ()) if name else ():
         fact = text.facts.all[number]
-        if [term.key for term in fact.value.terms[position : position + len(keys)]] == keys:
+        if tuple(term.key for term in fact.value.terms[position : position + len(name)]) == name:
             return Label(0.9, Code.VALUE, "its postal code", fact.source(position))
     return None
 
 
 def _respelling(text: AnnotatedText, i: int) -> Label | None:
-    """Two terms of the text that are one in the record."""
+    """Match two terms of the text that are one in the record."""
     for start in (i, i - 1):
         pair = text.key(start), text.key(start + 1)
         if all(pair) and (places := text.facts.places.get("".join(pair))):
@@ -123,7 +114,7 @@ def _respelling(text: AnnotatedText, i: int) -> Label | None:
 
 
 def _derivation(text: AnnotatedText, i: int) -> Label | None:
-    """One term made from a value's: two of them joined, their initials, or a place's adjective."""
+    """Match a term made from a value's: two joined, their initials, or a place's adjective."""
     key = text.key(i)
     root = key if i in text.countries else _ADJECTIVE.sub("", key)
     german = text.lang == "de" and _GERMAN_ADJECTIVE.search(key)

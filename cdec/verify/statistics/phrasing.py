@@ -63,7 +63,7 @@ def stretches(record: Record, text: ShallowParse) -> Iterator[Stretch]:
             field, index = word.source.field, word.source.index
             while (later := _next_in_value(text, last)) is not None:
                 last = later
-            end = text.words[last].source.index  # type: ignore[union-attr]
+            end = (text.words[last].source or word.source).index
             values = (value.split() for name, value in record.fields if name == field)
             chunks = next(
                 (c for c in values if end < len(c) and text.keys[i] in fold(c[index])), []

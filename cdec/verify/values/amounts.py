@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from babel.units import format_unit
 
 from cdec.verify.grammar import SCALES, word_set
-from cdec.verify.values.terms import Term, TokenType
+from cdec.verify.values.terms import Term
 
 # By dimension, under the names that both Babel and pint know. pint cannot choose the units: it
 # would read "at" and "us" as two.
@@ -73,11 +73,8 @@ def may_have_units(keys: Sequence[str]) -> bool:
 
 def quantity_at(terms: Sequence[Term], i: int) -> Quantity | None:
     """Read term `i` as a number, with the scale and the unit that stand beside it."""
-    if terms[i].type is not TokenType.NUMBER:
-        return None
-    try:
-        amount = float(terms[i].key)
-    except ValueError:  # 1.2.3
+    amount = terms[i].amount
+    if amount is None:
         return None
     after = [term.key for term in terms[i + 1 : i + 5]] + [""] * 4
     signed = i > 0 and terms[i - 1].key in _CURRENCY_SIGNS

@@ -1,4 +1,4 @@
-"""Finding dates among terms, whatever their order."""
+"""Finding dates among terms, in any order of day, month and year."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -30,7 +30,7 @@ class Date(NamedTuple):
         return max(part.position for part in self.parts.values()) + 1
 
     def agreement(self, other: "Date") -> set[str]:
-        """The parts of this date that `other` has too."""
+        """Return the names of the parts on which this date and `other` agree."""
         mine = {name: part.value for name, part in self.parts.items()}
         theirs = {name: part.value for name, part in other.parts.items()}
         same = {name for name in mine if mine[name] == theirs.get(name)}
@@ -70,7 +70,7 @@ def find_dates(terms: Sequence[Term]) -> list[Date]:
 
 
 def _signed_date(terms: Sequence[Term], i: int) -> Date | None:
-    """1815年12月10日, as Chinese and Japanese write it; term `i` is 月."""
+    """Read 1815年12月10日, as Chinese and Japanese write it. Term `i` is 月."""
     if not (i and _is_day(terms[i - 1]) and int(terms[i - 1].key) <= 12):
         return None
     parts = {"month": Part(i - 1, int(terms[i - 1].key))}
@@ -82,7 +82,7 @@ def _signed_date(terms: Sequence[Term], i: int) -> Date | None:
 
 
 def _neighbour(terms: Sequence[Term], i: int, step: int) -> int:
-    """The next term that way, past a filler or two; -1 if there is none."""
+    """Return the index of the next term in that direction, past fillers; -1 if none."""
     for j in range(i + step, i + 4 * step, step):
         if not 0 <= j < len(terms):
             break
@@ -92,7 +92,7 @@ def _neighbour(terms: Sequence[Term], i: int, step: int) -> int:
 
 
 def _is_spaced_date(terms: Sequence[Term]) -> bool:
-    """A whole value such as 1815 12 10."""
+    """Are these three terms a date such as 1815 12 10?"""
     year, month, day = terms
     return _is_day(month) and int(month.key) <= 12 and is_year(year) and _is_day(day)
 

@@ -30,6 +30,12 @@ class Term(NamedTuple):
     content: bool  # a word or a number; comparing types is too slow for the inner loops
     month: int = 0  # 1-12 if the term can name a month
 
+    @property
+    def amount(self) -> float | None:
+        """The value of a number; None for a word, or for digits such as 1.2.3."""
+        is_number = self.type is TokenType.NUMBER and _DECIMAL.fullmatch(self.key)
+        return float(self.key) if is_number else None
+
 
 _LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "ß": "ss", "æ": "ae", "œ": "oe", "þ": "th"}
@@ -49,6 +55,7 @@ _DEGREES = re.compile(r"°[cf]\b|[℃℉]")
 _NUMERIC_DATE = re.compile(r"(\d\d?)([./-])(\d\d?)\2(\d{4})")
 _SHORT_RANGE = re.compile(r"\b(1[5-9]|20)(\d\d)[-/](\d\d)(?![\d-])")
 _GLUED_BRACKET = re.compile("-[lr][rsc]b-")
+_DECIMAL = re.compile(r"-?\d*\.?\d+")
 _MONTH_KEYS = {number: name for name, number in MONTHS.items() if len(name) == 3}
 
 
