@@ -46,7 +46,7 @@ setup(
         "defusedxml>=0.7",
         "matplotlib>=3.8",
         "pooch>=1.8",
-        "snowballstemmer>=3,<4",
+        "PyStemmer>=3,<4",
         "pint>=0.24",
         "babel>=2.14",
         "pycountry>=24",

@@ -20,6 +20,11 @@ def test_a_person_and_their_activity_share_a_stem(words):
     assert len(set(map(stem, words.split()))) == 1
 
 
+def test_a_noun_in_ality_keeps_a_stem_of_its_own():
+    assert stem("personalities") == stem("personality") != stem("person")
+    assert_marks({"name": "Bo Li", "nationality": "Norland"}, "Bo Li is a national of Norland.")
+
+
 def test_legacy_stems_are_those_of_released_model_folders():
     stored = json.loads((STORED.with_name("v2") / "bert_to_bert/evidence.json").read_text())
     words = ["celebrated", "legendary", "visionary", "notable", "pioneering", "prolific"]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-import snowballstemmer
+from Stemmer import Stemmer
 
 # Stored models depend on this table through `legacy_stem`, so leave its entries as they are.
 _IRREGULAR = {
@@ -26,8 +26,10 @@ def stem(word: str) -> str:
     Snowball keeps "guitarist" apart from "guitar", but a record and its text use one for the
     other. So a noun for a person is stemmed as the activity, "guitaring".
     """
+    if word.endswith(("ality", "alities")):  # Snowball would make "personality" a "person"
+        return word.rpartition("alit")[0] + "ality"
     word = _AGENT_SUFFIX.sub("ing", _IRREGULAR.get(word, word))
-    return str(snowballstemmer.stemmer("english").stemWord(word))
+    return str(Stemmer("english", 0).stemWord(word))  # threads cannot share one
 
 
 def stems(words: Iterable[str]) -> frozenset[str]:
