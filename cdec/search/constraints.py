@@ -44,9 +44,8 @@ class ConstraintProcessor:
         self.threshold = threshold  # no id may have less confidence
         self._always, self._own = always, [own.trie for own in constraints]
         self._spells = any(trie.following for trie in (always, *self._own))
-        self._unfinished: list[list[WordIds]] = [
-            [()] for _ in constraints
-        ]  # each prefix's last word
+        # The last word of each prefix.
+        self._unfinished: list[list[WordIds]] = [[()] for _ in constraints]
         self._starts: Tensor | None = None  # (B, 1, X)
         cues = [sorted({id_ for _, ids in own.rewards for id_ in ids}) for own in constraints]
         groups = max(len(own.rewards) for own in constraints)

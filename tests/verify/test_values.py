@@ -20,7 +20,8 @@ def test_a_person_and_their_activity_share_a_stem(words):
     assert len(set(map(stem, words.split()))) == 1
 
 
-def test_a_noun_in_ality_keeps_a_stem_of_its_own():
+def test_a_noun_that_means_more_than_its_root_keeps_a_stem_of_its_own():
+    assert stem("representatives") == stem("representative") != stem("represent")
     assert stem("personalities") == stem("personality") != stem("person")
     assert_marks({"name": "Bo Li", "nationality": "Norland"}, "Bo Li is a national of Norland.")
 

@@ -16,6 +16,8 @@ _IRREGULAR = {
     "eaten": "eat", "movies": "movie", "bought": "buy", "feet": "foot", "aged": "age",
     "ages": "age",
 }  # fmt: skip
+# Snowball would reduce a "personality" to "person", and a "representative" to "represent".
+_KEPT_WHOLE = re.compile(r"(?:ality|alities|atives?)$")
 _AGENT_SUFFIX = re.compile(r"(?:(?<=...)er|(?<=....)(?:or|ist|ian))s?$")
 
 
@@ -26,8 +28,8 @@ def stem(word: str) -> str:
     Snowball keeps "guitarist" apart from "guitar", but a record and its text use one for the
     other. So a noun for a person is stemmed as the activity, "guitaring".
     """
-    if word.endswith(("ality", "alities")):  # Snowball would make "personality" a "person"
-        return word.rpartition("alit")[0] + "ality"
+    if _KEPT_WHOLE.search(word):
+        return word.replace("alities", "ality").removesuffix("s")
     word = _AGENT_SUFFIX.sub("ing", _IRREGULAR.get(word, word))
     return str(Stemmer("english", 0).stemWord(word))  # threads cannot share one
 
