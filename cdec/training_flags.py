@@ -65,9 +65,13 @@ class TransformerFlags:
 
 
 @dataclass
-class BertToRnnFlags:
+class CopyFlags:
+    no_copy: bool = _flag(False, "a BERT system with no copy mechanism, as in the paper")
+
+
+@dataclass
+class BertToRnnFlags(CopyFlags):
     encoder_lr_scale: float = _flag(0.03, "BERT learns at this share of --lr")
-    no_copy: bool = _flag(False, "no copy mechanism, as in the paper; needs subwords")
 
 
 @dataclass

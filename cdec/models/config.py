@@ -22,6 +22,7 @@ class ModelConfig:
     reward: float = 3.0  # with `faithful`: nats for a field that every training text states
     family: str = "pointer_generator"  # the architecture's name, less "confident_"
     copies: bool = True
+    copies_pieces: bool = False  # a Transformer decoder has a `PiecePointer`
     backbone: dict[str, Any] | None = None  # the pretrained part; see `backbone.describe`
 
     @property

@@ -13,8 +13,9 @@ from cdec.models.bert_encoder import read_pieces
 from cdec.models.confidence import TINY, confidence, moved_share, precise
 from cdec.models.config import ModelConfig
 from cdec.models.objective import Loss, Variational, sampler_for
+from cdec.models.piece_pointer import PiecePointer
 from cdec.models.sampling import draw_at_once
-from cdec.text.piece_codec import PIECE
+from cdec.text.piece_codec import OWNER, PIECE
 from cdec.text.pieces import Pieces
 from cdec.text.vocabulary import EOS, PAD, RESERVED
 
@@ -22,6 +23,8 @@ from cdec.text.vocabulary import EOS, PAD, RESERVED
 class Memory(NamedTuple):
     states: Tensor  # (B, P, D)
     real: Tensor  # (B, P)
+    pieces: Tensor  # (B, P): the tokeniser's ids
+    copyable: Tensor  # (B, P): the pieces of values, and the end symbol
 
 
 class Seq2Seq(nn.Module):
@@ -36,7 +39,8 @@ class Seq2Seq(nn.Module):
         self.prompt: list[int] = config.backbone["prompt"]
         self.end: int = config.backbone["end"]
         self.kappa = nn.Parameter(torch.zeros(())) if config.calibrated else None
-        size = len(backbone.get_output_embeddings().weight)
+        size, width = backbone.get_output_embeddings().weight.shape
+        self.pointer = PiecePointer(width) if config.copies_pieces else None
         for name in ("word_start", "special"):
             self.register_buffer(name, torch.zeros(size, dtype=torch.bool))
 
@@ -46,13 +50,14 @@ class Seq2Seq(nn.Module):
         self.word_start.copy_(torch.tensor([i == self.end or pieces.starts_word(i) for i in ids]))
 
     def encode(self, source: Tensor) -> Memory:
-        return Memory(*read_pieces(self.backbone.get_encoder(), source))
+        states, real = read_pieces(self.backbone.get_encoder(), source)
+        pieces = (source[..., PIECE] - RESERVED).clamp(min=0)
+        return Memory(states, real, pieces, source[..., OWNER] >= RESERVED)
 
     def hidden_record(self, count: int, device: torch.device) -> Memory:
         """What the base LM reads, `count` times: the end symbol alone."""
-        nothing = torch.full((1, 1, PIECE + 1), self.end + RESERVED, device=device)
-        states, real = self.encode(nothing)
-        return Memory(states.expand(count, -1, -1), real.expand(count, -1))
+        nothing = torch.full((1, 1, OWNER + 1), self.end + RESERVED, device=device)
+        return Memory(*(part.expand(count, *part.shape[1:]) for part in self.encode(nothing)))
 
     def pieces_of(self, ids: Tensor) -> Tensor:
         """Output ids -> the tokeniser's."""
@@ -66,15 +71,33 @@ class Seq2Seq(nn.Module):
             attention_mask=memory.real.long(),
             decoder_input_ids=inputs,
             decoder_attention_mask=None if "cache" in options else torch.ones_like(inputs),
+            output_hidden_states=self.pointer is not None,
             **options,
         )
+
+    def with_copies(
+        self, words: Tensor, memory: Memory, inputs: Tensor, output: Any, rows: Tensor
+    ) -> Tensor:
+        """Eq. 8. `words` (N, V) is the softmax of `run`'s `output` at the (B, T) mask `rows`."""
+        assert self.pointer
+        hidden = output.decoder_hidden_states[-1]
+        generate, copied = self.pointer(
+            hidden, inputs, memory.states, memory.pieces, memory.copyable
+        )
+        pieces = memory.pieces[:, None].expand_as(copied)
+        mixed: Tensor = (words * generate[rows]).scatter_add(1, pieces[rows], copied[rows])
+        return mixed
 
     def log_probabilities(self, memory: Memory, target: Tensor) -> Tensor:
         """(B, T) output ids -> (N, V), a row for each that is not padding."""
         prompt = target.new_tensor(self.prompt).expand(len(target), -1)
         inputs = torch.cat([prompt, self.pieces_of(target[:, :-1])], 1)
-        logits = self.run(memory, inputs, use_cache=False).logits[:, len(self.prompt) - 1 :]
-        return precise(logits[target != PAD]).log_softmax(-1)
+        output = self.run(memory, inputs, use_cache=False)
+        rows = F.pad(target != PAD, (len(self.prompt) - 1, 0))
+        logits = precise(output.logits[rows])
+        if self.pointer is None:
+            return logits.log_softmax(-1)
+        return (self.with_copies(logits.softmax(-1), memory, inputs, output, rows) + TINY).log()
 
 
 class _Terms(NamedTuple):

@@ -24,7 +24,12 @@ class _Decoder:
         options = {"cache": self._cache, "output_attentions": attentions}
         output = self._model.run(self._memory, inputs, use_cache=True, **options)
         self._cache = output.cache
-        return precise(output.logits[:, -1]).softmax(-1), output.cross_attentions
+        words = precise(output.logits[:, -1]).softmax(-1)
+        if self._model.pointer is not None:
+            last = torch.zeros_like(inputs, dtype=torch.bool)
+            last[:, -1] = True
+            words = self._model.with_copies(words, self._memory, inputs, output, last)
+        return words, output.cross_attentions
 
     def take(self, rows: Tensor) -> None:
         self._cache.self_attention_cache.reorder_cache(rows)

@@ -20,6 +20,8 @@ from cdec.store.trained import Trained
 from cdec.text.codec import Codec
 from cdec.text.piece_codec import ReadsPieces
 
+_NEW_WEIGHTS_RATE = 5.0  # times --lr, which suits pretrained weights
+
 
 @dataclass
 class PointerGeneratorConfig(flags.ModelFlags, FairseqDataclass):
@@ -43,6 +45,11 @@ class BertToRnnConfig(flags.BertToRnnFlags, flags.PretrainedFlags, ConfidentConf
 
 @dataclass
 class Seq2SeqConfig(flags.TransformerFlags, flags.PretrainedFlags, FairseqDataclass):
+    pass
+
+
+@dataclass
+class BertToBertConfig(flags.CopyFlags, Seq2SeqConfig):
     pass
 
 
@@ -106,7 +113,7 @@ for _arch, _flags in {
     "confident_pointer_generator": ConfidentConfig,
     "structure_aware_seq2seq": StructureAwareConfig,
     "confident_bert_to_rnn": BertToRnnConfig,
-    "bert_to_bert": Seq2SeqConfig,
+    "bert_to_bert": BertToBertConfig,
     "seq2seq": Seq2SeqConfig,
     "confident_seq2seq": ConfidentSeq2SeqConfig,
 }.items():
@@ -133,6 +140,8 @@ def _config(arch: str, cfg: Any, codec: Codec) -> ModelConfig:
         if codec.subwords is None:
             raise CdecError("--no-copy can write no rare word; preprocess with --bpe sentencepiece")
         config = replace(config, copies=False)
+    if config.family == "bert_to_bert":
+        config = replace(config, copies_pieces=not cfg.no_copy)
     if config.width < 2:
         raise CdecError(f"--encoder-embed-dim is {config.width}; it must be at least 2")
     if not (0 <= config.dropout < 1 and 0 <= config.word_dropout < 1):
@@ -144,6 +153,9 @@ def _set_rates(network: Any, cfg: Any) -> None:
     under_rnn = isinstance(network, PointerGenerator)
     module = network.encoder.backbone if under_rnn else network.backbone
     backbone.freeze(module, cfg.freeze_layers, embeddings=not cfg.train_embeddings)
+    if isinstance(network, Seq2Seq) and network.pointer:
+        for weight in network.pointer.parameters():
+            weight.lr_scale = _NEW_WEIGHTS_RATE  # type: ignore[attr-defined]
     if under_rnn:
         if not cfg.encoder_lr_scale >= 0:
             raise CdecError("--encoder-lr-scale must be at least 0")
