@@ -18,6 +18,8 @@ _ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _MOST_MESS = 3.0
 _PREFERENCE = {"utf_8": 2, "cp1252": 1}
 _BLOCK_SIZE = 1 << 20
+_XML_DECLARATION = re.compile(rb"<\?xml[^>]*encoding=[\"'](?!utf)([\w.-]+)", re.IGNORECASE)
+_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{4}")  # Western accents stand among ASCII letters
 _NON_ASCII_LINE = re.compile(rb"[\x80-\xff].*\n?")
 
 
@@ -28,13 +30,15 @@ def decode(stream: BufferedIOBase, name: str, encoding: str | None) -> Iterator[
     """
     blocks = iter(lambda: _read_block(stream), b"")
     for block in blocks:
+        if encoding is None and (declared := _XML_DECLARATION.match(block)):
+            encoding = declared[1].decode()
         if encoding is None and block.isascii() and b"\0" not in block:
             yield block.decode()
             continue
         encoding = encoding or _detect(block, name)
         try:
             yield from codecs.iterdecode(chain([block], blocks), encoding, "surrogateescape")
-        except UnicodeError:
+        except (UnicodeError, LookupError):
             raise CdecError(
                 f"{name}: not valid {encoding}; save it as UTF-8 or pass the right --encoding"
             ) from None
@@ -63,6 +67,9 @@ def _detect(block: bytes, name: str) -> str:
         raise CdecError(f"{name}: its encoding is unclear; save it as UTF-8 or pass --encoding")
     encoding = max(fitting, key=lambda encoding: _PREFERENCE.get(encoding, 0))
     if encoding == "cp1252":
+        if _OTHER_SCRIPT.search(sample):
+            cure = "save it as UTF-8 or name its encoding with --encoding"
+            raise CdecError(f"{name}: neither UTF-8 nor Windows-1252; {cure}")
         shown = quote(sample.decode(encoding).splitlines()[-1])
         cure = "--encoding names another"
         logger.warning("%s: not UTF-8, so read as Windows-1252, as in %s; %s", name, shown, cure)

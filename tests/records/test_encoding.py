@@ -36,8 +36,19 @@ def test_only_a_block_is_read_ahead():
 
 
 def test_the_warning_shows_how_another_code_page_was_read(caplog):
-    decoded("name,city\nA,Москва\n".encode("cp1251"))
-    assert "as in 'A,Ìîñêâà'; --encoding" in caplog.text
+    decoded("name,city\nA,Łódź\n".encode("cp1250"))
+    assert "as in 'A,£ódŸ'; --encoding" in caplog.text
+
+
+@pytest.mark.parametrize(("city", "name"), [("Москва", "cp1251"), ("東京都", "euc_jp")])
+def test_another_script_is_refused_rather_than_garbled(city, name):
+    with pytest.raises(CdecError, match=r"neither UTF-8 nor Windows-1252.*--encoding"):
+        decoded(f"name,city\nA,{city}\n".encode(name))
+
+
+def test_an_xml_declaration_names_the_encoding():
+    text = '<?xml version="1.0" encoding="windows-1251"?>\n<a>Москва</a>\n'
+    assert decoded(text.encode("cp1251")) == text
 
 
 @pytest.mark.parametrize("name", ["utf-8-sig", "utf-16", "cp1252"])
