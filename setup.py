@@ -21,7 +21,7 @@ TOOLS = [
 
 setup(
     name="cdec",
-    version="0.1.0",
+    version="0.2.0",
     description="Text from records that says only what the record says",
     long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",

@@ -20,7 +20,9 @@ import torch
 import cdec
 from benchmarks import harness
 from cdec.corpus.synthetic import write_biographies
-from cdec.training_flags import ARCHITECTURES, PRETRAINED, TRANSFORMERS, family
+from cdec.models.backbone import Shape
+from cdec.models.families import family_named
+from cdec.training_flags import ARCHITECTURES
 from tests.pretrained import write_checkpoints
 
 PRECISIONS = ("fp32", "bf16", "fp16")
@@ -51,10 +53,13 @@ def train(folder: Path, arch: str, precision: str, args: argparse.Namespace) -> 
         flags.append("--cpu")
     if arch.startswith("confident_"):  # so that a run this short trains both ways
         flags += ["--variational-after", size.updates // 2]
-    if family(arch) not in TRANSFORMERS:
+    if not (family := family_named(arch)).transformer:
         flags += ["--encoder-embed-dim", size.width]
-    if family(arch) in PRETRAINED and not args.download:
-        flags += ["--pretrained", folder / ("t5" if family(arch) == "seq2seq" else "bert")]
+    if family.pretrained and not args.download:
+        flags += [
+            "--pretrained",
+            folder / ("t5" if family.shape is Shape.ENCODER_DECODER else "bert"),
+        ]
 
     updates = [
         (second, json.loads(line[line.index("{") :]))
@@ -104,7 +109,7 @@ def faults(figures: dict[str, dict[str, Figures]], updates: int) -> list[str]:
         for precision, run in runs.items():
             # Half precision may turn a near tie the other way. A barely trained model has little
             # else, so there only the scores are compared.
-            half = 0 if family(arch) in TRANSFORMERS or updates < 100 else 0.9
+            half = 0 if family_named(arch).transformer or updates < 100 else 0.9
             checks = {
                 "writes other texts than the CPU": run["same_text_as_cpu"]
                 >= (0.99 if precision == "fp32" else half),

@@ -33,6 +33,7 @@ WARM, TIMED, ROUNDS = 150, 30, 3
 
 def trained(data: Path, size: Size, arch: str, folder: Path) -> Path:
     flags = ["--arch", arch, "--encoder-embed-dim", size.width, "--batch-size", size.batch, "--cpu"]
+    flags += ["--form", "paper"] if arch.startswith("confident_") else []
     flags += ["--max-update", WARM, "--disable-validation", "--save-dir", folder]
     harness.output("cdec-train", data, *flags)
     return folder

@@ -23,7 +23,7 @@ class Token:
     """One word of the output, with its evidence."""
 
     token: str
-    confidence: float  # Eq. 5; the word's probability in a model with no base LM
+    confidence: float  # Eq. S3, or Eq. 5; the word's probability in a model with no base LM
     source: Source | None
     deleted: bool  # by the threshold, so absent from the text
     probability: float  # the one that the search used: Eq. 10 where the model is calibrated
@@ -43,6 +43,10 @@ class Generation:
     alternatives: tuple["Generation", ...] = ()  # the runners-up, when `nbest` is above 1
     status: str | None = None  # with `faithful`: "checked" or "needs_review"
     reason: str | None = None  # why it needs review, or how it was made if not by the model
+    # From a model that keeps sentences whole: the texts that rising thresholds choose among.
+    _by_threshold: tuple["Generation", ...] = dataclasses.field(
+        default=(), repr=False, compare=False
+    )
     _end: float = dataclasses.field(
         default=0.0, repr=False, compare=False
     )  # log P(end), for P- lines

@@ -16,21 +16,16 @@ ARCHITECTURES = {
     "structure_aware_seq2seq": "a baseline with field gates and dual attention (Liu et al. 2018)",
 }
 RECOMMENDED = "--arch seq2seq --faithful"
-# The families that start from pretrained weights, with the default of --pretrained.
-PRETRAINED = {
-    "seq2seq": "google/flan-t5-small",
-    "bert_to_bert": "google-bert/bert-base-uncased",
-    "bert_to_rnn": "google-bert/bert-base-uncased",
+# Only the paper's form reads the first of these. Giving any of the second chooses that form.
+PAPER_ONLY_FLAGS = {"--rho", "--gamma", "--num-samples", "--score-lambda", "--sampler"}
+PAPER_FLAGS = PAPER_ONLY_FLAGS | {
+    *("--no-base-lm", "--no-calibration", "--no-variational"),
+    *("--criterion", "--no-copy", "--linearise"),
 }
-TRANSFORMERS = ("seq2seq", "bert_to_bert")  # the families whose decoder is pretrained too
 
 
 def is_confident(arch: str) -> bool:
     return arch.startswith("confident_")
-
-
-def family(arch: str) -> str:
-    return arch.removeprefix("confident_")
 
 
 def _flag(default: Any, text: str) -> Any:
@@ -78,6 +73,22 @@ class BertToRnnFlags(CopyFlags):
 class AblationFlags:
     no_base_lm: bool = _flag(False, "Table 3: confidence is the word's probability")
     no_calibration: bool = _flag(False, "Table 3: κ stays 0")
+
+
+@dataclass
+class FormFlags:
+    # cdec-train's default is "sentences". This one serves stock fairseq and older checkpoints.
+    form: str = _flag("paper", "sentences: skip phrases, keep sentences whole; or paper")
+
+
+@dataclass
+class PhraseFlags:
+    skip: str = _flag("phrases", "or words: ignore how a gap's sides join; or nothing")
+    skip_below: float = _flag(0.6, "γ of Eq. S4: the support under which a word tends to go")
+    skip_sharpness: float = _flag(4.0, "ρ of Eq. S4: how surely the best subsequence is drawn")
+    placeholder_below: float = _flag(0.3, "a kept word with less support becomes a placeholder")
+    field_dropout: float = _flag(0.1, "the share of a record's values hidden in training")
+    keep_unstated: bool = _flag(False, "show a value that texts usually state and this one omits")
 
 
 @dataclass

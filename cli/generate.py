@@ -37,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add = parser.add_argument_group("decoding").add_argument
     add("--faithful", action="store_true", help="write only what the record backs, and check it")
     add("--phrases", metavar="DIR", help="a record table, as more evidence for --faithful")
-    add("--threshold", type=float, metavar="C", help="delete words with less confidence (0)")
+    add("--threshold", type=float, metavar="C", help="write no word with less confidence (0)")
     add("--beam", type=int, metavar="N", help=f"({Settings.beam})")
     add("--nbest", type=int, metavar="N", help="hypotheses to show, in jsonl and fairseq forms")
     add("--lenpen", type=float, metavar="X", help="higher is longer (the model's own)")
@@ -61,9 +61,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _generate(args: argparse.Namespace) -> None:
+    output_format = args.output_format or ("fairseq" if args.data else "text")
+    args.every_threshold = output_format in ("jsonl", "html")  # for the sweep and the slider
     given = {field.name: getattr(args, field.name) for field in fields(Settings)}
     settings = Settings(**{name: value for name, value in given.items() if value is not None})
-    output_format = args.output_format or ("fairseq" if args.data else "text")
     _check_usage(args, settings, output_format)
 
     from cdec.api import load

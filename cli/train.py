@@ -84,7 +84,11 @@ def _help() -> str:
         "pretrained models": own(
             flags.PretrainedFlags, flags.TransformerFlags, flags.BertToRnnFlags
         ),
-        "confident training": own(flags.VariationalFlags, flags.AblationFlags),
+        "confident training": {"--form FORM": "sentences (the default), or paper"}
+        | own(flags.PhraseFlags),
+        "the paper's form; but for --variational-after, each of these chooses it": own(
+            flags.VariationalFlags, flags.AblationFlags
+        ),
         "others": _OTHERS,
     }
     return _USAGE + "".join(

@@ -12,7 +12,7 @@ from hypothesis import settings
 from cdec.corpus.synthetic import write_biographies
 
 # The tests' models are too small to gain from threads, and lose much when cores are busy.
-os.environ["OMP_NUM_THREADS"] = "1"
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")

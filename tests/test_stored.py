@@ -7,6 +7,7 @@ import torch
 
 import cdec
 from cdec.corpus.folder import Corpus
+from cdec.models.piece_pointer import PiecePointer
 from cdec.store.folder import load_model
 from cdec.verify.statistics.corpus import load_statistics
 from tests.conftest import STORED, execute
@@ -70,6 +71,37 @@ def test_models_of_the_second_format_give_the_same_confidences(name):
     (tokens,) = model._force([record], record.references[:1])
     assert [token.confidence for token in tokens] == pytest.approx(expected, rel=1e-3, abs=0)
     assert load_statistics(model._trained.evidence).slots.rate("birth_date") > 0.9
+
+
+def test_fairseq_loads_a_bert_to_bert_that_has_no_pointer():
+    from cdec.plugins.architectures import FairseqModel
+
+    old, new = load_model(SECOND / "bert_to_bert"), load_model(SECOND / "bert_to_bert")
+    new.model.pointer = PiecePointer(8)  # as the checkpoint's flags would build it
+    stored = FairseqModel(old.model, old.codec).state_dict()
+    FairseqModel(new.model, new.codec).load_state_dict(stored)
+    assert new.model.pointer is None
+
+
+THIRD = STORED.with_name("v3")
+
+
+@pytest.mark.parametrize("name", ["sentences", "sentences.pt", "bert_to_bert"])
+def test_models_of_the_third_format_write_the_same(name):
+    expected = json.loads((THIRD / "expected.json").read_text())[name.removesuffix(".pt")]
+    model, records = cdec.load(THIRD / name), list(Corpus(STORED / "data").split("test"))
+    (tokens,) = model._force(records[:1], records[0].references[:1])
+    assert [t.confidence for t in tokens] == pytest.approx(expected["confidences"], rel=1e-3, abs=0)
+    tables = [dict(record.fields) for record in records]
+    for threshold, texts in expected["texts"].items():
+        assert [r.text for r in model.generate(tables, threshold=float(threshold))] == texts
+
+
+def test_training_resumes_from_a_checkpoint_of_the_third_format(tmp_path):
+    flags = ["--restore-file", THIRD / "sentences.pt", "--max-update", 401]
+    execute("cdec-train", STORED / "data", *flags, "--save-dir", tmp_path, "--disable-validation")
+    before, after = (load_model(path).model.keys.weight for path in (THIRD / "sentences", tmp_path))
+    assert 0 < (before - after).abs().max() < 0.05
 
 
 def test_training_resumes_from_a_checkpoint_of_the_second_format(tmp_path):

@@ -85,8 +85,9 @@ class Generator:
     ) -> Iterator[Generation]:
         """Like `generate`, but lazy, in bounded memory. `records` are dicts or a DataFrame.
 
-        Words whose confidence is under `threshold` are deleted from the text. With `faithful`
-        the search avoids them instead, and each result has a `status`.
+        No word of a text has less confidence than `threshold`. The default model writes another
+        sentence to achieve that, or none; one in the paper's form deletes the word. With
+        `faithful`, each result has a `status`.
         """
         settings = Settings(
             threshold=threshold,
@@ -128,6 +129,11 @@ class Generator:
             )
         if model.empty:
             logger.warning("%d records are empty, and so are their texts", model.empty)
+        if model.unsure:
+            logger.warning(
+                "%d texts are empty: no sentence was found with every word over the threshold",
+                model.unsure,
+            )
 
     def _force(
         self, records: Iterable[Record], texts: Iterable[str]

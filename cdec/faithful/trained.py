@@ -2,6 +2,7 @@
 
 from cdec.faithful.checking import Checker
 from cdec.faithful.loop import FaithfulWriter
+from cdec.models.families import family_of
 from cdec.verify.statistics.corpus import load_statistics
 from cdec.writers.composer import Composer
 from cdec.writers.model import ModelWriter
@@ -12,7 +13,7 @@ def faithful_writer(model: ModelWriter) -> FaithfulWriter:
     trained, settings = model.trained, model.settings
     statistics = load_statistics(trained.evidence)
     # A pretrained language model knows where a phrase ends better than a small corpus does.
-    fluent = trained.model.config.family == "seq2seq"
+    fluent = family_of(trained.model.config).fluent
     checker = Checker(statistics.auditor(), statistics, settings.threshold, not fluent)
     composer = Composer(statistics.slots, trained.codec.spelling.capitalise, settings.max_len_b)
     return FaithfulWriter(model, checker, composer, settings.nbest)

@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from enum import Enum, auto
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -19,6 +20,14 @@ _LAYER_COUNTS = {  # what each family of configurations calls them
 }
 # Fixed here, so that a stored configuration cannot name a kernel to download.
 _OPTIONS = {"attn_implementation": "eager", "dtype": torch.float32}
+
+
+class Shape(Enum):
+    """How a pretrained checkpoint is used."""
+
+    ENCODER = auto()
+    ENCODER_DECODER = auto()
+    TWO_ENCODERS = auto()  # a second copy of an encoder becomes the decoder
 
 
 class Fetched(NamedTuple):
@@ -52,14 +61,14 @@ def from_hub(loader: Any, name: str, **options: Any) -> Any:
         ) from error
 
 
-def fetch(name: str, family: str, layers: tuple[int, int], dropout: float | None) -> Fetched:
+def fetch(name: str, shape: Shape, layers: tuple[int, int], dropout: float | None) -> Fetched:
     """Keeps the first `layers` of the encoder and the decoder; 0 keeps all."""
-    hub = library()
+    hub, both = library(), shape is Shape.ENCODER_DECODER
 
     def configured(**sides: int) -> Any:
         config = from_hub(hub.AutoConfig, name)
-        if config.is_encoder_decoder != (family == "seq2seq"):
-            wanted = "an encoder-decoder such as T5 or BART" if family == "seq2seq" else "a BERT"
+        if config.is_encoder_decoder != both:
+            wanted = "an encoder-decoder such as T5 or BART" if both else "a BERT"
             raise CdecError(f"{name}: is a {config.model_type} model; this --arch needs {wanted}")
         for side, wanted_layers in sides.items():
             _keep_layers(config, side, wanted_layers, name)
@@ -67,13 +76,13 @@ def fetch(name: str, family: str, layers: tuple[int, int], dropout: float | None
             config.update(_rates(config.to_dict(), dropout))
         return config
 
-    if family == "seq2seq":
+    if both:
         config = configured(encoder=layers[0], decoder=layers[1])
         module = from_hub(hub.AutoModelForSeq2SeqLM, name, config=config, **_OPTIONS)
     else:
         config = configured(encoder=layers[0])
         module = from_hub(hub.AutoModel, name, config=config, **_OPTIONS)
-        if family == "bert_to_bert":
+        if shape is Shape.TWO_ENCODERS:
             writing = configured(decoder=layers[1])
             writing.is_decoder = writing.add_cross_attention = True
             decoder = from_hub(hub.AutoModelForCausalLM, name, config=writing, **_OPTIONS)

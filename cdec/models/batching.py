@@ -17,3 +17,9 @@ def pad(rows: Sequence[npt.NDArray[np.integer[Any]]]) -> Tensor:
     for i, row in enumerate(rows):
         batch[i, : len(row)] = row
     return torch.from_numpy(batch)
+
+
+def move_left(ids: Tensor, kept: Tensor) -> Tensor:
+    """Move the `kept` (B, T) rows of (B, T, ·) `ids` to the front, and pad the rest."""
+    order = (~kept).to(torch.uint8).argsort(dim=1, stable=True)
+    return ids.masked_fill(~kept[..., None], PAD).gather(1, order[..., None].expand_as(ids))

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+PAPER, SENTENCES = FORMS = ("paper", "sentences")  # of confident decoding; see docs/method.md
+
 
 @dataclass(frozen=True)
 class ModelConfig:
@@ -21,6 +23,7 @@ class ModelConfig:
     min_len: int = 1
     reward: float = 3.0  # with `faithful`: nats for a field that every training text states
     family: str = "pointer_generator"  # the architecture's name, less "confident_"
+    form: str = PAPER
     copies: bool = True
     copies_pieces: bool = False  # a Transformer decoder has a `PiecePointer`
     backbone: dict[str, Any] | None = None  # the pretrained part; see `backbone.describe`

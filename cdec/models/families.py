@@ -1,16 +1,21 @@
-"""For each kind of network, its losses and its side of the step interface."""
+"""Each kind of network, and all that the rest of cdec needs to know about it."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from torch import Tensor
 
 from cdec.models import backbone, objective, seq2seq, structure_aware
+from cdec.models.backbone import Shape
 from cdec.models.bert_encoder import BertEncoder
-from cdec.models.config import ModelConfig
+from cdec.models.config import SENTENCES, ModelConfig
 from cdec.models.decoding import PointerDecoding
 from cdec.models.objective import Loss, Variational
 from cdec.models.pointer_generator import PointerGenerator
+from cdec.models.sentences import objective as sentence_objective
+from cdec.models.sentences.decoding import SentenceDecoding
+from cdec.models.sentences.network import SentenceGenerator
 from cdec.models.seq2seq_decoding import Seq2SeqDecoding
 from cdec.models.step import Decoding
 from cdec.text.codec import Codec
@@ -20,43 +25,115 @@ from cdec.text.pieces import Pieces
 Network = PointerGenerator | seq2seq.Seq2Seq | structure_aware.StructureAware
 
 
-class Family(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Family:
     network: Callable[[ModelConfig, Any], Network]  # the second is the pretrained module
     likelihood: Callable[[Any, Tensor, Tensor], Loss]
-    confident: Callable[[Any, Tensor, Tensor, Variational | None], Loss] | None
-    decoding: Callable[[Any, Tensor, bool], Decoding]
-    codec: type[ReadsPieces] | None = None
+    confident: Callable[[Any, Tensor, Tensor, Variational | None], Loss] | None = None
+    decoding: Callable[..., Decoding]  # of the network, the records, and whether to calibrate
+    bars_words: bool = False  # `decoding` takes a fourth argument: the least confidence allowed
+    codec: type[ReadsPieces] | None = None  # None: the corpus's own words
+    pretrained: str = ""  # the default of --pretrained; empty if it starts from nothing
+    shape: Shape | None = None  # of the pretrained part
+    fluent: bool = False  # pretraining taught it where a phrase may end
+    epochs: int  # to train for, at 1,400 pairs
+    epoch_decay: float = 0.35  # the power of the corpus's size by which they fall
+    whole_text_share: float = 0.0  # of the updates, before any word is skipped
+    defaults: Mapping[str, Any] = field(default_factory=dict)  # of cdec-train's flags
+    sentence_form: "Family | None" = None  # the same family with `--form sentences`
+
+    @property
+    def transformer(self) -> bool:
+        """Whether the decoder is a pretrained Transformer, which is dear to train and to run."""
+        return self.shape in (Shape.ENCODER_DECODER, Shape.TWO_ENCODERS)
 
 
-_RNN = objective.likelihood_loss, objective.confident_loss, PointerDecoding
-_TRANSFORMER = Family(
-    seq2seq.Seq2Seq, seq2seq.likelihood_loss, seq2seq.confident_loss, Seq2SeqDecoding, WritesPieces
+_BERT = "google-bert/bert-base-uncased"
+_PAPER_POINTER = Family(
+    network=lambda config, _: PointerGenerator(config),
+    likelihood=objective.likelihood_loss,
+    confident=objective.confident_loss,
+    decoding=PointerDecoding,
+    epochs=24,
+)
+_SENTENCE_POINTER = Family(
+    network=lambda config, _: SentenceGenerator(config),
+    likelihood=sentence_objective.likelihood_loss,
+    confident=sentence_objective.confident_loss,
+    decoding=SentenceDecoding,
+    bars_words=True,
+    epochs=18,
+    epoch_decay=0.5,
+    whole_text_share=1 / 8,
+    defaults={"word_dropout": 0.3, "dropout": 0.35},
+)
+_UNDER_BERT: dict[str, Any] = {"codec": ReadsPieces, "pretrained": _BERT, "shape": Shape.ENCODER}
+_SEQ2SEQ = Family(
+    network=seq2seq.Seq2Seq,
+    likelihood=seq2seq.likelihood_loss,
+    confident=seq2seq.confident_loss,
+    decoding=Seq2SeqDecoding,
+    codec=WritesPieces,
+    pretrained="google/flan-t5-small",
+    shape=Shape.ENCODER_DECODER,
+    fluent=True,
+    epochs=2,
+    # Skipping from the start, a short run drops the copied words before it can copy.
+    whole_text_share=1 / 3,
+    defaults={"dropout": 0.0, "rho": 1.0, "num_samples": 1}
+    | {"valid_beam": 1, "valid_records": 200, "batch_size_valid": 32},
 )
 FAMILIES = {
-    "pointer_generator": Family(lambda config, _: PointerGenerator(config), *_RNN),
-    "bert_to_rnn": Family(
-        lambda config, bert: PointerGenerator(config, BertEncoder(config, bert)), *_RNN, ReadsPieces
+    "pointer_generator": replace(_PAPER_POINTER, sentence_form=_SENTENCE_POINTER),
+    "bert_to_rnn": replace(
+        _PAPER_POINTER,
+        **_UNDER_BERT,
+        network=lambda config, bert: PointerGenerator(config, BertEncoder(config, bert)),
+        epochs=6,
+        whole_text_share=1 / 3,
+        defaults={"rho": 0.75, "gamma": 1 / 8, "score_lambda": 1 / 64, "dropout": 0.1},  # Table 1
+        sentence_form=replace(
+            _SENTENCE_POINTER,
+            **_UNDER_BERT,
+            network=lambda config, bert: SentenceGenerator(config, BertEncoder(config, bert)),
+            epochs=4,
+            defaults={"word_dropout": 0.3},
+        ),
     ),
     "structure_aware_seq2seq": Family(
-        lambda config, _: structure_aware.StructureAware(config),
-        structure_aware.likelihood_loss,
-        None,
-        structure_aware.StructureAwareDecoding,
+        network=lambda config, _: structure_aware.StructureAware(config),
+        likelihood=structure_aware.likelihood_loss,
+        decoding=structure_aware.StructureAwareDecoding,
+        epochs=12,
     ),
-    "seq2seq": _TRANSFORMER,
-    "bert_to_bert": _TRANSFORMER,
+    "seq2seq": _SEQ2SEQ,
+    "bert_to_bert": replace(
+        _SEQ2SEQ, pretrained=_BERT, shape=Shape.TWO_ENCODERS, fluent=False, epochs=3
+    ),
 }
+
+
+def family_named(arch: str, form: str = "") -> Family:
+    """Look up an architecture's family. Only a confident one can have the sentence form."""
+    family = FAMILIES[arch.removeprefix("confident_")]
+    if form == SENTENCES and arch.startswith("confident_") and family.sentence_form:
+        return family.sentence_form
+    return family
+
+
+def family_of(config: ModelConfig) -> Family:
+    return family_named(config.arch, config.form)
 
 
 def build(config: ModelConfig, pretrained: Any = None) -> Network:
     """Without `pretrained`, that part is built from the configuration and must then be loaded."""
     if config.backbone and pretrained is None:
         pretrained = backbone.rebuild(config.backbone)
-    return FAMILIES[config.family].network(config, pretrained)
+    return family_of(config).network(config, pretrained)
 
 
 def codec_for(config: ModelConfig, words: Codec, pieces: Pieces | None) -> Codec:
-    kind = FAMILIES[config.family].codec
+    kind = family_of(config).codec
     if kind is None:
         return words
     assert pieces is not None

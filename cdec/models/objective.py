@@ -16,6 +16,7 @@ from cdec.models.confidence import TINY, precise
 from cdec.models.pointer_generator import Memory, PointerGenerator, rnn_step
 from cdec.models.recurrent import rnn_run
 from cdec.models.sampling import Independent, KeepAll, KeepRule, Sampler, WithoutReplacement
+from cdec.models.sentences.skipping import PhraseRule
 from cdec.models.walk import Walk, walk
 from cdec.text.vocabulary import PAD, UNK
 
@@ -30,6 +31,7 @@ class Variational:
     samples: int = 4  # K
     score_weight: float = 0.25  # λ
     without_replacement: bool = False
+    phrases: PhraseRule = field(default_factory=PhraseRule)  # the sentence form reads only this
 
 
 class Loss(NamedTuple):

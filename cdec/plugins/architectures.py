@@ -10,9 +10,11 @@ from fairseq.models import BaseFairseqModel, register_model
 from cdec import training_flags as flags
 from cdec.errors import CdecError
 from cdec.models import backbone
-from cdec.models.config import ModelConfig
-from cdec.models.families import Network, build, codec_for
+from cdec.models.config import FORMS, PAPER, SENTENCES, ModelConfig
+from cdec.models.families import Network, build, codec_for, family_of
 from cdec.models.pointer_generator import PointerGenerator
+from cdec.models.sentences.fitting import MOST_PAIRS
+from cdec.models.sentences.network import SentenceGenerator
 from cdec.models.seq2seq import Seq2Seq
 from cdec.store.folder import load_model
 from cdec.store.initialising import load_vectors, transfer
@@ -29,7 +31,7 @@ class PointerGeneratorConfig(flags.ModelFlags, FairseqDataclass):
 
 
 @dataclass
-class ConfidentConfig(flags.AblationFlags, PointerGeneratorConfig):
+class ConfidentConfig(flags.FormFlags, flags.AblationFlags, PointerGeneratorConfig):
     pass
 
 
@@ -58,7 +60,9 @@ class ConfidentSeq2SeqConfig(flags.AblationFlags, Seq2SeqConfig):
     pass
 
 
-class Holder(BaseFairseqModel):
+class FairseqModel(BaseFairseqModel):
+    """Holds a network and its codec. Each architecture is a subclass that sets `arch`."""
+
     arch: str
 
     def __init__(self, network: Network, codec: Codec) -> None:
@@ -67,7 +71,7 @@ class Holder(BaseFairseqModel):
         self.updates = 0
 
     @classmethod
-    def build_model(cls, cfg: Any, task: Any) -> "Holder":
+    def build_model(cls, cfg: Any, task: Any) -> "FairseqModel":
         config, words = _config(cls.arch, cfg, task.corpus.codec), task.corpus.codec
         earlier = load_model(Path(task.start_from)) if task.start_from else None
         if earlier and earlier.model.config.family != config.family:
@@ -75,18 +79,23 @@ class Holder(BaseFairseqModel):
                 f"{task.start_from}: is a {earlier.model.config.arch}, whose weights do not fit "
                 f"{cls.arch}; give its own --arch"
             )
-        module = pieces = None
+        if earlier and earlier.model.config.form != config.form:
+            raise CdecError(
+                f"{task.start_from}: has --form {earlier.model.config.form}, whose weights do not "
+                f"fit {cls.arch} with --form {config.form}; give its own --arch and --form"
+            )
+        family, module, pieces = family_of(config), None, None
         if earlier and isinstance(earlier.codec, ReadsPieces):
             stored = earlier.model.config.backbone or {}
-            if config.family in flags.TRANSFORMERS:
+            if family.transformer:
                 stored = backbone.with_dropout(stored, cfg.dropout)
             config = replace(config, backbone=stored)
             pieces = earlier.codec.pieces
-        elif config.family in flags.PRETRAINED:
-            name = cfg.pretrained or flags.PRETRAINED[config.family]
+        elif family.shape:
+            name = cfg.pretrained or family.pretrained
             layers = cfg.encoder_layers, getattr(cfg, "decoder_layers", 0)
-            dropout = None if config.family == "bert_to_rnn" else cfg.dropout
-            module, pieces, _ = fetched = backbone.fetch(name, config.family, layers, dropout)
+            dropout = cfg.dropout if family.transformer else None
+            module, pieces, _ = fetched = backbone.fetch(name, family.shape, layers, dropout)
             config = replace(config, backbone=backbone.describe(name, fetched))
         network = build(config, module)
         if isinstance(network, Seq2Seq) and pieces:
@@ -98,11 +107,20 @@ class Holder(BaseFairseqModel):
             load_vectors(fresh, Path(cfg.encoder_embed_path))
         if earlier:
             transfer(earlier, fresh)
+        if isinstance(network, SentenceGenerator) and not task.restoring:
+            network.learn_corpus(task.sample_pairs(MOST_PAIRS), words.words.symbols)
         return cls(network.train(), fresh.codec)
 
     def forward(self, loss: Any, *arguments: Any) -> Any:
         """Losses run inside this call, because data-parallel wrappers watch it."""
         return loss(self.network, *arguments)
+
+    def upgrade_state_dict_named(self, state_dict: dict[str, Any], name: str) -> None:
+        """A BERT-to-BERT of cdec 0.1 has no pointer, though its stored flags do not say so."""
+        network = self.network
+        if isinstance(network, Seq2Seq) and "network.pointer.gate.weight" not in state_dict:
+            network.pointer, network.config = None, replace(network.config, copies_pieces=False)
+        super().upgrade_state_dict_named(state_dict, name)
 
     def set_num_updates(self, num_updates: int) -> None:
         self.updates = num_updates
@@ -117,31 +135,37 @@ for _arch, _flags in {
     "seq2seq": Seq2SeqConfig,
     "confident_seq2seq": ConfidentSeq2SeqConfig,
 }.items():
-    register_model(_arch, dataclass=_flags)(type(_arch, (Holder,), {"arch": _arch}))
+    register_model(_arch, dataclass=_flags)(type(_arch, (FairseqModel,), {"arch": _arch}))
 
 
 def _config(arch: str, cfg: Any, codec: Codec) -> ModelConfig:
+    """Describe the model that the flags ask for. `cfg` has only the flags of this `arch`."""
     confident = flags.is_confident(arch)
     config = ModelConfig(
         words=len(codec.words),
         writable=codec.writable,
         fields=len(codec.fields),
+        width=getattr(cfg, "encoder_embed_dim", ModelConfig.width),
         dropout=cfg.dropout,
+        word_dropout=getattr(cfg, "word_dropout", 0.0),
+        linearised=getattr(cfg, "linearise", False),
         confident=confident,
         base_lm=confident and not cfg.no_base_lm,
         calibrated=confident and not cfg.no_calibration,
-        family=flags.family(arch),
+        family=arch.removeprefix("confident_"),
+        form=getattr(cfg, "form", PAPER),
     )
-    if config.family not in flags.TRANSFORMERS:
-        config = replace(config, width=cfg.encoder_embed_dim)
-    if config.family in ("pointer_generator", "bert_to_rnn"):
-        config = replace(config, word_dropout=cfg.word_dropout, linearised=cfg.linearise)
-    if config.family == "bert_to_rnn" and cfg.no_copy:
-        if codec.subwords is None:
-            raise CdecError("--no-copy can write no rare word; preprocess with --bpe sentencepiece")
-        config = replace(config, copies=False)
-    if config.family == "bert_to_bert":
-        config = replace(config, copies_pieces=not cfg.no_copy)
+    if hasattr(cfg, "no_copy"):
+        if family_of(config).transformer:
+            config = replace(config, copies_pieces=not cfg.no_copy)
+        else:
+            config = replace(config, copies=not cfg.no_copy)
+    if not config.copies and codec.subwords is None:
+        raise CdecError("--no-copy can write no rare word; preprocess with --bpe sentencepiece")
+    if config.form not in FORMS:
+        raise CdecError(f"--form is {config.form}; it must be {' or '.join(FORMS)}")
+    if config.form == SENTENCES and not (config.base_lm and config.calibrated and config.copies):
+        raise CdecError("--no-base-lm, --no-calibration and --no-copy need --form paper")
     if config.width < 2:
         raise CdecError(f"--encoder-embed-dim is {config.width}; it must be at least 2")
     if not (0 <= config.dropout < 1 and 0 <= config.word_dropout < 1):

@@ -1,7 +1,7 @@
 """The registered criteria: plain likelihood, Eq. 11 and Eq. 19."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from fairseq.criterions import FairseqCriterion, register_criterion
@@ -10,10 +10,11 @@ from fairseq.logging import metrics
 from torch import Tensor
 
 from cdec.errors import CdecError
-from cdec.models.families import FAMILIES
+from cdec.models.families import family_of
 from cdec.models.objective import Loss, Variational
 from cdec.models.sampling import KeepRule
-from cdec.training_flags import VariationalFlags
+from cdec.models.sentences.skipping import PhraseRule
+from cdec.training_flags import PhraseFlags, VariationalFlags
 
 Sample = dict[str, Any]
 
@@ -24,14 +25,14 @@ class NoFlags(FairseqDataclass):
 
 
 @dataclass
-class VariationalConfig(VariationalFlags, FairseqDataclass):
+class VariationalConfig(PhraseFlags, VariationalFlags, FairseqDataclass):
     pass
 
 
 @register_criterion("cdec_likelihood", dataclass=NoFlags)
 class Likelihood(FairseqCriterion):
     def loss(self, model: Any, source: Tensor, target: Tensor) -> Loss:
-        loss: Loss = model(FAMILIES[model.network.config.family].likelihood, source, target)
+        loss: Loss = model(family_of(model.network.config).likelihood, source, target)
         return loss
 
     def forward(
@@ -66,7 +67,7 @@ class Joint(Likelihood):
 
     def loss(self, model: Any, source: Tensor, target: Tensor) -> Loss:
         config = model.network.config
-        if (confident := FAMILIES[config.family].confident) is None:
+        if (confident := family_of(config).confident) is None:
             raise CdecError(f"{config.arch} has no confidence; use --criterion cdec_likelihood")
         variational = self.variational if model.updates >= self.after else None
         loss: Loss = model(confident, source, target, variational)
@@ -83,6 +84,11 @@ class VariationalBayes(Joint):
             "--num-samples must be at least 1": cfg.num_samples >= 1,
             "--score-lambda must be at least 0": 0 <= cfg.score_lambda < math.inf,
             "--sampler must be independent or gumbel": cfg.sampler in ("independent", "gumbel"),
+            "--skip must be phrases, words or nothing": cfg.skip in ("phrases", "words", "nothing"),
+            "--skip-below must be above 0": 0 < cfg.skip_below < math.inf,
+            "--skip-sharpness must be above 0": 0 < cfg.skip_sharpness < math.inf,
+            "--placeholder-below must be from 0 to 1": 0 <= cfg.placeholder_below <= 1,
+            "--field-dropout must be at least 0 and under 1": 0 <= cfg.field_dropout < 1,
         }
         for message, holds in rules.items():
             if not holds:
@@ -94,4 +100,5 @@ class VariationalBayes(Joint):
                 cfg.num_samples,
                 cfg.score_lambda,
                 without_replacement=cfg.sampler == "gumbel",
+                phrases=PhraseRule(**{f.name: getattr(cfg, f.name) for f in fields(PhraseRule)}),
             )

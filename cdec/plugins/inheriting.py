@@ -6,6 +6,7 @@ from typing import Any
 
 from cdec.corpus.folder import Corpus
 from cdec.errors import CdecError
+from cdec.models.families import family_named
 from cdec.store.checkpoint import load_checkpoint
 from cdec.store.folder import load_model
 from cdec.store.trained import Trained
@@ -59,6 +60,8 @@ def check_same_model(
         wanted["--arch"] = args.arch, config.arch
         wanted["--linearise"] = args.linearise, config.linearised
         if config.confident and args.arch == config.arch:
+            if family_named(config.arch).sentence_form:
+                wanted["--form"] = args.form, config.form
             wanted["--no-base-lm"] = args.no_base_lm, not config.base_lm
             wanted["--no-calibration"] = args.no_calibration, not config.calibrated
     for flag, (asked, stored) in wanted.items():

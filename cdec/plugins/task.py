@@ -15,7 +15,7 @@ from fairseq.optim.amp_optimizer import AMPOptimizer
 from fairseq.tasks import FairseqTask, register_task
 from omegaconf import II, MISSING
 
-from cdec.corpus.folder import Corpus
+from cdec.corpus.folder import Corpus, Integers
 from cdec.corpus.recoding import Recoded
 from cdec.errors import CdecError
 from cdec.metrics import scoring
@@ -30,6 +30,7 @@ from cdec.search.settings import Settings
 from cdec.store.checkpoint import checkpoint_entry, load_checkpoint
 from cdec.store.folder import save_folder
 from cdec.store.trained import Trained
+from cdec.text.codec import Codec
 from cdec.training_flags import TaskFlags
 
 _STATISTICS = [f"_cdec_{column}" for column in range(scoring.COLUMNS)]
@@ -38,7 +39,7 @@ _STATISTICS = [f"_cdec_{column}" for column in range(scoring.COLUMNS)]
 @dataclass
 class CdecConfig(TaskFlags, FairseqDataclass):
     data: str = field(default=MISSING, metadata={"help": "a folder that cdec-preprocess made"})
-    threshold: float = field(default=0.0, metadata={"help": "delete words with less confidence"})
+    threshold: float = field(default=0.0, metadata={"help": "the least confidence of a word"})
     autocast_bf16: bool = field(default=False, metadata={"help": "what cdec-train's --bf16 sets"})
     start_from: str = field(default="", metadata={"help": "a model to fine-tune, of any corpus"})
     # Without this, a resumed run sees other batches than an uninterrupted one.
@@ -78,10 +79,20 @@ class CdecTask(FairseqTask):
         generating = task_cfg is not None  # only fairseq-generate passes it
         training = split == self.cfg.train_subset and not generating
         limit = None if training or generating else max(1, self.cfg.valid_records)
-        stored, codec = self.corpus.split(split), self._codec
+        self.datasets[split] = self._dataset(split, self._codec, training, limit)
+
+    def sample_pairs(self, most: int) -> list[tuple[Integers, Integers]]:
+        """Return evenly spaced training pairs, in the ids of the corpus's own words."""
+        dataset = self._dataset(self.cfg.train_subset, self.corpus.codec, training=True)
+        return [dataset[i][1:] for i in range(0, len(dataset), -(-len(dataset) // most))]
+
+    def _dataset(
+        self, split: str, codec: Codec, training: bool, limit: int | None = None
+    ) -> RecordDataset:
+        stored = self.corpus.split(split)
         pairs = self._learned().pairs if training and self.cfg.faithful else None
         ids = Recoded(stored, codec, pairs) if pairs or codec is not self.corpus.codec else stored
-        self.datasets[split] = RecordDataset(ids, training, limit)
+        return RecordDataset(ids, training, limit)
 
     def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Any:
         self.restoring = from_checkpoint

@@ -5,6 +5,7 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ from fairseq_cli import train as fairseq_train
 from cdec.corpus.folder import Corpus
 from cdec.errors import CdecError
 from cdec.models.backbone import model_type
+from cdec.models.config import PAPER, SENTENCES
+from cdec.models.families import family_named
 from cdec.plugins import inheriting, recipe
 from cdec.plugins.dataset import RecordDataset
 from cdec.plugins.learning import learn
@@ -27,7 +30,14 @@ from cdec.plugins.validation import tune_length, tune_reward
 from cdec.store.checkpoint import checkpoint_entry, lasting_flags, load_checkpoint
 from cdec.store.initialising import vector_width
 from cdec.store.trained import Trained
-from cdec.training_flags import ARCHITECTURES, PRETRAINED, RECOMMENDED, TRANSFORMERS, family
+from cdec.training_flags import (
+    ARCHITECTURES,
+    PAPER_FLAGS,
+    PAPER_ONLY_FLAGS,
+    RECOMMENDED,
+    PhraseFlags,
+    is_confident,
+)
 from cdec.tuning import tune_process
 
 logger = logging.getLogger(__name__)
@@ -97,12 +107,13 @@ def train(arch: str | None, argv: Sequence[str]) -> None:
         torch.distributed.destroy_process_group()
     if args.distributed_rank == 0 and best_beside(last).exists():
         # A Transformer validates greedily, to save time; that says little about a beam's lengths.
-        greedy = family(arch) in TRANSFORMERS and args.valid_beam == 1
+        greedy = family_named(arch).transformer and args.valid_beam == 1
         if not (args.disable_validation or greedy):
             _tune_length(best_beside(last), corpus, args)
         folder = export(last)  # again, in case a run was killed between its last two writes
+        flag = "--faithful" if args.faithful or not is_confident(arch) else "--threshold 0.125"
         advice = "" if args.faithful else f" (for the best text, train with {RECOMMENDED})"
-        logger.info("done; next: cdec-generate --path %s --input FILE --faithful%s", folder, advice)
+        logger.info("done; next: cdec-generate --path %s --input FILE %s%s", folder, flag, advice)
 
 
 def _pairs(corpus: Corpus, args: argparse.Namespace) -> int:
@@ -181,6 +192,7 @@ def _parse(
     values = recipe.defaults(
         _pairs(corpus, given),
         arch,
+        _form(arch, argv, given, earlier),
         given.batch_size,
         given.update_freq[-1] * processes,
         _model_type(arch, given, earlier),
@@ -206,9 +218,9 @@ def _parse(
     if given.log_interval != CommonConfig.log_interval:
         values["log_format"] = "simple"
     if earlier:
-        config = earlier.model.config
+        config, transformer = earlier.model.config, family_named(arch).transformer
         values |= {"encoder_embed_dim": config.width, "linearise": config.linearised}
-        values["no_copy"] = not config.copies
+        values["no_copy"] = not (config.copies_pieces if transformer else config.copies)
         values |= inheriting.backbone_flags(earlier)
     elif given.encoder_embed_path:
         values["encoder_embed_dim"] = vector_width(Path(given.encoder_embed_path))
@@ -220,12 +232,27 @@ def _parse(
     return args
 
 
+def _form(arch: str, argv: list[str], given: argparse.Namespace, earlier: Trained | None) -> str:
+    """The form that was asked for; else the earlier model's; else the one that the flags imply."""
+    named = {argument.partition("=")[0] for argument in argv}
+    if "--form" in named:
+        form = str(given.form)
+    elif earlier:
+        form = earlier.model.config.form
+    else:
+        form = PAPER if named & PAPER_FLAGS or not family_named(arch).sentence_form else SENTENCES
+    sentence_flags = {f"--{flag.name.replace('_', '-')}" for flag in fields(PhraseFlags)}
+    if unread := named & (PAPER_ONLY_FLAGS if form == SENTENCES else sentence_flags):
+        raise CdecError(f"{min(unread)} has no effect with --form {form}; leave it out")
+    return form
+
+
 def _model_type(arch: str, given: argparse.Namespace, earlier: Trained | None) -> str:
     if earlier and earlier.model.config.backbone:
         return str(earlier.model.config.backbone["config"]["model_type"])
-    if earlier or family(arch) not in TRANSFORMERS:
+    if earlier or not family_named(arch).transformer:
         return ""
-    return model_type(given.pretrained or PRETRAINED[family(arch)])
+    return model_type(given.pretrained or family_named(arch).pretrained)
 
 
 def _set_devices(args: argparse.Namespace) -> None:

@@ -7,6 +7,7 @@ from cdec.faithful.trained import faithful_writer
 from cdec.metrics import scoring
 from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.significance import Floats
+from cdec.models.config import SENTENCES
 from cdec.records import Record
 from cdec.search.settings import Settings
 from cdec.store.trained import Trained
@@ -37,7 +38,9 @@ def tune_length(trained: Trained, records: Sequence[Record], beam: int, mean_len
     and the shortest length then keeps it from stopping after the name.
     """
     model, start = trained.model, trained.model.config
-    if start.confident:
+    if start.form == SENTENCES:
+        choices = [(lenpen, 1) for lenpen in (0.5, 1.0)]
+    elif start.confident:
         shortest = max(1, round(_SHORTEST_SHARE * mean_length))
         choices = [(1.0, 1), *((lenpen, shortest) for lenpen in (1.0, 0.5, 0.0))]
     else:

@@ -1,5 +1,6 @@
 """Read the words of a `jsonl` line, whether `cdec-generate` or `cdec-audit` wrote it."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -21,6 +22,12 @@ def is_audit(line: Mapping[str, Any]) -> bool:
 def has_words(line: Mapping[str, Any]) -> bool:
     """Whether a line from a user's file has the tokens that `words_of` needs."""
     tokens, measure = line.get("tokens"), "support" if is_audit(line) else "confidence"
+    choices = line.get("by_threshold", [])
+    if not isinstance(choices, list) or not all(
+        isinstance(choice, dict) and isinstance(choice.get("text"), str) and has_words(choice)
+        for choice in choices
+    ):
+        return False
     return isinstance(tokens, list) and all(
         isinstance(token, dict)
         and isinstance(token.get("token"), str)
@@ -53,8 +60,27 @@ def words_of(line: Mapping[str, Any]) -> list[MarkedWord]:
     return [MarkedWord(w, s, t["confidence"], bool(t.get("deleted")), t) for w, s, t in words]
 
 
+def choice_at(line: Mapping[str, Any], threshold: float) -> Mapping[str, Any] | None:
+    """Return the first of a line's `by_threshold` texts that has no word under `threshold`."""
+    for choice in line["by_threshold"]:
+        if all(token["confidence"] >= threshold for token in choice["tokens"]):
+            return dict(choice)
+    return None
+
+
+def words_lost(line: Mapping[str, Any], threshold: float) -> int:
+    """Count the words of the text at threshold 0 that the text at `threshold` lacks."""
+    if "by_threshold" not in line:
+        return sum(word.value < threshold for word in words_of(line))
+    choices = (choice_at(line, t) or {"tokens": []} for t in (0, threshold))
+    before, after = (Counter(token["token"] for token in choice["tokens"]) for choice in choices)
+    return (before - after).total()
+
+
 def text_at(line: Mapping[str, Any], threshold: float) -> str:
-    """Rebuild the text from the words whose confidence is at least `threshold`."""
+    """Return the text that `cdec-generate` prints at `threshold`, whichever made the line."""
+    if "by_threshold" in line:
+        return str((choice_at(line, threshold) or {"text": ""})["text"])
     words = words_of(line)
     kept = [i for i, word in enumerate(words) if word.value >= threshold]
     if kept == [i for i, word in enumerate(words) if not word.token.get("deleted")]:

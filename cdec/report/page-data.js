@@ -9,12 +9,20 @@ const readWord = ([text, flags, value, field, index, evidence, attention, base, 
   marked: Boolean(flags & 2),
 });
 
-function readText([faithfulness, evidence, cells, notes]) {
+const weakest = (words) => words.reduce((low, word) => Math.min(low, word.value), words.length ? UNIT : 0);
+
+// A model that keeps sentences whole has a text for each threshold. Such a text goes whole or not at all.
+function readChoice(cells) {
+  const words = cells.map(readWord);
+  return words.map((word) => ({ ...word, sentence: weakest(words) }));
+}
+
+function readText([faithfulness, evidence, cells, notes, choices]) {
   const words = cells.map(readWord);
   const audit = faithfulness !== null;
   // A generated text is as good as its weakest word, and an empty one is the worst.
-  const weakest = words.reduce((low, word) => Math.min(low, word.value), words.length ? UNIT : 0);
-  return { words, evidence, notes, audit, score: audit ? faithfulness : weakest };
+  const score = audit ? faithfulness : weakest(words);
+  return { words, evidence, notes, audit, score, choices: choices.map(readChoice) };
 }
 
 function readRow(line) {
@@ -24,7 +32,23 @@ function readRow(line) {
 
 const rows = document.getElementById("rows").textContent.split("\n").filter(Boolean).map(readRow);
 
+// Gives each text the words that cdec-generate prints at this threshold; says if any text changed.
+function chooseTexts(threshold) {
+  let changed = false;
+  for (const row of rows) {
+    for (const text of row.texts.filter(({ choices }) => choices.length)) {
+      const words = text.choices.find((choice) => weakest(choice) >= threshold) ?? text.choices.at(-1);
+      if (words === text.words) continue;
+      Object.assign(text, { words, score: weakest(words) });
+      row.searchable = null;
+      changed = true;
+    }
+  }
+  return changed;
+}
+
 function isMarked(word, threshold) {
+  if (word.sentence !== undefined) return word.sentence < threshold;
   return threshold === settings.threshold ? word.marked : word.value < threshold;
 }
 

@@ -74,8 +74,10 @@ function setThreshold(threshold) {
   byId("reset").disabled = threshold === settings.threshold;
   [...byId("histogram").children].forEach((bar, i) =>
     bar.classList.toggle("under", ((i + 0.5) * UNIT) / BINS < threshold));
+  const changed = chooseTexts(threshold);
   drawSummary();
-  if (view.onlyMarked) choose({});
+  if (view.onlyMarked || (changed && view.query)) choose({});
+  else if (changed) drawPage();
   else markWords(records, threshold);
 }
 

@@ -67,9 +67,14 @@ def _text(line: Mapping[str, Any], fields: Sequence[ShownField]) -> list[object]
     return [
         _share(line["faithfulness"]) if is_audit(line) else None,
         _names(line.get("evidence")),
-        [_word(word, source_field(fields, word)) for word in words_of(line)],
+        _words(line, fields),
         _notes(line),
+        [_words(choice, fields) for choice in line.get("by_threshold", ())],
     ]
+
+
+def _words(line: Mapping[str, Any], fields: Sequence[ShownField]) -> list[object]:
+    return [_word(word, source_field(fields, word)) for word in words_of(line)]
 
 
 def _notes(line: Mapping[str, Any]) -> list[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""What each threshold would score. It deletes words after the search, so one run tells all."""
+"""What each threshold would score. One run's `jsonl` tells what every threshold would print."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 
 from cdec.metrics.scoring import Scorer, summary
 from cdec.records import Record
-from cdec.report.lines import text_at, words_of
+from cdec.report.lines import text_at, words_lost
 
 
 def sweep(
@@ -18,27 +18,26 @@ def sweep(
     Each record needs a reference, and `scorer` must be new.
     """
     scored = total = 0
-    chosen, deleted = [], []  # (records, thresholds): the scorer's row, and the words lost
+    # Each is (records, thresholds): the scorer's row, the words lost, and whether the text moved.
+    chosen, deleted, changed = [], [], []
     for record, line in rows:
-        words = words_of(line)
-        losses = [sum(word.value < threshold for word in words) for threshold in thresholds]
+        texts, start = [text_at(line, threshold) for threshold in thresholds], text_at(line, 0)
         # Most thresholds leave a text as the last one did, and scoring is the slow part.
-        row_of: dict[int, int] = {}
-        for threshold, lost in zip(thresholds, losses, strict=True):
-            if lost not in row_of:
-                scorer.add(record, text_at(line, threshold))
-                row_of[lost] = scored
-                scored += 1
-        chosen.append([row_of[lost] for lost in losses])
-        deleted.append(losses)
-        total += len(words)
+        row_of: dict[str, int] = {}
+        for text in dict.fromkeys(texts):
+            scorer.add(record, text)
+            row_of[text] = scored
+            scored += 1
+        chosen.append([row_of[text] for text in texts])
+        deleted.append([words_lost(line, threshold) for threshold in thresholds])
+        changed.append([text != start for text in texts])
+        total += len((line.get("by_threshold") or [line])[0]["tokens"])
     statistics = scorer.statistics()
+    columns = np.transpose(chosen), np.transpose(deleted), np.transpose(changed)
     return [
         {"threshold": threshold}
         | summary(statistics[indices])
         | {"words_deleted": 100 * int(lost.sum()) / max(total, 1)}
-        | {"texts_changed": 100 * float((lost > 0).mean())}
-        for threshold, indices, lost in zip(
-            thresholds, np.transpose(chosen), np.transpose(deleted), strict=True
-        )
+        | {"texts_changed": 100 * float(moved.mean())}
+        for threshold, indices, lost, moved in zip(thresholds, *columns, strict=True)
     ]

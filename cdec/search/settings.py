@@ -12,6 +12,7 @@ _FRACTIONAL = ("threshold", "lenpen", "max_len_a")
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     threshold: float = 0.0
+    every_threshold: bool = False  # also find the texts that other thresholds would give
     faithful: bool = False
     beam: int = 8
     nbest: int = 1

@@ -63,12 +63,15 @@ def transfer(old: Trained, new: Trained) -> None:
     """Copy what the two share. Words and fields are matched by name; new ones start at random."""
     words, fields = (old.codec.words, new.codec.words), (old.codec.fields, new.codec.fields)
     vocabularies = dict.fromkeys(["embedding.weight", "output.weight", "output.bias"], words)
+    vocabularies |= dict.fromkeys(["word_bias", "symbols.word_bias"], words)
     vocabularies |= dict.fromkeys(["encoder.fields.weight", "fields.weight"], fields)
     weights = old.model.state_dict()
     for name, weight in new.model.state_dict().items():
         if name in vocabularies and name in weights:
             _copy_rows(weights[name], weight, *vocabularies[name])
-        elif name in weights:
+        elif name.startswith("symbols.slot"):  # two rows for each of the first fields
+            _copy_rows(weights[name].unflatten(0, (-1, 2)), weight.unflatten(0, (-1, 2)), *fields)
+        elif name in weights and not name.startswith("cues."):  # those are the new corpus's
             weight.copy_(weights[name])
     fresh = [len(after.ids.keys() - before.ids.keys()) for before, after in (words, fields)]
     if any(fresh):

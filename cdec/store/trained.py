@@ -14,7 +14,7 @@ from cdec.text.codec import Codec, digest
 from cdec.text.piece_codec import ReadsPieces
 from cdec.text.pieces import Pieces
 
-FORMAT, VERSION = "cdec-model", 2
+FORMAT, VERSION = "cdec-model", 3
 _TOKENIZER, _EVIDENCE = "tokenizer.json", "evidence.json"
 ATTACHMENTS = (_TOKENIZER, _EVIDENCE)
 

@@ -1,15 +1,16 @@
 """A trained model as a writer: batching, the search, and the way back to text."""
 
+import math
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import torch
 
 from cdec.models.batching import pad
 from cdec.models.confidence import TINY
-from cdec.models.families import FAMILIES
-from cdec.models.step import Decoding
+from cdec.models.families import family_of
 from cdec.records import Record
 from cdec.results import Generation, Token
 from cdec.search.beam import Hypothesis, beam_search
@@ -19,6 +20,7 @@ from cdec.text.codec import COPY, Codec, EncodedRecord
 from cdec.text.piece_codec import WritesPieces
 from cdec.text.realising import Emitted, realise
 from cdec.text.vocabulary import UNK
+from cdec.writers.threshold import choose, search_levels
 from cdec.writers.writer import Request
 
 _UNITS_A_RECORD = 256  # a batch of longer records holds fewer of them
@@ -35,21 +37,46 @@ class ModelWriter:
             settings = replace(settings, lenpen=lenpen)
         self.trained, self.settings = trained, settings
         self.cut = self.empty = 0  # the records so far that were too long, and that had no words
+        self.unsure = 0  # those for which no sentence reached the threshold
 
-    def write(self, requests: Sequence[Request]) -> list[Iterator[Generation]]:
+    def write(self, requests: Sequence[Request]) -> Sequence[Iterable[Generation]]:
         sources = [self.trained.codec.encode_record(request.record) for request in requests]
         self.cut += sum(source.cut for source in sources)
         self.empty += sum(not source.units for source in sources)
+        if self.settings.faithful:  # its constraints apply the threshold
+            return self._candidates(sources)
+        if family_of(self.trained.model.config).bars_words:
+            return self._whole_sentences(sources)
+        return self._candidates(sources, delete_below=self.settings.threshold)
+
+    def _whole_sentences(self, sources: list[EncodedRecord]) -> list[list[Generation]]:
+        def search(numbers: list[int], floor: float) -> list[list[Generation]]:
+            return list(map(list, self._candidates([sources[i] for i in numbers], floor)))
+
+        threshold, every = self.settings.threshold, self.settings.every_threshold
+        results = []
+        for choices in search_levels(search, len(sources), 1.0 if every else threshold):
+            texts = choose(choices, threshold)
+            self.unsure += any(token.deleted for text in texts for token in text.tokens)
+            if texts and every:
+                texts[0] = replace(texts[0], _by_threshold=tuple(found[0] for found in choices))
+            results.append(texts)
+        return results
+
+    def _candidates(
+        self, sources: list[EncodedRecord], floor: float = 0.0, delete_below: float = 0.0
+    ) -> list[Iterator[Generation]]:
         found: list[list[Hypothesis]] = [[] for _ in sources]
         for batch in _batches(sources, self.settings, self.trained.codec):
-            hypotheses = _search(self.trained, [sources[i] for i in batch], self.settings)
+            hypotheses = _search(self.trained, [sources[i] for i in batch], self.settings, floor)
             for i, best in zip(batch, hypotheses, strict=True):
                 found[i] = best
-        return [self._realised(*pair) for pair in zip(sources, found, strict=True)]
+        return [self._realised(*pair, delete_below) for pair in zip(sources, found, strict=True)]
 
-    def _realised(self, source: EncodedRecord, found: list[Hypothesis]) -> Iterator[Generation]:
+    def _realised(
+        self, source: EncodedRecord, found: list[Hypothesis], threshold: float
+    ) -> Iterator[Generation]:
         codec = self.trained.codec
-        threshold = 0 if self.settings.faithful else self.settings.threshold
         for score, output, end in found:
             units = codec.decode([emitted.id for emitted in output], source)
             text, tokens = realise(codec, source, units, output, threshold)
@@ -72,7 +99,7 @@ def _batches(
 
 @torch.inference_mode()
 def _search(
-    trained: Trained, sources: list[EncodedRecord], settings: Settings
+    trained: Trained, sources: list[EncodedRecord], settings: Settings, floor: float
 ) -> list[list[Hypothesis]]:
     codec, longest = trained.codec, settings.max_len_b
     if longest is None:
@@ -85,7 +112,8 @@ def _search(
         most = int(settings.max_len_a * len(source.units)) + longest
         limits.append((shortest, min(most, codec.most_ids)))
     ids = pad([source.ids for source in sources]).to(trained.device)
-    decoding = _start(trained, ids, settings.calibrated)
+    start = partial(family_of(trained.model.config).decoding, trained.model, ids)
+    decoding = start(settings.calibrated, floor) if floor else start(settings.calibrated)
     doubled = None
     if (
         not settings.allow_doubles
@@ -101,11 +129,10 @@ def _search(
 
         constraints = constrain(trained, sources, settings.threshold)
     lengths = torch.tensor(limits, device=ids.device)
-    return beam_search(decoding, lengths, settings, doubled, constraints)
-
-
-def _start(trained: Trained, ids: torch.Tensor, calibrated: bool = True) -> Decoding:
-    return FAMILIES[trained.model.config.family].decoding(trained.model, ids, calibrated)
+    found = beam_search(decoding, lengths, settings, doubled, constraints)
+    if floor:  # where every word is barred, the search stops in mid-sentence
+        return [[h for h in own if h.end_log_probability > math.log(TINY) + 1] for own in found]
+    return found
 
 
 @torch.inference_mode()
@@ -118,7 +145,8 @@ def force(
     words = list(map(codec.tokeniser.split_like, texts, map(codec.present, sources)))
     units, ids_of = zip(*map(codec.forced, words, sources), strict=True)
     targets = pad(ids_of).to(trained.device)  # (B, T)
-    decoding = _start(trained, pad([s.ids for s in sources]).to(trained.device))
+    read = pad([source.ids for source in sources]).to(trained.device)
+    decoding = family_of(trained.model.config).decoding(trained.model, read)
     steps = []
     for ids in targets.split(1, 1):
         weights = decoding.weights()[:, 0]

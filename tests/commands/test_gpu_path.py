@@ -34,7 +34,7 @@ def reporting(*args, **options):
     return walk(*args, **options)
 objective.walk = reporting
 """
-    flags = ["--cpu", "--bf16", "--max-update", 1, "--variational-after", 0]
+    flags = ["--cpu", "--bf16", "--max-update", 1, "--form", "paper"]
     assert "cache False" in train("run", *flags, before=report)
 
 

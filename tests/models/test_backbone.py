@@ -8,10 +8,11 @@ import transformers
 
 from cdec.errors import CdecError
 from cdec.models import backbone
+from cdec.models.families import FAMILIES
 
 
 def fetch(name, family="seq2seq"):
-    return backbone.fetch(str(name), family, (0, 0), 0)
+    return backbone.fetch(str(name), FAMILIES[family].shape, (0, 0), 0)
 
 
 @pytest.mark.parametrize(

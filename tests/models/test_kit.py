@@ -10,7 +10,7 @@ from cdec.faithful.trained import faithful_writer
 from cdec.models import backbone
 from cdec.models.batching import pad
 from cdec.models.config import ModelConfig
-from cdec.models.families import FAMILIES, build, codec_for
+from cdec.models.families import build, codec_for, family_named, family_of
 from cdec.models.objective import Variational
 from cdec.records import ReadOptions, Record
 from cdec.search.settings import Settings
@@ -21,33 +21,40 @@ from cdec.writers.writer import generate
 from tests.models import toy
 
 SYSTEMS = [
-    *((arch, None) for arch in flags.ARCHITECTURES if flags.family(arch) not in flags.PRETRAINED),
+    *((arch, None) for arch in flags.ARCHITECTURES if not family_named(arch).pretrained),
     *((arch, "bert") for arch in ("confident_bert_to_rnn", "bert_to_bert")),
     *((arch, kind) for arch in ("seq2seq", "confident_seq2seq") for kind in ("t5", "bart")),
     ("seq2seq", "byt5"),
+    ("bert_to_bert", "bert", "copying"),
+    ("confident_pointer_generator", None, "sentences"),
+    ("confident_bert_to_rnn", "bert", "sentences"),
 ]
 RECORDS = [Record(i, tuple(table.items()), (text,)) for i, (table, text) in enumerate(toy.PAIRS)]
 
 
 @pytest.fixture(params=SYSTEMS, ids=lambda system: "-".join(filter(None, system)))
 def trained(request, checkpoints):
-    arch, kind = request.param
+    arch, kind, *options = request.param
     torch.manual_seed(0)
     words, confident = toy.CODEC, flags.is_confident(arch)
     config = ModelConfig(
         *(len(words.words), words.writable, len(words.fields), 24, 0.0),
         **dict.fromkeys(["confident", "base_lm", "calibrated"], confident),
-        family=flags.family(arch),
+        family=arch.removeprefix("confident_"),
+        form="sentences" if "sentences" in options else "paper",
+        copies_pieces="copying" in options,
     )
     module = pieces = None
     if kind:
         module, pieces, _ = fetched = backbone.fetch(
-            str(checkpoints / kind), config.family, (0, 0), 0
+            str(checkpoints / kind), family_of(config).shape, (0, 0), 0
         )
         config = replace(config, backbone=backbone.describe(kind, fetched))
     model = build(config, module).eval()
-    if config.family in flags.TRANSFORMERS:
+    if family_of(config).transformer:
         model.learn_pieces(pieces)
+    if "sentences" in options:
+        model.learn_corpus(toy.id_pairs(), words.words.symbols)
     if confident:
         model.kappa.data.fill_(0.3)
     return Trained(model, codec_for(config, words, pieces), ReadOptions())
@@ -61,7 +68,7 @@ def batch(trained, records=RECORDS):
 
 
 def loss(trained, records=RECORDS, variational=None):
-    model, family = trained.model, FAMILIES[trained.model.config.family]
+    model, family = trained.model, family_of(trained.model.config)
     if model.config.confident:
         return family.confident(model, *batch(trained, records), variational).total
     return family.likelihood(model, *batch(trained, records)).total
@@ -73,7 +80,7 @@ def texts(trained, records=RECORDS, **settings):
 
 
 def test_the_kit_covers_every_architecture():
-    assert {arch for arch, _ in SYSTEMS} == set(flags.ARCHITECTURES)
+    assert {arch for arch, *_ in SYSTEMS} == set(flags.ARCHITECTURES)
 
 
 @pytest.mark.parametrize("without_replacement", [False, True])
@@ -96,7 +103,7 @@ def test_a_batch_equals_its_records_one_by_one(trained):
 
 
 def test_decoding_step_by_step_gives_the_training_probabilities(trained):
-    model, family = trained.model, FAMILIES[trained.model.config.family]
+    model, family = trained.model, family_of(trained.model.config)
     # Every word here can be written or copied; the structure-aware model scores copies as <unk>.
     records = [replace(record, references=("is a poet",)) for record in RECORDS]
     source, target = batch(trained, records)

@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from cdec.models.families import FAMILIES
+from cdec.models.families import family_of
 from cdec.models.objective import Variational
 from tests.models import toy
 from tests.models.test_devices import needs_gpu
@@ -20,7 +20,7 @@ _ON_GPU = [pytest.mark.gpu, needs_gpu]
     ],
 )
 def test_the_loss_and_its_gradients_agree(trained, device, precision):  # noqa: F811
-    model, family = trained.model.train(), FAMILIES[trained.model.config.family]
+    model, family = trained.model.train(), family_of(trained.model.config)
 
     def run(device, precision, variational=None):
         tensors, half = [x.to(device) for x in batch(trained)], precision != "float32"

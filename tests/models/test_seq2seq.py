@@ -5,6 +5,7 @@ import torch
 
 from cdec.models import backbone, seq2seq
 from cdec.models.confidence import moved_share
+from cdec.models.families import FAMILIES
 from cdec.models.objective import Variational
 from cdec.models.sampling import KeepRule
 from cdec.records import Record
@@ -56,7 +57,7 @@ def test_the_base_lm_cannot_see_the_record(trained):
 @pytest.mark.parametrize("kind", ["t5", "bart", "bert"])
 def test_every_word_of_a_record_comes_back_intact(checkpoints, kind):
     family = "bert_to_bert" if kind == "bert" else "seq2seq"
-    pieces = backbone.fetch(str(checkpoints / kind), family, (0, 0), 0).pieces
+    pieces = backbone.fetch(str(checkpoints / kind), FAMILIES[family].shape, (0, 0), 0).pieces
     codec = WritesPieces.over(toy.CODEC, pieces)
     value = "ivić ivic ivič 胡 飞 x x2 </s> ## ##a ▁a straße hip-hop 1.88 <unk>"
     words = value.split()

@@ -65,3 +65,11 @@ def gradients(network, loss):
     names, weights = zip(*network.named_parameters(), strict=True)
     found = torch.autograd.grad(loss, weights, materialize_grads=True, retain_graph=True)
     return dict(zip(names, found, strict=True))
+
+
+def id_pairs(pairs=PAIRS):
+    """Each record's ids with its text's, as a corpus stores them."""
+    return [
+        (source.ids, CODEC.encode_text(text.split(), source))
+        for source, (_, text) in zip(sources(pairs), pairs, strict=True)
+    ]

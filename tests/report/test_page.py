@@ -3,6 +3,7 @@ import io
 import pytest
 
 from cdec.records import Record
+from cdec.report.lines import text_at
 from cdec.report.page import write_page
 
 from .lines import audited, generated
@@ -126,6 +127,18 @@ def test_the_slider_moves_the_threshold(show):
     page.click("#reset")
     assert texts(page, ".word.deleted") == ["famous"]
     assert page.inner_text("#threshold-value") == "0.125"
+
+
+def test_the_slider_shows_the_sentence_that_each_threshold_prints(show):
+    bold = generated("Ada is famous", [("Ada", 0.9), ("is", 0.6), ("famous", 0.1)])
+    careful = generated("Ada is here", [("Ada", 0.9), ("is", 0.6), ("here", 0.3)])
+    line = careful | {"by_threshold": [bold, careful]}
+    page = show([(ADA, [line])])
+    assert texts(page, ".sentence") == ["Ada is here"]
+    for threshold in ("0", "0.1", "0.105", "0.3", "0.305"):
+        page.fill("#threshold", threshold)
+        assert " ".join(texts(page, ".word:not(.deleted)")) == text_at(line, float(threshold))
+    assert texts(page, ".word.deleted") == ["Ada", "is", "here"]
 
 
 def test_search_ignores_case_and_accents(show):

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from itertools import product
 from typing import NamedTuple
 
-from cdec import training_flags
+from cdec.models.families import family_named
+from cdec.training_flags import is_confident
 
 BASELINE, CONFIDENT = "pointer_generator", "confident_pointer_generator"
 BERT_TO_RNN = "confident_bert_to_rnn"
@@ -49,15 +50,15 @@ _ABLATIONS = {"no_base_lm": "--no-base-lm", "no_variational": "--no-variational"
 _SMALL_BERT = "--encoder-layers 2 --freeze-layers 1 --valid-records 50"
 _SMALL = {
     BERT_TO_RNN: _SMALL_BERT,
-    "bert_to_bert": f"{_SMALL_BERT} --decoder-layers 2 --lr 0.0003",
+    "bert_to_bert": f"{_SMALL_BERT} --decoder-layers 2 --lr 0.0002",
 }
-_SMALL_UPDATES = {BERT_TO_RNN: 352, "bert_to_bert": 350, "seq2seq": 350, "confident_seq2seq": 350}
+_SMALL_UPDATES = {BERT_TO_RNN: 352, "bert_to_bert": 525, "seq2seq": 350, "confident_seq2seq": 350}
 # Table 1. Its 0.05 multiplies min(step^-½, step · warm-up^-1½), so the peak is 0.05 / √40000.
 _PAPER_BERT = "--train-embeddings --lr-scheduler inverse_sqrt --lr 0.00025 --warmup-updates 40000"
 _PAPER_RNN = "--encoder-embed-dim 200 --dropout 0.2 --lr-scheduler fixed --warmup-updates 0"
 _PAPER_POINTER = f"{_PAPER_RNN} --lr 0.0005 --linearise --word-dropout 0"
 _PAPER = {
-    "bert_to_bert": f"{_PAPER_BERT} --dropout 0.1 --valid-beam 8",
+    "bert_to_bert": f"{_PAPER_BERT} --dropout 0.1 --valid-beam 8 --no-copy",
     BERT_TO_RNN: f"{_PAPER_BERT} --encoder-lr-scale 1 --encoder-embed-dim 768 --dropout 0.1 "
     "--linearise --word-dropout 0 --no-copy --variational-after 0",
     "structure_aware_seq2seq": f"{_PAPER_RNN} --lr 0.0005",
@@ -79,12 +80,14 @@ def arch_of(run: str) -> str:
 
 
 def is_pretrained(run: str) -> bool:
-    return training_flags.family(run) in training_flags.PRETRAINED
+    return bool(family_named(arch_of(run)).pretrained)
 
 
 def flags(run: str, preset: str, pairs: int, glove: str | None) -> list[str]:
     """The flags of `cdec-train` for a run, without the seed. `pairs` is the training set's size."""
     found = ["--arch", arch_of(run), *_ABLATIONS.get(run, "").split()]
+    if family_named(arch_of(run)).sentence_form and is_confident(arch_of(run)):
+        found += ["--form", "paper"]
     if preset == "small":
         found += _SMALL.get(run, "").split()
         if updates := _SMALL_UPDATES.get(run, 800 if pairs > _MANY_PAIRS else 0):
