@@ -42,7 +42,11 @@ def clean(auditor: Auditor, record: Record, verdict: Verdict, recast: bool = Fal
                 break
         else:
             return None
-    return _tidied(verdict) if not verdict.spans and verdict.fields_covered else None
+    if verdict.spans or not verdict.fields_covered:
+        return None
+    tidy = _tidied(verdict)
+    # Punctuation can change how the words beside it are read, so a tidied text is judged again.
+    return tidy if tidy == verdict.text or not auditor.audit(record, tidy).spans else verdict.text
 
 
 def cleaned_record(auditor: Auditor, record: Record, verdicts: Sequence[Verdict]) -> Record:

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from cdec.api.auditing import load_auditor
@@ -25,6 +25,7 @@ RECORDS = st.sampled_from([ADA, PUB, KETTLE, COLLEGE]).map(record) | FIELDS.map(
 
 @settings(max_examples=400)
 @given(RECORDS, TEXTS)
+@example(Record(0, (("name", "Ada"),)), "Ada {Ð ,")
 def test_any_text_gets_a_consistent_verdict(record, text):
     verdict = load_auditor().audit(record, text)
     line = json.loads(json.dumps(verdict.to_json(), allow_nan=False))
