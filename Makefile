@@ -9,7 +9,7 @@ demo: $(VENV)/.installed
 	$(BIN)/cdec-demo
 
 test: lint
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 --dist worksteal
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
