@@ -196,12 +196,17 @@ def test_a_full_disk_or_a_nan_leaves_the_last_checkpoint(small_data, tmp_path):
         (["--arch", "pointer_generator"], "has --arch confident_pointer_generator"),
         (["--no-such-flag"], "unrecognized arguments"),
         (["--fp16", "--cpu"], "needs a GPU"),
-        (["--gamma", 0], "--gamma must be above 0"),
+        (["--skip-below", 0], "--skip-below must be above 0"),
+        (["--gamma", 0.1], "--gamma has no effect with --form sentences"),
         (["--best-checkpoint-metric", "joy"], "joy"),
     ],
 )
 def test_mistakes(cli, small_data, straight, flags, message):
     cli("train", small_data, "--save-dir", straight, *flags, fails=message)
+
+
+def test_a_mistake_in_a_flag_of_the_papers_form(cli, small_data, tmp_path):
+    cli("train", small_data, "--save-dir", tmp_path, "--gamma", 0, fails="--gamma must be above 0")
 
 
 def test_help_lists_our_flags_and_help_all_adds_fairseqs(cli):
