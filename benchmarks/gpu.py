@@ -12,6 +12,9 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
@@ -79,7 +82,7 @@ def train(folder: Path, arch: str, precision: str, args: argparse.Namespace) -> 
 
 def decode(folder: Path, arch: str, precision: str, device: str) -> Figures:
     size, path = SIZES[device], folder / arch / precision / "model"
-    rows = write_biographies(folder / "new.jsonl", size.timed, seed=2)
+    rows = write_biographies(path.with_name("new.jsonl"), size.timed, seed=2)
     if (device, precision) == ("cpu", "fp16"):  # a CPU does not decode in fp16
         precision = "fp32"
     model, reference = (
@@ -96,6 +99,16 @@ def decode(folder: Path, arch: str, precision: str, device: str) -> Figures:
         "score": statistics.fmean(result.score for result in found),
         "score_on_cpu": statistics.fmean(result.score for result in expected),
     }
+
+
+def check(folder: Path, args: argparse.Namespace, arch: str) -> dict[str, Figures]:
+    """Train and decode with one architecture, and return its figures by precision."""
+    runs = {}
+    for precision in PRECISIONS:
+        run = train(folder, arch, precision, args)
+        runs[precision] = run | decode(folder, arch, precision, args.device)
+        print(arch, precision, runs[precision], file=sys.stderr)
+    return runs
 
 
 def faults(figures: dict[str, dict[str, Figures]], updates: int) -> list[str]:
@@ -126,6 +139,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     add("--cpu", dest="device", action="store_const", const="cpu", default="cuda")
     add("--arch", nargs="+", choices=ARCHITECTURES, default=list(ARCHITECTURES))
     add("--download", action="store_true", help="real Flan-T5 and BERT, not tiny random ones")
+    add("--jobs", type=int, default=1, help="architectures at once; they slow each other down")
     return parser.parse_args(argv)
 
 
@@ -136,20 +150,21 @@ def main(argv: Sequence[str] | None = None) -> None:
             raise SystemExit("there is no CUDA device")
         if subprocess.run(harness.command("pytest", "-q", "-m", "gpu")).returncode:
             failed.append("the tests marked `gpu` fail")
-    figures: dict[str, dict[str, Figures]] = {arch: {} for arch in args.arch}
     with tempfile.TemporaryDirectory() as name:
         folder = write_checkpoints(Path(name))
         write_biographies(folder / "train.jsonl", SIZES[args.device].pairs, seed=1)
         harness.output(
             "cdec-preprocess", "--trainpref", folder / "train", "--destdir", folder / "data"
         )
-        for arch, runs in figures.items():
-            for precision in PRECISIONS:
-                run = train(folder, arch, precision, args)
-                runs[precision] = run | decode(folder, arch, precision, args.device)
-                print(arch, precision, runs[precision], file=sys.stderr)
+        # CUDA does not survive a fork.
+        with ProcessPoolExecutor(args.jobs, get_context("spawn")) as pool:
+            spread = pool.map if args.jobs > 1 else map
+            figures = dict(
+                zip(args.arch, spread(partial(check, folder, args), args.arch), strict=True)
+            )
     if args.device == "cuda":
         setup = {"gpu": torch.cuda.get_device_name(), "real_pretrained_models": args.download}
+        setup["jobs"] = args.jobs
         harness.record("gpu", setup | figures)
     else:
         print(json.dumps(figures, indent=1))
