@@ -1,6 +1,6 @@
 """Deciding whether a generated text can be published: the verifiers' verdict, and more tests."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
@@ -12,8 +12,8 @@ from cdec.verify.combiner import Auditor
 from cdec.verify.grammar import COPULAS
 from cdec.verify.rules.facts import subject_names
 from cdec.verify.shallow_parse import ShallowParse
-from cdec.verify.statistics.corpus import CorpusStatistics
-from cdec.verify.statistics.slots import Problem, stated_fields
+from cdec.verify.statistics.corpus import CorpusStatistics, load_statistics
+from cdec.verify.statistics.slots import Problem, SlotStatistics, stated_fields
 from cdec.verify.verdict import Verdict
 from cdec.verify.verifier import Code
 
@@ -38,18 +38,25 @@ class Review(NamedTuple):
 T = TypeVar("T")
 # One record's work, written as if alone: `review = yield text`. See `Checker.run`.
 Task = Generator[Generation, Review, T]
+# A demand on a text beyond being faithful. It yields each way in which the text falls short.
+Requirement = Callable[[Record, Verdict], Iterable[Problem]]
 
 
 @dataclass(frozen=True)
 class Checker:
     auditor: Auditor
-    statistics: CorpusStatistics
+    statistics: CorpusStatistics | None = None  # of a trained writer's corpus
     threshold: float = 0.0  # no word may have less confidence
     judge_fragments: bool = True  # doubt a part of a value that the corpus does not use alone
+    requirements: Sequence[Requirement] = ()
+
+    @property
+    def _slots(self) -> SlotStatistics:
+        return (self.statistics or load_statistics(None)).slots
 
     def review(self, drafts: Sequence[tuple[Record, Generation]]) -> list[Review]:
         """Verify the texts in one batch, after mending "a" and "an"."""
-        if self.statistics.slots.is_english:
+        if self._slots.is_english:
             drafts = [(record, with_articles(generation)) for record, generation in drafts]
         verdicts = self.auditor.audit_all((record, draft.text) for record, draft in drafts)
         return [self._review(*draft, v) for draft, v in zip(drafts, verdicts, strict=True)]
@@ -82,7 +89,7 @@ class Checker:
         return tokens if named and sound and sure else ()
 
     def _review(self, record: Record, generation: Generation, verdict: Verdict) -> Review:
-        slots, text = self.statistics.slots, ShallowParse(verdict.words)
+        slots, text = self._slots, ShallowParse(verdict.words)
         indices = token_indices(generation, verdict.document)
         word_tokens = [generation.tokens[i] for i in indices]
         faults = [
@@ -91,14 +98,16 @@ class Checker:
             *problems.reused_amounts(record, text),
             *problems.lost_qualifiers(record, text),
             *map(Problem, self._whole_text_faults(record, generation, verdict)),
+            *(problem for demand in self.requirements for problem in demand(record, verdict)),
         ]
-        doubts = [
-            *slots.unusual_wording(text),
-            *(slots.fragments(record, text) if self.judge_fragments else ()),
-            *problems.guesses(text, word_tokens),
-        ]
+        doubts = []
+        if self.statistics:
+            doubts += slots.unusual_wording(text)
+            doubts += slots.fragments(record, text) if self.judge_fragments else ()
+            doubts += problems.guesses(text, word_tokens)
         messages = [problem.message for problem in faults + doubts]
-        messages = messages or list(problems.unsure_kind(slots, text, word_tokens))
+        if self.statistics and not messages:
+            messages += problems.unsure_kind(slots, text, word_tokens)
 
         tokens = list(generation.tokens)
         for word, i in reversed(list(zip(verdict.words, indices, strict=True))):
@@ -116,7 +125,7 @@ class Checker:
         self, record: Record, generation: Generation, verdict: Verdict
     ) -> Iterator[str]:
         slots, text, names = (
-            self.statistics.slots,
+            self._slots,
             ShallowParse(verdict.words),
             subject_names(record),
         )

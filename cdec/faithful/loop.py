@@ -7,6 +7,7 @@ from cdec.faithful.checking import Checker, Review, Task
 from cdec.faithful.repair import shorten
 from cdec.records import Record
 from cdec.results import CHECKED, NEEDS_REVIEW, Generation
+from cdec.verify.statistics.corpus import load_statistics
 from cdec.writers.writer import Request, Writer, empty_text
 
 _MOST_SHORTENED = 3  # candidates, for one record
@@ -21,7 +22,8 @@ class FaithfulWriter:
         self._writer, self._checker, self._fallback, self._nbest = writer, checker, fallback, nbest
 
     def write(self, requests: Sequence[Request]) -> list[list[Generation]]:
-        records = [self._checker.statistics.without_blanks(request.record) for request in requests]
+        statistics = self._checker.statistics or load_statistics(None)
+        records = [statistics.without_blanks(request.record) for request in requests]
         candidates = self._writer.write(list(map(Request, records)))
         reviews = self._checker.run(records, [self._choose(own) for own in candidates])
         fallbacks = self._fall_back(records, reviews)
