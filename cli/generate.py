@@ -39,6 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--phrases", metavar="DIR", help="a record table, as more evidence for --faithful")
     add("--threshold", type=float, metavar="C", help="write no word with less confidence (0)")
     add("--beam", type=int, metavar="N", help=f"({Settings.beam})")
+    add("--first-beam", type=int, metavar="N", help="--faithful tries it first (the model's own)")
     add("--nbest", type=int, metavar="N", help="hypotheses to show, in jsonl and fairseq forms")
     add("--lenpen", type=float, metavar="X", help="higher is longer (the model's own)")
     add("--min-len", type=int, metavar="N", help="(the model's own)")
@@ -54,8 +55,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--num-shards", type=positive, default=1, metavar="N")
     add("--shard-id", type=int, default=0, metavar="I", help="take records I, I + N, I + 2N …")
     add("--cpu", action="store_true", help="leave the GPU alone")
+    add("--precision", choices=["fp32", "bf16", "fp16", "int8"], help="(the model's own)")
     for name in ("fp16", "bf16"):
-        add(f"--{name}", dest="precision", action="store_const", const=name, default="fp32")
+        add(f"--{name}", dest="precision", action="store_const", const=name)
     common.add_input_arguments(parser)
     return common.run(parser, _generate, argv)
 

@@ -73,7 +73,7 @@ def _help() -> str:
         rows = {}
         for field in (field for group in groups for field in fields(group)):
             value = {int: " N", float: " X", str: " TEXT"}.get(type(field.default), "")
-            fixed = field.default and field.name != "encoder_embed_dim"
+            fixed = field.default and field.name not in ("encoder_embed_dim", "tune")
             shown = f" ({field.default})" if fixed else ""
             rows[f"--{field.name.replace('_', '-')}{value}"] = field.metadata["help"] + shown
         return rows

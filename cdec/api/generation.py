@@ -22,6 +22,7 @@ from cdec.writers.writer import Writer, generate
 logger = logging.getLogger(__name__)
 
 _PRECISIONS = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+_PRECISIONS["int8"] = torch.float32  # between the linear layers
 _BATCHES_BUFFERED = 16  # records are sorted by length within this many batches
 _NAMES_KEPT = 20
 
@@ -30,14 +31,15 @@ def load(
     path: str | os.PathLike[str],
     *,
     device: str | None = None,
-    precision: str = "fp32",
+    precision: str | None = None,
     phrases: str | os.PathLike[str] | None = None,
 ) -> "Generator":
     """Open a model folder or a checkpoint. `device` is CUDA when there is one, else the CPU.
 
+    `precision` is fp32, bf16, fp16 or int8; by default, what the model folder records.
     `phrases` is a record table from `cdec-phrases train`: more evidence for `faithful`.
     """
-    if precision not in _PRECISIONS:
+    if precision not in (None, *_PRECISIONS):
         raise CdecError(f"precision is {precision!r}; it must be one of {', '.join(_PRECISIONS)}")
     try:
         where = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
@@ -48,7 +50,7 @@ def load(
     if where.type == "cpu" and precision == "fp16":
         raise CdecError("fp16 needs a GPU; use bf16 or fp32 on a CPU")
     trained = load_model(Path(path))
-    trained.model.to(where)
+    precision = trained.prepare(where, precision)
     if phrases is not None:
         from cdec.phrases.folder import load_record_table
         from cdec.verify.statistics.corpus import with_table

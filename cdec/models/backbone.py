@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from enum import Enum, auto
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ _LAYER_COUNTS = {  # what each family of configurations calls them
     "encoder": ("num_layers", "encoder_layers", "num_hidden_layers", "n_layers"),
     "decoder": ("num_decoder_layers", "decoder_layers", "num_hidden_layers"),
 }
+_CROSS_ATTENTIONS = (".EncDecAttention", ".encoder_attn", ".crossattention")  # T5, BART, BERT
 # Fixed here, so that a stored configuration cannot name a kernel to download.
 _OPTIONS = {"attn_implementation": "eager", "dtype": torch.float32}
 
@@ -203,6 +205,24 @@ class _WideRangeLinear(nn.Linear):
         return super().forward(input)
 
 
+def shares_record(module: Any) -> bool:
+    """Whether the decoder can read one copy of a record's states for all of its prefixes."""
+    return any(path.endswith(_CROSS_ATTENTIONS) for path, _ in module.named_modules())
+
+
+def _attend_by_record(forward: Any, hidden_states: Tensor, *args: Any, **options: Any) -> Any:
+    """Run a cross-attention on (B·K, T, D) decoder states and the (B, P, D) states of records.
+
+    Each query attends by itself, so a record's K prefixes can pass as one sequence of K·T queries.
+    The record's keys and values are then made, kept and read once, whatever the beam.
+    """
+    given = (*args, *options.values())
+    memory = next(x for x in given if isinstance(x, Tensor) and x.dim() == 3)
+    queries = hidden_states.reshape(len(memory), -1, hidden_states.shape[-1])
+    output, *rest = forward(queries, *args, **options)
+    return output.view_as(hidden_states), *rest
+
+
 def _streamline(module: Any) -> None:
     # transformers names the layers that overflow fp16, such as T5's `wo`; autocast ignores that.
     overflowing = module._keep_in_fp32_modules or ()
@@ -215,3 +235,5 @@ def _streamline(module: Any) -> None:
         # The same function in one kernel, not eight.
         if type(getattr(part, "act", None)).__name__ == "NewGELUActivation":
             part.act = nn.GELU("tanh")
+        if path.endswith(_CROSS_ATTENTIONS):
+            part.forward = partial(_attend_by_record, part.forward)

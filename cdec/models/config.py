@@ -22,6 +22,8 @@ class ModelConfig:
     lenpen: float = 1.0
     min_len: int = 1
     reward: float = 3.0  # with `faithful`: nats for a field that every training text states
+    first_beam: int | None = None  # with `faithful`: a narrow beam to try before the full one
+    precision: str = "fp32"  # on a CPU
     family: str = "pointer_generator"  # the architecture's name, less "confident_"
     form: str = PAPER
     copies: bool = True

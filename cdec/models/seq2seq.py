@@ -19,6 +19,8 @@ from cdec.text.piece_codec import OWNER, PIECE
 from cdec.text.pieces import Pieces
 from cdec.text.vocabulary import EOS, PAD, RESERVED
 
+_CACHED_PIECES = 512  # for each thread
+
 
 class Memory(NamedTuple):
     states: Tensor  # (B, P, D)
@@ -50,7 +52,15 @@ class Seq2Seq(nn.Module):
         self.word_start.copy_(torch.tensor([i == self.end or pieces.starts_word(i) for i in ids]))
 
     def encode(self, source: Tensor) -> Memory:
-        states, real = read_pieces(self.backbone.get_encoder(), source)
+        encoder, (b, p, _) = self.backbone.get_encoder(), source.shape
+        real = source[..., PIECE] != PAD
+        # On a CPU, a few records at a time stay in the cache, and need less padding.
+        size = max(1, _CACHED_PIECES * torch.get_num_threads() // p) if source.is_cpu else b
+        parts = []
+        for part, lengths in zip(source.split(size), real.sum(1).split(size), strict=True):
+            longest = int(lengths.max())
+            parts.append(F.pad(read_pieces(encoder, part[:, :longest])[0], (0, 0, 0, p - longest)))
+        states = torch.cat(parts)
         pieces = (source[..., PIECE] - RESERVED).clamp(min=0)
         return Memory(states, real, pieces, source[..., OWNER] >= RESERVED)
 
@@ -64,6 +74,7 @@ class Seq2Seq(nn.Module):
         return torch.where(ids == EOS, self.end, (ids - RESERVED).clamp(min=0))
 
     def run(self, memory: Memory, inputs: Tensor, **options: Any) -> Any:
+        """Decode (B·K, T) pieces, where rows b·K to b·K + K - 1 belong to record b."""
         from transformers.modeling_outputs import BaseModelOutput
 
         return self.backbone(
@@ -78,9 +89,10 @@ class Seq2Seq(nn.Module):
     def with_copies(
         self, words: Tensor, memory: Memory, inputs: Tensor, output: Any, rows: Tensor
     ) -> Tensor:
-        """Eq. 8. `words` (N, V) is the softmax of `run`'s `output` at the (B, T) mask `rows`."""
+        """Eq. 8. `words` (N, V) is the softmax of `run`'s `output` at the (B·K, T) mask `rows`."""
         assert self.pointer
-        hidden = output.decoder_hidden_states[-1]
+        inputs, rows = (x.reshape(len(memory.real), -1) for x in (inputs, rows))  # (B, K·T)
+        hidden = output.decoder_hidden_states[-1].reshape(*inputs.shape, -1)
         generate, copied = self.pointer(
             hidden, inputs, memory.states, memory.pieces, memory.copyable
         )

@@ -5,6 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from cdec.models.backbone import shares_record
 from cdec.models.confidence import cached_rows, moved_share, precise, reweigh
 from cdec.models.seq2seq import Memory, Seq2Seq
 from cdec.models.step import Evidence, parent_rows
@@ -18,6 +19,7 @@ class _Decoder:
     def __init__(self, model: Seq2Seq, memory: Memory) -> None:
         self._model, self._memory = model, memory
         self._cache: Any = None
+        self._shared = shares_record(model.backbone)  # else each prefix has a copy of its record
 
     def step(self, inputs: Tensor, attentions: bool) -> tuple[Tensor, Any]:
         """(N, V) probabilities, and each layer's cross-attention if asked."""
@@ -31,12 +33,13 @@ class _Decoder:
             words = self._model.with_copies(words, self._memory, inputs, output, last)
         return words, output.cross_attentions
 
-    def take(self, rows: Tensor) -> None:
+    def take(self, rows: Tensor, records: Tensor | None = None) -> None:
+        """Go on with the prefixes in `rows`. If records are dropped, `records` are those left."""
         self._cache.self_attention_cache.reorder_cache(rows)
-        # A record's prefixes all read the same, so this moves only when their number changes.
-        if len(rows) != len(self._memory.real):
-            self._cache.cross_attention_cache.reorder_cache(rows)
-            self._memory = Memory(*(part[rows] for part in self._memory))
+        kept = records if self._shared else rows
+        if kept is not None and len(kept) != len(self._memory.real):
+            self._cache.cross_attention_cache.reorder_cache(kept)
+            self._memory = Memory(*(part[kept] for part in self._memory))
 
 
 class Seq2SeqDecoding:
@@ -54,7 +57,8 @@ class Seq2SeqDecoding:
     def weights(self) -> Tensor:
         self._given, layers = self._decoders[0].step(self._inputs, True)
         # (N, P): copying is the work of a few heads, so the strongest speaks for all.
-        self._attention = torch.stack([layer[:, :, -1].amax(1) for layer in layers]).amax(0)
+        strongest = torch.stack([layer.amax(1) for layer in layers]).amax(0)
+        self._attention = strongest.view(*self._inputs.shape, -1)[:, -1]
         self._base = self._decoders[1].step(self._inputs, False)[0] if self._decoders[1:] else None
         weights = self._given.new_zeros(len(self._given), RESERVED + self._given.shape[1])
         self._score = torch.ones_like(weights[:, :1])
@@ -93,4 +97,4 @@ class Seq2SeqDecoding:
         rows = rows.view(len(self._source), -1)[records].flatten()
         self._source, self._inputs = self._source[records], self._inputs[rows]
         for decoder in self._decoders:
-            decoder.take(rows)
+            decoder.take(rows, records)

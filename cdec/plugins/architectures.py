@@ -23,6 +23,7 @@ from cdec.text.codec import Codec
 from cdec.text.piece_codec import ReadsPieces
 
 _NEW_WEIGHTS_RATE = 5.0  # times --lr, which suits pretrained weights
+_FIRST_BEAM = 2
 
 
 @dataclass
@@ -97,6 +98,8 @@ class FairseqModel(BaseFairseqModel):
             dropout = cfg.dropout if family.transformer else None
             module, pieces, _ = fetched = backbone.fetch(name, family.shape, layers, dropout)
             config = replace(config, backbone=backbone.describe(name, fetched))
+        if cls.arch == "seq2seq" and "t5" in (config.backbone or {})["config"]["model_type"]:
+            config = replace(config, first_beam=_FIRST_BEAM, precision="int8")  # see docs/speed.md
         network = build(config, module)
         if isinstance(network, Seq2Seq) and pieces:
             network.learn_pieces(pieces)
@@ -166,6 +169,8 @@ def _config(arch: str, cfg: Any, codec: Codec) -> ModelConfig:
         raise CdecError(f"--form is {config.form}; it must be {' or '.join(FORMS)}")
     if config.form == SENTENCES and not (config.base_lm and config.calibrated and config.copies):
         raise CdecError("--no-base-lm, --no-calibration and --no-copy need --form paper")
+    if getattr(cfg, "tune", "all") not in ("all", "decoder"):
+        raise CdecError(f"--tune is {cfg.tune}; it must be all or decoder")
     if config.width < 2:
         raise CdecError(f"--encoder-embed-dim is {config.width}; it must be at least 2")
     if not (0 <= config.dropout < 1 and 0 <= config.word_dropout < 1):
@@ -177,6 +182,12 @@ def _set_rates(network: Any, cfg: Any) -> None:
     under_rnn = isinstance(network, PointerGenerator)
     module = network.encoder.backbone if under_rnn else network.backbone
     backbone.freeze(module, cfg.freeze_layers, embeddings=not cfg.train_embeddings)
+    if getattr(cfg, "tune", "") == "decoder":
+        trained_anyway = set(module.get_decoder().parameters())  # the two sides share embeddings
+        for weight in set(module.get_encoder().parameters()) - trained_anyway:
+            weight.requires_grad_(False)
+        for weight in module.parameters():
+            weight.lr_by_size = True  # T5's weights differ twentyfold in size
     if isinstance(network, Seq2Seq) and network.pointer:
         for weight in network.pointer.parameters():
             weight.lr_scale = _NEW_WEIGHTS_RATE  # type: ignore[attr-defined]

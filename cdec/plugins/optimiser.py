@@ -9,22 +9,36 @@ import torch
 from fairseq.optim import FairseqOptimizer, register_optimizer
 from fairseq.optim.adam import FairseqAdamConfig
 
+_LEAST_SIZE = 1e-3  # so that a weight that starts at zero can move
+
 
 @register_optimizer("cdec_adam", dataclass=FairseqAdamConfig)
 class FusedAdam(FairseqOptimizer):
+    """A weight learns at `--lr` times its `lr_scale`, or with `lr_by_size`, times its size."""
+
     def __init__(self, cfg: FairseqAdamConfig, params: Iterable[torch.Tensor]) -> None:
         super().__init__(cfg)
-        scaled = defaultdict(list)
+        scaled, sized = defaultdict(list), []
         for weight in params:
-            scaled[getattr(weight, "lr_scale", 1.0)].append(weight)
-        # fairseq reads the rate from the first group.
-        self._scales = sorted(scaled, key=lambda scale: scale != 1)
-        groups = [{"params": scaled[scale]} for scale in self._scales]
+            if getattr(weight, "lr_by_size", False):
+                # As in Adafactor. A checkpoint keeps the size, so a resumed run has the same one.
+                size = weight.detach().square().mean().sqrt().item()
+                sized.append({"params": [weight], "size": max(size, _LEAST_SIZE)})
+            else:
+                scaled[getattr(weight, "lr_scale", 1.0)].append(weight)
+        scales = sorted(scaled, key=lambda scale: scale != 1)  # the order in stored checkpoints
+        groups = [{"params": scaled[scale]} for scale in scales] + sized
+        self._scales = scales + [1.0] * len(sized)
+        self._lr: float = cfg.lr[0]
         self._optimizer = torch.optim.AdamW(groups, fused=True, **self.optimizer_config)
 
+    def get_lr(self) -> float:
+        return self._lr
+
     def set_lr(self, lr: float) -> None:
+        self._lr = lr
         for group, scale in zip(self.param_groups, self._scales, strict=True):
-            group["lr"] = lr * scale
+            group["lr"] = lr * scale * group.get("size", 1.0)
 
     @property
     def optimizer_config(self) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from cdec import training_flags as flags
 from cdec.models.families import family_named
 
 _SMALL, _LARGE = 5_000, 100_000  # training pairs
+_FEWEST_DECODER_UPDATES = 120
 
 
 def plugins(arch: str) -> dict[str, Any]:
@@ -23,6 +24,12 @@ def plugins(arch: str) -> dict[str, Any]:
     }
 
 
+def default_tune(pairs: int, arch: str, faithful: bool, model_type: str) -> str:
+    """On a small corpus, training T5's encoder takes most of the time and adds little."""
+    quick = arch == "seq2seq" and faithful and "t5" in model_type and pairs < _SMALL
+    return "decoder" if quick else "all"
+
+
 def defaults(
     pairs: int,
     arch: str,
@@ -30,6 +37,7 @@ def defaults(
     batch_size: int | None,
     batches_an_update: int,
     model_type: str,
+    tune: str,
 ) -> dict[str, Any]:
     """The schedule follows the corpus and not `--max-update`, so a run that is stopped early and
     taken further equals one that ran straight through."""
@@ -42,10 +50,13 @@ def defaults(
     epochs = max(round(epochs / 5), 1, round(epochs * (1400 / pairs) ** family.epoch_decay))
     fewest, most_epochs = (200, 20) if transformer else (400, 200)
     updates = an_epoch * max(epochs, min(math.ceil(fewest / an_epoch), most_epochs))
+    if tune == "decoder":
+        updates = min(max(an_epoch, _FEWEST_DECODER_UPDATES), an_epoch * most_epochs)
     rate = 6e-3 if pairs < _SMALL else 4e-3 if pairs < _LARGE else 2e-3
     values = plugins(arch) | {
         "encoder_embed_dim": 128 if pairs < _LARGE else 200,
         "form": form,
+        "tune": tune,
         "variational_after": int(updates * family.whole_text_share),
         "lr": [rate],
         "warmup_updates": min(1000, updates // 30 + 1),
@@ -70,4 +81,7 @@ def defaults(
     if transformer:
         # T5's weights are on a larger scale than BERT's or BART's.
         values["lr"] = [1e-3 if "t5" in model_type else 1e-4]
-    return values | dict(family.defaults)
+    values |= family.defaults
+    if tune == "decoder":  # the rate is a share of each weight's size
+        values |= {"lr": [3e-3], "valid_records": 64, "batch_size_valid": 64}
+    return values

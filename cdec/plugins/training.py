@@ -189,13 +189,16 @@ def _parse(
     if given.seed < 0 or not all(rate >= 0 for rate in given.lr):
         raise CdecError("--seed and --lr must be at least 0")
     processes = int(os.environ.get("WORLD_SIZE", given.distributed_world_size))
+    pairs, kind = _pairs(corpus, given), _model_type(arch, given, earlier)
+    tune = lasting.get("tune") or recipe.default_tune(pairs, arch, given.faithful, kind)
     values = recipe.defaults(
-        _pairs(corpus, given),
+        pairs,
         arch,
         _form(arch, argv, given, earlier),
         given.batch_size,
         given.update_freq[-1] * processes,
-        _model_type(arch, given, earlier),
+        kind,
+        given.tune if "--tune" in _flag_names(argv) else tune,
     )
     values |= lasting
     if given.faithful:  # the repaired texts have nothing left to skip
@@ -232,9 +235,13 @@ def _parse(
     return args
 
 
+def _flag_names(argv: list[str]) -> set[str]:
+    return {argument.partition("=")[0] for argument in argv}
+
+
 def _form(arch: str, argv: list[str], given: argparse.Namespace, earlier: Trained | None) -> str:
     """The form that was asked for; else the earlier model's; else the one that the flags imply."""
-    named = {argument.partition("=")[0] for argument in argv}
+    named = _flag_names(argv)
     if "--form" in named:
         form = str(given.form)
     elif earlier:

@@ -21,6 +21,10 @@ class Hypothesis(NamedTuple):
     output: list[Emitted]  # without the end of the sentence
     end_log_probability: float
 
+    @property
+    def ids(self) -> list[int]:
+        return [emitted.id for emitted in self.output]
+
 
 class _Step(NamedTuple):
     records: Tensor  # (B',): those still being searched

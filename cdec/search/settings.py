@@ -15,6 +15,7 @@ class Settings:
     every_threshold: bool = False  # also find the texts that other thresholds would give
     faithful: bool = False
     beam: int = 8
+    first_beam: int | None = None  # with `faithful`: tried before `beam`; None: the model's
     nbest: int = 1
     lenpen: float | None = None  # scores are divided by length ** lenpen; None: the model's
     min_len: int | None = None  # None: the model's
@@ -38,6 +39,7 @@ class Settings:
         rules = [
             ("threshold", 0 <= self.threshold <= 1, "from 0 to 1"),
             ("beam", self.beam >= 1, "at least 1"),
+            ("first_beam", self.first_beam is None or self.first_beam >= 1, "at least 1"),
             ("nbest", 1 <= self.nbest <= self.beam, "from 1 to the beam size"),
             ("lenpen", abs(self.lenpen or 0) <= 10, "from -10 to 10"),
             ("max_len_a", 0 <= self.max_len_a < math.inf, "at least 0"),

@@ -7,14 +7,16 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from cdec.errors import CdecError
+from cdec.models import int8
 from cdec.models.config import ModelConfig
-from cdec.models.families import Network, build, codec_for
+from cdec.models.families import Network, build, codec_for, family_of
 from cdec.records import ReadOptions
 from cdec.text.codec import Codec, digest
 from cdec.text.piece_codec import ReadsPieces
 from cdec.text.pieces import Pieces
 
-FORMAT, VERSION = "cdec-model", 3
+FORMAT, VERSION = "cdec-model", 4
 _TOKENIZER, _EVIDENCE = "tokenizer.json", "evidence.json"
 ATTACHMENTS = (_TOKENIZER, _EVIDENCE)
 
@@ -29,6 +31,20 @@ class Trained:
     @property
     def device(self) -> torch.device:
         return next(self.model.parameters()).device
+
+    def prepare(self, device: torch.device, precision: str | None) -> str:
+        """Move the model to `device` to write there. Return `precision`, or if None the default."""
+        config = self.model.config
+        precision = precision or (config.precision if int8.runs_on(device) else "fp32")
+        if precision == "int8":
+            if not int8.runs_on(device):
+                raise CdecError("int8 needs an x86 CPU; use bf16 or fp32")
+            if not config.backbone:
+                raise CdecError(f"int8 is for pretrained models, not {config.arch}; use fp32")
+            path = "backbone" if family_of(config).transformer else "encoder.backbone"
+            int8.quantise(self.model.get_submodule(path))
+        self.model.to(device)
+        return precision
 
     def attachments(self) -> dict[str, str]:
         """The optional files of a model folder."""

@@ -24,7 +24,7 @@ from cdec.writers.threshold import choose, search_levels
 from cdec.writers.writer import Request
 
 _UNITS_A_RECORD = 256  # a batch of longer records holds fewer of them
-_PIECES_A_RECORD = 320  # a Transformer keeps each piece's keys for every layer and beam
+_PIECES_A_RECORD = 160  # a Transformer keeps each piece's keys for every layer
 
 
 class ModelWriter:
@@ -44,10 +44,34 @@ class ModelWriter:
         self.cut += sum(source.cut for source in sources)
         self.empty += sum(not source.units for source in sources)
         if self.settings.faithful:  # its constraints apply the threshold
-            return self._candidates(sources)
+            return self._narrow_beam_first(sources)
         if family_of(self.trained.model.config).bars_words:
             return self._whole_sentences(sources)
         return self._candidates(sources, delete_below=self.settings.threshold)
+
+    def _narrow_beam_first(self, sources: list[EncodedRecord]) -> list[Iterator[Generation]]:
+        """Offer a narrow beam's texts. Search a record again only if its caller asks for more."""
+        first = self.settings.first_beam or self.trained.model.config.first_beam
+        if not first or not self.settings.nbest <= first < self.settings.beam:
+            return self._candidates(sources)
+        narrow = self._hypotheses(sources, replace(self.settings, beam=first))
+        wide: dict[int, list[Hypothesis]] = {}
+        # The caller takes a text of each record in turn. So when one record needs the wide beam,
+        # the others that have no text left are likely to need it next, and share its batch.
+        used_up = {i for i, found in enumerate(narrow) if not found}
+
+        def hypotheses(i: int) -> Iterator[Hypothesis]:
+            yield from narrow[i][:-1]
+            used_up.add(i)
+            yield from narrow[i][-1:]
+            if i not in wide:
+                batch = sorted(used_up - wide.keys())
+                found = self._hypotheses([sources[n] for n in batch], self.settings)
+                wide.update(zip(batch, found, strict=True))
+            offered = [hypothesis.ids for hypothesis in narrow[i]]
+            yield from (hypothesis for hypothesis in wide[i] if hypothesis.ids not in offered)
+
+        return [self._realised(source, hypotheses(i), 0.0) for i, source in enumerate(sources)]
 
     def _whole_sentences(self, sources: list[EncodedRecord]) -> list[list[Generation]]:
         def search(numbers: list[int], floor: float) -> list[list[Generation]]:
@@ -66,15 +90,21 @@ class ModelWriter:
     def _candidates(
         self, sources: list[EncodedRecord], floor: float = 0.0, delete_below: float = 0.0
     ) -> list[Iterator[Generation]]:
-        found: list[list[Hypothesis]] = [[] for _ in sources]
-        for batch in _batches(sources, self.settings, self.trained.codec):
-            hypotheses = _search(self.trained, [sources[i] for i in batch], self.settings, floor)
-            for i, best in zip(batch, hypotheses, strict=True):
-                found[i] = best
+        found = self._hypotheses(sources, self.settings, floor)
         return [self._realised(*pair, delete_below) for pair in zip(sources, found, strict=True)]
 
+    def _hypotheses(
+        self, sources: list[EncodedRecord], settings: Settings, floor: float = 0.0
+    ) -> list[list[Hypothesis]]:
+        found: list[list[Hypothesis]] = [[] for _ in sources]
+        for batch in _batches(sources, settings, self.trained.codec):
+            hypotheses = _search(self.trained, [sources[i] for i in batch], settings, floor)
+            for i, best in zip(batch, hypotheses, strict=True):
+                found[i] = best
+        return found
+
     def _realised(
-        self, source: EncodedRecord, found: list[Hypothesis], threshold: float
+        self, source: EncodedRecord, found: Iterable[Hypothesis], threshold: float
     ) -> Iterator[Generation]:
         codec = self.trained.codec
         for score, output, end in found:
@@ -87,7 +117,7 @@ def _batches(
     sources: Sequence[EncodedRecord], settings: Settings, codec: Codec
 ) -> Iterator[list[int]]:
     size, pieces = settings.batch_size, isinstance(codec, WritesPieces)
-    room = size * (_PIECES_A_RECORD // settings.beam if pieces else _UNITS_A_RECORD)
+    room = size * (_PIECES_A_RECORD if pieces else _UNITS_A_RECORD)
     order = sorted(range(len(sources)), key=lambda i: -len(sources[i].ids))
     order = [i for i in order if sources[i].units]
     start = 0

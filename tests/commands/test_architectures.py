@@ -66,6 +66,27 @@ def test_a_pretrained_run_freezes_layers_and_resumes_without_its_source(
     assert not any("encoder.block.0" in name or "shared" in name for name in moved)
 
 
+def test_the_recipe_trains_only_the_decoder_of_t5_and_resumes_exactly(
+    cli, small_data, checkpoints, tmp_path
+):
+    def train(name, updates, *flags, **expected):
+        flags += ("--arch", "seq2seq", "--faithful", "--pretrained", checkpoints / "t5", *QUICK)
+        save = ["--save-dir", tmp_path / name, "--max-update", updates, "--disable-validation"]
+        cli("train", small_data, *flags, *save, **expected)
+        return weights(tmp_path / name)
+
+    early, late = train("resumed", 2), train("resumed", 3)
+    torch.testing.assert_close(late, train("straight", 3), rtol=0, atol=0)
+    moved = {name for name in late if not torch.equal(early[name], late[name])}
+    assert {name.split(".")[1] for name in moved} == {"decoder"}
+    # A step of Adam moves a weight by about its rate, which is a share of the weight's size.
+    shares = [(late[n] - early[n]).abs().max() / early[n].square().mean().sqrt() for n in moved]
+    assert max(shares) < 1.5 * min(shares)
+    config = load_model(tmp_path / "resumed").model.config
+    assert (config.precision, config.first_beam) == ("int8", 2)
+    train("resumed", 4, "--tune", "all", fails="has --tune decoder")
+
+
 @pytest.mark.parametrize(
     ("arch", "kind", "flags", "message"),
     [
@@ -73,6 +94,7 @@ def test_a_pretrained_run_freezes_layers_and_resumes_without_its_source(
         ("bert_to_bert", "t5", [], "needs a BERT"),
         ("seq2seq", "absent", [], "no such folder"),
         ("seq2seq", "t5", ["--encoder-layers", 3], "has 2"),
+        ("seq2seq", "t5", ["--tune", "some"], "all or decoder"),
         ("seq2seq", "t5", ["--freeze-layers", 3], "from 0 to 2"),
         ("confident_bert_to_rnn", "bert", ["--no-copy"], "--bpe sentencepiece"),
     ],

@@ -3,11 +3,12 @@
 import pytest
 import torch
 
-from cdec.models import backbone, seq2seq
+from cdec.models import backbone, seq2seq, seq2seq_decoding
 from cdec.models.confidence import moved_share
 from cdec.models.families import FAMILIES
 from cdec.models.objective import Variational
 from cdec.models.sampling import KeepRule
+from cdec.models.seq2seq_decoding import Seq2SeqDecoding
 from cdec.records import Record
 from cdec.text.piece_codec import WritesPieces
 from cdec.text.vocabulary import EOS, PAD
@@ -64,3 +65,38 @@ def test_every_word_of_a_record_comes_back_intact(checkpoints, kind):
     source = codec.encode_record(Record(0, (("name", value),)))
     units = codec.decode(codec.encode_text(words, source)[:-1].tolist(), source)
     assert [unit for unit in units if unit.strip()] == words
+
+
+@pytest.mark.parametrize(
+    "trained",
+    [("seq2seq", "t5"), ("seq2seq", "bart"), ("bert_to_bert", "bert", "copying")],
+    indirect=True,
+    ids=lambda system: system[1],
+)
+@torch.no_grad()
+def test_prefixes_that_share_a_record_write_what_they_would_with_copies_of_it(trained, monkeypatch):
+    def search():
+        decoding = Seq2SeqDecoding(trained.model, batch(trained)[0])
+        decoding.weights()
+        ids = torch.arange(9).view(3, 3) + 10
+        decoding.advance(torch.zeros_like(ids), ids)
+        decoding.keep(torch.tensor([0, 2]))
+        weights = decoding.weights()
+        evidence = decoding.advance(torch.tensor([[2, 0], [1, 1]]), ids[:2, :2])
+        kept = decoding._decoders[0]._cache.cross_attention_cache.layers[0].keys
+        return len(kept), (weights, evidence.attention, decoding.weights())
+
+    rows, shared = search()
+    monkeypatch.setattr(seq2seq_decoding, "shares_record", lambda _: False)
+    copies, expected = search()
+    assert (rows, copies) == (2, 4)
+    torch.testing.assert_close(shared, expected)
+
+
+@confident
+def test_encoding_a_few_records_at_a_time_changes_nothing(trained, monkeypatch):
+    source = batch(trained)[0]
+    together = trained.model.encode(source)
+    monkeypatch.setattr(seq2seq, "_CACHED_PIECES", 1)
+    apart = trained.model.encode(source)
+    torch.testing.assert_close(apart.states[apart.real], together.states[together.real])
