@@ -83,3 +83,11 @@ def checkpoints(tmp_path_factory):
     from tests.pretrained import write_checkpoints
 
     return write_checkpoints(tmp_path_factory.mktemp("pretrained"))
+
+
+@pytest.fixture(scope="session")
+def language_model(tmp_path_factory):
+    """The folder of a tiny random chat model."""
+    from tests.pretrained import write_language_model
+
+    return write_language_model(tmp_path_factory.mktemp("language_model"))

@@ -57,6 +57,27 @@ def _bert():
     return hub.BertForPreTraining(config), tokenizer
 
 
+def write_language_model(folder):
+    """A Llama that reads bytes, with a chat template."""
+    hub.logging.disable_progress_bar()
+    pieces = ["<|start|>", "<|end|>", *sorted(pre_tokenizers.ByteLevel.alphabet())]
+    tokenizer = Tokenizer(models.BPE({piece: i for i, piece in enumerate(pieces)}, []))
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = decoders.ByteLevel()
+    turn = "<|start|>{{ m.role }}\n{{ m.content }}<|end|>"
+    template = "{% for m in messages %}" + turn + "{% endfor %}<|start|>assistant\n"
+    hub.PreTrainedTokenizerFast(
+        tokenizer_object=tokenizer, bos_token=pieces[0], eos_token=pieces[1], chat_template=template
+    ).save_pretrained(folder)
+    config = hub.LlamaConfig(
+        vocab_size=len(pieces), hidden_size=32, intermediate_size=64, num_hidden_layers=2,
+        num_attention_heads=4, num_key_value_heads=2, initializer_range=0.3,
+    )  # fmt: skip
+    torch.manual_seed(0)
+    hub.LlamaForCausalLM(config).save_pretrained(folder)
+    return folder
+
+
 def write_checkpoints(folder):
     hub.logging.disable_progress_bar()
     for name, make in {"t5": _t5, "bart": _bart, "bert": _bert}.items():

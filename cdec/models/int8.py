@@ -27,29 +27,36 @@ def quantise(module: nn.Module) -> None:
 
 
 class _Int8Linear(nn.Linear):
-    """Scales each row of its input by itself, so that no record's result depends on its batch.
+    @cached_property
+    def _packed(self) -> Any:
+        return pack(self.weight.detach())
+
+    def forward(self, input: Tensor) -> Tensor:
+        output = multiply(input.detach().float(), self._packed)
+        return output if self.bias is None else output.add_(self.bias.detach())
+
+
+def pack(weight: Tensor) -> Any:
+    """Round a weight matrix (O, I), and lay it out for `multiply`."""
+    scales = _largest(weight)[:, 0] / _WEIGHT_RANGE
+    zeros = torch.zeros_like(scales, dtype=torch.long)
+    with warnings.catch_warnings():  # torch deprecates this; its heir is slower on few rows
+        warnings.filterwarnings("ignore", "torch.quantize_per_tensor")
+        rounded = torch.quantize_per_channel(weight, scales, zeros, 0, torch.qint8)
+    return torch.ops.quantized.linear_prepack(rounded, None)
+
+
+def multiply(rows: Tensor, packed: Any) -> Tensor:
+    """(…, I) -> (…, O). Each row has its own scale, so no record's result depends on its batch.
 
     torch's own dynamic quantisation has one scale for the whole batch. T5's few very large
     activations would then leave no precision for the others.
     """
-
-    @cached_property
-    def _packed(self) -> Any:
-        weight = self.weight.detach()
-        scales = _largest(weight)[:, 0] / _WEIGHT_RANGE
-        zeros = torch.zeros_like(scales, dtype=torch.long)
-        with warnings.catch_warnings():  # torch deprecates this; its heir is slower on few rows
-            warnings.filterwarnings("ignore", "torch.quantize_per_tensor")
-            rounded = torch.quantize_per_channel(weight, scales, zeros, 0, torch.qint8)
-        return torch.ops.quantized.linear_prepack(rounded, None)
-
-    def forward(self, input: Tensor) -> Tensor:
-        rows = input.detach().float()
-        scales = _largest(rows)
-        output: Tensor = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32(
-            rows / scales, 1 / _INPUT_RANGE, _ZERO, self._packed
-        ).mul_(scales)
-        return output if self.bias is None else output.add_(self.bias.detach())
+    scales = _largest(rows)
+    output: Tensor = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32(
+        rows / scales, 1 / _INPUT_RANGE, _ZERO, packed
+    )
+    return output.mul_(scales)
 
 
 def _largest(rows: Tensor) -> Tensor:
