@@ -7,7 +7,7 @@ PREBUILT = 'sys_platform == "linux" and platform_machine == "x86_64" and python_
 ELSEWHERE = 'sys_platform != "linux" or platform_machine != "x86_64" or python_version >= "3.13"'
 COMMANDS = [
     "audit", "demo", "generate", "phrases", "preprocess", "rate", "reproduce", "score", "sweep",
-    "train",
+    "train", "wording",
 ]  # fmt: skip
 EXTRAS = {
     "entailment": ["transformers>=4.45", "protobuf"],

@@ -97,8 +97,10 @@ MEASURES: dict[str, Callable[[list[Record], Outputs], dict[str, float]]] = {
 
 
 def _unchecked(writer: loop.FaithfulWriter, requests: Sequence[Request]) -> list[Outputs]:
-    records = [writer._checker.statistics.without_blanks(request.record) for request in requests]
-    return [list(own)[:1] for own in writer._writer.write(list(map(Request, records)))]
+    records = [
+        writer._main.checker.statistics.without_blanks(request.record) for request in requests
+    ]
+    return [list(own)[:1] for own in writer._main.writer.write(list(map(Request, records)))]
 
 
 # Each takes one part out of `--faithful`.

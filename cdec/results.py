@@ -50,7 +50,7 @@ class Generation:
     _end: float = dataclasses.field(
         default=0.0, repr=False, compare=False
     )  # log P(end), for P- lines
-    # With `faithful`, "shortening" or "composing" if the text is not as its writer proposed it.
+    # With `faithful`, "shortening", "rewriting" or "composing" if this is no first attempt.
     _made_by: str | None = dataclasses.field(default=None, repr=False, compare=False)
 
     def _kept(self) -> tuple[list[Token], list[float]]:

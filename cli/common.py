@@ -92,13 +92,16 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--sheet", metavar="NAME", help="of a workbook")
 
 
+def split_at_commas(arguments: Sequence[str]) -> tuple[str, ...]:
+    return tuple(filter(None, (part.strip() for text in arguments for part in text.split(","))))
+
+
 def read_options(args: argparse.Namespace) -> ReadOptions:
-    ignored = (name.strip() for names in args.ignore_fields for name in names.split(","))
     return ReadOptions(
         format=args.format,
         text_field=args.text_field,
         id_field=args.id_field,
-        ignore_fields=tuple(filter(None, ignored)),
+        ignore_fields=split_at_commas(args.ignore_fields),
         skip_invalid=args.skip_invalid,
         encoding=args.encoding,
         sheet=args.sheet,

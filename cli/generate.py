@@ -14,7 +14,21 @@ from cdec.report import outputs
 from cdec.report.outputs import Results
 from cdec.search.settings import Settings
 
-from . import common
+from . import common, writing
+
+_PROMPT_FLAGS = (
+    "pretrained",
+    "examples",
+    "instruction",
+    "endpoint",
+    "endpoint_model",
+    "max_requests",
+)
+_SEARCH_FLAGS = (
+    "phrases", "beam", "first_beam", "nbest", "lenpen", "min_len", "max_len_a", "max_len_b",
+    "no_repeat_ngram_size", "allow_doubles",
+)  # fmt: skip
+_CHECK_FLAGS = ("wording", "name_field", "require_fields", "max_words", "ban_words")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -23,16 +37,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("data", nargs="?", help="a binarised folder; or give --input")
     add(
         "--path",
-        required=True,
+        default=[],
         action="append",
         metavar="MODEL",
-        help="DIR/model, or a checkpoint; html takes several",
+        help="DIR/model or a checkpoint, if you trained one; html takes several",
     )
     add("--input", metavar="P", help="a file, a folder, a prefix, or - for standard input")
     add("--gen-subset", default="test", metavar="SPLIT", help="of the binarised folder (test)")
     add("--output-format", choices=["text", "jsonl", "csv", "html", "fairseq"])
     common.add_output_arguments(parser)
     add("--quiet", action="store_true", help="print only the scores of a binarised split")
+
+    writing.add_writer_arguments(parser)
+    writing.add_demand_arguments(parser)
 
     add = parser.add_argument_group("decoding").add_argument
     add("--faithful", action="store_true", help="write only what the record backs, and check it")
@@ -69,12 +86,18 @@ def _generate(args: argparse.Namespace) -> None:
     settings = Settings(**{name: value for name, value in given.items() if value is not None})
     _check_usage(args, settings, output_format)
 
+    if not args.path:
+        _describe(args, settings, output_format)
+        return
+
     from cdec.api import load
     from cdec.api.splits import ScoredSplit
     from cdec.corpus.folder import Corpus
     from cdec.tuning import tune_process
+    from cdec.writers.wording.file import read_wording
 
     tune_process()
+    demands, wording = writing.read_demands(args), args.wording and read_wording(args.wording)
     with common.open_output(args.output, args.overwrite) as out:
         device = "cpu" if args.cpu else None
         generators = [
@@ -90,28 +113,48 @@ def _generate(args: argparse.Namespace) -> None:
             records = read_records(args.input, common.read_options(args), remembered=remembered)
 
         shard = islice(records, args.shard_id, None, args.num_shards)
-        buffer = args.buffer_size or (1 if args.input == "-" and sys.stdin.isatty() else None)
         results: Results
         results, *others = (
-            generator._run(copy, settings, buffer)
+            generator._run(copy, settings, _buffer(args), demands, wording)
             for generator, copy in zip(generators, tee(shard, len(generators)), strict=True)
         )
         results = outputs.log_progress(split.score(results) if split else results)
-        if settings.faithful:
-            results = outputs.log_statuses(results, each=output_format == "text")
-
         _write(out, [results, *others], output_format, args)
         if split and (scores := split.scores()):
             line = f"Generate {args.gen_subset} with beam={settings.beam}: {scores}"
             print(line, file=out if output_format == "fairseq" or args.quiet else sys.stderr)
 
 
+def _describe(args: argparse.Namespace, settings: Settings, output_format: str) -> None:
+    """Write with no trained model."""
+    from cdec.api.describing import Describer, read_examples
+
+    options = common.read_options(args)
+    given = {flag: getattr(args, flag) for flag in ("wording", *_PROMPT_FLAGS, "precision")}
+    given["examples"] = args.examples and read_examples(args.examples, options)
+    describer = Describer(
+        **{flag: value for flag, value in given.items() if value},
+        demands=writing.read_demands(args),
+        device="cpu" if args.cpu else None,
+    )
+    with common.open_output(args.output, args.overwrite) as out:
+        shard = islice(read_records(args.input, options), args.shard_id, None, args.num_shards)
+        results = describer.run(shard, settings, _buffer(args))
+        _write(out, [outputs.log_progress(results)], output_format, args)
+
+
+def _buffer(args: argparse.Namespace) -> int | None:
+    return args.buffer_size or (1 if args.input == "-" and sys.stdin.isatty() else None)
+
+
 def _write(
     out: TextIO, systems: list[Results], output_format: str, args: argparse.Namespace
 ) -> None:
+    if args.faithful:
+        systems[0] = outputs.log_statuses(systems[0], each=output_format == "text")
     if output_format == "html":
         title = args.input or f"{args.data} {args.gen_subset}"
-        outputs.write_html(out, systems, args.path, title, args.threshold or 0)
+        outputs.write_html(out, systems, args.path or ["cdec"], title, args.threshold or 0)
     elif args.quiet and args.data:
         deque(systems[0], maxlen=0)  # only the scores are wanted
     elif output_format == "fairseq":
@@ -131,3 +174,29 @@ def _check_usage(args: argparse.Namespace, settings: Settings, output_format: st
         raise CdecError("--phrases is evidence for --faithful; give that too")
     if len(args.path) > 1 and output_format != "html":
         raise CdecError("several models stand side by side only in html; give one --path")
+    _check_writer(args)
+
+
+def _check_writer(args: argparse.Namespace) -> None:
+    """Refuse a flag that the chosen writer would ignore."""
+
+    def refuse(flags: Sequence[str], why: str) -> None:
+        for flag in flags:
+            if getattr(args, flag):
+                raise CdecError(f"--{flag.replace('_', '-')} {why}")
+
+    if not args.endpoint:
+        refuse(["endpoint_model", "max_requests"], "is for --endpoint; give that too")
+    if args.path:
+        refuse(_PROMPT_FLAGS, "is for writing with no trained model; leave it or --path out")
+        if not args.faithful:
+            refuse(_CHECK_FLAGS, "acts on a trained model only with --faithful; give that too")
+        return
+    if args.data:
+        raise CdecError("a binarised folder needs the --path of a model trained on it")
+    refuse(_SEARCH_FLAGS, "is for a trained model's search; leave it out, or give --path")
+    if args.endpoint:
+        refuse(["pretrained"], "names a local model; for an endpoint's, give --endpoint-model")
+        refuse(["threshold"], "needs confidences, which an endpoint lacks; leave it out")
+    elif args.wording and not (args.pretrained or args.examples or args.instruction):
+        refuse(["threshold"], "needs confidences, which a wording lacks; leave it out")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 
@@ -16,8 +16,12 @@ from cdec.results import Generation, Token
 from cdec.search.settings import Settings
 from cdec.store.folder import load_model
 from cdec.store.trained import Trained
+from cdec.writers.demands import NO_DEMANDS, Demands
 from cdec.writers.model import ModelWriter, force
 from cdec.writers.writer import Writer, generate
+
+if TYPE_CHECKING:
+    from cdec.writers.wording.file import Wording
 
 logger = logging.getLogger(__name__)
 
@@ -41,14 +45,7 @@ def load(
     """
     if precision not in (None, *_PRECISIONS):
         raise CdecError(f"precision is {precision!r}; it must be one of {', '.join(_PRECISIONS)}")
-    try:
-        where = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
-    except RuntimeError as error:
-        raise CdecError(f"device is {device!r}; give cpu, cuda, or one such as cuda:1") from error
-    if where.type == "cuda" and not torch.cuda.is_available():
-        raise CdecError("there is no CUDA device; use the CPU")
-    if where.type == "cpu" and precision == "fp16":
-        raise CdecError("fp16 needs a GPU; use bf16 or fp32 on a CPU")
+    where = choose_device(device, precision)
     trained = load_model(Path(path))
     precision = trained.prepare(where, precision)
     if phrases is not None:
@@ -58,6 +55,18 @@ def load(
         table = load_record_table(Path(phrases))
         trained = replace(trained, evidence=with_table(trained.evidence, table))
     return Generator(trained, _PRECISIONS[precision])
+
+
+def choose_device(device: str | None, precision: str | None) -> torch.device:
+    try:
+        where = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+    except RuntimeError as error:
+        raise CdecError(f"device is {device!r}; give cpu, cuda, or one such as cuda:1") from error
+    if where.type == "cuda" and not torch.cuda.is_available():
+        raise CdecError("there is no CUDA device; use the CPU")
+    if where.type == "cpu" and precision == "fp16":
+        raise CdecError("fp16 needs a GPU; use bf16 or fp32 on a CPU")
+    return where
 
 
 class Generator:
@@ -106,12 +115,18 @@ class Generator:
         return (generation for _, generation in self._run(read, settings))
 
     def _run(
-        self, records: Iterable[Record], settings: Settings, buffer: int | None = None
+        self,
+        records: Iterable[Record],
+        settings: Settings,
+        buffer: int | None = None,
+        demands: Demands = NO_DEMANDS,
+        wording: "Wording | None" = None,
     ) -> Iterator[tuple[Record, Generation]]:
         codec, records = self._trained.codec, iter(records)
         unknown: dict[str, None] = {}
+        demands.check_fields(codec.fields.ids)
         model = ModelWriter(self._trained, settings)
-        writer = _with_checks(model) if settings.faithful else model
+        writer = _with_checks(model, demands, wording) if settings.faithful else model
         while window := list(islice(records, buffer or _BATCHES_BUFFERED * settings.batch_size)):
             for name in (name for record in window for name, _ in record.fields):
                 if name not in codec.fields.ids and len(unknown) <= _NAMES_KEPT:
@@ -152,9 +167,9 @@ class Generator:
         return torch.autocast(self._trained.device.type, self._precision if half else None, half)
 
 
-def _with_checks(model: ModelWriter) -> Writer:
+def _with_checks(model: ModelWriter, demands: Demands, wording: "Wording | None") -> Writer:
     from cdec.faithful.trained import faithful_writer  # the verifier's word lists load slowly
 
     if model.trained.evidence is None:
         logger.warning("this model stores no evidence, so the check is weak; train it again")
-    return faithful_writer(model)
+    return faithful_writer(model, demands, wording)

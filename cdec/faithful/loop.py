@@ -1,82 +1,117 @@
-"""The loop behind `--faithful`: write, verify in batches, repair, fall back."""
+"""The loop behind `--faithful`: write, verify in batches, repair or write again, fall back."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from cdec.faithful.checking import Checker, Review, Task
+from cdec.faithful.editing import token_indices
 from cdec.faithful.repair import shorten
 from cdec.records import Record
-from cdec.results import CHECKED, NEEDS_REVIEW, Generation
-from cdec.verify.statistics.corpus import load_statistics
-from cdec.writers.writer import Request, Writer, empty_text
+from cdec.results import NEEDS_REVIEW, Generation
+from cdec.writers.writer import Rejection, Request, Writer, empty_text
 
 _MOST_SHORTENED = 3  # candidates, for one record
+_FELL_BACK = "composed: no sentence of the model passed the check"
 
 
-class FaithfulWriter:
-    """Wraps any writer, and gives each text a status. It returns 1 to `nbest` texts a record."""
+@dataclass(frozen=True)
+class Stage:
+    """A writer, and how its texts are checked and mended."""
 
-    def __init__(
-        self, writer: Writer, checker: Checker, fallback: Writer | None = None, nbest: int = 1
-    ) -> None:
-        self._writer, self._checker, self._fallback, self._nbest = writer, checker, fallback, nbest
+    writer: Writer
+    checker: Checker
+    rewrites: int = 0  # times that the writer is asked again, and told what was wrong
+    cuts: bool = True  # cut faulty phrases out of a text
 
-    def write(self, requests: Sequence[Request]) -> list[list[Generation]]:
-        statistics = self._checker.statistics or load_statistics(None)
-        records = [statistics.without_blanks(request.record) for request in requests]
-        candidates = self._writer.write(list(map(Request, records)))
-        reviews = self._checker.run(records, [self._choose(own) for own in candidates])
-        fallbacks = self._fall_back(records, reviews)
-        results = []
-        for i, record in enumerate(records):
-            texts = [review.generation for review in reviews[i]]
-            if i in fallbacks:
-                texts.insert(0, fallbacks[i])
-            results.append(texts[: self._nbest] or [_no_text(record)])
-        return results
+    def run(self, records: Sequence[Record], nbest: int = 1) -> list[list[Review]]:
+        """Return the reviews of each record's texts, best first."""
+        reviews: list[list[Review]] = [[] for _ in records]
+        requests = dict(enumerate(map(Request, records)))
+        for _ in range(1 + self.rewrites):
+            candidates = self.writer.write(list(requests.values()))
+            tasks = [self._choose(own, nbest) for own in candidates]
+            found = self.checker.run([records[i] for i in requests], tasks)
+            asked, requests = requests, {}
+            for (i, request), own in zip(asked.items(), found, strict=True):
+                if own and own[0].passed:
+                    reviews[i] = [_rewritten(own[0], request.rejections), *own[1:], *reviews[i]]
+                elif own:
+                    reviews[i] = sorted(reviews[i] + own, key=_badness)
+                    requests[i] = Request(records[i], (*request.rejections, _rejection(own[0])))
+            if not requests:
+                break
+        return reviews
 
-    def _choose(self, candidates: Iterable[Generation]) -> Task[list[Review]]:
+    def _choose(self, candidates: Iterable[Generation], nbest: int) -> Task[list[Review]]:
         """Review one record's candidates until enough pass; if none does, try to repair one."""
         passed: list[Review] = []
         failed: list[Review] = []
         for candidate in candidates:
             review = yield candidate
             (passed if review.passed else failed).append(review)
-            if len(passed) == self._nbest:
+            if len(passed) == nbest:
                 break
-        failed.sort(key=lambda review: (len(review.faults), len(review.doubts)))
-        if not passed:
+        failed.sort(key=_badness)
+        if self.cuts and not passed:
             for review in failed[:_MOST_SHORTENED]:
                 if shorter := (yield from shorten(review)):
                     return [shorter, *failed]
         return passed + failed
 
+
+class FaithfulWriter:
+    """Wraps any writer, and gives each text a status. It returns 1 to `nbest` texts a record."""
+
+    def __init__(self, main: Stage, fallback: Stage | None = None, nbest: int = 1) -> None:
+        self._main, self._fallback, self._nbest = main, fallback, nbest
+
+    def write(self, requests: Sequence[Request]) -> list[list[Generation]]:
+        records = [request.record for request in requests]
+        if statistics := self._main.checker.statistics:
+            records = list(map(statistics.without_blanks, records))
+        reviews = self._main.run(records, self._nbest)
+        texts = [[review.generation for review in own] for own in reviews]
+        for i, text in self._fall_back(records, reviews).items():
+            texts[i].insert(0, text)
+        return [
+            own[: self._nbest] or [_no_text(record)]
+            for record, own in zip(records, texts, strict=True)
+        ]
+
     def _fall_back(
         self, records: Sequence[Record], reviews: Sequence[Sequence[Review]]
     ) -> dict[int, Generation]:
-        """Ask the fallback writer about each record that has no passing text, and check it too."""
-        if self._fallback is None:
+        """Return the fallback's text for each record that has no passing one."""
+        failed = [i for i, own in enumerate(reviews) if not (own and own[0].passed)]
+        if self._fallback is None or not failed:
             return {}
-        requests = {
-            i: Request(records[i], next(filter(None, map(self._checker.sound_opening, own)), ()))
-            for i, own in enumerate(reviews)
-            if not any(review.passed for review in own)
-        }
-        written = zip(requests, self._fallback.write(list(requests.values())), strict=True)
-        drafts = {i: draft for i, candidates in written if (draft := next(iter(candidates), None))}
-        checked = self._checker.review([(records[i], draft) for i, draft in drafts.items()])
-        return {
-            i: _judged_by_faults(drafts[i], review)
-            for i, review in zip(drafts, checked, strict=True)
-        }
+        found = zip(failed, self._fallback.run([records[i] for i in failed]), strict=True)
+        return {i: _noted(own[0].generation, _FELL_BACK, "composing") for i, own in found if own}
 
 
-def _judged_by_faults(draft: Generation, review: Review) -> Generation:
-    """Ignore the doubts: a fallback's sentence is not meant to read like the corpus's."""
-    faults = list(dict.fromkeys(fault.message for fault in review.faults))
-    status = NEEDS_REVIEW if faults or draft.status == NEEDS_REVIEW else CHECKED
-    reason = "; ".join(filter(None, [draft.reason, *faults])) or None
-    return replace(review.generation, status=status, reason=reason)
+def _badness(review: Review) -> tuple[int, int]:
+    return len(review.faults), len(review.doubts)
+
+
+def _rejection(review: Review) -> Rejection:
+    tokens = token_indices(review.generation, review.verdict.document)
+    faulty = (tokens[i] for problem in review.problems for i in range(problem.start, problem.end))
+    return Rejection(review.generation, frozenset(faulty))
+
+
+def _rewritten(review: Review, rejections: Sequence[Rejection]) -> Review:
+    if not rejections:
+        return review
+    reasons = "; ".join(rejection.generation.reason or "" for rejection in rejections)
+    return review._replace(
+        generation=_noted(review.generation, f"rewritten: {reasons}", "rewriting")
+    )
+
+
+def _noted(generation: Generation, note: str, made_by: str) -> Generation:
+    """Say how a text was made, before any other reason that it has."""
+    reason = "; ".join(filter(None, [note, generation.reason]))
+    return replace(generation, reason=reason, _made_by=made_by)
 
 
 def _no_text(record: Record) -> Generation:

@@ -1,19 +1,56 @@
 """The faithful loop as it is set up for a trained model."""
 
+from dataclasses import replace
+
 from cdec.faithful.checking import Checker
-from cdec.faithful.loop import FaithfulWriter
+from cdec.faithful.loop import FaithfulWriter, Stage
+from cdec.faithful.requirements import editors_requirement
+from cdec.faithful.untrained import wording_stage
 from cdec.models.families import family_of
 from cdec.verify.statistics.corpus import load_statistics
-from cdec.writers.composer import Composer
+from cdec.verify.statistics.slots import RARELY, SlotStatistics
+from cdec.writers.demands import NO_DEMANDS, Demands
 from cdec.writers.model import ModelWriter
+from cdec.writers.wording.file import Wording
+from cdec.writers.wording.statements import Statement
+from cdec.writers.wording.writer import WordingWriter
+
+_MOST_FACTS = 4  # of the plain wording, whose patterns nobody has read
 
 
-def faithful_writer(model: ModelWriter) -> FaithfulWriter:
-    """Check the model's texts against the statistics in its folder; compose where none passes."""
+def faithful_writer(
+    model: ModelWriter, demands: Demands = NO_DEMANDS, wording: Wording | None = None
+) -> FaithfulWriter:
+    """Check the model's texts against the statistics in its folder.
+
+    Where none passes, fall back to `wording`, or for an English corpus to the plain wording.
+    """
     trained, settings = model.trained, model.settings
     statistics = load_statistics(trained.evidence)
     # A pretrained language model knows where a phrase ends better than a small corpus does.
     fluent = family_of(trained.model.config).fluent
-    checker = Checker(statistics.auditor(), statistics, settings.threshold, not fluent)
-    composer = Composer(statistics.slots, trained.codec.spelling.capitalise, settings.max_len_b)
-    return FaithfulWriter(model, checker, composer, settings.nbest)
+    requirements = [editors_requirement(demands)]
+    checker = Checker(
+        statistics.auditor(), statistics, settings.threshold, not fluent, requirements
+    )
+
+    demands = replace(demands, max_words=demands.max_words or settings.max_len_b)
+    capitalise, writer = trained.codec.spelling.capitalise, None
+    if wording:
+        writer = WordingWriter(wording, demands, capitalise)
+    elif statistics.slots.is_english:
+        writer = _PlainWriter(statistics.slots, demands, capitalise)
+    # A wording's sentences are not meant to read like the corpus's.
+    fallback = wording_stage(writer, replace(checker, statistics=None)) if writer else None
+    return FaithfulWriter(Stage(model, checker), fallback, settings.nbest)
+
+
+class _PlainWriter(WordingWriter):
+    """The plain wording, for only the fields that training texts state."""
+
+    def __init__(self, slots: SlotStatistics, demands: Demands, capitalise: bool) -> None:
+        super().__init__(Wording(pronoun="none", most_facts=_MOST_FACTS), demands, capitalise)
+        self._slots = slots
+
+    def is_wanted(self, statement: Statement) -> bool:
+        return self._slots.rate(statement.facts[0].name) >= RARELY and super().is_wanted(statement)

@@ -8,9 +8,16 @@ from cdec.records import Record
 from cdec.results import Generation, Source, Token
 
 
+class Rejection(NamedTuple):
+    """A text that failed the check."""
+
+    generation: Generation  # with the reason
+    faulty_tokens: frozenset[int]  # indices; none if the fault is the whole text's
+
+
 class Request(NamedTuple):
     record: Record
-    opening: Sequence[Token] = ()  # words that passed the check; a writer may go on from them
+    rejections: Sequence[Rejection] = ()  # of this writer's earlier texts for the record, in order
 
 
 class Writer(Protocol):

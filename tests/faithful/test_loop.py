@@ -1,12 +1,10 @@
 import pytest
 
 from cdec.faithful.checking import Checker
-from cdec.faithful.loop import FaithfulWriter
+from cdec.faithful.loop import FaithfulWriter, Stage
 from cdec.records import Record
 from cdec.verify.combiner import Auditor
 from cdec.verify.rules.verifier import RuleVerifier
-from cdec.verify.statistics.corpus import load_statistics
-from cdec.writers.composer import Composer
 from cdec.writers.writer import generate
 from tests.faithful.conftest import ADA
 from tests.verify.toy import NumberVerifier
@@ -25,9 +23,10 @@ class Counting(NumberVerifier):
         return super().verify(pairs)
 
 
-def run(writer, verifier=None, **options):
-    checker = Checker(Auditor(verifier or NumberVerifier()), load_statistics(None))
-    return generate(FaithfulWriter(writer, checker, **options), LAMPS)
+def run(writer, verifier=None, fallback=None, nbest=1, rewrites=0):
+    checker = Checker(Auditor(verifier or NumberVerifier()))
+    main, fallback = Stage(writer, checker, rewrites), fallback and Stage(fallback, checker)
+    return generate(FaithfulWriter(main, fallback, nbest), LAMPS)
 
 
 def test_a_toy_writer_and_a_toy_verifier_run_the_real_loop():
@@ -67,9 +66,7 @@ def test_a_writer_with_no_candidate_gives_an_empty_text():
 
 def write(learned, template, record=ADA, *others):
     auditor = Auditor(RuleVerifier(learned.cooccurrence, strict=True), *others)
-    loop = FaithfulWriter(
-        TemplateWriter(template), Checker(auditor, learned), Composer(learned.slots)
-    )
+    loop = FaithfulWriter(Stage(TemplateWriter(template), Checker(auditor, learned)))
     return generate(loop, [record])[0]
 
 
@@ -82,20 +79,18 @@ def test_the_loop_repairs_what_a_second_verifier_marks(learned):
     assert result.reason.startswith("shortened: “7”: no field holds this number")
 
 
-def test_a_composed_sentence_keeps_the_writers_sound_opening(learned):
-    start = "Ada Quill (3 July 1966 - 9 May 2001)"
-    sound, unsound = (
-        write(learned, f"{opening} was a sculptor.").text
-        for opening in (start, start.replace("2001", "2002"))
-    )
-    assert sound == f"{start}, a painter, was born in Port Ellen."
-    assert unsound.startswith("Ada Quill, a painter, was born on")
+def test_a_writer_that_is_asked_again_is_told_which_words_failed():
+    asked = []
 
+    class Learner:
+        def write(self, requests):
+            asked.append(requests)
+            return TemplateWriter(TRUE if requests[0].rejections else FORTY).write(requests)
 
-@pytest.mark.parametrize(
-    ("place", "status"), [("Port Ellen", "checked"), ("Port Ellen]", "needs_review")]
-)
-def test_a_composed_sentence_is_checked_only_if_it_passes(learned, place, status):
-    result = write(learned, "Bo.", Record(0, (("name", "Ada"), ("birth_place", place))))
-    assert (result.text, result.status) == (f"Ada was born in {place}.", status)
-    assert ("unpaired bracket" in result.reason) == (status == "needs_review")
+    _, second = run(Learner(), rewrites=3)
+    assert (second.text, second.status) == ("Orb uses 60 watts.", "checked")
+    assert second.reason.startswith("rewritten: “40”")
+    _, [again] = asked
+    assert [(r.generation.text, r.faulty_tokens) for r in again.rejections] == [
+        ("Orb draws 40 watts.", {2})
+    ]

@@ -18,7 +18,7 @@ class NumberVerifier:
 
     def _findings(self, pair):
         sources = {
-            word: Source(field=fact.name, index=index)
+            word: Source(field=fact.name, index=index, position=fact.position)
             for fact in pair.record.facts
             for index, word in enumerate(fact.value.split())
         }

@@ -1,0 +1,108 @@
+"""A pretrained language model as a writer, with a confidence for each word.
+
+The base LM of confident decoding is the same model, asked about a record that it is not shown.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from cdec.errors import CdecError
+from cdec.models.causal.greedy import Completion, Piece
+from cdec.models.causal.model import LanguageModel
+from cdec.records import Record
+from cdec.results import Generation, Source, Token
+from cdec.text.document import Document
+from cdec.text.words import starts_sentence
+from cdec.writers.prompts import Prompts, sources_of
+from cdec.writers.threshold import choose, weakest
+from cdec.writers.writer import Request
+
+_MOST_PIECES = 200  # of a text
+_NO_RECORD = "(not shown)"
+
+
+class LanguageModelWriter:
+    """Leaves out each sentence that has a word under `threshold`.
+
+    The base LM doubles the cost of a step, so it runs only for a threshold or with `confidences`.
+    """
+
+    def __init__(
+        self, model: LanguageModel, prompts: Prompts, threshold: float = 0, confidences: bool = True
+    ) -> None:
+        self._model, self._prompts = model, prompts
+        self._threshold, self._confidences = threshold, confidences
+        opening, self._closing = model.encode_chat(prompts.opening)
+        self._room = model.context - len(opening) - _MOST_PIECES  # for a record
+        if self._room < _MOST_PIECES:
+            raise CdecError(f"{model.name}: the prompt fills its context; give fewer --examples")
+        self._prefix = model.prefix(opening)
+        self._base = self._encode(_NO_RECORD) if confidences or threshold else None
+
+    def write(self, requests: Sequence[Request]) -> list[list[Generation]]:
+        questions = enumerate(map(self._prompts.question, requests))
+        prompts = {i: self._encode(question) for i, question in questions if question}
+        prompts = {i: ids for i, ids in prompts.items() if len(ids) <= self._room}
+        found = self._prefix.complete(
+            [*prompts.values()], self._model.ends, _MOST_PIECES, self._base
+        )
+        texts: list[list[Generation]] = [[] for _ in requests]
+        for i, completion in zip(prompts, found, strict=True):
+            choices = list(self._choices(requests[i].record, completion))
+            every = tuple(choices) if self._confidences else ()
+            chosen = choose([[choice] for choice in choices], self._threshold)
+            texts[i] = [replace(text, _by_threshold=every) for text in chosen]
+        return texts
+
+    def _encode(self, question: str) -> list[int]:
+        return self._model.encode(question) + self._closing
+
+    def _choices(self, record: Record, completion: Completion) -> Iterator[Generation]:
+        """Yield the whole text, and then what is left as its least sure sentences go."""
+        sentences = self._sentences(record, completion.pieces)
+        if not completion.ended:
+            del sentences[-1:]
+        while sentences:
+            tokens = tuple(token for sentence in sentences for token in sentence.tokens)
+            score = sum(math.log(max(token.probability, 1e-30)) for token in tokens) / len(tokens)
+            text = " ".join(sentence.text for sentence in sentences)
+            yield Generation(id=record.id, text=text, tokens=tokens, score=score)
+            sentences.remove(min(sentences, key=weakest))
+
+    def _sentences(self, record: Record, pieces: Sequence[Piece]) -> list[Generation]:
+        ids = [piece.id for piece in pieces]
+        document = Document.from_text(self._model.spell(ids).replace("\n", " "))
+        ends = [len(self._model.spell(ids[:count])) for count in range(len(ids) + 1)]
+        parts: list[list[Piece]] = [[] for _ in document.words]
+        for piece, (start, end) in zip(pieces, pairwise(ends), strict=True):
+            # A lone space, or a part of a character, counts towards the word that it leads to.
+            first = min(document.word_at(min(start, end - 1)), len(parts) - 1)
+            for i in (document.words_in(start, end) or [first]) if parts else ():
+                parts[i].append(piece)
+        tokens = list(map(_token, document.words, parts, sources_of(document, record)))
+        starts = [i for i in range(len(tokens)) if _opens_sentence(document, i)]
+        return [
+            Generation(id=record.id, text=document.quote(a, b), tokens=tuple(tokens[a:b]), score=0)
+            for a, b in pairwise([*starts, len(tokens)])
+        ]
+
+
+def _opens_sentence(document: Document, i: int) -> bool:
+    return not i or (
+        starts_sentence(document.words, i) and document.starts[i] > document.ends[i - 1]
+    )
+
+
+def _token(word: str, pieces: Sequence[Piece], source: Source | None) -> Token:
+    bases = [piece.base_probability for piece in pieces if piece.base_probability is not None]
+    return Token(
+        token=word,
+        confidence=math.prod(piece.confidence for piece in pieces),
+        source=source,
+        deleted=False,
+        probability=math.prod(piece.probability for piece in pieces),
+        attention=max((piece.attention for piece in pieces), default=0.0),
+        base_probability=math.prod(bases) if bases else None,
+    )

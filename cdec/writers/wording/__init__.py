@@ -1,0 +1,1 @@
+"""A wording: one sentence pattern for each field, and the writer that joins them into texts."""

@@ -1,0 +1,109 @@
+"""The `Wording` type, and the TOML file that holds one. Nothing in a file is ever evaluated."""
+
+import json
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from cdec.errors import CdecError
+from cdec.records import normalise_name
+from cdec.writers.wording.patterns import VALUE, candidates
+from cdec.writers.wording.statements import Statement
+from cdec.writers.wording.values import Shape
+
+NAME, ANY = "{name}", "any"
+PRONOUNS = ("it", "they", "none")
+_SETTINGS = {
+    "name": "The field that names a row. If empty, a field such as `name` or `title` is used.",
+    "subject": 'What a text calls its row, as in "The {name}".',
+    "pronoun": '"it" for things, "they" for people, or "none" to repeat the name.',
+    "most_facts": "The most fields that one text states.",
+}
+_HELP = f"""\
+# One sentence for each field; an empty one leaves the field out. Those that start with "It" or
+# "Its" are joined together. A field can have a sentence for each shape of value:
+# {", ".join(Shape)}, {ANY}."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wording:
+    name: str = ""
+    subject: str = NAME
+    pronoun: str = "it"
+    most_facts: int = 8
+    fields: dict[str, dict[str, str]] = field(default_factory=dict)  # field: {shape: pattern}
+
+    def pattern(self, statement: Statement) -> str:
+        """Return the pattern for a statement: the wording's own, or else the plain one."""
+        own = self.fields.get(statement.field, {})
+        if (pattern := own.get(statement.shape, own.get(ANY))) is not None:
+            return pattern
+        return candidates(statement.heading, statement.shape, statement.group)[0]
+
+
+def to_toml(wording: Wording, examples: Mapping[tuple[str, str], str]) -> str:
+    """Write a wording, with an example value beside each (field, shape) that has one."""
+    lines = []
+    for key, about in _SETTINGS.items():
+        lines += [f"# {about}", f"{key} = {_quoted(getattr(wording, key))}"]
+    lines += ["", _HELP, "[fields]"]
+    for name, patterns in wording.fields.items():
+        key = name if re.fullmatch(r"[\w-]+", name, re.ASCII) else _quoted(name)
+        for shape, pattern in patterns.items():
+            example = examples.get((name, shape))
+            comment = f"  # {_quoted(example[:40])}" if example else ""
+            lines.append(
+                f"{key}{'' if shape == ANY else f'.{shape}'} = {_quoted(pattern)}{comment}"
+            )
+    return "\n".join(lines) + "\n"
+
+
+def read_wording(path: Path) -> Wording:
+    try:
+        return _from_toml(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except ValueError as error:  # those of TOML and of UTF-8 too
+        raise CdecError(f"{path}: {error}") from error
+
+
+def _from_toml(data: dict[str, Any]) -> Wording:
+    default = Wording()
+    for key, value in data.items():
+        if key not in (*_SETTINGS, "fields"):
+            raise ValueError(f"{key!r} is not one of {', '.join(_SETTINGS)}; put it under [fields]")
+        if type(value) is not type(getattr(default, key)):
+            raise ValueError(f"{key} is {value!r}; write it like {getattr(default, key)!r}")
+    fields = {normalise_name(k): _patterns(k, v) for k, v in data.get("fields", {}).items()}
+    wording = replace(Wording(**data), name=normalise_name(data.get("name", "")), fields=fields)
+    if wording.pronoun not in PRONOUNS:
+        raise ValueError(f"pronoun is {wording.pronoun!r}; give one of {', '.join(PRONOUNS)}")
+    if wording.most_facts < 1:
+        raise ValueError(f"most_facts is {wording.most_facts}; it must be at least 1")
+    _check_slots("subject", wording.subject, NAME)
+    return wording
+
+
+def _patterns(name: str, given: Any) -> dict[str, str]:
+    patterns = given if isinstance(given, dict) else {ANY: given}
+    for shape, pattern in patterns.items():
+        if shape not in (*Shape, ANY):
+            raise ValueError(f"{name}.{shape}: the shapes are {', '.join(Shape)} and {ANY}")
+        if not isinstance(pattern, str):
+            raise ValueError(f"{name} is {pattern!r}; write a sentence in quotation marks")
+        _check_slots(name, pattern, VALUE, NAME)
+        if pattern and VALUE not in pattern and shape not in (Shape.YES, Shape.NO):
+            raise ValueError(f"{name} lacks {VALUE}; only {name}.yes and {name}.no may")
+    return {shape: " ".join(pattern.split()) for shape, pattern in patterns.items()}
+
+
+def _check_slots(name: str, pattern: str, *allowed: str) -> None:
+    for slot in re.findall(r"\{[^{}]*\}|[{}]", pattern):
+        if slot not in allowed:
+            raise ValueError(f"{name} holds {slot}; it may hold only {' and '.join(allowed)}")
+
+
+def _quoted(value: object) -> str:
+    """TOML reads JSON's strings and numbers, if the one control character left is escaped."""
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

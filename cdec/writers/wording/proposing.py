@@ -1,0 +1,124 @@
+"""Making a wording for a table as its records come: each field's pattern is chosen once."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from cdec.phrases.record_table import RecordTable
+from cdec.records import Record
+from cdec.results import Generation
+from cdec.verify.grammar import AND, COPULAS, FUNCTION_WORDS
+from cdec.writers.demands import Demands
+from cdec.writers.wording.file import Wording
+from cdec.writers.wording.judge import Judge
+from cdec.writers.wording.patterns import KIND, VALUE
+from cdec.writers.wording.statements import Statement, Topic, topics
+from cdec.writers.wording.values import Shape
+from cdec.writers.wording.writer import WordingWriter
+from cdec.writers.writer import Request
+
+# Says whether the verifier finds every word of a text supported.
+Supports = Callable[[Record, str], bool]
+_CLOSE = 3.0  # nats; a pattern further behind the best is no good, whatever the verifier says
+_MOSTLY = 0.8
+_ROWS_ASKED, _PRONOUN_VOTES = 3, 12  # rows for each set of fields, and sets for a file
+
+
+class ProposingWriter(WordingWriter):
+    """A wording writer that fills in its own wording. `sample` is the table's first records."""
+
+    def __init__(
+        self,
+        judge: Judge,
+        supports: Supports,
+        demands: Demands,
+        sample: Sequence[Record],
+        phrases: RecordTable | None = None,
+    ) -> None:
+        super().__init__(Wording(name=demands.name_field or _naming_field(sample)), demands)
+        self._judge, self._supports, self._phrases = judge, supports, phrases
+        self._sample = list({record.fields: record for record in sample}.values())
+        self._pronouns: dict[frozenset[str], str] = {}  # by a record's set of fields
+        self.examples: dict[tuple[str, str], str] = {}  # the value that each pattern was made for
+
+    def write(self, requests: Sequence[Request]) -> list[list[Generation]]:
+        for request in requests:
+            self._learn(request.record, self.choose(request.record))
+        return super().write(requests)
+
+    def propose(self, records: Sequence[Record]) -> Wording:
+        """Return a wording for every field of the records."""
+        for record in records:
+            self._learn(record, topics(record, self.wording.name))
+        shapes = {_field_set(record): record for record in records}
+        votes = {self.wording_for(r).pronoun for r in list(shapes.values())[:_PRONOUN_VOTES]}
+        return replace(self.wording, pronoun=votes.pop() if len(votes) == 1 else "none")
+
+    def wording_for(self, record: Record) -> Wording:
+        if record.triples:
+            return super().wording_for(record)
+        key = _field_set(record)
+        if key not in self._pronouns:
+            alike = [other for other in self._sample if _field_set(other) == key] or [record]
+            rows = [topics(other, self.wording.name)[0] for other in alike[:_ROWS_ASKED]]
+            self._pronouns[key] = self._judge.pronoun(rows)
+        return replace(self.wording, pronoun=self._pronouns[key])
+
+    def _learn(self, record: Record, found: Sequence[Topic]) -> None:
+        for topic in found:
+            for statement in topic.statements:
+                patterns = self.wording.fields.setdefault(statement.field, {})
+                if statement.shape not in patterns:
+                    patterns[statement.shape] = self._best_pattern(record, topic, statement)
+                    self.examples[statement.field, statement.shape] = statement.value.text
+
+    def _best_pattern(self, record: Record, topic: Topic, statement: Statement) -> str:
+        """Take the judge's best pattern, or a close one if only that satisfies the verifier."""
+        if statement.is_identifier and statement.field not in self.demands.required_fields:
+            return ""
+        favoured = list(self._patterns_of_texts(statement))
+        if topic.name is None and statement.may_be_kind:
+            favoured.append(KIND)  # a row without a name is best introduced by its kind
+        scores = self._judge.rank(statement, favoured)
+        allowed = [p for p in scores if not self.demands.banned_in(p.replace(VALUE, ""))]
+        close = [p for p in allowed if scores[p] > scores[allowed[0]] - _CLOSE]
+        if len(close) > 1:
+            alone = [topic._replace(statements=[statement])]
+            for pattern in close:
+                trial = Wording(fields={statement.field: {statement.shape: pattern}})
+                if self._supports(record, WordingWriter(trial, Demands()).text(record, alone).text):
+                    return pattern
+        return close[0] if close else ""
+
+    def _patterns_of_texts(self, statement: Statement) -> Iterator[str]:
+        """Yield patterns around the phrases that the table's own texts use for a field."""
+        if self._phrases is None or statement.shape in (Shape.YES, Shape.NO, Shape.PROSE):
+            return
+        for entry in self._phrases.entries:
+            if entry.field == statement.field and not entry.value:
+                words = [w for w in entry.phrase.split() if w not in AND | COPULAS | {"it"}]
+                phrase = " ".join(words)
+                if re.fullmatch(r"[\w ]+", phrase) and not FUNCTION_WORDS["en"].issuperset(words):
+                    yield from (f"It {verb}{phrase} {VALUE}." for verb in ("", "is ", "was "))
+
+
+def _field_set(record: Record) -> frozenset[str]:
+    return frozenset(name for name, _ in record.fields)
+
+
+def _naming_field(sample: Sequence[Record]) -> str:
+    """Find an early field that tells the rows apart, unless one is called a name already."""
+    rows = [topics(r)[0] for r in {r.fields: r for r in sample if not r.triples}.values()]
+    if not rows or any(row.name and row.name.name in ("name", "title") for row in rows):
+        return ""
+    values = {
+        (statement.field, statement.value.text)
+        for row in rows
+        for statement in [s for s in row.statements if not s.is_identifier][:2]
+        if statement.shape is Shape.TEXT and not statement.may_be_kind
+        if row.name is None or statement.facts[0].position < row.name.position
+    }
+    counts = Counter(field for field, _ in values)
+    in_order = (statement.field for statement in rows[0].statements)
+    return next((field for field in in_order if counts[field] >= _MOSTLY * len(rows)), "")

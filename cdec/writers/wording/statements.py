@@ -1,0 +1,178 @@
+"""Reading a record as things to say: subjects, each with headings and their values."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from cdec.records import Fact, Record, normalise_name
+from cdec.records.record import KeyPath
+from cdec.verify.names import is_name_field, subject_names
+from cdec.writers.wording.patterns import KIND, candidates, is_plural
+from cdec.writers.wording.values import Phrase, Shape, copied, is_sayable, listed, literal, shape_of
+
+_CAMEL_CASE = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_FLAGS = {"y": Shape.YES, "1": Shape.YES, "n": Shape.NO, "0": Shape.NO}
+_STAND_IN = re.compile(r"\[\w+\]")  # a blank node, as the subject of triples
+_IDENTIFIER = re.compile(
+    r"(?:^| )(?:id|uuid|guid|url|uri|slug|website)$|^(?:index|unnamed \d+)$", re.I
+)
+_MOST_ITEMS = 8
+
+
+class Statement(NamedTuple):
+    """What a record says under one heading."""
+
+    field: str  # its key in a wording
+    heading: str  # in ordinary words
+    shape: Shape
+    value: Phrase
+    facts: tuple[Fact, ...]
+    group: str = ""  # the heading that a nested one stands under
+
+    @property
+    def may_be_kind(self) -> bool:
+        """Could the value say what the subject is?"""
+        return KIND in candidates(self.heading, self.shape, self.group)
+
+    @property
+    def is_identifier(self) -> bool:
+        """Is this a key or an address, which means nothing to a reader?"""
+        return not self.heading or _IDENTIFIER.search(self.heading) is not None
+
+
+class Topic(NamedTuple):
+    """One subject and what is said of it. A row has one; a set of triples may have several."""
+
+    name: Fact | None
+    statements: list[Statement]
+    is_setting: bool = False  # the name says where the statements hold, not what they are about
+
+
+def topics(record: Record, name_field: str | None = None) -> list[Topic]:
+    if record.triples:
+        return _triple_topics(record.facts)
+    name = _name(record, name_field)
+    facts = [fact for fact in record.facts if not (name and _repeats(fact, name))]
+    headers = {normalise_name(header): header for header, _ in record.columns}
+    return [Topic(name, list(_statements(facts, headers)))]
+
+
+def _name(record: Record, name_field: str | None) -> Fact | None:
+    """Return the fact that names a row. Where one name holds another, the longer is used."""
+    facts = [fact for fact in record.facts if is_sayable(fact.value)]
+    if name_field:
+        return next((fact for fact in facts if fact.name == name_field), None)
+    names = [fact for fact in facts if is_name_field(fact.name) or fact is facts[0]]
+    names = [fact for fact in names if fact.name.endswith(("name", "title"))]
+    names = names or [fact for fact in subject_names(record) if fact in facts[:3]]
+    fuller = [fact for fact in facts if fact.path[-1:] == ("name",) and len(fact.path) == 2]
+    return next((fact for fact in fuller + names if names and names[0].value in fact.value), None)
+
+
+def _repeats(fact: Fact, name: Fact) -> bool:
+    return fact.value == name.value or (is_name_field(fact.name) and fact.value in name.value)
+
+
+def _triple_topics(facts: Sequence[Fact]) -> list[Topic]:
+    pairs = list(zip(facts[::2], facts[1::2], strict=False))
+    owners = {fact.value: subject for subject, fact in pairs if subject.value != fact.value}
+    subjects: dict[str, Fact] = {}
+    said: defaultdict[str, list[Fact]] = defaultdict(list)
+    for subject, fact in pairs:
+        for _ in range(2):  # what is said of a number is said of whatever has that number
+            subject = owners.get(subject.value, subject) if _is_figure(subject.value) else subject
+        subjects.setdefault(subject.value, subject)
+        said[subject.value].append(fact)
+    found: list[Topic] = []
+    for key, own in sorted(said.items(), key=lambda item: item[0] in owners):
+        if _STAND_IN.fullmatch(key):
+            title = next((fact for fact in own if fact.name.strip("[]") == "title"), None)
+            rest = list(_statements([fact for fact in own if fact is not title], {}))
+            found.insert(0, Topic(title, rest, is_setting=title is not None))
+        else:
+            found.append(Topic(subjects[key], list(_statements(own, {})), _is_figure(key)))
+    return found
+
+
+def _is_figure(value: str) -> bool:
+    return shape_of(value) in (Shape.NUMBER, Shape.DATE, Shape.YEAR) or not re.search(
+        r"[^\W\d]{2}", value
+    )
+
+
+def _statements(facts: Iterable[Fact], headers: dict[str, str]) -> Iterator[Statement]:
+    """Yield a statement for each heading, with a repeated field's values as one list."""
+    by_field: defaultdict[tuple[str, int], dict[str, Statement]] = defaultdict(dict)
+    for item in _items(facts, headers):
+        if all(is_sayable(fact.value) for fact in item.facts):
+            by_field[item.field, len(item.facts[0].path)].setdefault(item.value.text, item)
+    for by_value in by_field.values():
+        first, *others = items = list(by_value.values())
+        if not others:
+            yield first
+        elif len(items) <= _MOST_ITEMS:
+            values = [item.value for item in items]
+            comma = "; " if any(", " in value.text for value in values) else ", "
+            own = tuple(fact for item in items for fact in item.facts)
+            yield first._replace(shape=Shape.LIST, value=listed(values, comma), facts=own)
+
+
+def _items(facts: Iterable[Fact], headers: dict[str, str]) -> Iterator[Statement]:
+    """Yield a statement for each value, or for each object in a list."""
+    objects: defaultdict[KeyPath, list[Fact]] = defaultdict(list)
+    for fact in facts:
+        keys = [key for key in fact.path if isinstance(key, str)]
+        if len(fact.path) > 2 and isinstance(fact.path[-2], int) and fact.path[-1] == keys[-1]:
+            objects[fact.path[:-1]].append(fact)
+        else:
+            *outer, header = keys or [headers.get(fact.name, fact.name)]
+            yield _single(fact.name, header, fact, outer[-1] if outer else "")
+    outer_objects = {path[:-2] for path in objects}
+    with_values = {path[:-1] for path, own in objects.items() if any(map(_is_value, own))}
+    for path, own in objects.items():
+        labels = [fact for fact in own if not _is_value(fact)]
+        around = objects.get(path[:-2], [])
+        group = around[0].value if len(around) == 1 else ""
+        if len(own) - len(labels) == 1 and len(labels) <= 1 and (labels or group):
+            # {"name": "Weight", "value": "2 kg"} is a field called Weight.
+            header, group = (labels[0].value, group) if labels else (group, "")
+            value = next(fact for fact in own if fact not in labels)
+            yield _single(normalise_name(f"{group} {header}"), header, value, group)
+        elif len(own) > 1 or not (path in outer_objects or path[:-1] in with_values):
+            yield _compound(next((str(k) for k in path[::-1] if isinstance(k, str)), ""), own)
+
+
+def _is_value(fact: Fact) -> bool:
+    return str(fact.path[-1]).lower() == "value"
+
+
+def _single(field: str, header: str, fact: Fact, group: str) -> Statement:
+    heading, shape = in_words(header), shape_of(fact.value)
+    if heading.startswith(("is ", "has ")):
+        shape = _FLAGS.get(fact.value.lower(), shape)
+    elif shape is Shape.TEXT and is_plural(heading) and re.search(", | and ", fact.value):
+        shape = Shape.LIST
+    return Statement(field, heading, shape, copied(fact), (fact,), in_words(group))
+
+
+def _compound(header: str, facts: Sequence[Fact]) -> Statement:
+    """Give an object as its first value, with the others in brackets: "M (price 10, stock 3)"."""
+    facts = [fact for fact in facts if is_sayable(fact.value)] or facts
+    value = copied(facts[0])
+    if rest := [literal(f"{in_words(str(f.path[-1]))} ") | copied(f) for f in facts[1:]]:
+        value = value | literal(" (") | listed(rest, last=", ") | literal(")")
+    return Statement(normalise_name(header), in_words(header), Shape.TEXT, value, tuple(facts))
+
+
+@lru_cache(maxsize=1 << 12)
+def in_words(header: str) -> str:
+    """Spell a header as running text has it: `NumImages` gives "num images", and `RAM` stays."""
+    text = _CAMEL_CASE.sub(" ", header.replace("(s)", "").replace("_", " "))
+    words = re.sub(r"[{}\[\]:?]|(?<=\() | (?=\))", "", text).split()
+    shouted = text.isupper() and len(text) > 4
+    return " ".join(
+        word if not shouted and any(map(str.isupper, word.lstrip("(")[1:])) else word.lower()
+        for word in words
+    )

@@ -1,0 +1,267 @@
+"""cdec-generate with no trained model, and cdec-wording. A toy stands in for the verifier."""
+
+import csv
+import io
+import json
+import os
+import shutil
+import socket
+import subprocess
+import threading
+import time
+import tomllib
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+import requests
+
+from cdec.api import auditing, describing
+from cdec.verify.combiner import Auditor
+from cdec.writers import endpoint
+from tests.conftest import STORED
+from tests.verify.toy import NumberVerifier
+
+ROWS = "name,watts,colour,cost price\nOrb,40,red,7\nArc,60,blue,9\n"
+WORDING = '[fields]\nwatts = "It draws {value} watts."\n'
+KEY = "key-that-must-stay-secret"
+
+
+class Covering(NumberVerifier):
+    def verify(self, pairs):
+        return [
+            replace(found, fields_covered=[n for n, v in p.record.fields if v in p.document.text])
+            for p, found in zip(pairs, super().verify(pairs), strict=True)
+        ]
+
+
+@pytest.fixture
+def run(cli, tmp_path, monkeypatch, language_model):
+    """Run cdec-generate on ROWS. `w.toml` holds WORDING."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(auditing, "load_auditor", lambda: Auditor(Covering()))
+    for default in ("JUDGE_MODEL", "WRITER_MODEL"):
+        monkeypatch.setattr(describing, default, str(language_model))
+    (tmp_path / "rows.csv").write_text(ROWS)
+    (tmp_path / "w.toml").write_text(WORDING)
+
+    def generate(*flags, fails=None):
+        given = ["--input", "rows.csv", "--ignore-fields", "cost price", "--output-format", "jsonl"]
+        result = cli("generate", *given, *flags, fails=fails)
+        result.lines = list(map(json.loads, result.out.splitlines()))
+        return result
+
+    return generate
+
+
+def test_a_table_alone_gives_checked_texts(run):
+    orb, arc = run("--faithful").lines
+    assert (orb["status"], arc["status"]) == ("checked", "checked")
+    assert all(word in arc["text"] for word in ("Arc", "60", "blue"))
+    assert "9" not in arc["text"]
+
+
+def test_a_proposed_file_writes_what_the_table_alone_does(run, cli, tmp_path):
+    cli("wording", "--input", "rows.csv", "--output", "new.toml")
+    fields = tomllib.loads((tmp_path / "new.toml").read_text(encoding="utf-8"))["fields"]
+    assert list(fields) == ["watts", "colour", "cost_price"]
+    assert run("--wording", "new.toml").lines == run().lines
+
+
+def test_a_tables_own_texts_suggest_its_phrases(run, cli, tmp_path):
+    rows = [
+        {"name": f"Orb{i}", "origin": f"Land{i % 9}"} if i % 2 else {"name": f"Orb{i}"}
+        for i in range(80)
+    ]
+    for row in rows:
+        row["text"] = f"{row['name']} is a lamp" + (
+            f" forged in {row['origin']}." if "origin" in row else "."
+        )
+    (tmp_path / "texts.json").write_text(json.dumps(rows))
+    offered = []
+
+    def rank(self, statement, favoured):
+        offered.extend(favoured)
+        return {"It is {value}.": 0}
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(describing.Judge, "rank", rank)
+        cli("wording", "--input", "texts.json")
+    assert "It is forged in {value}." in offered
+
+
+def test_a_pattern_that_adds_a_claim_is_left_out(run, tmp_path):
+    (tmp_path / "w.toml").write_text(WORDING + 'colour = "It is {value} for 99 years."')
+    orb, _ = run("--wording", "w.toml", "--faithful").lines
+    assert (orb["text"], orb["status"]) == ("Orb draws 40 watts.", "checked")
+    assert orb["reason"].startswith("rewritten: “99”")
+
+
+@pytest.mark.parametrize(
+    ("flags", "reason"),
+    [
+        (["--require-fields", "colour", "--ban-words", "red"], "“red” is banned"),
+        (["--require-fields", "watts,colour", "--max-words", "3"], "over the limit of 3"),
+    ],
+)
+def test_demands_that_cannot_be_met_need_review(run, flags, reason):
+    orb, _ = run("--wording", "w.toml", "--faithful", *flags).lines
+    assert orb["status"] == "needs_review"
+    assert reason in orb["reason"]
+
+
+def test_a_language_model_writes_with_confidences_and_falls_back(run, tmp_path):
+    (tmp_path / "examples.csv").write_text("name,watts,text\nBox,5,Box draws 5 watts.\n")
+    flags = ["--examples", "examples.csv", "--instruction", "Be brief.", "--wording", "w.toml"]
+    tokens = [token for line in run(*flags).lines for token in line["tokens"]]
+    assert tokens
+    assert all(t["base_probability"] is not None and t["confidence"] < 1 for t in tokens)
+    orb, _ = run(*flags, "--faithful").lines
+    assert (orb["text"], orb["status"]) == ("Orb draws 40 watts. Its colour is red.", "checked")
+    assert orb["reason"].startswith("composed")
+
+
+def test_an_example_that_its_record_does_not_support_is_not_used(run, tmp_path):
+    (tmp_path / "examples.csv").write_text("name,text\nBox,Box has 5 or 6.\n")
+    result = run("--examples", "examples.csv", "--wording", "w.toml", "--faithful")
+    assert "1 of 1 examples say much that their records do not" in result.err
+    assert result.lines[0]["reason"] is None  # no language model wrote first
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--beam", "4"], "--beam is for a trained model"),
+        (["--path", STORED / "model", "--instruction", "x"], "with no trained model"),
+        (["--path", STORED / "model", "--max-words", "9"], "only with --faithful"),
+        (["--wording", "w.toml", "--threshold", "0.5"], "a wording lacks"),
+        (["--wording", "none.toml"], "none.toml: No such file"),
+        (["--require-fields", "wats"], "there is no field 'wats'"),
+        (["--examples", "rows.csv"], "no text column"),
+        (["--max-requests", "3"], "is for --endpoint"),
+        (["--endpoint", "localhost"], "is no URL"),
+        (["--pretrained", "./absent"], "no such folder"),
+    ],
+)
+def test_bad_usage(run, flags, message):
+    run(*flags, fails=message)
+
+
+def test_csv_and_html_need_no_model(run, cli):
+    flags = ["--input", "rows.csv", "--wording", "w.toml", "--faithful", "--output-format"]
+    rows = list(csv.DictReader(io.StringIO(cli("generate", *flags, "csv").out)))
+    assert [(row["name"], row["status"]) for row in rows] == [
+        ("Orb", "checked"),
+        ("Arc", "checked"),
+    ]
+    assert cli("generate", *flags, "html").out.count('"draws"') == 2
+
+
+def completion(text):
+    usage = {"prompt_tokens": 10, "completion_tokens": 3}
+    return 200, {}, {"choices": [{"message": {"content": text}}], "usage": usage}
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """A local endpoint that gives the `answers` in order, and then repeats the last."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            local.asked.append((self.path, self.headers["Authorization"], body))
+            status, headers, answer = local.answers[min(len(local.asked), len(local.answers)) - 1]
+            self.send_response(status)
+            for header in headers.items():
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(json.dumps(answer).encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as local:
+        local.asked, local.waits = [], []
+        local.flags = ["--endpoint", f"http://127.0.0.1:{local.server_port}/v1"]
+        monkeypatch.setenv(endpoint.KEY_VARIABLE, KEY)
+        monkeypatch.setattr(endpoint, "_AT_ONCE", 1)
+        monkeypatch.setattr(endpoint.time, "sleep", local.waits.append)
+        threading.Thread(target=local.serve_forever, args=(0.01,)).start()
+        yield local
+        local.shutdown()
+
+
+def test_an_endpoint_is_corrected_once_and_then_replaced(run, server):
+    texts = ["Orb is red at 41 watts.", "Arc is 7.", "Orb is red at\n40 watts.", "Arc is 60."]
+    server.answers = list(map(completion, texts))
+    result = run(*server.flags, "--endpoint-model", "big", "--wording", "w.toml", "--faithful")
+    assert [(line["text"], line["status"]) for line in result.lines] == [
+        ("Orb is red at 40 watts.", "checked"),
+        ("Arc draws 60 watts. Its colour is blue.", "checked"),  # "Arc is 60." says too little
+    ]
+    assert "4 requests, 40 prompt tokens, 12 completion tokens" in result.err
+    path, key, body = server.asked[2]
+    assert (path, key, body["model"]) == ("/v1/chat/completions", f"Bearer {KEY}", "big")
+    assert "“41”: no field holds this number" in body["messages"][-1]["content"]
+    assert "cost" not in json.dumps(server.asked)
+
+
+def test_an_endpoint_is_tried_again_after_the_wait_that_it_asks_for(run, server):
+    server.answers = [
+        (503, {}, {}),
+        (503, {}, {}),
+        (429, {"Retry-After": "30"}, {}),
+        completion("Hi."),
+    ]
+    assert [line["text"] for line in run(*server.flags).lines] == ["Hi.", "Hi."]
+    assert server.waits[:4] == pytest.approx([0, 1, 2, 30], abs=0.5)
+
+
+def test_the_cap_on_requests_counts_retries(run, server):
+    server.answers = [(500, {}, {}), completion("Hi.")]
+    result = run(*server.flags, "--max-requests", 2)
+    assert ([line["text"] for line in result.lines], len(server.asked)) == (["Hi.", ""], 2)
+    assert "raise --max-requests" in result.err
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        ((401, {}, {"error": f"bad key {KEY}"}), "answered 401"),
+        ((307, {"Location": "/elsewhere"}, {}), "answered 307"),
+        ((503, {}, {}), "answered 503"),
+        ((200, {}, {"choices": []}), "no chat completion"),
+    ],
+)
+def test_an_endpoints_error_is_one_line_without_the_key(run, server, answer, message):
+    server.answers = [answer]
+    assert KEY not in run(*server.flags, fails=message).err
+    assert {path for path, _, _ in server.asked} == {"/v1/chat/completions"}
+
+
+@pytest.mark.skipif(
+    not (shutil.which("llama-server") and os.environ.get("CDEC_GGUF")),
+    reason="needs llama.cpp's llama-server, and a chat model's file in CDEC_GGUF",
+)
+def test_a_real_server(run, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        url = f"http://127.0.0.1:{free.getsockname()[1]}"
+    command = ["llama-server", "--model", os.environ["CDEC_GGUF"], "--api-key", KEY]
+    monkeypatch.setenv(endpoint.KEY_VARIABLE, KEY)
+    with subprocess.Popen([*command, "--port", url.rpartition(":")[2]]) as process:
+        try:
+            while process.poll() is None and not is_ready(url):
+                time.sleep(0.2)
+            result = run("--endpoint", f"{url}/v1")
+        finally:
+            process.terminate()
+    assert ["Orb" in line["text"] for line in result.lines] == [True, False]
+    assert "2 requests" in result.err
+    assert " 0 completion tokens" not in result.err
+
+
+def is_ready(url):
+    try:
+        return requests.get(f"{url}/health", timeout=5).ok
+    except requests.ConnectionError:
+        return False
