@@ -27,12 +27,21 @@ def quantise(module: nn.Module) -> None:
 
 
 class _Int8Linear(nn.Linear):
+    """Gives all columns of its weight one size, and scales its inputs to make up for that.
+
+    T5's output layer has inputs a hundred times the usual size, and tiny weights for them. Left
+    so, they would take up all of an input's 8 bits.
+    """
+
     @cached_property
-    def _packed(self) -> Any:
-        return pack(self.weight.detach())
+    def _packed(self) -> tuple[Tensor, Any]:
+        weight = self.weight.detach()  # (out, in)
+        sizes = weight.square().mean(0).sqrt_().clamp_(min=1e-20)
+        return sizes, pack(weight / sizes)
 
     def forward(self, input: Tensor) -> Tensor:
-        output = multiply(input.detach().float(), self._packed)
+        sizes, packed = self._packed
+        output = multiply(input.detach().float() * sizes, packed)
         return output if self.bias is None else output.add_(self.bias.detach())
 
 

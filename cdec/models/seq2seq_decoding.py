@@ -60,7 +60,8 @@ class Seq2SeqDecoding:
         strongest = torch.stack([layer.amax(1) for layer in layers]).amax(0)
         self._attention = strongest.view(*self._inputs.shape, -1)[:, -1]
         self._base = self._decoders[1].step(self._inputs, False)[0] if self._decoders[1:] else None
-        weights = self._given.new_zeros(len(self._given), RESERVED + self._given.shape[1])
+        weights = self._given.new_empty(len(self._given), RESERVED + self._given.shape[1])
+        weights[:, :RESERVED] = 0
         self._score = torch.ones_like(weights[:, :1])
         for part in cached_rows(weights):
             given = weights[part, RESERVED:].copy_(self._given[part])

@@ -54,10 +54,12 @@ class ModelWriter:
         first = self.settings.first_beam or self.trained.model.config.first_beam
         if not first or not self.settings.nbest <= first < self.settings.beam:
             return self._candidates(sources)
-        narrow = self._hypotheses(sources, replace(self.settings, beam=first))
+        narrow = [
+            own[:first] for own in self._hypotheses(sources, replace(self.settings, beam=first))
+        ]
         wide: dict[int, list[Hypothesis]] = {}
-        # The caller takes a text of each record in turn. So when one record needs the wide beam,
-        # the others that have no text left are likely to need it next, and share its batch.
+        # The caller takes a text of each record in turn, and all have as many. So when one needs
+        # the wide beam, the others that have no text left are likely to, and share its batch.
         used_up = {i for i, found in enumerate(narrow) if not found}
 
         def hypotheses(i: int) -> Iterator[Hypothesis]:

@@ -35,6 +35,15 @@ def test_each_row_keeps_its_precision_whatever_its_neighbours(layers):
     assert torch.equal(rounded(rows[0, 1:]), found[0, 1:])
 
 
+def test_a_large_input_with_tiny_weights_leaves_the_others_their_precision(layers):
+    for layer in layers:
+        layer.weight.data[:, 0] /= 300
+    rows = torch.randn(4, 64)
+    rows[:, 0] = 300
+    exact, rounded = (layer(rows) for layer in layers)
+    assert (rounded - exact).norm() < 0.02 * exact.norm()
+
+
 def test_the_largest_products_do_not_overflow(layers):
     for layer in layers:
         layer.weight.data.fill_(1)

@@ -38,16 +38,14 @@ def texts(**settings):
 
 def test_the_full_beam_adds_the_texts_that_the_narrow_one_lacked():
     for both, narrow, wide in zip(texts(first_beam=2), texts(beam=2), texts(), strict=True):
-        assert both == narrow + [text for text in wide if text not in narrow]
-        assert len(narrow) < len(both) < len(narrow) + len(wide)
+        assert both == narrow[:2] + [text for text in wide if text not in narrow[:2]]
+        assert 2 < len(both) < 2 + len(wide)
 
 
 def test_only_records_whose_texts_run_out_are_searched_again_and_together(searches):
-    counts = list(map(len, texts(beam=2)))
-    searches.clear()
     candidates = write(first_beam=2)
-    for own, count in zip(candidates[:2], counts, strict=False):
-        assert len(list(islice(own, count))) == count
+    for own in candidates[:2]:
+        assert len(list(islice(own, 2))) == 2
     assert searches == [(2, 3)]
     assert next(candidates[0]).text
     assert next(candidates[1]).text
