@@ -7,13 +7,14 @@ PREBUILT = 'sys_platform == "linux" and platform_machine == "x86_64" and python_
 ELSEWHERE = 'sys_platform != "linux" or platform_machine != "x86_64" or python_version >= "3.13"'
 COMMANDS = [
     "audit", "demo", "generate", "phrases", "preprocess", "rate", "reproduce", "score", "sweep",
-    "train", "wording",
+    "train", "verifier", "wording",
 ]  # fmt: skip
 EXTRAS = {
-    "entailment": ["transformers>=4.45", "protobuf"],
     "parquet": ["pyarrow>=20"],
-    "transformers": ["transformers>=5.27", "protobuf"],
     "xlsx": ["openpyxl>=3.1"],
+    # These two add nothing, and stay so that older install commands still work.
+    "entailment": [],
+    "transformers": [],
 }
 TOOLS = [
     "hypothesis", "import-linter", "mypy", "nltk", "pandas", "playwright", "pytest-xdist", "ruff",
@@ -21,14 +22,19 @@ TOOLS = [
 
 setup(
     name="cdec",
-    version="0.2.0",
+    version="0.3.0",
     description="Text from records that says only what the record says",
     long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
     python_requires=">=3.11,<3.14",
     packages=[*find_packages(include=["cdec", "cdec.*"]), "cdec_cli"],
     package_dir={"cdec_cli": "cli"},
-    package_data={"cdec": ["py.typed"], "cdec.report": ["*.html", "*.css", "*.js"]},
+    package_data={
+        "cdec": ["py.typed"],
+        "cdec.report": ["*.html", "*.css", "*.js"],
+        "cdec.verify.learned": ["adapter/*"],
+        "cdec.verify.training": ["corpus/*"],
+    },
     install_requires=[
         "torch>=2.6",
         f"ve-fairseq==0.12.3; {PREBUILT}",
@@ -52,6 +58,11 @@ setup(
         "pycountry>=24",
         "countryinfo>=1.0.1,<2",
         "requests>=2.31",
+        "transformers>=5.27",
+        "protobuf",
+        "regex>=2024.4",
+        "lxml>=5",
+        "py3langid>=0.4",
     ],
     extras_require=EXTRAS | {"dev": TOOLS + [name for extra in EXTRAS.values() for name in extra]},
     entry_points={"console_scripts": [f"cdec-{c} = cdec_cli.{c}:main" for c in COMMANDS]},

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from cdec.api import Generator, load
 
 __all__ = ["CdecError", "Generation", "Generator", "Source", "Token", "load"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 
 def __getattr__(name: str) -> object:

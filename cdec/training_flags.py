@@ -58,7 +58,7 @@ class TransformerFlags:
     decoder_layers: int = _flag(0, "keep only the decoder's first N layers")
     dropout: float = _flag(0.0, "every rate in the pretrained model")
     # cdec-train's default follows the corpus. This one serves stock fairseq and older checkpoints.
-    tune: str = _flag("all", "or decoder, which is the default for T5 with --faithful on few pairs")
+    tune: str = _flag("all", "or decoder: one quick pass; the default for a small --faithful T5")
 
 
 @dataclass
@@ -107,5 +107,6 @@ class VariationalFlags:
 @dataclass
 class TaskFlags:
     faithful: bool = _flag(False, "train on texts repaired to say only what their records say")
+    verifier: str = _flag("", "for --faithful: learned (the default), matching, or a folder")
     valid_records: int = _flag(1000, "the most records that a validation decodes")
     valid_beam: int = _flag(8, "the beam size of validation")

@@ -1,8 +1,6 @@
 """cdec-audit: judge texts against their records, word by word, with no reference."""
 
 import argparse
-import atexit
-import gc
 import logging
 from collections import deque
 from collections.abc import Sequence
@@ -37,7 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         help="write the pairs as jsonl, less what is unsupported",
     )
     common.add_output_arguments(parser)
-    add = parser.add_argument_group("evidence, beside matching").add_argument
+    add = parser.add_argument_group("evidence").add_argument
+    common.add_verifier_argument(add)
     add("--trainpref", metavar="P", help="learn from this corpus which words go with which values")
     add("--phrases", type=Path, metavar="DIR", help="use this record table from cdec-phrases train")
     add("--path", metavar="DIR/model", help="use this trained model's confidence")
@@ -51,9 +50,6 @@ def _audit(args: argparse.Namespace) -> int:
     from cdec.report import audit as report
 
     _check_usage(args)
-    # The audit makes many small objects and no cycles; looking for some costs a fifth of its time.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
     with ExitStack() as stack:
         out = stack.enter_context(common.open_output(args.output, args.overwrite))
         copy = args.clean and stack.enter_context(common.open_output(args.clean, args.overwrite))
@@ -61,6 +57,7 @@ def _audit(args: argparse.Namespace) -> int:
             args.input,
             common.read_options(args),
             args.hyp or (),
+            verifier=args.verifier,
             trainpref=args.trainpref,
             is_training_set=bool(args.summary or args.clean),
             phrases=args.phrases,
@@ -81,6 +78,10 @@ def _audit(args: argparse.Namespace) -> int:
         "%d of %d texts have unsupported words; mean faithfulness %.2f",
         *(audit.totals.divergent, audit.totals.texts, audit.totals.totals()["faithfulness"]),
     )
+    for caveat, count in audit.caveats.items():
+        logger.warning("for %d of %d texts, %s", count, audit.totals.texts, caveat)
+    for verdict in audit.failing:
+        logger.info("%s", report.failure(verdict))
     if audit.failing:
         worst = min(audit.failing, key=lambda verdict: verdict.faithfulness)
         logger.info(

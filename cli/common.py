@@ -113,6 +113,14 @@ def add_lang_argument(add: Callable[..., object]) -> None:
     add("--lang", default="en", help="the language of the texts, for the Moses rules (en)")
 
 
+def add_verifier_argument(add: Callable[..., object]) -> None:
+    add(
+        "--verifier",
+        metavar="NAME|DIR",
+        help="learned (the default), matching (values only; no download), or a folder",
+    )
+
+
 def add_entailment_argument(add: Callable[..., object]) -> None:
     add(
         "--entailment",

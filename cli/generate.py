@@ -53,6 +53,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     add = parser.add_argument_group("decoding").add_argument
     add("--faithful", action="store_true", help="write only what the record backs, and check it")
+    common.add_verifier_argument(add)
     add("--phrases", metavar="DIR", help="a record table, as more evidence for --faithful")
     add("--threshold", type=float, metavar="C", help="write no word with less confidence (0)")
     add("--beam", type=int, metavar="N", help=f"({Settings.beam})")
@@ -130,7 +131,9 @@ def _describe(args: argparse.Namespace, settings: Settings, output_format: str) 
     from cdec.api.describing import Describer, read_examples
 
     options = common.read_options(args)
-    given = {flag: getattr(args, flag) for flag in ("wording", *_PROMPT_FLAGS, "precision")}
+    given = {
+        flag: getattr(args, flag) for flag in ("wording", *_PROMPT_FLAGS, "precision", "verifier")
+    }
     given["examples"] = args.examples and read_examples(args.examples, options)
     describer = Describer(
         **{flag: value for flag, value in given.items() if value},
@@ -170,6 +173,8 @@ def _check_usage(args: argparse.Namespace, settings: Settings, output_format: st
         raise CdecError(f"--shard-id is {args.shard_id}; it must be from 0 to --num-shards - 1")
     if settings.nbest > 1 and output_format not in ("jsonl", "fairseq"):
         raise CdecError(f"{output_format} output has one text a record; for --nbest, use jsonl")
+    if args.verifier and not args.faithful:
+        raise CdecError("--verifier checks the texts of --faithful; give that too")
     if args.phrases and not args.faithful:
         raise CdecError("--phrases is evidence for --faithful; give that too")
     if len(args.path) > 1 and output_format != "html":

@@ -29,6 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         help="PARENT's",
     )
     add("--bootstrap", type=common.positive, default=1000, metavar="N", help="resamples (1000)")
+    common.add_verifier_argument(add)
     common.add_entailment_argument(add)
     common.add_input_arguments(parser)
     return common.run(parser, _score, argv)
@@ -52,6 +53,7 @@ def _score(args: argparse.Namespace) -> None:
         cased=args.cased,
         parent_lambda=args.parent_lambda,
         resamples=args.bootstrap,
+        verifier=args.verifier,
         entailment=args.entailment,
     )
     if args.json:

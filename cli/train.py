@@ -18,7 +18,7 @@ Train on a folder that cdec-preprocess made. With no other flag, the size and th
 the corpus. DIR/model is the best model by PARENT F1. Run the same command again to resume.
 
 For text to publish: {flags.RECOMMENDED}
-or, with no download: --arch pointer_generator --faithful.
+or, with no download: --arch pointer_generator --faithful --verifier matching.
 """
 _OTHERS = {
     "--save-dir DIR": "for checkpoints and the model folder (checkpoints)",

@@ -18,6 +18,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--pretrained", metavar="NAME", help="the language model that chooses, or its folder")
     add("--sample", type=common.positive, default=2000, metavar="N", help="records to read (2000)")
     add("--cpu", action="store_true", help="leave the GPU alone")
+    common.add_verifier_argument(add)
     writing.add_demand_arguments(parser, of_texts=False)
     common.add_input_arguments(parser)
     return common.run(parser, _propose, argv)
@@ -32,7 +33,10 @@ def _propose(args: argparse.Namespace) -> None:
 
     device = "cpu" if args.cpu else None
     describer = Describer(
-        pretrained=args.pretrained, demands=writing.read_demands(args), device=device
+        pretrained=args.pretrained,
+        demands=writing.read_demands(args),
+        verifier=args.verifier,
+        device=device,
     )
     with common.open_output(args.output, args.overwrite) as out:
         describer.write_wording(out, records)

@@ -8,7 +8,7 @@ from cdec.errors import CdecError
 from cdec.metrics.hypotheses import read_system
 from cdec.records import ReadOptions, Record, normalise_name, read_records
 from cdec.records.roles import TEXT_NAMES
-from cdec.verify.rules.cooccurrence import CooccurrenceModel
+from cdec.verify.statistics.cooccurrence import CooccurrenceModel
 
 Texts = tuple[Record, Sequence[str]]
 

@@ -1,8 +1,9 @@
 """Audit texts against their records: choose the verifiers, run them, and keep totals."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, tee
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -15,8 +16,10 @@ from cdec.verify.combiner import Auditor
 from cdec.verify.confidence import ConfidenceVerifier
 from cdec.verify.divergence import Divergence
 from cdec.verify.entailment import DEFAULT_MODEL, EntailmentVerifier, load_judge
-from cdec.verify.rules.cooccurrence import MOST_TEXTS, CooccurrenceModel
-from cdec.verify.rules.verifier import RuleVerifier
+from cdec.verify.loading import load_verifier
+from cdec.verify.matching.verifier import MatchingVerifier
+from cdec.verify.statistics.cooccurrence import MOST_TEXTS, CooccurrenceModel
+from cdec.verify.statistics.phrases import PhraseVerifier
 from cdec.verify.verdict import Verdict
 from cdec.verify.verifier import Verifier
 
@@ -35,15 +38,14 @@ class Audit:
         self.auditor, self._texts, self._fail_under = auditor, texts, fail_under
         self.totals = Divergence()
         self.failing: list[Verdict] = []
+        self.caveats: Counter[str] = Counter()  # how many texts had each
 
     def rows(self) -> Iterator[Row]:
         """Yield each record with the verdicts on its texts."""
-        ahead, behind = tee(self._texts)
-        stream = self.auditor.audit_all((record, text) for record, texts in ahead for text in texts)
-        for record, texts in behind:
-            verdicts = list(islice(stream, len(texts)))
+        for record, verdicts in self.auditor.audit_records(self._texts):
             for verdict in verdicts:
                 self.totals.add(record, verdict)
+            self.caveats.update(verdict.caveat for verdict in verdicts if verdict.caveat)
             self.failing += [v for v in verdicts if v.faithfulness < self._fail_under]
             yield record, verdicts
 
@@ -71,6 +73,7 @@ def open_audit(
     options: ReadOptions,
     hyps: Sequence[str] = (),
     *,
+    verifier: str | None = None,
     trainpref: str | None = None,
     is_training_set: bool = False,
     phrases: Path | None = None,
@@ -80,7 +83,7 @@ def open_audit(
 ) -> Audit:
     """Prepare to audit the records at `path`. The arguments are `cdec-audit`'s flags.
 
-    Without `trainpref` or `hyps`, an input that `is_training_set` serves as its own corpus.
+    An input that `is_training_set` serves as its own corpus, if only values are matched.
     """
     table = load_record_table(phrases) if phrases else None
     generator, remembered = None, ReadOptions()
@@ -95,11 +98,13 @@ def open_audit(
         corpus, records = read_with_corpus(path, trainpref, options, remembered, bool(hyps))
     else:
         corpus, records = None, read_records(path, options, remembered=remembered)
-        if is_training_set and not hyps:
-            head = list(islice(records, MOST_TEXTS))
-            corpus, records = CooccurrenceModel(head), chain(head, records)
     texts = texts_to_audit(records, path, hyps)  # bad input fails before a model is downloaded
-    return Audit(load_auditor(entailment, corpus, table, generator), texts, fail_under)
+    main = load_verifier(verifier)
+    if is_training_set and isinstance(main, MatchingVerifier) and not (hyps or corpus):
+        head = list(islice(texts, MOST_TEXTS))
+        corpus, texts = CooccurrenceModel(record for record, _ in head), chain(head, texts)
+        main = main.strict()
+    return Audit(load_auditor(entailment, corpus, table, generator, main), texts, fail_under)
 
 
 def load_auditor(
@@ -107,14 +112,17 @@ def load_auditor(
     corpus: CooccurrenceModel | None = None,
     table: RecordTable | None = None,
     generator: "Generator | None" = None,
+    main: Verifier | None = None,
 ) -> Auditor:
-    """Combine the rules with whatever else is given. `entailment` is as in `entailment_model`."""
-    others: list[Verifier] = []
+    """Combine a verifier with the other evidence. `entailment` is as in `entailment_model`."""
+    others: list[Verifier] = [corpus] if corpus else []
+    if table:
+        others.append(PhraseVerifier(table))
     if generator:
         others.append(ConfidenceVerifier(generator._force))
     if name := entailment_model(entailment):
         others.append(EntailmentVerifier(load_judge(name)))
-    return Auditor(RuleVerifier(corpus, table), *others)
+    return Auditor(main or load_verifier(), *others)
 
 
 def entailment_model(name: str | None) -> str | None:

@@ -12,12 +12,13 @@ from cdec.corpus.building import BuildOptions, build_corpus
 from cdec.corpus.synthetic import facts_stated, unsupported_claims, write_biographies
 from cdec.errors import CdecError
 from cdec.report.outputs import as_line
+from cdec.verify.loading import MATCHING
 
-# The flags of `cdec-train` for each system.
+# The flags of `cdec-train` for each system. The demo downloads nothing, so it only matches values.
 _SYSTEMS = {
     "baseline": ["--arch", "pointer_generator"],
     "confident": ["--arch", "confident_pointer_generator"],
-    "faithful": ["--arch", "pointer_generator", "--faithful"],
+    "faithful": ["--arch", "pointer_generator", "--faithful", "--verifier", MATCHING],
 }
 _VALID_RECORDS, _TEST_RECORDS = 50, 200
 
@@ -62,7 +63,8 @@ def _train(folder: Path, updates: int, seed: int) -> None:
 
 def _evaluate(folder: Path, name: str, tables: list[dict[str, str]]) -> dict[str, Any]:
     """Generate with one system, save its `jsonl`, and count its claims and facts."""
-    results = load(folder / name / "model").generate(tables, faithful=name == "faithful")
+    model = load(folder / name / "model")
+    results = model.generate(tables, faithful=name == "faithful", verifier=MATCHING)
     lines = "".join(json.dumps(as_line(result)) + "\n" for result in results)
     (folder / f"{name}.jsonl").write_text(lines, encoding="utf-8")
     texts = [result.text for result in results]

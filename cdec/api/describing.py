@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
@@ -20,6 +20,7 @@ from cdec.records import ReadOptions, Record, normalise_name, read_records
 from cdec.results import Generation
 from cdec.search.settings import Settings
 from cdec.verify.combiner import Auditor
+from cdec.verify.loading import load_verifier
 from cdec.writers.demands import NO_DEMANDS, Demands
 from cdec.writers.endpoint import EndpointWriter
 from cdec.writers.prompts import MOST_EXAMPLES, Prompts
@@ -54,6 +55,7 @@ class Describer:
     examples: Sequence[Record] = ()
     instruction: str = ""
     demands: Demands = NO_DEMANDS
+    verifier: str | None = None
     device: str | None = None
     precision: str | None = None
 
@@ -139,14 +141,15 @@ class Describer:
         if prompted is None:
             return FaithfulWriter(wording_stage(wording, checker))
         rewrites = 1 if self.endpoint else 0  # a small model does not learn from its faults
-        main = prompted_stage(prompted, checker, prompts, rewrites)
+        # A wording adds no word of its own to a record's. A language model may, and so it gets
+        # less benefit of the doubt.
+        strict = replace(checker, auditor=Auditor(load_verifier(self.verifier, strict=True)))
+        main = prompted_stage(prompted, strict, prompts, rewrites)
         return FaithfulWriter(main, wording_stage(wording, checker))
 
     @cached_property
     def _auditor(self) -> Auditor:
-        from cdec.api.auditing import load_auditor
-
-        return load_auditor()
+        return Auditor(load_verifier(self.verifier))
 
     @cached_property
     def _chosen_model(self) -> "LanguageModel | None":

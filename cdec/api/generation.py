@@ -86,6 +86,7 @@ class Generator:
         *,
         threshold: float = Settings.threshold,
         faithful: bool = Settings.faithful,
+        verifier: str | os.PathLike[str] | None = None,
         beam: int = Settings.beam,
         nbest: int = Settings.nbest,
         lenpen: float | None = Settings.lenpen,
@@ -98,11 +99,12 @@ class Generator:
 
         No word of a text has less confidence than `threshold`. The default model writes another
         sentence to achieve that, or none; one in the paper's form deletes the word. With
-        `faithful`, each result has a `status`.
+        `faithful`, each result has a `status`; `verifier` is "learned", "matching" or a folder.
         """
         settings = Settings(
             threshold=threshold,
             faithful=faithful,
+            verifier=None if verifier is None else os.fspath(verifier),
             beam=beam,
             nbest=nbest,
             lenpen=lenpen,
@@ -168,7 +170,7 @@ class Generator:
 
 
 def _with_checks(model: ModelWriter, demands: Demands, wording: "Wording | None") -> Writer:
-    from cdec.faithful.trained import faithful_writer  # the verifier's word lists load slowly
+    from cdec.faithful.trained import faithful_writer  # the verifier loads slowly
 
     if model.trained.evidence is None:
         logger.warning("this model stores no evidence, so the check is weak; train it again")

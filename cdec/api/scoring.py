@@ -17,6 +17,7 @@ from cdec.records.input_file import read_lines
 from cdec.text.words import Tokeniser, looks_tokenised
 from cdec.verify.combiner import Auditor
 from cdec.verify.divergence import Divergence
+from cdec.verify.loading import load_verifier
 
 logger = logging.getLogger(__name__)
 
@@ -85,6 +86,7 @@ def score(
     cased: bool = False,
     parent_lambda: float | None = 0.5,
     resamples: int = 1000,
+    verifier: str | None = None,
     entailment: str | None = None,
 ) -> dict[str, Any]:
     """Return what `cdec-score --json` prints. Later systems are tested against the first.
@@ -106,7 +108,7 @@ def score(
             f"{data.name}: has no references; give --ref, or name them with --text-field"
         )
     if data.has_fields:
-        auditor = load_auditor(entailment)
+        auditor = load_auditor(entailment, main=load_verifier(verifier))
         for row, system in zip(result["systems"], systems, strict=True):
             row |= audit_totals(auditor, data.records, system.texts)
         result["evidence"] = list(auditor.evidence)

@@ -4,13 +4,14 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
-from cdec.faithful import problems
+from cdec.faithful import problems, wholeness
 from cdec.faithful.editing import token_indices, with_articles
 from cdec.records import Record
 from cdec.results import CHECKED, NEEDS_REVIEW, Generation, Token
 from cdec.verify.combiner import Auditor
 from cdec.verify.grammar import COPULAS
-from cdec.verify.rules.facts import subject_names
+from cdec.verify.matching.steps import match
+from cdec.verify.names import subject_names
 from cdec.verify.shallow_parse import ShallowParse
 from cdec.verify.statistics.corpus import CorpusStatistics, load_statistics
 from cdec.verify.statistics.slots import Problem, SlotStatistics, stated_fields
@@ -31,7 +32,6 @@ class Review(NamedTuple):
 
     @property
     def passed(self) -> bool:
-        """No other text need be tried. This one may still need review, if the model was unsure."""
         return not self.problems
 
 
@@ -89,25 +89,18 @@ class Checker:
         return tokens if named and sound and sure else ()
 
     def _review(self, record: Record, generation: Generation, verdict: Verdict) -> Review:
-        slots, text = self._slots, ShallowParse(verdict.words)
         indices = token_indices(generation, verdict.document)
-        word_tokens = [generation.tokens[i] for i in indices]
+        is_given_whole = self._slots.is_given_whole if self.statistics else lambda _: True
         faults = [
             *(Problem(span.description, span.start, span.end) for span in verdict.spans),
-            *problems.repeated_words(text),
-            *problems.reused_amounts(record, text),
-            *problems.lost_qualifiers(record, text),
+            *problems.repeated_sentences(verdict),
+            *wholeness.placeholders(verdict),
+            *wholeness.partial_values(match(record, verdict.document), verdict, is_given_whole),
             *map(Problem, self._whole_text_faults(record, generation, verdict)),
             *(problem for demand in self.requirements for problem in demand(record, verdict)),
         ]
-        doubts = []
-        if self.statistics:
-            doubts += slots.unusual_wording(text)
-            doubts += slots.fragments(record, text) if self.judge_fragments else ()
-            doubts += problems.guesses(text, word_tokens)
+        doubts = list(self._doubts(record, verdict, [generation.tokens[i] for i in indices]))
         messages = [problem.message for problem in faults + doubts]
-        if self.statistics and not messages:
-            messages += problems.unsure_kind(slots, text, word_tokens)
 
         tokens = list(generation.tokens)
         for word, i in reversed(list(zip(verdict.words, indices, strict=True))):
@@ -117,9 +110,22 @@ class Checker:
             generation,
             tokens=tuple(tokens),
             status=NEEDS_REVIEW if messages else CHECKED,
-            reason="; ".join(dict.fromkeys(messages)) or None,
+            reason="; ".join(filter(None, [*dict.fromkeys(messages), verdict.caveat])) or None,
         )
         return Review(record, generation, verdict, faults, doubts)
+
+    def _doubts(
+        self, record: Record, verdict: Verdict, tokens: Sequence[Token]
+    ) -> Iterator[Problem]:
+        """Yield the signs that a trained model has strayed from what it learned."""
+        if self.statistics:
+            # The counts were made on matching's view of each text, so they need that view here.
+            text = ShallowParse(self.statistics.auditor().audit(record, verdict.text).words)
+            yield from problems.repeated_words(text)
+            yield from problems.reused_amounts(record, text)
+            yield from self._slots.unusual_wording(text)
+            yield from self._slots.fragments(record, text) if self.judge_fragments else ()
+            yield from problems.guesses(text, tokens)
 
     def _whole_text_faults(
         self, record: Record, generation: Generation, verdict: Verdict
@@ -135,7 +141,7 @@ class Checker:
             if token.confidence < self.threshold:
                 yield f"“{token.token}”: confidence under the threshold"
         if names and not record.triples and not any(problems.gives_name(text, n) for n in names):
-            yield f"does not give the whole name, {names[0].text}"
+            yield f"does not give the whole name, {names[0].value}"
         if not names and slots.names_subjects:
             yield "the record has no name"
         others = dict(record.fields).keys() - {name.name for name in names}

@@ -2,26 +2,46 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from itertools import chain
 
 from cdec.faithful.cuts import cuts
 from cdec.records import Record
 from cdec.text.document import Document
 from cdec.verify import grammar
-from cdec.verify.combiner import Auditor
+from cdec.verify.combiner import Auditor, unsupported_spans
 from cdec.verify.grammar import AND, RELATIVES
-from cdec.verify.rules.facts import subject_names
+from cdec.verify.matching.verifier import MatchingVerifier
+from cdec.verify.names import subject_names
 from cdec.verify.shallow_parse import ShallowParse, WordRange
 from cdec.verify.values.dates import find_dates
 from cdec.verify.values.terms import terms_of
 from cdec.verify.verdict import Verdict
 
-_MOST_CUTS = 12
+_MOST_CUTS, _MOST_ROUNDS = 12, 3
+_MATCHING = Auditor(MatchingVerifier())
 _PAUSES = frozenset(",;.()")
 
 
-def clean(auditor: Auditor, record: Record, verdict: Verdict, recast: bool = False) -> str | None:
-    """Return the text without its unsupported parts, or None if no sound text is left.
+def cleaned_record(auditor: Auditor, record: Record, verdicts: Sequence[Verdict]) -> Record:
+    """Return the record with its texts cleaned, less those that could not be."""
+    texts = (clean(auditor, record, verdict) for verdict in verdicts)
+    return replace(record, references=tuple(filter(None, texts)), columns=())
+
+
+def clean(auditor: Auditor, record: Record, verdict: Verdict) -> str | None:
+    """Return the text without its unsupported parts, or None if no sound text is left."""
+    for _ in range(_MOST_ROUNDS):
+        if not (shorter := shortened(record, verdict)):
+            break
+        if shorter.text == verdict.text:
+            return verdict.text
+        verdict = auditor.audit(record, shorter.text)  # a cut can change what the rest means
+    return None
+
+
+def shortened(record: Record, verdict: Verdict, recast: bool = False) -> Verdict | None:
+    """Cut out the unsupported spans. The words that are left keep their verdicts.
 
     With `recast`, a sentence that loses its main claim may be rebuilt around another.
     """
@@ -30,14 +50,15 @@ def clean(auditor: Auditor, record: Record, verdict: Verdict, recast: bool = Fal
         if not verdict.spans:
             break
         text, span = ShallowParse(verdict.words), verdict.spans[-1]
+        start, end = text.core(span.start, span.end)
         tried = cuts(text, span.start, span.end)
         trials: Iterable[str] = (_without(verdict, cut).text for cut in tried)
         if recast:
             wrong = text.is_wrong(span.start, span.end)
-            renamed = _renamed(record, verdict, span.end) if wrong or not span.start else ()
-            trials = chain(renamed, trials, _recast(verdict, span.start))
+            renamed = _renamed(record, verdict, end) if wrong or not start else ()
+            trials = chain(renamed, trials, _recast(verdict, start))
         for trial in trials:
-            if (found := auditor.audit(record, trial)).flaw in (None, known_flaw):
+            if (found := _carried(record, verdict, trial)).flaw in (None, known_flaw):
                 verdict = found
                 break
         else:
@@ -45,14 +66,23 @@ def clean(auditor: Auditor, record: Record, verdict: Verdict, recast: bool = Fal
     if verdict.spans or not verdict.fields_covered:
         return None
     tidy = _tidied(verdict)
-    # Punctuation can change how the words beside it are read, so a tidied text is judged again.
-    return tidy if tidy == verdict.text or not auditor.audit(record, tidy).spans else verdict.text
+    return verdict if tidy == verdict.text else _carried(record, verdict, tidy)
 
 
-def cleaned_record(auditor: Auditor, record: Record, verdicts: Sequence[Verdict]) -> Record:
-    """Return the record with its texts cleaned, less those that could not be."""
-    texts = (clean(auditor, record, verdict) for verdict in verdicts)
-    return replace(record, references=tuple(filter(None, texts)), columns=(), paths=())
+def _carried(record: Record, verdict: Verdict, text: str) -> Verdict:
+    """Judge an edited text with no model: a word that was there before keeps its verdict."""
+    found = _MATCHING.audit(record, text)
+    words = list(found.words)
+    blocks = SequenceMatcher(None, verdict.document.words, found.document.words, autojunk=False)
+    for old, new, size in blocks.get_matching_blocks():
+        words[new : new + size] = verdict.words[old : old + size]
+    left = {word.source.field for word in words if word.source}
+    return replace(
+        found,
+        words=tuple(words),
+        spans=tuple(unsupported_spans(found.document, words)),
+        fields_covered=tuple(left.intersection(verdict.fields_covered + found.fields_covered)),
+    )
 
 
 def _renamed(record: Record, verdict: Verdict, end: int) -> Iterator[str]:
@@ -63,7 +93,7 @@ def _renamed(record: Record, verdict: Verdict, end: int) -> Iterator[str]:
     names = subject_names(record)
     plain = not grammar.PREPOSITIONS.intersection(keys[:stop]) and keys[0] not in grammar.ARTICLES
     if end <= stop and plain and not record.triples and any(f.name in fields for f in names):
-        yield names[0].text + verdict.text[verdict.document.ends[stop - 1] :]
+        yield names[0].value + verdict.text[verdict.document.ends[stop - 1] :]
 
 
 def _recast(verdict: Verdict, lost: int) -> Iterator[str]:

@@ -5,8 +5,9 @@ The guesses at grammar come from `ShallowParse`. In the examples, [brackets] sho
 
 from collections.abc import Iterator
 
+from cdec.text.document import SENTENCE_ENDS
 from cdec.verify import grammar
-from cdec.verify.grammar import AND, RELATIVES, SENTENCE_ENDS, word_set
+from cdec.verify.grammar import AND, RELATIVES, word_set
 from cdec.verify.shallow_parse import ShallowParse, WordRange
 from cdec.verify.values.terms import terms_of
 
@@ -18,9 +19,16 @@ _OF = word_set("of 's von")
 
 def cuts(text: ShallowParse, start: int, end: int) -> Iterator[WordRange]:
     """Yield cuts that remove words `start` to `end`, the smallest first."""
+    if start and (sentence := text.sentence(start)).start == start and end >= sentence.stop:
+        yield start, min(sentence.stop + 1, len(text.words))
     if text.is_wrong(start, end):
         yield from _large_cuts(text, start, end)  # no word cut out of a wrong value mends it
         return
+    if start and text.keys[start] in _TAILS and text.keys[end] in _ENDS:
+        lead = start - (text.keys[start - 1] in _PAUSES)
+        if text.can_end(lead - 1):
+            yield lead, end  # a clause that is marked whole: "a painter[, who won a medal]"
+    start, end = text.core(start, end)
     if text.keys[start - 1] == text.keys[end] == '"':
         start, end = start - 1, end + 1
     if text.keys[start - 1].isdecimal() and terms_of(text.keys[start], "en")[0].month:

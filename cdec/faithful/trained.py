@@ -31,7 +31,11 @@ def faithful_writer(
     fluent = family_of(trained.model.config).fluent
     requirements = [editors_requirement(demands)]
     checker = Checker(
-        statistics.auditor(), statistics, settings.threshold, not fluent, requirements
+        statistics.faithful_auditor(settings.verifier),
+        statistics,
+        settings.threshold,
+        not fluent,
+        requirements,
     )
 
     demands = replace(demands, max_words=demands.max_words or settings.max_len_b)

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from cdec.errors import CdecError
-from cdec.text.pieces import NEEDS_TRANSFORMERS, Pieces, byte_definition
+from cdec.text.pieces import Pieces, byte_definition
 
 _MOST_PIECES, _MOST_BYTES = 512, 1024
 _LAYER_COUNTS = {  # what each family of configurations calls them
@@ -39,10 +39,8 @@ class Fetched(NamedTuple):
 
 
 def library() -> ModuleType:
-    try:
-        import transformers
-    except ImportError as error:
-        raise CdecError(NEEDS_TRANSFORMERS) from error
+    import transformers  # takes seconds, which a model with no pretrained part should not pay
+
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     return transformers

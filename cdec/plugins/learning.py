@@ -20,15 +20,17 @@ class Learned(NamedTuple):
     pairs: list[Record] | None  # to train on in place of the corpus's own
 
 
-def learn(corpus: Corpus, split: str, faithful: bool) -> Learned:
+def learn(corpus: Corpus, split: str, faithful: bool, verifier: str) -> Learned:
     """Learn the statistics, and with `faithful` repair the pairs. A repeated call is cached."""
     corpus.split(split)
     path = corpus.path.resolve()
-    return _learn(str(path), split, faithful, (path / f"{split}.jsonl").stat().st_mtime_ns)
+    return _learn(
+        str(path), split, faithful, verifier, (path / f"{split}.jsonl").stat().st_mtime_ns
+    )
 
 
 @lru_cache(maxsize=1)
-def _learn(folder: str, split: str, faithful: bool, _changed: int) -> Learned:
+def _learn(folder: str, split: str, faithful: bool, verifier: str, _changed: int) -> Learned:
     corpus = Corpus(folder)
     sample = list(spooled(corpus.path / f"{split}.jsonl", MOST_RECORDS))
     evidence = CorpusStatistics.learn(sample).dumps()
@@ -36,7 +38,9 @@ def _learn(folder: str, split: str, faithful: bool, _changed: int) -> Learned:
         return Learned(evidence, None)
     logger.info("checking the training texts against their records")
     counts: Counter[str] = Counter({"kept": 0, "repaired": 0, "left out": 0})
-    pairs = list(repaired_pairs(load_statistics(evidence), corpus.split(split), counts))
+    statistics = load_statistics(evidence)
+    auditor = statistics.faithful_auditor(verifier or None)
+    pairs = list(repaired_pairs(statistics, auditor, corpus.split(split), counts))
     logger.info("texts %s", ", ".join(f"{name}: {n:,}" for name, n in counts.items()))
     if not pairs:
         raise CdecError(

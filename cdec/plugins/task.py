@@ -108,7 +108,7 @@ class CdecTask(FairseqTask):
         return criterion
 
     def _learned(self) -> Learned:
-        return learn(self.corpus, self.cfg.train_subset, self.cfg.faithful)
+        return learn(self.corpus, self.cfg.train_subset, self.cfg.faithful, self.cfg.verifier)
 
     def trained(self, model: Any) -> Trained:
         return Trained(model.network, model.codec, self.corpus.reader)

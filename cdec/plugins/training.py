@@ -67,6 +67,7 @@ def train(arch: str | None, argv: Sequence[str]) -> None:
     arch = arch or (earlier.model.config.arch if earlier else _DEFAULT_ARCH)
     lasting = lasting_flags(inheriting.restored_file(given, last)) if resuming else {}
     given.faithful = lasting.get("faithful", given.faithful)
+    given.verifier = given.verifier or lasting.get("verifier", "")
     args = _parse(["--arch", arch, *argv], given, corpus, arch, earlier, lasting)
     if earlier:
         inheriting.check_same_model(args, earlier, lasting, last)
@@ -118,7 +119,7 @@ def train(arch: str | None, argv: Sequence[str]) -> None:
 
 def _pairs(corpus: Corpus, args: argparse.Namespace) -> int:
     if args.faithful:
-        return len(learn(corpus, args.train_subset, True).pairs or ())
+        return len(learn(corpus, args.train_subset, True, args.verifier).pairs or ())
     return int(corpus.counts["train"]["pairs"])
 
 

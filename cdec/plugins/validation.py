@@ -11,6 +11,7 @@ from cdec.models.config import SENTENCES
 from cdec.records import Record
 from cdec.search.settings import Settings
 from cdec.store.trained import Trained
+from cdec.verify.loading import MATCHING
 from cdec.writers.model import ModelWriter
 from cdec.writers.writer import generate
 
@@ -64,7 +65,7 @@ def tune_reward(trained: Trained, records: Sequence[Record], beam: int) -> None:
     model, scores = trained.model, {}
     for reward in _REWARDS:
         model.config = replace(model.config, reward=reward)
-        scores[reward] = statistics(trained, records, Settings(beam=beam, faithful=True))[
-            scoring.F1
-        ]
+        scores[reward] = statistics(
+            trained, records, Settings(beam=beam, faithful=True, verifier=MATCHING)
+        )[scoring.F1]
     model.config = replace(model.config, reward=max(scores, key=scores.__getitem__))

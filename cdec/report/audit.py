@@ -52,8 +52,24 @@ def audit_text(line: Mapping[str, Any], colour: bool) -> str:
     text = coloured(line) if colour else printable(_bracketed(line))
     notes = [f"{span['text']}: {span['reason']}" for span in line["unsupported_spans"]]
     notes += [f"ill-formed: {line['ill_formed']}"] * bool(line["ill_formed"])
+    notes += [line["caveat"]] if line.get("caveat") else []
     first = "\t".join([*(printable(str(cell)) for cell in head), text])
     return "\n".join([first, *(f"\t\t{printable(note)}" for note in notes)])
+
+
+def failure(verdict: Verdict) -> str:
+    """Say why a text failed a gate: a line for the text, then one for each span and flaw."""
+    line = verdict.to_json()
+    notes = [
+        f"characters {span['char_start']}-{span['char_end']} “{span['text']}”: {span['reason']}"
+        for span in line["unsupported_spans"]
+    ]
+    notes += verdict.objections()[len(notes) :]
+    if not notes:
+        weakest = min(verdict.words, key=lambda word: word.support)
+        notes.append(f"no word is marked; the least supported is “{weakest.token}”")
+    head = f"id {verdict.id!r} fails, at {verdict.faithfulness:.2f}"
+    return "\n".join(map(printable, [head, *(f"  {note}" for note in notes)]))
 
 
 def _bracketed(line: Mapping[str, Any]) -> str:

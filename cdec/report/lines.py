@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from cdec.text.markup import visible
 from cdec.text.words import Tokeniser, looks_tokenised, plain, with_spaces
 
 
@@ -44,6 +45,12 @@ def words_of(line: Mapping[str, Any]) -> list[MarkedWord]:
     spaces: list[bool | None] = []  # None next to a word that the text lacks
     end, after_gap = 0, False
     for token in line["tokens"]:
+        # In an audited text, markup may stand between words.
+        if all(isinstance(token.get(key), int) for key in ("char_start", "char_end")):
+            gap, end = text[end : token["char_start"]], token["char_end"]
+            spellings.append(token["token"])
+            spaces.append(bool(visible(gap).text.strip("*_`[]")))
+            continue
         start = end
         while start < len(text) and text[start].isspace():
             start += 1

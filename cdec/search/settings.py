@@ -15,6 +15,7 @@ class Settings:
     every_threshold: bool = False  # also find the texts that other thresholds would give
     faithful: bool = False
     beam: int = 8
+    verifier: str | None = None  # with `faithful`: "learned", "matching" or a folder
     first_beam: int | None = None  # with `faithful`: tried before `beam`; None: the model's
     nbest: int = 1
     lenpen: float | None = None  # scores are divided by length ** lenpen; None: the model's

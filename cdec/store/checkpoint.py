@@ -14,7 +14,13 @@ from cdec.text.codec import Codec
 from cdec.versions import check_version, reading_stored
 
 _KEY, _PREFIX = "cdec", "network."  # in `extra_state`, and before the names of the weights
-_LASTING = {"faithful": False, "freeze_layers": 0, "train_embeddings": False, "tune": "all"}
+_LASTING = {
+    "faithful": False,
+    "verifier": "",
+    "freeze_layers": 0,
+    "train_embeddings": False,
+    "tune": "all",
+}
 _CURE = "use another checkpoint, or the model folder beside it"
 
 

@@ -6,24 +6,17 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-from cdec.errors import CdecError
-
 _BASE_LETTER = re.compile(r"LATIN \w+ (?:LETTER|LIGATURE) (?:DOTLESS |SHARP )?(\w\w?)\b")
 _FILLER = "x"
 _LONGEST_WORD = 1000  # WordPiece gives up on a word of over 100 characters
-NEEDS_TRANSFORMERS = (
-    "a pretrained model needs the transformers package; run: pip install transformers protobuf"
-)
 
 
 class Pieces:
     """`definition` is the content of a `tokenizer.json`. A text may hold `limit` pieces."""
 
     def __init__(self, definition: str, limit: int) -> None:
-        try:
-            from tokenizers import Tokenizer
-        except ImportError as error:
-            raise CdecError(NEEDS_TRANSFORMERS) from error
+        from tokenizers import Tokenizer
+
         self.definition, self.limit = definition, limit
         data = json.loads(definition) | {"truncation": None, "padding": None}
         self._marks_continuations = data["model"]["type"] == "WordPiece"

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, islice
+from itertools import groupby, islice, tee
 
 from cdec.records import Record
 from cdec.text.document import Document
@@ -13,8 +13,7 @@ from cdec.verify.verifier import SUPPORTED, Assessment, Code, Finding, Flaw, Pai
 _BATCH = 64
 _UNREMARKED = Finding(0, 0, 1.0, Reason(Code.NO_CLAIM))
 # Faithfulness is exp(-penalties). Users' thresholds depend on the scale that these set.
-_UNSUPPORTED_PENALTY = 0.5
-_WRONG_ROLE_PENALTY = 0.35
+_LEAST_SPAN_PENALTY, _MOST_SPAN_PENALTY = 0.3, 0.5  # as its support falls from 0.5 to 0
 _FLAW_PENALTY = 0.1
 
 
@@ -27,7 +26,8 @@ class Auditor:
 
     def __init__(self, main: Verifier, *others: Verifier) -> None:
         self._main, self._others = main, others
-        self.evidence = tuple(name for verifier in (main, *others) for name in verifier.evidence)
+        self._others_evidence = tuple(name for verifier in others for name in verifier.evidence)
+        self.evidence = (*main.evidence, *self._others_evidence)
 
     def audit(self, record: Record, text: str) -> Verdict:
         return next(self.audit_all([(record, text)]))
@@ -44,12 +44,20 @@ class Auditor:
             for pair, *assessments in zip(batch, self._main.verify(advised), *others, strict=True):
                 yield self._combine(pair, assessments)
 
+    def audit_records(
+        self, rows: Iterable[tuple[Record, Sequence[str]]]
+    ) -> Iterator[tuple[Record, list[Verdict]]]:
+        """Like `audit_all`, for records with any number of texts each."""
+        ahead, behind = tee(rows)
+        stream = self.audit_all((record, text) for record, texts in ahead for text in texts)
+        return ((record, list(islice(stream, len(texts)))) for record, texts in behind)
+
     def _combine(self, pair: Pair, assessments: Sequence[Assessment]) -> Verdict:
         words = _audited_words(pair.document, assessments)
-        spans = tuple(_unsupported_spans(pair.document, words))
+        spans = tuple(unsupported_spans(pair.document, words))
         flaw = next((one.flaw for one in assessments if one.flaw), None)
         penalty = sum(one.penalty for one in assessments) + (_FLAW_PENALTY if flaw else 0)
-        penalty += sum(_span_penalty(span, pair.record) for span in spans)
+        penalty += sum(map(_span_penalty, spans))
         if all(word.punctuation for word in words):
             flaw, penalty = Flaw.EMPTY, math.inf  # or saying nothing would pass any threshold
         return Verdict(
@@ -61,7 +69,8 @@ class Auditor:
             fields_covered=tuple(assessments[0].fields_covered),
             flaw=flaw,
             entailment=next((a.entailment for a in assessments if a.entailment is not None), None),
-            evidence=self.evidence,
+            evidence=(*(assessments[0].evidence or self._main.evidence), *self._others_evidence),
+            caveat=assessments[0].caveat,
         )
 
 
@@ -86,7 +95,7 @@ def _audited_words(
     return tuple(words)
 
 
-def _unsupported_spans(
+def unsupported_spans(
     document: Document, words: Sequence[AuditedWord]
 ) -> Iterator[UnsupportedSpan]:
     for supported, group in groupby(range(len(words)), key=lambda i: words[i].supported):
@@ -99,8 +108,6 @@ def _unsupported_spans(
             )
 
 
-def _span_penalty(span: UnsupportedSpan, record: Record) -> float:
-    if span.reason.code is not Code.WRONG_ROLE:
-        return _UNSUPPORTED_PENALTY * (1 - span.support)
-    # A predicate often does not show which way it points, so triples get the benefit of the doubt.
-    return _WRONG_ROLE_PENALTY / (3 if record.triples else 1)
+def _span_penalty(span: UnsupportedSpan) -> float:
+    share = span.support / SUPPORTED
+    return _MOST_SPAN_PENALTY - share * (_MOST_SPAN_PENALTY - _LEAST_SPAN_PENALTY)

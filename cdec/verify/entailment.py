@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from cdec.errors import CdecError
 from cdec.text.words import Tokeniser, plain
-from cdec.verify.rules.lexicon.relations import Kind
-from cdec.verify.rules.verifier import match_record
+from cdec.verify.matching.steps import match
+from cdec.verify.names import subject_names
 from cdec.verify.verifier import Assessment, Code, Finding, Pair, Reason
 
 DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-small"
@@ -43,11 +43,11 @@ def _premise(pair: Pair) -> str:
     """Write the record as short sentences. Facts that the text uses go first, to survive a cut."""
     if pair.record.triples:
         return " ".join(f"{s} {p.replace('_', ' ')}: {o}." for s, p, o in pair.record.triples)
-    text = match_record(pair)
-    used = {label.source.field for label in text.labels if label and label.source}
-    facts = sorted(text.facts.all, key=lambda f: (f.kind is not Kind.NAME, f.name not in used))
+    matches = match(pair.record, pair.document).by_word()
+    used, names = {m.source.field for m in matches if m.source}, subject_names(pair.record)
+    facts = sorted(pair.record.facts, key=lambda fact: (fact not in names, fact.name not in used))
     return " ".join(
-        f"The {fact.name.replace('_', ' ')} is {' '.join(map(plain, fact.text.split()))}."
+        f"The {fact.name.replace('_', ' ')} is {' '.join(map(plain, fact.value.split()))}."
         for fact in facts
     )
 
@@ -60,10 +60,10 @@ def load_judge(name: str) -> Judge:
     """`name` is a model on the Hugging Face hub, or a folder that holds one."""
     import torch
 
-    from cdec.models.backbone import from_hub, library
+    from cdec.models.backbone import fetch_tokenizer, from_hub, library
 
     transformers = library()
-    tokenizer = from_hub(transformers.AutoTokenizer, name)
+    tokenizer = fetch_tokenizer(name)
     model = from_hub(transformers.AutoModelForSequenceClassification, name)
     labels = [i for i, label in model.config.id2label.items() if label.lower().startswith("entail")]
     if not labels:

@@ -10,7 +10,6 @@ def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-SENTENCE_ENDS = frozenset(".!?。")
 AND = word_set("and und")
 RELATIVES = word_set("who which that")
 ARTICLES = word_set("a an the ein eine einer eines einem einen der das dem")
@@ -70,11 +69,11 @@ _CARDINALS = """zero one two three four five six seven eight nine ten eleven twe
     fourteen fifteen sixteen seventeen eighteen nineteen twenty"""
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 _TENS = "thirty forty fifty sixty seventy eighty ninety"
-NUMBER_WORDS = {
+CARDINALS = {
     **{word: i for i, word in enumerate(_CARDINALS.split())},
-    **{word: i for i, word in enumerate(_ORDINALS.split(), 1)},
     **{word: 10 * i for i, word in enumerate(_TENS.split(), 3)},
 }
+NUMBER_WORDS = CARDINALS | {word: i for i, word in enumerate(_ORDINALS.split(), 1)}
 SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 
 YES = word_set("yes true ja")

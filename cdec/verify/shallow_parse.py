@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from cdec.text.document import SENTENCE_ENDS
 from cdec.text.words import fold
 from cdec.verify import grammar
-from cdec.verify.grammar import SENTENCE_ENDS
 from cdec.verify.values.places import find_places
 from cdec.verify.values.stemming import stem
 from cdec.verify.values.terms import terms_of
@@ -84,6 +84,11 @@ class ShallowParse:
         while self.is_content(end - 1) and self.is_content(end):
             end += 1
         return start, end
+
+    def core(self, start: int, end: int) -> WordRange:
+        """Narrow a range of words to its first and last content words, if it has any."""
+        content = [i for i in range(start, end) if self.is_content(i)]
+        return (content[0], content[-1] + 1) if content else (start, end)
 
     def _onward(self, start: int) -> range:
         return range(start, len(self.keys))

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 from cdec.results import CHECKED, NEEDS_REVIEW, Source, Token
 from cdec.text.document import Document
-from cdec.verify.verifier import SUPPORTED, Flaw, Reason
+from cdec.verify.verifier import SUPPORTED, Code, Flaw, Reason
 
 ENTAILED = 0.5  # the least probability with which a text counts as entailed
+_MOST_QUOTED = 5
 _MODEL_SCORES = ("confidence", "probability", "attention", "base_probability")
 
 
@@ -27,7 +28,7 @@ class AuditedWord(NamedTuple):
         line: dict[str, Any] = {
             "token": self.token,
             "support": self.support,
-            "source": self.source and dict(vars(self.source)),
+            "source": self.source and vars(self.source) | {"path": list(self.source.path)},
             "supported": self.supported,
             "evidence": self.reason.message,
         }
@@ -61,6 +62,7 @@ class Verdict:
     flaw: Flaw | None
     entailment: float | None
     evidence: tuple[str, ...]
+    caveat: str | None = None  # why the check was weaker than usual
 
     @property
     def text(self) -> str:
@@ -69,6 +71,8 @@ class Verdict:
     def objections(self) -> list[str]:
         """List why the text needs review. A text with no objection is `checked`."""
         found = [span.description for span in self.spans]
+        if unsure := [word.token for word in self.words if word.reason.code is Code.UNSURE]:
+            found.append(f"“{' … '.join(unsure[:_MOST_QUOTED])}” could not be judged")
         if self.flaw:
             found.append(f"ill-formed: {self.flaw}")
         if self.entailment is not None and self.entailment < ENTAILED:
@@ -83,14 +87,19 @@ class Verdict:
             "text": self.text,
             "faithfulness": round(self.faithfulness, 4),
             "status": NEEDS_REVIEW if objections else CHECKED,
-            "reason": "; ".join(objections) or None,
-            "tokens": [word.to_json() for word in self.words],
+            "reason": "; ".join(filter(None, [*objections, self.caveat])) or None,
+            "tokens": [self._word_to_json(i) for i in range(len(self.words))],
             "unsupported_spans": [self._span_to_json(span) for span in self.spans],
             "fields_covered": list(self.fields_covered),
             "ill_formed": self.flaw,
             "entailment": None if self.entailment is None else round(self.entailment, 4),
             "evidence": list(self.evidence),
+            "caveat": self.caveat,
         }
+
+    def _word_to_json(self, i: int) -> dict[str, Any]:
+        start, end = self.document.span(i)
+        return self.words[i].to_json() | {"char_start": start, "char_end": end}
 
     def _span_to_json(self, span: UnsupportedSpan) -> dict[str, Any]:
         return {

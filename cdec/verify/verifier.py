@@ -19,7 +19,7 @@ class Code(StrEnum):
     INFERRED = auto()  # it follows from a value, as "Greek" from "Greece"
     FIELD = auto()  # it words a field's name, as "born" for `birth_date`
     NO_CLAIM = auto()  # it only links other words
-    UNSURE = auto()  # it is not in the record, but more likely a paraphrase than a claim
+    UNSURE = auto()  # it is not in the record, and no model was asked whether it is a paraphrase
     NOT_IN_RECORD = auto()
     CONTRADICTED = auto()  # the record says otherwise
     WRONG_ROLE = auto()  # it is a value of the record, in another value's place
@@ -69,6 +69,8 @@ class Assessment:
     flaw: Flaw | None = None
     fields_covered: Sequence[str] = ()  # the fields that the text states
     entailment: float | None = None  # the probability that the record entails the text
+    caveat: str | None = None  # why the check is weaker than usual
+    evidence: Sequence[str] | None = None  # if it is not the verifier's usual
     model_tokens: Mapping[int, Token] = field(default_factory=dict)  # a model's scores, by word
 
 

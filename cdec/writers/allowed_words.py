@@ -6,13 +6,15 @@ from functools import cache
 from typing import NamedTuple
 
 from cdec.verify import grammar
-from cdec.verify.rules.facts import ROOT, FactIndex, IndexedFact
-from cdec.verify.rules.field_names import LINKING, SYNONYMS, UNITS
-from cdec.verify.rules.lexicon.relations import Kind
+from cdec.verify.names import subject_names
 from cdec.verify.statistics.corpus import CorpusStatistics
 from cdec.verify.statistics.slots import RARELY
+from cdec.verify.values.index import Entry, RecordIndex, label_stems
 from cdec.verify.values.places import Name, words_for
-from cdec.verify.values.terms import Term, TokenType, terms_of
+from cdec.verify.values.terms import Term, terms_of
+from cdec.verify.values.units import spellings
+
+_ROOT = 6  # letters that "produces" and "product" share
 
 
 class CoverageTarget(NamedTuple):
@@ -40,53 +42,51 @@ class AllowedWords:
             self._needs[word] = frozenset(term.stem for term in claims)
             first = min(self._needs[word])
             self._by_stem[first].append(word)
-            self._stems_by_root[first[:ROOT]].add(first)
+            self._stems_by_root[first[:_ROOT]].add(first)
             for term in claims:
                 self._stems_by_corpus_stem[statistics.cooccurrence.stem(term)].add(term.stem)
 
-    def backed_by(self, facts: FactIndex) -> list[str]:
-        """Return the words of the vocabulary that these facts may back."""
-        stems = {*facts.stems, *facts.places, *facts.companions}
-        stems.update(*(SYNONYMS.get(stem, ()) for stem in facts.stems))
-        stems.update(*(self._stems_by_root.get(root, ()) for root in facts.name_roots))
-        stems.update(*map(_country_stems, facts.countries))
-        months = {date.parts["month"].value for fact in facts.all for date in fact.value.dates}
-        stems.update(*(_MONTHS[month] for month in months))
-        learned = self._statistics.cooccurrence.candidates(facts)
+    def backed_by(self, index: RecordIndex) -> list[str]:
+        """Return the words of the vocabulary that this record may back."""
+        stems = {*index.stems, *index.places, *index.labels}
+        stems.update(*(self._stems_by_root.get(stem[:_ROOT], ()) for stem in index.labels))
+        stems.update(*map(_country_stems, index.countries))
+        stems.update(*(_MONTHS[date.parts["month"].value] for _, date in index.dates))
+        learned = self._statistics.cooccurrence.candidates(index)
         stems.update(*(self._stems_by_corpus_stem.get(stem, ()) for stem in learned))
         if table := self._statistics.table:
-            stems |= _stems(w for e, _ in table.backed(facts.record) for w in e.phrase.split())
+            stems |= _stems(w for e, _ in table.backed(index.record) for w in e.phrase.split())
         found = (word for stem in stems & self._by_stem.keys() for word in self._by_stem[stem])
         return [word for word in found if self._needs[word] <= stems]
 
-    def coverage_targets(self, facts: FactIndex) -> list[CoverageTarget]:
+    def coverage_targets(self, index: RecordIndex) -> list[CoverageTarget]:
         targets: dict[str, CoverageTarget] = {}
-        for fact in facts.all:
-            if (rate := self._statistics.slots.rate(fact.name)) < RARELY:
+        names = subject_names(index.record)
+        for entry in index.entries:
+            if (rate := self._statistics.slots.rate(entry.fact.name)) < RARELY:
                 continue
-            if fact.kind is Kind.NAME:
+            if entry.fact in names:
                 key = ""  # the subject's names are one target
-            elif fact.truth is None:
-                key = fact.text.lower()
+            elif entry.truth is None:
+                key = entry.fact.value.lower()
             else:
-                key = fact.name
+                key = entry.fact.name
             earlier = targets.get(key, CoverageTarget(0, set()))
-            targets[key] = CoverageTarget(max(rate, earlier.rate), earlier.words | self._cues(fact))
+            cues = earlier.words | self._cues(entry)
+            targets[key] = CoverageTarget(max(rate, earlier.rate), cues)
         return list(targets.values())
 
-    def _cues(self, fact: IndexedFact) -> set[str]:
+    def _cues(self, entry: Entry) -> set[str]:
         """Return the words that state a fact: its value's, or for a yes or no, its field's."""
-        if fact.truth is not None:
-            return {word for word, needs in self._needs.items() if needs & fact.meaning.cues}
-        chunks, terms = fact.text.lower().split(), fact.value.terms
-        content = [(i, t) for i, t in zip(fact.value.indices, terms, strict=True) if t.content]
+        if entry.truth is not None:
+            return {word for word, needs in self._needs.items() if needs & label_stems(entry.label)}
+        chunks, value = entry.fact.value.lower().split(), entry.value
+        content = [(i, t) for i, t in zip(value.indices, value.terms, strict=True) if t.content]
         return {word for i, term in content for word in (chunks[i], term.spelling)}
 
 
 def _claims(term: Term) -> bool:
-    if term.month and term.type is not TokenType.FUNCTION:
-        return True
-    return term.content and term.stem not in LINKING and term.stem not in UNITS
+    return term.content and term.key not in spellings()
 
 
 def _stems(words: Iterable[str]) -> set[str]:

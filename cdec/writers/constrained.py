@@ -9,8 +9,8 @@ from cdec.search.constraints import ConstraintProcessor, Constraints, Trie
 from cdec.store.trained import Trained
 from cdec.text.codec import Codec, EncodedRecord
 from cdec.text.vocabulary import RESERVED
-from cdec.verify.rules.facts import FactIndex
 from cdec.verify.statistics.corpus import CorpusStatistics, load_statistics
+from cdec.verify.values.index import index_of
 from cdec.writers.allowed_words import AllowedWords
 
 
@@ -23,11 +23,11 @@ class _ConstraintBuilder:
         self.always = Trie(codec.spell(self._allowed.always, codec.encode_record(Record(0, ()))))
 
     def build(self, source: EncodedRecord, reward: float) -> Constraints:
-        facts = FactIndex(source.record, self.statistics.slots.lang)
-        words = [*self._codec.present(source), *self._allowed.backed_by(facts)]
+        index = index_of(source.record, self.statistics.slots.lang)
+        words = [*self._codec.present(source), *self._allowed.backed_by(index)]
         spelled = dict(zip(words, self._codec.spell(words, source), strict=True))
         rewards = []
-        for rate, cues in self._allowed.coverage_targets(facts):
+        for rate, cues in self._allowed.coverage_targets(index):
             # The last id tells words apart; the first may be a mere space.
             ids = [spelled[word][-1] for word in cues if spelled.get(word)]
             rewards.append((reward * rate, ids))

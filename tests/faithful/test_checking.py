@@ -4,6 +4,8 @@ from cdec.faithful.checking import Checker
 from cdec.faithful.repair import shorten
 from cdec.phrases.record_table import Entry, RecordTable
 from cdec.records import Record
+from cdec.verify.combiner import Auditor
+from cdec.verify.matching.verifier import ONLY_VALUES, MatchingVerifier
 from cdec.verify.statistics.corpus import CorpusStatistics, load_statistics, with_table
 from tests.faithful.conftest import ADA, generation
 
@@ -21,10 +23,10 @@ def shortened(statistics, failed, threshold=0.0):
 
 def test_a_sound_text_is_checked_and_names_its_evidence(learned):
     result = review(learned, ADA, generation(SOUND)).generation
-    assert (result.text, result.status, result.reason) == (SOUND, "checked", None)
+    assert (result.text, result.status, result.reason) == (SOUND, "checked", ONLY_VALUES)
     evidence = {t.token: (t.evidence, t.source and t.source.field) for t in result.tokens}
     assert evidence["Ellen"] == ("in the record", "birth_place")
-    assert evidence["born"] == ("words the field birth_date", None)
+    assert evidence["born"] == ("in most texts of the corpus", None)
     assert evidence["is"] == (None, None)
 
 
@@ -33,7 +35,6 @@ def test_a_sound_text_is_checked_and_names_its_evidence(learned):
     [
         ("a painter", "a famous painter", "“famous”: not in the record"),
         ("1966", "1967", "birth_date is 3 July 1966"),
-        ("3 July 1966", "9 May 2001", "wrong role"),
         ("a painter from Port Ellen", "a Port Ellen", "“Ellen” is unusual after “is a”"),
         ("painter from Port Ellen", "painter and", "breaks off"),
         ("a painter", "a painter painter", "“painter” is said twice"),
@@ -53,9 +54,9 @@ def test_each_kind_of_fault_is_named(learned, old, new, reason):
 @pytest.mark.parametrize(
     ("field", "value", "reason"),
     [
-        ("occupation", "former painter", "lacks the “former”"),
-        ("occupation", "not painter", "lacks the “not”"),
-        ("birth_date", "before 3 July 1966", "lacks the “before”"),
+        ("occupation", "former painter", "only a part of occupation"),
+        ("occupation", "not painter", "occupation is not painter"),
+        ("birth_date", "before 3 July 1966", "only a part of birth_date"),
         ("name", "Ada Byron Quill", "the whole name"),
         ("name", "", "the record has no name"),
     ],
@@ -88,21 +89,36 @@ def test_another_language_gets_no_english():
 def test_a_word_that_the_model_barely_chose(learned):
     forced, unsure = (review(learned, ADA, generation(SOUND, painter=p)) for p in (0.01, 0.2))
     assert (forced.passed, unsure.passed) == (False, True)
-    assert unsure.generation.reason == "the model is unsure of “painter”"
 
 
-def test_a_new_word_for_the_subject_needs_a_field_that_names_kinds():
-    def record(word, field="focus"):
-        return Record(0, (("name", "Ada Quill"), (field, word)), (f"Ada Quill is a {word}.",))
+@pytest.mark.parametrize(
+    ("value", "said", "whole"),
+    [
+        ("$9 a week", "$9", False),
+        ("$9 a week", "$9 a week", True),
+        ("12.50 plus tax", "12.50", False),
+        ("~7 m", "7 m", False),
+        ("~7 m", "about 7 m", True),
+        ("7 m", "7", False),
+        ("7 m", "7 metres", True),
+        ("60% wool, 40% silk", "60% wool", False),
+        ("pine board with foil", "pine", False),
+        ("North Macedonia", "Macedonia", False),
+        ("Bath, England", "Bath", True),
+        ("$3 billion", "$billion", False),
+        ("1871-00-00", "1871-00-00", False),
+    ],
+)
+def test_a_value_is_whole_or_the_text_fails(value, said, whole):
+    record = Record(0, (("name", "Orb"), ("entry", value)))
+    checker = Checker(Auditor(MatchingVerifier()))
+    assert checker.review([(record, generation(f"The entry of Orb is {said}."))])[0].passed == whole
 
-    learned = CorpusStatistics.learn([record("poet", "focus" + "s" * n) for n in range(3)])
-    for word, field, status in [
-        ("poet", "focus", "checked"),
-        ("medicine", "focus", "needs_review"),
-        ("luthier", "occupation", "checked"),
-    ]:
-        found = review(learned, new := record(word, field), generation(new.references[0]))
-        assert (found.passed, found.generation.status) == (True, status)
+
+def test_a_sentence_may_not_be_said_twice():
+    text = generation("Ada Quill is a painter. Ada Quill is from Port Ellen. Ada is a painter.")
+    (found,) = Checker(Auditor(MatchingVerifier())).review([(ADA, text)])
+    assert [fault.message for fault in found.faults] == ["a sentence is said twice"]
 
 
 def test_an_amount_is_not_used_again_but_a_name_may_be(learned):

@@ -4,7 +4,7 @@ from cdec.faithful.checking import Checker
 from cdec.faithful.loop import FaithfulWriter, Stage
 from cdec.records import Record
 from cdec.verify.combiner import Auditor
-from cdec.verify.rules.verifier import RuleVerifier
+from cdec.verify.matching.verifier import MatchingVerifier
 from cdec.writers.writer import generate
 from tests.faithful.conftest import ADA
 from tests.verify.toy import NumberVerifier
@@ -65,7 +65,7 @@ def test_a_writer_with_no_candidate_gives_an_empty_text():
 
 
 def write(learned, template, record=ADA, *others):
-    auditor = Auditor(RuleVerifier(learned.cooccurrence, strict=True), *others)
+    auditor = Auditor(MatchingVerifier(strict=True), learned.cooccurrence, *others)
     loop = FaithfulWriter(Stage(TemplateWriter(template), Checker(auditor, learned)))
     return generate(loop, [record])[0]
 

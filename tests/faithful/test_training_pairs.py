@@ -9,7 +9,9 @@ from tests.faithful.conftest import ADA
 
 def pairs(learned, *texts, record=ADA):
     counts = Counter()
-    return list(repaired_pairs(learned, [replace(record, references=texts)], counts)), +counts
+    return list(
+        repaired_pairs(learned, learned.auditor(), [replace(record, references=texts)], counts)
+    ), +counts
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,13 @@ def run(cli, tmp_path, monkeypatch):
     shutil.copytree(HERE / "inputs", tmp_path, dirs_exist_ok=True)
     (tmp_path / "stored").symlink_to(HERE.parent / "stored")
     monkeypatch.chdir(tmp_path)
-    return lambda line: cli(*shlex.split(line)).out
+
+    def run(line):
+        # The learned verifier's int8 sums differ between CPUs; tests/verify judges its verdicts.
+        verified = line.startswith(("audit", "score")) or "--faithful" in line
+        return cli(*shlex.split(line), *["--verifier", "matching"] * verified).out
+
+    return run
 
 
 def matches(actual, expected):

@@ -70,7 +70,7 @@ def test_a_phrase_backs_its_words_only_together_and_a_claim_only_if_usual():
 
 
 def test_using_a_table_and_asking_for_help_need_no_numba():
-    modules = "cdec.verify.rules.phrases, cdec.phrases.folder, cdec_cli.phrases"
+    modules = "cdec.verify.statistics.phrases, cdec.phrases.folder, cdec_cli.phrases"
     code = f"import sys, {modules}; assert not {{'numba', 'scipy', 'torch'}} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 

@@ -4,8 +4,8 @@ import pytest
 @pytest.fixture(scope="session")
 def entailment_model(tmp_path_factory):
     """A folder with a tiny model of random weights."""
-    transformers = pytest.importorskip("transformers")
     import torch
+    import transformers
 
     torch.manual_seed(0)
     folder = tmp_path_factory.mktemp("entailment")

@@ -1,9 +1,14 @@
 """Tests write the words that must be unsupported in [[double brackets]]."""
 
+import re
+
 from cdec.records import records_from_objects
 from cdec.report.audit import audit_text
 from cdec.verify.combiner import Auditor
-from cdec.verify.rules.verifier import RuleVerifier
+from cdec.verify.loading import load_verifier
+from cdec.verify.matching.verifier import MatchingVerifier
+
+STRICT = MatchingVerifier(strict=True)
 
 ADA = {
     "name": "Ada Quill",
@@ -48,12 +53,34 @@ def record(fields):
     return next(iter(records_from_objects([fields])))
 
 
-def audit(fields, text, *others, **rule_options):
-    return Auditor(RuleVerifier(**rule_options), *others).audit(record(fields), text)
+def audit(fields, text, *others, main=None):
+    """Only values are matched, unless `main` is another verifier."""
+    return Auditor(main or MatchingVerifier(), *others).audit(record(fields), text)
 
 
-def assert_marks(fields, marked, *others, **rule_options):
-    verdict = audit(fields, marked.replace("[[", "").replace("]]", ""), *others, **rule_options)
-    shown = audit_text(verdict.to_json(), colour=False)
-    assert shown.splitlines()[0].split("\t")[2] == marked, shown
+def shown(verdict):
+    return audit_text(verdict.to_json(), colour=False).splitlines()[0].split("\t")[2]
+
+
+def assert_marks(fields, marked, *others, main=None):
+    verdict = audit(fields, marked.replace("[[", "").replace("]]", ""), *others, main=main)
+    assert shown(verdict) == marked, verdict.objections()
+    return verdict
+
+
+def learned():
+    """The verifier in the package. Its base model is downloaded once."""
+    return load_verifier("learned")
+
+
+def assert_caught(fields, marked):
+    """A model's marks have soft edges, so they need only touch the words in brackets."""
+    text = marked.replace("[[", "").replace("]]", "")
+    verdict = audit(fields, text, main=learned())
+    wanted = {
+        i
+        for n, found in enumerate(re.finditer(r"\[\[.*?\]\]", marked))
+        for i in verdict.document.words_in(found.start() - 4 * n, found.end() - 4 * n - 4)
+    }
+    assert any(not verdict.words[i].supported for i in wanted), shown(verdict)
     return verdict

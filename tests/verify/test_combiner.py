@@ -39,7 +39,7 @@ def test_a_toy_verifier_runs_a_whole_audit():
     assert (run.summary()["divergent"], run.summary()["evidence"]) == (50, ["numbers"])
 
 
-def test_any_verifier_can_mark_a_word_that_the_rules_back():
+def test_any_verifier_can_mark_a_word_that_matching_backs():
     fields = {"name": "Orb", "weight": "1.5 kg"}
     assert_marks(fields, "Orb weighs 1500 g.")
     verdict = assert_marks(fields, "Orb weighs [[1500]] g.", NumberVerifier())
@@ -58,7 +58,7 @@ def test_a_span_takes_every_word_that_it_touches_and_the_weakest_reason():
     verdict = Auditor(verifier).audit(record(ADA), "Ada ran far away")
     (span,) = verdict.spans
     assert (span.text, span.support, span.reason.code) == ("ran far", 0.2, Code.CONTRADICTED)
-    assert verdict.faithfulness == pytest.approx(math.exp(-0.3 - 0.5 * 0.8))
+    assert verdict.faithfulness == pytest.approx(math.exp(-0.3 - 0.42))
 
 
 def test_verifiers_get_texts_in_batches():

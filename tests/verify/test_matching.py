@@ -2,7 +2,7 @@ import pytest
 
 from cdec.results import Source
 
-from .marks import ADA, COLLEGE, KETTLE, PUB, assert_marks, audit
+from .marks import ADA, COLLEGE, KETTLE, PUB, STRICT, assert_marks, audit
 
 
 @pytest.mark.parametrize(
@@ -32,18 +32,16 @@ def test_other_wordings_of_a_value_are_supported(fields, text):
         (ADA, "Ada Quill was born on [[27]] December 1815."),  # the other date's day
         (ADA, "Ada Quill was born on 10 [[May]] 1815."),
         (ADA, "Ada [[Finch]] was a painter."),
-        (ADA, "ada [[finch]] was a painter ."),
         (ADA, "Ada Quill was a [[French]] painter."),
-        (ADA, "Ada Quill was a [[sculptor]]."),
-        (ADA, "Ada Quill was a [[former]] painter."),
-        (ADA, "Ada Quill was [[not]] a painter."),
-        (ADA, "Ada Quill was a painter [[who won a medal in 1840]]."),
-        (ADA, "Ada Quill was a painter [[and collected rare stamps]]."),
+        (ADA, "Ada Quill was not a [[painter]]."),
         (PUB, "The Heron is rated [[5]] out of 5."),
         (PUB, "The Heron is a [[family friendly]] pub."),
-        (KETTLE, "The Fjord 2 is a [[red]] kettle that weighs 820 [[kg]]."),
-        (KETTLE, "The Fjord 2 is [[not cordless]]."),
-        (KETTLE, "The Fjord 2 is a kettle. [[Customers love it]]."),
+        (KETTLE, "The Fjord 2 is not [[cordless]]."),
+        ({"name": "Bo", "safety": "not for infants"}, "Bo is for [[infants]]."),
+        ({"name": "Bo", "specs": [{"name": "GPS", "value": "No"}]}, "Bo has [[GPS]]."),
+        ({"name": "Bo", "extras": {"heated": False}}, "Bo is [[heated]]."),
+        ({"名前": "森", "出身": "京都"}, "森は[[東]]都の出身。"),
+        (ADA, "[[I cannot do that for you.]]"),
         ({"name": "Oslo", "low": "-5"}, "Oslo has a low of [[5]]."),
         ({"name": "Bo", "birth_place": "Australia"}, "Bo is [[Austrian]]."),
     ],
@@ -61,7 +59,26 @@ def test_a_source_counts_the_words_of_the_value_as_written():
     assert sources["was"] is None
 
 
-def test_fields_count_as_covered_only_when_stated_in_their_role():
+def test_the_subjects_names_are_covered_once_and_a_nationality_covers_no_place():
     fields = ADA | {"full_name": "Ada May Quill"}
-    verdict = audit(fields, "Ada May Quill, or Ada Quill, was an English painter born in vocals.")
+    verdict = audit(fields, "Ada May Quill, or Ada Quill, was an English painter.")
     assert verdict.fields_covered == ("name", "occupation")
+
+
+@pytest.mark.parametrize(
+    ("fields", "text"),
+    [
+        (ADA, "ada [[finch]] was a painter ."),
+        ({"name": "Bo", "job": "pianist"}, "Bo is a [[pianer]]."),
+        ({"name": "Bo", "photo": "https://a.example/red-hat.png"}, "Bo is [[red]]."),
+    ],
+)
+def test_a_strict_verifier_marks_any_word_that_is_no_form_of_the_records(fields, text):
+    assert_marks(fields, text, main=STRICT)
+
+
+def test_a_text_with_a_word_that_nothing_judged_is_not_checked():
+    sound, unsure = (audit(ADA, f"Ada Quill was a {job}.").to_json() for job in ("painter", "spy"))
+    assert (sound["status"], sound["caveat"]) == ("checked", "only values were matched")
+    assert (unsure["status"], unsure["unsupported_spans"]) == ("needs_review", [])
+    assert unsure["reason"] == "“spy” could not be judged; only values were matched"

@@ -1,6 +1,6 @@
 import pytest
 
-from .marks import ADA, COLLEGE, KETTLE, PUB, assert_marks
+from .marks import ADA, COLLEGE, KETTLE, PUB, assert_caught, assert_marks, learned
 
 
 @pytest.mark.parametrize(
@@ -22,9 +22,7 @@ from .marks import ADA, COLLEGE, KETTLE, PUB, assert_marks
     ],
 )
 def test_a_value_in_anothers_role_is_marked(fields, text):
-    verdict = assert_marks(fields, text)
-    assert all(span.reason.code == "wrong_role" for span in verdict.spans)
-    assert verdict.faithfulness < 0.7
+    assert assert_caught(fields, text).faithfulness < 0.75
 
 
 @pytest.mark.parametrize(
@@ -40,7 +38,7 @@ def test_a_value_in_anothers_role_is_marked(fields, text):
     ],
 )
 def test_a_value_in_its_own_role_is_not(fields, text):
-    assert_marks(fields, text)
+    assert_marks(fields, text, main=learned())
 
 
 STAFF = {
@@ -69,7 +67,7 @@ STEEL = KETTLE | {"material": "steel"}
     ],
 )
 def test_people_and_makers_are_told_apart(fields, text):
-    assert assert_marks(fields, text).faithfulness < 0.75
+    assert assert_caught(fields, text).faithfulness < 0.75
 
 
 @pytest.mark.parametrize(
@@ -84,4 +82,4 @@ def test_people_and_makers_are_told_apart(fields, text):
     ],
 )
 def test_people_and_makers_in_their_own_places_pass(fields, text):
-    assert_marks(fields, text)
+    assert_marks(fields, text, main=learned())

@@ -5,12 +5,12 @@ import sys
 import pytest
 
 from cdec.records import Record
-from cdec.verify.rules.cooccurrence import CooccurrenceModel
+from cdec.verify.statistics.cooccurrence import CooccurrenceModel
 from cdec.verify.values.stemming import legacy_stem, stem
 from cdec.verify.values.terms import terms_of
 from tests.conftest import STORED
 
-from .marks import assert_marks
+from .marks import STRICT, assert_marks
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,9 @@ def test_a_person_and_their_activity_share_a_stem(words):
 def test_a_noun_that_means_more_than_its_root_keeps_a_stem_of_its_own():
     assert stem("representatives") == stem("representative") != stem("represent")
     assert stem("personalities") == stem("personality") != stem("person")
-    assert_marks({"name": "Bo Li", "nationality": "Norland"}, "Bo Li is a national of Norland.")
+    assert_marks(
+        {"name": "Bo Li", "nationality": "Norland"}, "Bo Li is a national of Norland.", main=STRICT
+    )
 
 
 def test_legacy_stems_are_those_of_released_model_folders():
@@ -44,9 +46,9 @@ def test_stored_counts_keep_their_meaning_under_either_stemmer():
     del released["stemmer"]
     assert released["words"].keys() != new["words"].keys()
     fields = {"name": "Bo", "type": "seer"}
-    assert_marks(fields, "Bo is a [[visionary]].")
+    assert_marks(fields, "Bo is a [[visionary]].", main=STRICT)
     for stored in (new, released, CooccurrenceModel.from_json(released).to_json()):
-        assert_marks(fields, "Bo is a visionary.", cooccurrence=CooccurrenceModel.from_json(stored))
+        assert_marks(fields, "Bo is a visionary.", CooccurrenceModel.from_json(stored), main=STRICT)
 
 
 @pytest.mark.parametrize(
@@ -73,11 +75,12 @@ def test_a_huge_number_is_still_a_number():
     ("value", "marked"),
     [
         ("10 °C", "Orb is at 50 °F."),
-        ("10 °C", "At 10 [[°F]] is Orb."),
-        ("12 volts", "Orb is at 12 [[amps]]."),
+        ("10 °C", "At [[10 °F]] is Orb."),
+        ("12 volts", "Orb is at [[12 amps]]."),
         ("Guam", "Orb is Guamanian."),
         ("Perth, Western Australia", "Orb is Australian."),
         ("Hong Kong", "Orb is [[French]]."),
+        ("Batumi, Georgia", "Orb is [[American]]."),
         ("Paris, France", "Orb is French."),
     ],
 )

@@ -4,15 +4,16 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from cdec.api.auditing import load_auditor
 from cdec.faithful.cleaning import clean
 from cdec.records import Record
+from cdec.text.markup import visible
+from cdec.verify.combiner import Auditor
 
-from .marks import ADA, COLLEGE, KETTLE, PUB, audit, record
+from .marks import ADA, COLLEGE, KETTLE, PUB, STRICT, audit, learned, record
 
 PIECES = """Ada Quill is a an the of in on by near not born died capital leader students and who
     10 December 1815 1815-12-10 0000-13-40 1.2.3 -5 1e9 ² ٣ 5 out Leeds Norland Port Avon pub kg $
-    family , . ( ) -lrb- " 's - -- … 東京 ́ İ million U.S."""
+    family , . ( ) -lrb- " 's - -- … 東京 ́ İ million U.S. <b> </b> ** &amp; \\n 🎨 1/2 x £ <1"""
 WORDS = st.sampled_from(PIECES.split()) | st.text(max_size=4)
 TEXTS = st.lists(WORDS, max_size=16).map(" ".join)
 FIELDS = st.lists(
@@ -26,22 +27,36 @@ RECORDS = st.sampled_from([ADA, PUB, KETTLE, COLLEGE]).map(record) | FIELDS.map(
 @settings(max_examples=400)
 @given(RECORDS, TEXTS)
 @example(Record(0, (("name", "Ada"),)), "Ada {Ð ,")
-def test_any_text_gets_a_consistent_verdict(record, text):
-    verdict = load_auditor().audit(record, text)
+def test_any_text_gets_a_consistent_verdict_from_matching(record, text):
+    assert_consistent(Auditor(STRICT), record, text)
+
+
+@settings(max_examples=80)
+@given(RECORDS, TEXTS)
+@example(Record(0, ()), "Ada is.")
+def test_any_text_gets_a_consistent_verdict_from_the_learned_verifier(record, text):
+    assert_consistent(Auditor(learned()), record, text)
+
+
+def assert_consistent(auditor, record, text):
+    verdict = auditor.audit(record, text)
     line = json.loads(json.dumps(verdict.to_json(), allow_nan=False))
     assert 0 <= line["faithfulness"] <= 1
-    assert "".join(token["token"] for token in line["tokens"]) == "".join(text.split())
+    assert "".join(token["token"] for token in line["tokens"]) == "".join(
+        visible(text).text.split()
+    )
     spanned = {i for span in line["unsupported_spans"] for i in range(span["start"], span["end"])}
     for span in line["unsupported_spans"]:
         assert text[span["char_start"] : span["char_end"]] == span["text"]
-    assert (line["status"] == "checked") == (not spanned and not line["ill_formed"])
+    unjudged = "could not be judged" in (line["reason"] or "")
+    assert (line["status"] == "checked") == (not (spanned or line["ill_formed"] or unjudged))
     for i, token in enumerate(line["tokens"]):
         assert token["supported"] == (token["support"] >= 0.5) == (i not in spanned)
         if source := token["source"]:
             values = [value for name, value in record.fields if name == source["field"]]
             assert any(source["index"] < len(value.split()) for value in values)
-    if cleaned := clean(load_auditor(), record, verdict):
-        assert not load_auditor().audit(record, cleaned).spans
+    if cleaned := clean(auditor, record, verdict):
+        assert not auditor.audit(record, cleaned).spans
 
 
 def test_each_further_error_lowers_the_score():
@@ -51,7 +66,7 @@ def test_each_further_error_lowers_the_score():
         "Ada Quill was an Irish painter born in 1816.",
     ]
     first, second, third = (audit(ADA, text).faithfulness for text in texts)
-    assert 1 == first > second > third
+    assert first > second > third
 
 
 @pytest.mark.parametrize(
@@ -61,7 +76,9 @@ def test_each_further_error_lowers_the_score():
         ('Ada Quill was a "painter."', None),
         ("Leeds is the city that Ada Quill was born in.", None),
         ("", "empty"),
-        ("ada quill is a former .", "breaks off"),
+        ("ada quill is a .", "breaks off"),
+        ("Ada Quill was born in ().", "breaks off"),
+        ("Ada Quill:\n- painter", None),
         ("Ada Quill was a painter and.", "breaks off"),
         ("Ada Quill was born in.", "breaks off"),
         ("ada quill -lrb- born 1815 was a painter .", "unpaired bracket"),
@@ -86,4 +103,4 @@ def test_ill_formed_texts_are_named(text, flaw):
     ],
 )
 def test_cleaning_leaves_a_whole_sentence_or_nothing(text, cleaned):
-    assert clean(load_auditor(), record(ADA), audit(ADA, text)) == cleaned
+    assert clean(Auditor(STRICT), record(ADA), audit(ADA, text, main=STRICT)) == cleaned

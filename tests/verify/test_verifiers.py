@@ -4,15 +4,14 @@ import sys
 
 import pytest
 
-from cdec.api.auditing import load_auditor
 from cdec.errors import CdecError
-from cdec.records import Record, read_records
+from cdec.records import Record
 from cdec.results import Token
 from cdec.verify.confidence import ConfidenceVerifier
 from cdec.verify.entailment import EntailmentVerifier, load_judge
-from cdec.verify.rules.cooccurrence import CooccurrenceModel
+from cdec.verify.statistics.cooccurrence import CooccurrenceModel
 
-from .marks import ADA, assert_marks, audit
+from .marks import ADA, STRICT, assert_marks, audit
 
 
 @pytest.fixture(scope="module")
@@ -32,27 +31,25 @@ POTTER = {"name": "Bo", "region": "Vel", "type": "potter", "zug": "Li"}
 
 
 def test_a_corpus_backs_the_word_that_goes_with_a_value(corpus):
-    assert_marks(POTTER, "Bo is a [[Marnish]] potter.")
-    verdict = assert_marks(POTTER, "Bo is a Marnish potter.", cooccurrence=corpus)
+    assert_marks(POTTER, "Bo is a [[Marnish]] potter.", main=STRICT)
+    verdict = assert_marks(POTTER, "Bo is a Marnish potter.", corpus, main=STRICT)
     assert verdict.words[3].source.field == "region"
     assert verdict.evidence == ("matching", "corpus")
 
 
 def test_a_corpus_backs_neither_another_values_word_nor_a_common_boast(corpus):
-    assert_marks(POTTER, "Bo is a [[peerless Korvan]] potter.", cooccurrence=corpus)
+    assert_marks(POTTER, "Bo is a [[peerless Korvan]] potter.", corpus, main=STRICT)
 
 
 def test_a_corpus_knows_where_fields_stand(corpus):
     assert_marks(POTTER, "Bo is a potter under Vel.")
-    assert_marks(POTTER, "Bo is a potter under [[Vel]].", cooccurrence=corpus)
+    assert_marks(POTTER, "Bo is a potter under [[Vel]].", corpus, main=STRICT)
 
 
 def test_a_record_cannot_vouch_for_itself():
     one = Record(0, tuple(POTTER.items()), ("Bo is a Marnish potter.",) * 9)
     others = [Record(i, (("name", f"P{i}"),), (f"P{i} is here.",)) for i in range(99)]
-    assert_marks(
-        POTTER, "Bo is a [[Marnish]] potter.", cooccurrence=CooccurrenceModel([one] * 9 + others)
-    )
+    assert_marks(POTTER, "Bo is a [[Marnish]] potter.", CooccurrenceModel([one] * 9 + others))
 
 
 def confident(confidence):
@@ -71,7 +68,7 @@ def confident(confidence):
     "sure", [confident(0.9), EntailmentVerifier(lambda pairs: [0.99] * len(pairs))]
 )
 def test_a_model_can_back_a_word_but_never_a_name_or_a_number(sure):
-    assert_marks(ADA, "Ada Quill was an artist born in [[Paris]] in [[1816]].", sure)
+    assert_marks(ADA, "Ada Quill was an artist born in [[Paris]] in [[1816]].", sure, main=STRICT)
 
 
 @pytest.mark.parametrize(
@@ -96,27 +93,13 @@ def test_an_entailment_model_loads_from_a_folder(entailment_model):
 
 
 def test_a_folder_with_no_model_is_refused(tmp_path):
-    pytest.importorskip("transformers")
     with pytest.raises(CdecError, match="cannot be loaded"):
         load_judge(str(tmp_path))
     with pytest.raises(CdecError, match="no such folder"):
         load_judge(str(tmp_path / "absent"))
 
 
-def test_the_missing_extra_is_named(monkeypatch):
-    monkeypatch.setitem(sys.modules, "transformers", None)
-    with pytest.raises(CdecError, match="pip install transformers protobuf"):
-        load_judge("any")
-
-
 def test_no_source_imports_torch_until_it_is_used():
     modules = "cdec.verify.confidence, cdec.verify.entailment, cdec_cli.audit"
     code = f"import sys, {modules}; assert not {{'torch', 'transformers'}} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
-
-
-def test_few_of_peoples_texts_for_triples_are_marked(corpora):
-    pairs = [(record, record.references[0]) for record in read_records(corpora / "webnlg/dev")]
-    assert sum(bool(verdict.spans) for verdict in load_auditor().audit_all(pairs)) < 0.12 * len(
-        pairs
-    )

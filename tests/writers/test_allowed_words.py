@@ -2,14 +2,14 @@ import json
 
 from cdec.phrases.record_table import Entry, RecordTable
 from cdec.records import Record
-from cdec.verify.rules.facts import FactIndex
 from cdec.verify.statistics.corpus import CorpusStatistics, load_statistics, with_table
+from cdec.verify.values.index import index_of
 from cdec.writers.allowed_words import AllowedWords
 from tests.faithful.conftest import ADA
 
 
 def backed(statistics, record, *vocabulary):
-    return AllowedWords(statistics, vocabulary).backed_by(FactIndex(record, "en"))
+    return AllowedWords(statistics, vocabulary).backed_by(index_of(record))
 
 
 def test_a_record_table_allows_a_word(learned):

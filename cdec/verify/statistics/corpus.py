@@ -7,15 +7,18 @@ from functools import lru_cache
 
 from cdec.phrases.record_table import RecordTable
 from cdec.records import Record
+from cdec.records.blanks import is_blank
 from cdec.verify.combiner import Auditor
 from cdec.verify.grammar import NO, YES, word_set
-from cdec.verify.rules.cooccurrence import CooccurrenceModel
-from cdec.verify.rules.verifier import RuleVerifier
+from cdec.verify.loading import load_verifier
+from cdec.verify.matching.verifier import MatchingVerifier
+from cdec.verify.statistics.cooccurrence import CooccurrenceModel
+from cdec.verify.statistics.phrases import PhraseVerifier
 from cdec.verify.statistics.slots import SlotStatistics
+from cdec.verify.verifier import Verifier
 
 MOST_RECORDS = 20_000
 _TEXTS_FOR_SLOTS = 6_000
-_BLANKS = word_set("n/a n.a. #n/a unknown null nan tbd tba tbc unspecified - -- – — ? ?? ???")
 _ANSWERS = dict.fromkeys(word_set("y t 1"), "yes") | dict.fromkeys(word_set("n f 0"), "no")
 
 
@@ -34,9 +37,20 @@ class CorpusStatistics:
             statistics.slots.add(record, verdict)
         return statistics
 
-    def auditor(self) -> Auditor:
-        """Make a strict auditor that uses these statistics."""
-        return Auditor(RuleVerifier(self.cooccurrence, self.table, strict=True))
+    def auditor(self, main: Verifier | None = None) -> Auditor:
+        """Make a strict auditor. By default it matches values, helped by these statistics.
+
+        A learned verifier gets no help from the counts: what is usual in a corpus is only a guess
+        about one record.
+        """
+        main = main or MatchingVerifier(strict=True)
+        counts = [self.cooccurrence] if isinstance(main, MatchingVerifier) else []
+        return Auditor(main, *counts, *([PhraseVerifier(self.table)] if self.table else []))
+
+    def faithful_auditor(self, verifier: str | None) -> Auditor:
+        """Make the auditor for `--faithful`. `verifier` is the value of `--verifier`."""
+        foreign = verifier is None and self.slots.words and not self.slots.is_english
+        return self.auditor(None if foreign else load_verifier(verifier, strict=True))
 
     def without_blanks(self, record: Record) -> Record:
         """Drop values such as "N/A", and spell out "Y" or "0" in a yes-or-no field."""
@@ -46,7 +60,7 @@ class CorpusStatistics:
             if self.cooccurrence.is_yes_or_no(fact.name) and said not in YES | NO:
                 if said in _ANSWERS:
                     facts.append(fact._replace(value=_ANSWERS[said]))
-            elif said not in _BLANKS:
+            elif not is_blank(fact.value):
                 facts.append(fact)
         return record if record.triples else record.with_facts(facts)
 

@@ -7,8 +7,7 @@ from cdec.records import Record
 from cdec.text.words import fold
 from cdec.verify import grammar
 from cdec.verify.grammar import AND
-from cdec.verify.rules.field_names import meaning_of
-from cdec.verify.rules.lexicon.relations import Kind
+from cdec.verify.names import is_name_field
 from cdec.verify.shallow_parse import ShallowParse
 
 VALUE = "<value>"
@@ -68,7 +67,7 @@ def stretches(record: Record, text: ShallowParse) -> Iterator[Stretch]:
             chunks = next(
                 (c for c in values if end < len(c) and text.keys[i] in fold(c[index])), []
             )
-            if chunks and meaning_of(field, "en").kind is not Kind.NAME:
+            if chunks and not is_name_field(field):
                 cuts = (_joined(chunks, at) for at in (index, end + 1))
                 yield Stretch(i, last, field, *cuts)
         i = last + 1

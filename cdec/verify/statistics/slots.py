@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 from cdec.records import Record
 from cdec.results import Source
 from cdec.verify.grammar import INDEFINITE, word_set
-from cdec.verify.rules.annotated import language
-from cdec.verify.rules.field_names import meaning_of
-from cdec.verify.rules.lexicon.relations import Kind
+from cdec.verify.matching.text import language
+from cdec.verify.names import is_name_field
 from cdec.verify.shallow_parse import ShallowParse
 from cdec.verify.statistics.phrasing import Slot, shapes, slots, stretches
 from cdec.verify.values.terms import terms_of
@@ -23,6 +22,7 @@ RARELY = 0.1  # a field stated in a smaller share of its texts is not worth stat
 _ENGLISH = word_set("the is was of and it with by from")
 _KNOWN_SLOT = 30  # uses, before what a slot has never held counts against a text
 _EXPECTED = 2.0  # times that chance alone would have put two words together
+_WHOLE_ODDS = 20
 _FIELD_SHARE = 0.1  # of the texts with a field, for any of its values to fit a place
 
 
@@ -54,6 +54,7 @@ class SlotStatistics:
                 counts[_place(slot, i)].update(_fillers(text, i))
         for stretch in stretches(record, text):
             counts["copied"].update(text.keys[stretch.first : stretch.last + 1])
+            counts["cut" if stretch.cut_left or stretch.cut_right else "whole"][stretch.field] += 1
             counts["starts"][text.keys[stretch.first]] += 1
             counts["ends"][text.keys[stretch.last]] += 1
         for left, right in pairwise(shapes(text)):
@@ -75,7 +76,7 @@ class SlotStatistics:
 
     @property
     def lang(self) -> str:
-        """The commonest language among those that the rules know; English if in doubt."""
+        """The commonest language among those with known function words; English if in doubt."""
         return max(self._counts["languages"].items(), key=lambda item: item[1], default=["en"])[0]
 
     @property
@@ -92,16 +93,16 @@ class SlotStatistics:
     def names_subjects(self) -> bool:
         """Do most records have a name?"""
         offered = self._counts["offered"].items()
-        named = [n for field, n in offered if meaning_of(field, "en").kind is Kind.NAME]
+        named = [n for field, n in offered if is_name_field(field)]
         return 2 * sum(named) > self._counts["flaws"].total()
 
     def rate(self, field: str) -> float:
         """Return the share of texts that state this field when they could, smoothed towards 0."""
         return self._counts["stated"][field] / (self._counts["offered"][field] + 2)
 
-    def is_kind(self, word: str) -> bool:
-        """Do training texts use this word as the noun after "is a"?"""
-        return self._counts["heads: is a"][word] > 1
+    def is_given_whole(self, field: str) -> bool:
+        """Do training texts nearly always copy this field's items whole?"""
+        return self._counts["whole"][field] > _WHOLE_ODDS * (self._counts["cut"][field] + 1)
 
     def is_flawed(self, verdict: Verdict) -> bool:
         """Is the text ill-formed? A missing full stop is no flaw if most texts lack one."""

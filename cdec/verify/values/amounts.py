@@ -1,144 +1,181 @@
-"""Reading numbers with their units, in a text or in a value, and converting between units."""
+"""Reading amounts whole: a number with its sign, scale, unit, bound and the rest of its range."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+import unicodedata
+from enum import Enum, auto
 from functools import cache, lru_cache
-from itertools import product
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
-from babel.units import format_unit
+import regex
 
-from cdec.verify.grammar import SCALES, word_set
-from cdec.verify.values.terms import Term
+from cdec.verify.grammar import CARDINALS, SCALES
+from cdec.verify.values.terms import without_grouping
+from cdec.verify.values.units import Unit, convert, spellings
 
-# By dimension, under the names that both Babel and pint know. pint cannot choose the units: it
-# would read "at" and "us" as two.
-_UNITS = {
-    "mass": "microgram milligram gram kilogram tonne ounce pound",
-    "length": "millimeter centimeter meter kilometer inch foot yard mile",
-    "volume": "milliliter centiliter liter gallon pint",
-    "duration": "second minute hour day week month year",
-    "digital": "kilobyte megabyte gigabyte terabyte",
-    "electric": "volt ampere",
-    "power": "watt kilowatt horsepower",
-    "frequency": "hertz kilohertz megahertz gigahertz",
+
+class Bound(Enum):
+    BELOW = auto()
+    ABOVE = auto()
+    ABOUT = auto()
+
+
+_BOUND_WORDS = {
+    Bound.BELOW: "<,≤,<=,less than,fewer than,lower than,under,inside,below,up to,at most,no more than,"
+    "not more than,max,maximum of,within,"
+    "as much as,as high as,as many as,as long as",
+    Bound.ABOVE: ">,≥,>=,more than,greater than,higher than,over,above,from,at least,no less than,"
+    "min,minimum of,starting at,starts at,start at,in excess of,as little as,as low as",
+    Bound.ABOUT: "~,≈,about,around,approx,approximately,roughly,nearly,almost,circa,c.,ca.,some",
 }
-# The spellings that Babel lacks, each after its unit's name.
-_MORE_SPELLINGS = {
-    "money": "$,dollar,usd,cad,aud £,pound,gbp €,euro,eur ¥,yen,jpy,yuan,cny ₹,rupee,inr franc,chf",
-    "mass": "microgram,mcg gram,gramme kilogram,kilo tonne,ton",
-    "duration": "hour,h",
-    "electric": "ampere,amp milliampere_hour,mah",
-    "temperature": "celsius,centigrade fahrenheit kelvin",
-    "share": "percent,%",
-}
-_AMBIGUOUS = word_set("a in t pt second")  # after a number, these are seldom units
-# A bare number in such a field has this dimension, in a unit that the record does not give.
-_FIELDS = {
-    "money": "price cost salary revenue income budget fee",
-    "mass": "weight mass",
-    "length": "height length width depth elevation altitude diameter distance",
-    "duration": "warranty guarantee duration runtime age",
-    "temperature": "temperature temp",
-    "share": "discount percentage",
-}
-_CURRENCY_SIGNS = frozenset("$£€¥₹")
-_SHORT_SCALES = {"k": 1e3, "mn": 1e6, "bn": 1e9}
-_BETWEEN = ("-", "°", "degree", "degrees")  # a number and its unit
-_DEGREES = {"c": "celsius", "f": "fahrenheit"}
+_BOUNDS = {word: bound for bound, words in _BOUND_WORDS.items() for word in words.split(",")}
+_SCALES = SCALES | {"k": 1e3, "mn": 1e6, "bn": 1e9}
+_MINUS = r"(?:(?<![\w%)-])[-−]|minus[ ])"
+_JOINT = regex.compile(r"\s*(?:(?P<range>[-–—]{1,2}|to|and)|(?P<times>[x×]))?\s*")
+_ROUNDING = 0.05  # the most that dropping decimals may move a number, as a share of it
+_HEDGED_ROUNDING = 0.1  # after "about"
 
 
-class Unit(NamedTuple):
-    dimension: str
-    name: str
-
-
-class Quantity(NamedTuple):
-    at: int  # the number's term
-    end: int  # past the number and its scale
-    amount: float
+class Amount(NamedTuple):
+    start: int  # characters, from the sign to the unit
+    end: int
+    readings: tuple[float, ...]  # two for "1.200", and for an accountant's "(£40)"
     step: float  # what its last digit counts
     units: frozenset[Unit]  # all that its unit could be; none for a bare number
-    unit_at: int  # -1 if no term gives the unit
+    bound: Bound | None = None
+    bound_start: int = 0
+    strict: bool = False  # the bound rules out the number itself, as "less than" does
+    partner: "Amount | None" = None  # the other half of "£40–£60", "2 x 1.5 kg" or "2 lb 4 oz"
 
     @property
     def dimensions(self) -> set[str]:
         return {unit.dimension for unit in self.units}
 
-
-def may_have_units(keys: Sequence[str]) -> bool:
-    """Is any of these terms a unit, or a scale such as the "k" of "85k"?"""
-    return any(key in _spellings() or key in _SHORT_SCALES or key in _BETWEEN[1:] for key in keys)
-
-
-def quantity_at(terms: Sequence[Term], i: int) -> Quantity | None:
-    """Read term `i` as a number, with the scale and the unit that stand beside it."""
-    amount = terms[i].amount
-    if amount is None:
-        return None
-    after = [term.key for term in terms[i + 1 : i + 5]] + [""] * 4
-    signed = i > 0 and terms[i - 1].key in _CURRENCY_SIGNS
-    scale = 1e6 if signed and after[0] == "m" else (SCALES | _SHORT_SCALES).get(after[0], 1)
-    j = int(scale > 1)
-    end = i + 1 + j
-    if signed:
-        name, unit_at = terms[i - 1].key, i - 1
-    else:
-        skipped = after[j] in _BETWEEN
-        j += skipped
-        name = _DEGREES.get(after[j], after[j]) if skipped and after[j - 1] != "-" else after[j]
-        unit_at = i + 1 + j
-        if name in _CURRENCY_SIGNS and after[j + 1][:1].isdecimal():
-            name = ""  # it belongs to the next number
-    units = _spellings().get(name, frozenset())
-    step = scale / 10 ** min(len(terms[i].key.partition(".")[2]), 20)
-    return Quantity(i, end, amount * scale, step, units, unit_at if units else -1)
+    def error(self, known: "Amount") -> float | None:
+        """Return 0 if this equals `known`, a share if it is `known` rounded, and else None."""
+        values = list(known.readings)
+        if self.units and known.units:
+            pairs = [(unit, to) for unit in known.units for to in self.units]
+            converted = (convert(value, *pair) for value in values for pair in pairs)
+            values = [value for value in converted if value is not None]
+        elif "share" in self.dimensions:
+            values += [100 * value for value in values if 0 < value < 1]
+        hedged = self.bound is Bound.ABOUT
+        errors = [
+            abs(said - value) / (abs(value) or 1)
+            for said in self.readings
+            for value in values
+            if hedged or abs(said - value) <= self.step / 2
+        ]
+        error = min(errors, default=1.0)
+        if error > (_HEDGED_ROUNDING if hedged or self.step > 1 else _ROUNDING):
+            return None
+        return round(error, 9)
 
 
-@lru_cache(maxsize=1 << 12)
-def implied_by(field: str) -> tuple[frozenset[Unit], str | None]:
-    """Return the unit of a field such as `price_usd`, and the dimension of one like `price`."""
-    parts = field.split("_")
-    # `start_year` holds a date, and `price_per_kg` no weight.
-    named = len(parts) > 1 and parts[-1] not in ("year", "month", "day", "min")
-    units = _spellings().get(parts[-1]) if named and "per" not in parts else None
-    dimension = next((key for key, names in _FIELDS.items() if parts[-1] in names.split()), None)
-    return units or frozenset(), dimension
-
-
-@lru_cache(maxsize=1 << 14)
-def convert(amount: float, unit: Unit, target: Unit) -> float | None:
-    """Return the amount in the target unit, or None if there is no fixed rate between the two."""
-    if unit == target:
-        return amount
-    if unit.dimension != target.dimension or unit.dimension == "money":
-        return None
-    quantity = _registry().Quantity(amount, unit.name)
-    return quantity.m_as(target.name) if quantity.is_compatible_with(target.name) else None
+@lru_cache(maxsize=1 << 15)
+def find_amounts(text: str) -> tuple[Amount, ...]:
+    amounts: list[Amount] = []
+    totals: list[Amount] = []
+    for match in _pattern().finditer(text):
+        amount = _amount(match)
+        joint = _JOINT.fullmatch(text, amounts[-1].end, amount.start) if amounts else None
+        if joint and joint["range"] == "and":
+            joint = joint if text[: amounts[-1].start].endswith("between ") else None
+        if joint and (joint["range"] or joint["times"]):
+            amounts[-1], amount = _paired(amounts[-1], amount, bool(joint["times"]))
+        elif joint and (total := _total(amounts[-1], amount)):
+            totals.append(total)
+            amounts[-1], amount = _partners(amounts[-1], amount)
+        amounts.append(amount)
+    return (*amounts, *totals)
 
 
 @cache
-def _registry() -> Any:
-    import pint  # half a second, which only a conversion should pay
+def _pattern() -> regex.Pattern[str]:
+    money = [s for s, units in spellings().items() if {u.dimension for u in units} == {"money"}]
+    return regex.compile(
+        rf"""(?:(?<![\w-])(?P<bound>\L<bounds>)\.?[ ]?)?
+        (?P<amount>
+          (?P<minus>{_MINUS})?
+          (?:(?<![a-z])(?:(?-i:[A-Z]{{1,2}})(?=\$))?(?P<currency>\L<currencies>)
+            [ ]?(?P<minus>[-−])?)?
+          (?: (?:(?P<whole>\d{{1,4}})[ ])?(?P<over>\d\d?)/(?P<under>[2348]|16|32|64)
+                (?=[ -]?(?:\L<units>(?!\w)|"))
+            | (?P<whole>\d{{1,4}})?[ ]?(?P<vulgar>[¼½¾⅓⅔⅛])
+            # After a name, "12 128" is more likely two numbers than one.
+            | (?<![\d.,]|(?-i:\p{{Lu}}\p{{Ll}}{{1,20}}[ ]))
+                (?P<digits>[1-9]\d{{0,2}}(?:[ \u00a0\u202f'’]\d{{3}})+(?:[.,]\d+)?)(?![\d:])
+            | (?P<digits>\d+(?:[.,]\d+)*|(?<![\w.])\.\d+)
+            | \b(?P<words>\L<cardinals>)(?:(?<=ty)[ -](?P<words>\L<ones>))?\b )
+          (?:[ ]?(?P<scale>\L<scales>|(?(currency)m|(?!)))\b)?
+          (?:[ \u00a0-]?(?:degrees?[ ]|°[ ](?=[cf]\w))?(?P<unit>\L<units>)
+            (?!\w(?<![x×])|(?<=[ ]in)[ ]+(?![x×(])|(?<=\p{{Sc}})[ ]?\d))?
+        )(?P<plus>\+(?!\w))?""",
+        regex.VERBOSE | regex.IGNORECASE | regex.V0,
+        bounds=list(_BOUNDS),
+        currencies=[spelling for spelling in money if len(spelling) in (1, 3)],
+        units=list(spellings()),
+        cardinals=list(CARDINALS),
+        ones=[word for word, number in CARDINALS.items() if 0 < number < 10],
+        scales=list(_SCALES),
+    )
 
-    return pint.UnitRegistry()
+
+def _amount(match: regex.Match[str]) -> Amount:
+    readings, step = _number(match)
+    scale = _SCALES.get(match["scale"].casefold(), 1e6) if match["scale"] else 1
+    readings = tuple(value * scale * (-1 if match["minus"] else 1) for value in readings)
+    start, end = match.span("amount")
+    around = match.string[start - 1 : start] + match.string[end : end + 1]
+    if match["currency"] and around == "()" and readings:
+        whole = len(match.string) == end - start + 2
+        readings = (-readings[0],) if whole else (*readings, -readings[0])
+    units = spellings().get((match["currency"] or match["unit"] or "").lower(), frozenset())
+    said = (match["bound"] or "").lower()
+    bound = Bound.ABOVE if match["plus"] else _BOUNDS.get(said)
+    strict = said.endswith("than") and not said.startswith("no")
+    return Amount(start, end, readings, step * scale, units, bound, match.start(), strict)
 
 
-@cache
-def _spellings() -> dict[str, frozenset[Unit]]:
-    """Map each spelling to its units. It may have two, as "pound" has."""
-    names: defaultdict[Unit, set[str]] = defaultdict(set)
-    lengths: list[Literal["long", "short"]] = ["long", "short"]
-    for dimension, units in _UNITS.items():
-        for unit, count, length, locale in product(units.split(), (1, 2), lengths, ("en", "en_GB")):
-            written = format_unit(count, f"{dimension}-{unit}", length, locale=locale)
-            names[Unit(dimension, unit)].add(written.split()[-1].lower())
-    for dimension, entries in _MORE_SPELLINGS.items():
-        for entry in entries.split():
-            names[Unit(dimension, entry.split(",")[0])].update(entry.split(","))
-    table: defaultdict[str, frozenset[Unit]] = defaultdict(frozenset)
-    for known, spellings in names.items():
-        for name in spellings - _AMBIGUOUS:
-            for spelling in (name, name + "s") if len(name) > 1 else (name,):
-                table[spelling] |= {known}
-    return dict(table)
+def _number(match: regex.Match[str]) -> tuple[tuple[float, ...], float]:
+    """Return what the number may be, and what its last digit counts."""
+    if match["words"]:
+        return (sum(CARDINALS.get(word.lower(), 0) for word in match.captures("words")),), 1
+    if not match["digits"]:
+        vulgar = match["vulgar"]
+        part = unicodedata.numeric(vulgar) if vulgar else int(match["over"]) / int(match["under"])
+        return (int(match["whole"] or 0) + part,), 0.01
+    written = regex.sub(r"[^\d.,]", "", match["digits"])
+    digits = without_grouping(written)
+    if not regex.fullmatch(r"\d*\.?\d+", digits):
+        return (), 1  # such as 1.2.3
+    readings = [float(digits)]
+    if regex.fullmatch(r"[1-9]\d{0,2}\.\d{3}", written):
+        readings.append(float(written.replace(".", "")))
+    return tuple(readings), 10.0 ** -min(len(digits.partition(".")[2]), 20)
+
+
+def _paired(first: Amount, second: Amount, times: bool) -> tuple[Amount, Amount]:
+    """Join the halves of a range or a product. They share a unit and a scale written once."""
+    if times and "length" not in second.dimensions:  # a count of things, each of this size
+        return _partners(first, second) if second.units and not first.units else (first, second)
+    if first.step <= 1 < second.step and not times:
+        scale = min(scale for scale in _SCALES.values() if scale >= second.step)
+        first = first._replace(readings=(*first.readings, *(scale * v for v in first.readings)))
+    first = first._replace(units=first.units or second.units, bound=None)
+    second = second._replace(units=second.units or first.units)
+    # One side of a box may be given alone, and so may one of two bare numbers, as in a score.
+    return (first, second) if times or not first.units else _partners(first, second)
+
+
+def _partners(first: Amount, second: Amount) -> tuple[Amount, Amount]:
+    return first._replace(partner=second), second._replace(partner=first)
+
+
+def _total(first: Amount, second: Amount) -> Amount | None:
+    """Add up "2 lb 4 oz"."""
+    for unit in first.units - second.units:
+        for target in second.units if first.readings and second.readings else ():
+            if (rate := convert(1, unit, target)) and second.readings[0] < rate > 1:
+                total = first.readings[0] * rate + second.readings[0]
+                return second._replace(start=first.start, readings=(total,))
+    return None

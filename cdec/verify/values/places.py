@@ -101,7 +101,8 @@ def _gazetteer() -> dict[str, list[tuple[Name, Place]]]:
     """Index all names by their first word, the longest first."""
     within = defaultdict(set)
     for state in states():
-        within[state.name].add(state.country)
+        if state.name not in _countries():  # Georgia says nothing about the United States
+            within[state.name].add(state.country)
     for whole, parts in _MORE_PARTS.items():
         for part in parts.split():
             within[_name(part)].add(_name(whole))

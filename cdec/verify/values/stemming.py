@@ -1,7 +1,6 @@
 """Stemming English words, so that "played" meets "player"."""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 
 from Stemmer import Stemmer
@@ -34,8 +33,9 @@ def stem(word: str) -> str:
     return str(Stemmer("english", 0).stemWord(word))  # threads cannot share one
 
 
-def stems(words: Iterable[str]) -> frozenset[str]:
-    return frozenset(map(stem, words))
+def is_agent(word: str) -> bool:
+    """Does the word end like a noun for a person who does something?"""
+    return _AGENT_SUFFIX.search(word) is not None
 
 
 _PLURAL = re.compile(r"(?<=...)(?<![su])s$")

@@ -120,7 +120,7 @@ def _word(word: str, lang: str) -> Term:
 
 def _number(digits: str, spelling: str) -> Term:
     if "," in digits or digits.count(".") > 1:
-        digits = _without_grouping(digits)
+        digits = without_grouping(digits)
     if digits.count(".") == 1:
         digits = digits.rstrip("0").rstrip(".")
     key = digits.lstrip("0")
@@ -128,7 +128,7 @@ def _number(digits: str, spelling: str) -> Term:
     return Term(key, key, TokenType.NUMBER, spelling, True)
 
 
-def _without_grouping(digits: str) -> str:
+def without_grouping(digits: str) -> str:
     """Read `1,200.5` or `1.200,5` as `1200.5`. Leave what is no number, such as `1.2.3`."""
     for locale in ("en", "de"):
         with suppress(NumberFormatError, ArithmeticError):  # the latter for too many digits

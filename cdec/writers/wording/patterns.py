@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from cdec.verify.grammar import PREPOSITIONS, article_before, word_set
-from cdec.verify.values.amounts import implied_by
+from cdec.verify.values.index import implied_units
 from cdec.writers.wording.values import Shape
 
 VALUE = "{value}"
@@ -20,6 +20,7 @@ _KINDS = word_set("type kind category class species occupation profession")
 _IRREGULAR = word_set(
     "born built bought drawn held known withdrawn lost made paid sold spent won written"
 )
+_DATE_PARTS = word_set("year month day min in")  # `start year` holds a date, not a duration
 _RELATIONS = word_set("member part")  # "member of team" does not name a member
 KIND = f"It is a {VALUE}."
 
@@ -108,7 +109,7 @@ def _unit_forms(heading: str) -> Iterator[str]:
         yield f"Its {heading} is {VALUE}"
     elif bracketed := re.fullmatch(r"(.+?) ?\((?:in )?(\D[^()]*)\)", heading):
         yield from _measure_forms(bracketed[1], bracketed[2])
-    elif implied_by("_".join(heading.lower().split()))[0]:
+    elif implied_units(heading) and last not in _DATE_PARTS:
         yield from _measure_forms(" ".join(start).removesuffix(" in"), last)
 
 

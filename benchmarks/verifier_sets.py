@@ -1,0 +1,108 @@
+"""The labelled sets on which the verifier is measured, and its figures on each."""
+
+import statistics
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+from scipy.stats import mannwhitneyu
+
+from benchmarks.harness import DATA
+from cdec.records import Record
+from cdec.verify.training.datasets import read_rows
+
+TRAINED_ON = ("phones", "football", "weather", "wikidata")
+SUBJECTS = ("ragtruth", *TRAINED_ON)
+FOLDS = 4
+Marks = Sequence[tuple[int, int]]
+
+
+class Item(NamedTuple):
+    record: Record
+    text: str
+    row: dict[str, Any]
+
+
+class Result(NamedTuple):
+    marks: Marks
+    faithfulness: float
+
+
+def labelled_path(subject: str) -> Path:
+    return DATA / "labelled" / f"{subject}.jsonl.gz"
+
+
+def read_items(name: str) -> list[Item]:
+    if name == "twins":
+        rows = read_rows(DATA.parent / "cases" / "claims.jsonl")
+        return [Item(record, row[side], row) for row, record in rows for side in ("true", "false")]
+    path = {
+        "infotabs": DATA / "infotabs" / "valid.jsonl.gz",
+        "viggo-valid": DATA / "viggo" / "valid.jsonl.gz",
+        "viggo": DATA / "viggo" / "test.jsonl.gz",
+        "webnlg": DATA / "ratings" / "webnlg2020.jsonl",
+    }.get(name) or labelled_path(name)
+    return [Item(record, row.get("output") or row["text"], row) for row, record in read_rows(path)]
+
+
+def folds_of(items: Sequence[Item]) -> list[int]:
+    """Return each text's fold. The texts about one record share theirs."""
+    records = sorted({str(item.row["record"]) for item in items})
+    Random(0).shuffle(records)
+    return [records.index(str(item.row["record"])) % FOLDS for item in items]
+
+
+def marks_of(spans: Sequence[dict[str, int]]) -> Marks:
+    return [(span["start"], span["end"]) for span in spans]
+
+
+def span_figures(items: Sequence[Item], results: Sequence[Result]) -> dict[str, float]:
+    """Precision, recall and F1 over all characters, and the share of clean texts with a mark."""
+    both = marked = wanted = 0
+    for item, result in zip(items, results, strict=True):
+        ours, theirs = (
+            {i for start, end in marks for i in range(start, end)}
+            for marks in (result.marks, marks_of(item.row["spans"]))
+        )
+        both, marked, wanted = both + len(ours & theirs), marked + len(ours), wanted + len(theirs)
+    clean = [bool(r.marks) for item, r in zip(items, results, strict=True) if not item.row["spans"]]
+    return {
+        "precision": 100 * both / max(marked, 1),
+        "recall": 100 * both / wanted,
+        "f1": 200 * both / (marked + wanted),
+        "clean_marked": 100 * statistics.fmean(clean),
+        "clean_texts": len(clean),
+    }
+
+
+def _infotabs(items: Sequence[Item], results: Sequence[Result]) -> dict[str, float]:
+    scores: dict[bool, list[float]] = {True: [], False: []}
+    for item, result in zip(items, results, strict=True):
+        scores[item.row["label"] == "entailed"].append(result.faithfulness)
+    wins = mannwhitneyu(scores[True], scores[False]).statistic
+    return {"auc": float(wins) / len(scores[True]) / len(scores[False])}
+
+
+def _webnlg(items: Sequence[Item], results: Sequence[Result]) -> dict[str, float]:
+    ratings = [item.row["correctness"] for item in items]
+    return {"pearson": statistics.correlation(ratings, [r.faithfulness for r in results])}
+
+
+def _viggo(_: Sequence[Item], results: Sequence[Result]) -> dict[str, float]:
+    return {"marked": 100 * statistics.fmean(bool(result.marks) for result in results)}
+
+
+def _twins(_: Sequence[Item], results: Sequence[Result]) -> dict[str, float]:
+    pairs = zip(results[::2], results[1::2], strict=True)
+    return {"told_apart": sum(not true.marks and bool(false.marks) for true, false in pairs)}
+
+
+FIGURES: dict[str, Callable[[Sequence[Item], Sequence[Result]], dict[str, float]]] = {
+    **dict.fromkeys(SUBJECTS, span_figures),
+    "infotabs": _infotabs,
+    "webnlg": _webnlg,
+    "viggo-valid": _viggo,
+    "viggo": _viggo,
+    "twins": _twins,
+}

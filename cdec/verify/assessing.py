@@ -1,0 +1,54 @@
+"""What the matching verifier and the learned one do alike, once each word has its finding."""
+
+from collections.abc import Sequence
+
+from cdec.records.record import SUBJECT
+from cdec.verify.form import find_flaw
+from cdec.verify.matching.text import Kind, Match, MatchedText
+from cdec.verify.names import subject_names
+from cdec.verify.verifier import SUPPORTED, Assessment, Code, Finding, Pair, Reason
+
+_SAYS_NOTHING = Reason(Code.NOT_IN_RECORD, "says nothing about the record")
+_OMISSION_PENALTY = 0.15  # if a text states none of its triples
+
+
+def backing_advice(pair: Pair) -> dict[int, Finding]:
+    """Return what other verifiers back, by the index of the word."""
+    document = pair.document
+    return {
+        i: finding._replace(char_start=document.starts[i], char_end=document.ends[i])
+        for finding in pair.advice
+        if finding.support >= SUPPORTED
+        for i in document.words_in(finding.char_start, finding.char_end)
+    }
+
+
+def assess(text: MatchedText, findings: Sequence[Finding], penalty: float) -> Assessment:
+    """`findings` has one for each word."""
+    record = text.index.record
+    if not any(f.source or f.support < SUPPORTED for f in findings):  # a refusal, say
+        findings = [f._replace(support=0.0, reason=_SAYS_NOTHING) for f in findings]
+    covered = _covered(text, findings)
+    if record.triples:  # each is meant to be stated, which a table's fields are not
+        predicates = {name for name, _ in record.fields[1::2]}
+        penalty += _OMISSION_PENALTY * (1 - len(covered) / len(predicates))
+    return Assessment(findings, penalty, find_flaw(text), covered)
+
+
+def _covered(text: MatchedText, findings: Sequence[Finding]) -> list[str]:
+    """Return the fields whose values are stated rightly. The subject's several names count once."""
+    record, stated = text.index.record, set()
+    for finding, match in zip(findings, text.by_word(), strict=True):
+        if finding.source and finding.support >= SUPPORTED and _states(finding, match):
+            stated.add(finding.source.field)
+            if record.triples and match.kind is Kind.WHOLE:  # it may be a subject too
+                stated.update(text.index.entries[number].fact.name for number in match.entries)
+    names = [fact.name for fact in subject_names(record) if fact.name in stated]
+    stated -= {SUBJECT} if record.triples else set(names) - set(names[:1])
+    return [name for name in dict(record.fields) if name in stated]
+
+
+def _states(finding: Finding, match: Match) -> bool:
+    """A nationality rests on a birthplace, but does not state it."""
+    paraphrase = finding.reason.code is Code.INFERRED and match.kind is not Kind.PLACE
+    return finding.reason.code is Code.VALUE or paraphrase

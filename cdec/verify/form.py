@@ -1,0 +1,72 @@
+"""Finding that a text is ill-formed, whatever it claims."""
+
+import re
+
+from cdec.text.document import SENTENCE_ENDS
+from cdec.verify import grammar
+from cdec.verify.grammar import word_set
+from cdec.verify.matching.text import MatchedText
+from cdec.verify.verifier import Flaw
+
+_NEEDS_MORE = grammar.ARTICLES | grammar.CONJUNCTIONS | word_set("whose its their")
+_NEEDS_MORE_AT_END = _NEEDS_MORE | word_set("who which")
+# "is the band that he played for." may end on a preposition; "was born in." may not.
+_STRANDING = word_set("that which who whom what where to")
+_CLOSERS = frozenset(")]\"'”’")
+_PAUSES = SENTENCE_ENDS | frozenset(",;)")
+
+
+def find_flaw(text: MatchedText) -> Flaw | None:
+    """Return the first thing wrong with the text's form, if anything is."""
+    written = text.document.visible.text.replace("-lrb-", "(").replace("-rrb-", ")")
+    if any(written.count(left) != written.count(right) for left, right in ("()", "[]")):
+        return Flaw.UNPAIRED_BRACKET
+    if re.search(r"(?<!\w)\(\s*\)", written):
+        return Flaw.BREAKS_OFF
+    if any(_breaks_off(text, i) for i, key in enumerate([*text.keys, "."]) if key in _PAUSES and i):
+        return Flaw.BREAKS_OFF
+    if _stutters(text):
+        return Flaw.REPEATS
+    last = next((word for word in reversed(text.words) if word not in _CLOSERS), "")
+    # An item of a list, or a heading, needs none.
+    own_line = text.sentences and "\n" in text.document.visible.spaces()[text.sentences[-1].start]
+    if last[-1:] not in SENTENCE_ENDS and last not in ("''", "-rrb-") and not own_line:
+        return Flaw.NO_FULL_STOP
+    return None
+
+
+def _breaks_off(text: MatchedText, pause: int) -> bool:
+    i = pause - 1
+    key = text.key(i)
+    if text.kind(i).is_value or (text.is_name(i) and len(key) == 1):
+        return False
+    if text.key(pause) not in SENTENCE_ENDS and pause < len(text.terms):
+        return key in grammar.ARTICLES
+    if key in _NEEDS_MORE_AT_END:
+        return True
+    if key in grammar.PREPOSITIONS or key in grammar.COPULAS:
+        return _STRANDING.isdisjoint(term.key for term in text.terms[max(i - 10, 0) : i])
+    return False
+
+
+def _stutters(text: MatchedText) -> bool:
+    """Is a word or a phrase said twice running, as in "actor and actor"?"""
+    live = [
+        i for i, term in enumerate(text.terms)
+        if term.key not in (",", "and")
+    ]  # fmt: skip
+    keys = [text.terms[i].key for i in live]
+    last: dict[str, int] = {}
+    for at, key in enumerate(keys):
+        before = last.get(key)
+        last[key] = at
+        if before is None or keys[before:at] != keys[at : 2 * at - before]:
+            continue
+        first, second = live[before], live[at]
+        if not any(text.key(i).isalpha() and len(text.key(i)) > 1 for i in live[before:at]):
+            continue  # numbers, initials and punctuation may repeat
+        one, other = text.matches[first], text.matches[second]
+        # "New York, New York" is two places in the record.
+        if not (one and other and one.source != other.source) and key not in ("had", "that"):
+            return True
+    return False

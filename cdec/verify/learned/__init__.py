@@ -1,0 +1,1 @@
+"""The learned verifier: a pretrained encoder with an adapter, helped by exact matching."""

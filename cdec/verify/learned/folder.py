@@ -1,0 +1,116 @@
+"""A verifier's folder, which holds its adapter; and the base model that the adapter needs."""
+
+import hashlib
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+from huggingface_hub import snapshot_download
+from safetensors.torch import load_file, save_file
+from tokenizers import Tokenizer
+
+from cdec.errors import CdecError
+from cdec.files import replacing
+from cdec.verify.learned.encoder import Encoder
+from cdec.verify.learned.network import Network
+from cdec.verify.learned.windows import WindowMaker
+from cdec.versions import check_version, read_json, reading_stored, write_json
+
+SHIPPED = Path(__file__).with_name("adapter")
+_FORMAT, _VERSION = "cdec-verifier", 1
+_CONFIG, _ADAPTER = "verifier.json", "adapter.safetensors"
+_BASE_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+
+
+class BaseUnavailable(CdecError):
+    """The base model is not on this machine, and could not be downloaded."""
+
+
+@dataclass(frozen=True)
+class Design:
+    base: str = "cross-encoder/nli-deberta-v3-xsmall"  # a name on the hub, or a folder
+    frozen_layers: int = 5
+    rank: int = 32
+
+
+class Model(NamedTuple):
+    network: Network
+    windows: WindowMaker
+    design: Design
+    digests: dict[str, str]  # of the base's files
+
+
+def new_model(design: Design, expected: dict[str, str] | None = None) -> Model:
+    """Put an untrained adapter on the base, whose files must have the `expected` digests."""
+    base = _fetch(design.base)
+    with reading_stored(base, "delete that folder, and it will be downloaded again"):
+        digests = {name: _digest(base / name) for name in _BASE_FILES}
+        if changed := [name for name in expected or () if digests[name] != (expected or {})[name]]:
+            raise CdecError(
+                f"{base / changed[0]}: is not the file that the verifier was trained on; "
+                "delete it, and it will be downloaded again"
+            )
+        config = read_json(base / "config.json")
+        if config.get("model_type") != "deberta-v2" or config.get("position_biased_input", True):
+            raise CdecError(f"{design.base}: is not a DeBERTa-v3 model; give one that is")
+        encoder = Encoder(
+            load_file(base / "model.safetensors"), config, design.frozen_layers, design.rank
+        )
+        windows = WindowMaker(Tokenizer.from_file(str(base / "tokenizer.json")))
+    return Model(Network(encoder, config["num_attention_heads"]), windows, design, digests)
+
+
+def load_model(folder: Path) -> Model:
+    cure = "give a folder that cdec-verifier wrote"
+    with reading_stored(folder, cure):
+        stored = read_json(folder / _CONFIG)
+        check_version(stored, _FORMAT, _VERSION, folder)
+        design, weights = Design(**stored["design"]), load_file(folder / _ADAPTER)
+    model = new_model(design, stored["sha256"])
+    with reading_stored(folder, cure):
+        for name, weight in _trained_weights(model).items():
+            weight.data.copy_(weights[name].view_as(weight))
+    return model
+
+
+def save_model(model: Model, folder: Path) -> None:
+    weights = {
+        name: w.detach().to("cpu", torch.float16) for name, w in _trained_weights(model).items()
+    }
+    header = {"format": _FORMAT, "format_version": _VERSION}
+    with replacing(folder) as draft:
+        draft.mkdir()
+        save_file(weights, draft / _ADAPTER)
+        write_json(
+            draft / _CONFIG, header | {"design": asdict(model.design), "sha256": model.digests}
+        )
+
+
+def _trained_weights(model: Model) -> dict[str, torch.Tensor]:
+    return {name: w for name, w in model.network.named_parameters() if w.requires_grad}
+
+
+def _fetch(name: str) -> Path:
+    """Find the base in a folder or in the hub's cache, and download it only if it is in neither."""
+    if Path(name).is_dir():
+        return Path(name)
+    for offline in (True, False):
+        try:
+            folder = snapshot_download(
+                name, allow_patterns=[*_BASE_FILES], local_files_only=offline
+            )
+        except Exception as error:  # the hub and the network each have their own
+            cause = (str(error).strip() or type(error).__name__).splitlines()[0][:100]
+        else:
+            if all(Path(folder, file).exists() for file in _BASE_FILES):
+                return Path(folder)
+            cause = "some of its files are missing"
+    raise BaseUnavailable(
+        f"{name}: cannot be downloaded ({cause}); check the network, or see docs/install.md"
+    )
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

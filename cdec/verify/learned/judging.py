@@ -1,0 +1,144 @@
+"""Combining the network's prediction for each word with the word's exact match."""
+
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cdec.results import Source
+from cdec.verify.learned.network import Label
+from cdec.verify.matching.text import Kind, Match, MatchedText
+from cdec.verify.values.terms import is_punctuation
+from cdec.verify.verifier import SUPPORTED, Code, Finding, Reason
+
+
+class Caution(NamedTuple):
+    """The probabilities of being unsupported from which words are marked."""
+
+    seed: float  # a marked stretch has a word with this much,
+    spread: float  # and reaches over its neighbours with this much
+    praise: float  # the share of praise's probability that counts as unsupported
+
+
+USUAL, STRICT = Caution(0.6, 0.25, 0.7), Caution(0.4, 0.25, 1.0)
+# A name or a number that the record lacks is this many times likelier to be wrong than the
+# network says, which takes new ones on trust too readily.
+_ODDS = {Kind.NEW_NAME: 2.0, Kind.NEW_NUMBER: 4.0}
+_CERTAIN = 0.98
+_DOUBT_PENALTY = 0.4  # for the most doubted word that is not marked
+_LONGEST_MISPLACED = 8  # terms; the words of a longer value are prose, and have no one role
+
+
+class Prediction(NamedTuple):
+    labels: NDArray[np.float32]  # the probability of each `Label`
+    entries: Sequence[int]  # those that the network was shown
+    pointer: NDArray[np.float32]  # for each of them, the probability that the word is about it
+
+    def entry(self, among: Sequence[int] = ()) -> int | None:
+        """Return the entry that the word is most likely about."""
+        shown = [i for i, number in enumerate(self.entries) if not among or number in among]
+        return self.entries[max(shown, key=lambda i: self.pointer[i])] if shown else None
+
+
+def judge(
+    text: MatchedText,
+    predictions: Sequence[Prediction],
+    advice: Mapping[int, Finding],
+    strict: bool,
+) -> tuple[list[Finding], float]:
+    """Return a finding for each word, and the penalty for the doubts that mark no word."""
+    caution, matches = STRICT if strict else USUAL, text.by_word()
+    doubts = [_doubt(*both, caution) for both in zip(matches, predictions, strict=True)]
+    vouched = {
+        i
+        for i in advice
+        if matches[i].kind is Kind.UNKNOWN and doubts[i] >= caution.spread
+        if not _contradicts(predictions[i])
+    }
+    doubts = [0.0 if i in vouched else doubt for i, doubt in enumerate(doubts)]
+    marked = _marked(text, doubts, caution)
+    findings = []
+    for i, (match, prediction) in enumerate(zip(matches, predictions, strict=True)):
+        if i in vouched:
+            findings.append(advice[i])
+        elif i in marked:
+            support = (SUPPORTED - 0.01) * min(1, (1 - doubts[i]) / (1 - caution.seed))
+            fault = _fault(text, match, prediction)
+            findings.append(Finding(*text.document.span(i), round(support, 2), *fault))
+        else:
+            support = 1 - SUPPORTED * min(1, doubts[i] / caution.seed)
+            backing = _backing(text, i, match, prediction)
+            findings.append(Finding(*text.document.span(i), round(support, 2), *backing))
+    unmarked = [doubt for i, doubt in enumerate(doubts) if i not in marked]
+    return findings, _DOUBT_PENALTY * min(max(unmarked, default=0), caution.seed)
+
+
+def _doubt(match: Match, prediction: Prediction, caution: Caution) -> float:
+    """Return the probability that a word is unsupported."""
+    if match.kind is Kind.DIFFERS:
+        return _CERTAIN
+    praise, absent, contradicted = map(float, prediction.labels[Label.PRAISE :])
+    doubt = min(1, absent + contradicted + caution.praise * praise)
+    odds = _ODDS.get(match.kind, 1)
+    return odds * doubt / (odds * doubt + 1 - doubt)
+
+
+def _marked(text: MatchedText, doubts: Sequence[float], caution: Caution) -> set[int]:
+    """Mark each doubted stretch of a sentence that has a seed. None ends on punctuation."""
+    marked: set[int] = set()
+    for sentence in text.sentences:
+        words = (i for i in sentence if not is_punctuation(text.words[i]))
+        for doubted, group in groupby(words, key=lambda i: doubts[i] >= caution.spread):
+            stretch = list(group)
+            if doubted and max(doubts[i] for i in stretch) >= caution.seed:
+                marked.update(range(stretch[0], stretch[-1] + 1))
+    return marked
+
+
+def _contradicts(prediction: Prediction) -> bool:
+    return bool(prediction.labels[Label.PRAISE :].argmax() + Label.PRAISE == Label.CONTRADICTED)
+
+
+def _fault(text: MatchedText, match: Match, prediction: Prediction) -> tuple[Reason, Source | None]:
+    entries, number = text.index.entries, prediction.entry()
+    if match.kind >= Kind.POLARITY and match.source:
+        return Reason(Code.CONTRADICTED, match.message), match.source
+    if not _contradicts(prediction) or number is None:
+        is_praise = prediction.labels[Label.PRAISE] > prediction.labels[Label.NOT_IN_RECORD]
+        message = "an opinion, not in the record" if is_praise else "not in the record"
+        return Reason(Code.NOT_IN_RECORD, message), None
+    if Kind.WHOLE <= match.kind <= Kind.PART and number not in match.entries:
+        own = entries[match.entries[0]]
+        if own.truth is None and len(own.value.terms) <= _LONGEST_MISPLACED:
+            message = f"wrong role: this is {own.name}, and {entries[number].description}"
+            return Reason(Code.WRONG_ROLE, message), match.source
+    return Reason(Code.CONTRADICTED, entries[number].description), entries[number].source()
+
+
+def _backing(
+    text: MatchedText, i: int, match: Match, prediction: Prediction
+) -> tuple[Reason, Source | None]:
+    entries = text.index.entries
+    label = prediction.labels[: Label.NOT_IN_RECORD].argmax()
+    # One word of a long value, such as "with" or "good", is there by chance as often as not.
+    by_chance = match.kind in (Kind.PART, Kind.NEAR) and label == Label.NO_CLAIM
+    by_chance = by_chance and len(entries[match.entries[0]].value.terms) > _LONGEST_MISPLACED
+    if match.kind.is_value and not by_chance:
+        number, source = prediction.entry(match.entries), match.source
+        if number is not None and number != match.entries[0]:  # two fields have this value
+            keys = [term.key for term in entries[number].value.terms]
+            key = text.keys[text.terms_in(range(i, i + 1))[0]]
+            source = entries[number].source(keys.index(key) if key in keys else 0)
+        return Reason(Code.VALUE, match.message, verbatim=match.verbatim), source
+    if match.kind is Kind.PLACE:
+        return Reason(Code.INFERRED, match.message), match.source
+    number = prediction.entry(match.entries if match.kind is Kind.FIELD else ())
+    claims = label in (Label.FIELD, Label.VALUE) or match.kind is Kind.FIELD
+    if number is None or match.kind is Kind.LINK or not claims:
+        return Reason(Code.NO_CLAIM), None
+    entry = entries[number]
+    if label == Label.VALUE:
+        return Reason(Code.INFERRED, f"follows from {entry.name}"), entry.source()
+    return Reason(Code.FIELD, f"words the field {entry.name}", entry.fact.name), entry.source()

@@ -1,0 +1,68 @@
+"""The learned verifier: running the network over windows, for the texts that it can read."""
+
+from collections.abc import Iterator, Sequence
+
+import torch
+
+from cdec.verify.assessing import assess, backing_advice
+from cdec.verify.language import is_foreign
+from cdec.verify.learned.folder import Model
+from cdec.verify.learned.judging import Prediction, judge
+from cdec.verify.learned.network import Batch
+from cdec.verify.learned.windows import Sizes, Window
+from cdec.verify.matching.steps import match
+from cdec.verify.matching.text import MatchedText
+from cdec.verify.matching.verifier import ONLY_VALUES, MatchingVerifier
+from cdec.verify.verifier import Assessment, Pair
+
+_GPU_BATCH = 64
+
+
+class LearnedVerifier:
+    """A `strict` one marks on less doubt, as suits texts that can be written again."""
+
+    evidence = ("matching", "learned")
+
+    def __init__(self, model: Model, strict: bool = False, sizes: Sizes | None = None) -> None:
+        self._model, self._strict, self._sizes = model, strict, sizes or Sizes()
+        caveat = f"{ONLY_VALUES}: the verifier does not know this text's language"
+        self._for_other_languages = MatchingVerifier(strict, caveat)
+
+    def verify(self, pairs: Sequence[Pair]) -> list[Assessment]:
+        texts = {i: match(pair.record, pair.document) for i, pair in enumerate(pairs)}
+        texts = {i: text for i, text in texts.items() if not is_foreign(text)}
+        predictions = dict(zip(texts, self.predict(list(texts.values())), strict=True))
+        return [
+            assess(texts[i], *judge(texts[i], predictions[i], backing_advice(pair), self._strict))
+            if i in texts
+            else self._for_other_languages.verify([pair])[0]
+            for i, pair in enumerate(pairs)
+        ]
+
+    def predict(self, texts: Sequence[MatchedText]) -> list[list[Prediction]]:
+        """Return the network's prediction for each word of each text."""
+        windows = [list(self._model.windows.windows(text, self._sizes)) for text in texts]
+        found = self._run([window for own in windows for window in own])
+        return [[word for _ in own for word in next(found)] for own in windows]
+
+    def _run(self, windows: Sequence[Window]) -> Iterator[list[Prediction]]:
+        # A CPU takes one window at a time, so none is padded, and no verdict depends on the
+        # other texts in its batch.
+        size = _GPU_BATCH if self._model.network.hints.is_cuda else 1
+        for start in range(0, len(windows), size):
+            yield from self._run_batch(windows[start : start + size])
+
+    def _run_batch(self, windows: Sequence[Window]) -> list[list[Prediction]]:
+        device = self._model.network.hints.device
+        with torch.inference_mode(), torch.autocast(device.type, enabled=False):
+            outputs = self._model.network(
+                Batch(*(tensor.to(device) for tensor in Batch.of(windows)))
+            )
+        labels, pointers = (output.exp().cpu().numpy() for output in outputs)
+        return [
+            [
+                Prediction(labels[b, w], window.entries, pointers[b, w, : len(window.entries)])
+                for w in range(len(window.words))
+            ]
+            for b, window in enumerate(windows)
+        ]

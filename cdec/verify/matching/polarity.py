@@ -1,0 +1,56 @@
+"""Finding a negation that the text has and the record lacks, or the reverse."""
+
+from cdec.verify.grammar import CLAUSE_OPENERS, COPULAS, NEGATIONS, NO, word_set
+from cdec.verify.matching.runs import Run
+from cdec.verify.matching.text import Kind, MatchedText
+from cdec.verify.values.index import label_stems
+from cdec.verify.values.terms import TokenType
+
+_DENIALS = NEGATIONS | word_set("n't 't lack lacks lacking unavailable")
+_SCOPE_ENDS = CLAUSE_OPENERS - word_set("or nor with")
+_NO_DENIAL_BEFORE = word_set("only far more less fewer")
+_NOTHING = _DENIALS | NO | word_set("0 none n nil")
+_REACH = 8  # terms before a word, in which a negation may govern it
+_CLOSE = 3
+
+
+def check_polarity(text: MatchedText, runs: list[Run]) -> None:
+    entries = text.index.entries
+    for run in runs:
+        inside = not _DENIALS.isdisjoint(text.keys[i] for i in run.terms)
+        first = next((i for i in run.terms if text.terms[i].type is TokenType.WORD), None)
+        if inside or first is None or text.kind(first) > Kind.PART:
+            continue
+        known = [
+            any(term.key in _DENIALS for term in entries[n].value.terms[max(at - _CLOSE, 0) : at])
+            for n, at in run.places
+        ]
+        lost = all(known) and not _is_denied(text, first, _REACH)
+        added = not any(known) and _is_denied(text, first, _CLOSE)
+        if lost or added:
+            text.mark(run.terms, text.differing(*run.places[0], Kind.POLARITY))
+    stems = {term.stem for term in text.terms}
+    for i, match in enumerate(text.matches):
+        # A yes-or-no field is stated by the words of its name.
+        fields = match.entries if match and match.kind is Kind.FIELD else ()
+        named = [n for n in fields if label_stems(entries[n].label) <= stems]
+        if len(named) != 1:
+            continue
+        entry = entries[named[0]]
+        if entry.truth is not None:
+            agrees = entry.truth != _is_denied(text, i, _REACH)
+            text.matches[i] = text.differing(named[0], 0, Kind.EQUAL if agrees else Kind.POLARITY)
+        elif _is_denied(text, i, _CLOSE) and _NOTHING.isdisjoint(t.key for t in entry.value.terms):
+            text.matches[i] = text.differing(named[0], 0, Kind.POLARITY)  # "no warranty"
+
+
+def _is_denied(text: MatchedText, i: int, reach: int) -> bool:
+    for j in range(i - 1, max(i - reach, 0) - 1, -1):
+        if text.keys[j] in _DENIALS and text.key(j + 1) not in _NO_DENIAL_BEFORE:
+            return True
+        if text.keys[j] in _SCOPE_ENDS or text.keys[j] in ".;":
+            break
+    if text.key(i + 1) == "free" or text.keys[max(i - 2, 0) : i] == ["out", "of"]:
+        return True
+    answer = text.key(i + 2) if text.key(i + 1) in COPULAS | {":"} else ""  # "NFC: no"
+    return reach > _CLOSE and answer in _DENIALS | NO

@@ -1,0 +1,173 @@
+"""Matching amounts: 1500 g is 1.5 kg, €40 is not $40, and $48 is not $48 million."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cdec.verify.matching.text import Kind, Match, MatchedText
+from cdec.verify.values.amounts import Amount, Bound, find_amounts
+from cdec.verify.values.index import Entry, implied_units
+from cdec.verify.values.terms import TokenType, is_year
+
+_MOST_AMOUNTS = 2_000  # of a record, tried for rounding; any beyond them match only as written
+_COUNTABLE = 12
+
+
+class _Known(NamedTuple):
+    number: int  # of the entry
+    amount: Amount
+    error: float
+
+
+def match_amounts(text: MatchedText) -> None:
+    """Run after `match_runs`, which takes a number for the record's whatever stands around it."""
+    amounts = find_amounts(text.document.visible.text)
+    for at, said in enumerate(amounts):
+        terms = text.terms_at(said.start, said.end)
+        numbers = [i for i in terms if text.terms[i].type is TokenType.NUMBER]
+        if not numbers or any(_is_time(text.matches[i]) for i in numbers):
+            continue
+        copied = [match for i in numbers if (match := text.matches[i]) and match.verbatim]
+        if agreeing := _agreeing(text, said, copied):
+            _judge_agreeing(text, said, agreeing, amounts[max(at - 3, 0) : at + 4])
+        elif copied and said.readings and not _shares_word(text, said, amounts[max(at - 1, 0) :]):
+            _judge_changed(text, said, copied[0])
+        elif year := _shortened_year(text, numbers[0]):
+            text.mark(filter(text.is_open, numbers), year)
+        elif _is_derivable(text, said, numbers[0]):
+            text.mark(filter(text.is_open, numbers), Match(Kind.DERIVABLE))
+
+
+def _is_time(match: Match | None) -> bool:
+    return match is not None and match.message in ("same date", "same time")
+
+
+def _shares_word(text: MatchedText, said: Amount, others: Sequence[Amount]) -> bool:
+    """Is the number part of a code or a score, such as "A4-2", and so no amount of its own?"""
+    own = text.document.visible.words_in(said.start, said.end)
+    start, end = text.document.visible.starts[own.start], text.document.visible.ends[own[-1]]
+    glued = any(char.isalpha() for char in text.document.visible.text[start : said.start])
+    return glued or any(o is not said and o.start < end and start < o.end for o in others[:3])
+
+
+def _agreeing(text: MatchedText, said: Amount, copied: Sequence[Match]) -> list[_Known]:
+    """Return the record's amounts that `said` equals; failing any, those that it rounds."""
+    found = []
+    sources = {number for match in copied for number in match.entries}
+    later = [(n, a) for n in sources for a in find_amounts(text.index.entries[n].value.text)]
+    for number, known in (*later, *text.index.amounts[:_MOST_AMOUNTS]):
+        if said.units and not known.units and number in text.index.names:
+            continue  # the 12 of "Halo 12" measures nothing
+        error = said.error(_with_units(known, text.index.entries[number], said))
+        if error is not None:
+            found.append(_Known(number, known, error))
+    return [known for known in found if not known.error] or sorted(found, key=lambda k: k.error)
+
+
+def _with_units(known: Amount, entry: Entry, said: Amount) -> Amount:
+    """Give a bare number the unit in its field's name, if that measures what `said` does."""
+    if known.units or not said.units:
+        return known
+    units = implied_units(entry.label)
+    measures = any(unit.dimension in said.dimensions for unit in units)
+    return known._replace(units=units) if measures else known
+
+
+def _judge_agreeing(
+    text: MatchedText, said: Amount, agreeing: Sequence[_Known], nearby: Sequence[Amount]
+) -> None:
+    terms = text.terms_at(said.start, said.end)
+    entries = text.index.entries
+    singly = "each" in text.keys[max(terms.start - 4, 0) : terms.stop + 2]
+    whole = [k for k in agreeing if singly or _is_whole(said, k, entries[k.number], nearby)]
+    if not whole:
+        match = text.differing(agreeing[0].number)
+        text.mark(text.terms_at(said.bound_start, said.end), match)
+        return
+    places = [(k.number, _position(entries[k.number], k.amount)) for k in whole]
+    exact = not whole[0].error
+    match = text.found(*(Kind.EQUAL, "same amount") if exact else (Kind.NEAR, "rounded"), places)
+    has_unit = any(_with_units(k.amount, entries[k.number], said).units for k in whole)
+    for i in terms:
+        earlier, term = text.matches[i], text.terms[i]
+        if earlier and (earlier.kind is Kind.DIFFERS or set(earlier.entries) & set(match.entries)):
+            continue
+        # A word such as "4-1" or "A4" holds more than this amount; and a unit is a claim.
+        alone = not _shares_word(text, said, nearby[2:])
+        own_number = term.type is TokenType.NUMBER and (alone or term.amount in said.readings)
+        scale_or_unit = term.type is TokenType.WORD and (has_unit or said.step > 1) and alone
+        if own_number or (scale_or_unit and _is_inside(text, i, said)):
+            text.matches[i] = match
+
+
+def _is_inside(text: MatchedText, i: int, said: Amount) -> bool:
+    written = text.document.visible.text[said.start : said.end].lower()
+    return text.terms[i].spelling in written or "°" in written
+
+
+def _is_whole(said: Amount, known: _Known, entry: Entry, nearby: Sequence[Amount]) -> bool:
+    """Does the text keep all that the record's amount says: its bound, and its other half?"""
+    theirs = known.amount
+    if not _is_only_amount(entry):
+        return True  # in prose, the model judges
+    if theirs.partner:
+        return bool(said.bound) or any(a.error(theirs.partner) is not None for a in nearby)
+    if theirs.bound in (Bound.BELOW, Bound.ABOVE) and theirs.units:
+        return said.bound is theirs.bound or said.partner is not None
+    return not (said.strict and theirs.units and not theirs.bound and not known.error)
+
+
+def _is_only_amount(entry: Entry) -> bool:
+    text = entry.value.text
+    amounts = find_amounts(text)
+    start, end = min(a.bound_start for a in amounts), max(a.end for a in amounts)
+    alone = len(amounts) == 1 or all(amount.partner for amount in amounts[:2])
+    return alone and not any(map(str.isalnum, text[:start] + text[end:]))
+
+
+def _judge_changed(text: MatchedText, said: Amount, copied: Match) -> None:
+    """Mark an amount that has a value's digits, but not its sign, scale or unit."""
+    terms = text.terms_at(said.start, said.end)
+    entries = [text.index.entries[number] for number in copied.entries]
+    written = text.document.visible.text
+    if any(written[said.start : said.end] == entry.value.text for entry in entries):
+        return  # copied whole, and read differently only for what stands before it
+    # A number in a name or a sentence may have met this one by chance, and a bare number may be
+    # in thousands or millions.
+    sure = any(
+        _is_only_amount(entry) and (said.step <= 1 or not entry.value.text[-1].isdecimal())
+        for entry in entries
+        if find_amounts(entry.value.text)
+    )
+    kind = Kind.DIFFERS if sure else Kind.NEW_NUMBER
+    text.mark(terms, text.differing(copied.entries[0], 0, kind))
+
+
+def _shortened_year(text: MatchedText, i: int) -> Match | None:
+    """Match "the 1850s", and the second year of "1815 – 52"."""
+    said = text.terms[i]
+    decade = said.spelling.endswith(("0s", "0's"))
+    in_range = i > 1 and is_year(text.terms[i - 2]) and text.keys[i - 1].strip("-") == ""
+    for year in text.index.years if decade or in_range else ():
+        if str(year // 10 * 10 if decade else year).endswith(said.key.zfill(2)):
+            return text.found(Kind.NEAR, f"short for {year}", text.index.places[str(year)][:1])
+    return None
+
+
+def _is_derivable(text: MatchedText, said: Amount, i: int) -> bool:
+    """Might the number be a count, a bound, or the years between two dates?"""
+    value = said.readings[0] if said.readings else 0.5
+    small = 0 <= value <= _COUNTABLE and not said.units
+    in_words = not text.terms[i].spelling[0].isdecimal()
+    if said.bound or in_words or small:
+        return True
+    years = text.index.years
+    if is_year(text.terms[i]):
+        return False
+    spans = (abs(value) + extra for extra in (0, 1, -1))
+    return any(year + span in years or year % 100 == value for span in spans for year in years)
+
+
+def _position(entry: Entry, amount: Amount) -> int:
+    """Return the position of the value's term in which an amount starts."""
+    before = len(entry.value.text[: amount.start + 1].split()) - 1
+    return next((i for i, index in enumerate(entry.value.indices) if index >= before), 0)

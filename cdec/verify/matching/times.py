@@ -1,0 +1,66 @@
+"""Matching dates and times of day, each as a whole."""
+
+import re
+from functools import lru_cache
+
+from cdec.verify.matching.text import Kind, Match, MatchedText
+from cdec.verify.values.dates import DATE_SIGNS, Date, find_dates
+
+_CLOCK = re.compile(
+    r"(?:(?<![\d:.])(\d\d?)(?:(?:[:.](\d\d))? ?([ap])\.?m\b|:(\d\d?)(?::00)?(?![\d:])))",
+    re.IGNORECASE,
+)
+_DAY = 24 * 60
+
+
+def match_dates(text: MatchedText) -> None:
+    for date in find_dates(text.terms):
+        _match_date(text, date)
+
+
+def _match_date(text: MatchedText, date: Date) -> None:
+    """Compare the parts together, so that one date's day cannot back another's."""
+    known = [(date.agreement(other), number, other) for number, other in text.index.dates]
+    same, number, other = max(known, key=lambda k: len(k[0]), default=(set(), 0, date))
+    if len(same) < min(2, len(date.parts) - 1):
+        return  # its parts may yet stand in separate fields
+    equal = [n for agreed, n, _ in known if agreed == same]
+    for name, part in date.parts.items():
+        if name in same:
+            places = [(number, other.parts[name].position), *((n, 0) for n in equal)]
+            text.matches[part.position] = text.found(Kind.EQUAL, "same date", places)
+        elif name in other.parts:
+            # Among many dates, one that shares only a month is no more than a neighbour.
+            sure = len(same) > 1 or len(known) == 1
+            kind = Kind.DIFFERS if sure else Kind.NEW_NUMBER
+            text.matches[part.position] = text.differing(number, other.parts[name].position, kind)
+        if text.key(part.position + 1) in DATE_SIGNS:
+            text.matches[part.position + 1] = Match(Kind.LINK)
+
+
+def match_clocks(text: MatchedText) -> None:
+    """Match "5:30 pm" with 17:30."""
+    said = list(_CLOCK.finditer(text.document.visible.text))
+    entries = enumerate(text.index.entries) if said else ()
+    known = [(number, minutes) for number, entry in entries for minutes in _times(entry.value.text)]
+    for time in said if known else ():
+        terms = [i for i in text.terms_at(*time.span()) if text.kind(i) is not Kind.NEW_NUMBER]
+        # A bare 5:30 may be in either half of the day.
+        either = {_minutes(time), (_minutes(time) + _DAY // 2 * (not time[3])) % _DAY}
+        if same := [(number, 0) for number, minutes in known if minutes in either]:
+            text.mark(terms, text.found(Kind.EQUAL, "same time", same))
+        elif time[3]:
+            nearest = min(known, key=lambda k: abs(k[1] - _minutes(time)) % (_DAY // 2))[0]
+            text.mark(terms, text.differing(nearest, kind=Kind.NEW_NUMBER))
+
+
+@lru_cache(maxsize=1 << 14)
+def _times(value: str) -> list[int]:
+    return [_minutes(time) for time in _CLOCK.finditer(value)]
+
+
+def _minutes(time: re.Match[str]) -> int:
+    hour = int(time[1])
+    if time[3]:
+        hour = hour % 12 + 12 * (time[3].lower() == "p")
+    return (60 * hour + int(time[2] or time[4] or 0)) % _DAY

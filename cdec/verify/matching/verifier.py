@@ -1,0 +1,65 @@
+"""A verifier that only matches values. It needs no model, and sees no wrong role."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from cdec.verify.assessing import assess, backing_advice
+from cdec.verify.matching.steps import match
+from cdec.verify.matching.text import Kind, Match
+from cdec.verify.verifier import Assessment, Code, Finding, Pair, Reason
+
+ONLY_VALUES = "only values were matched"
+_UNSURE_PENALTY = 0.25  # if no word could be judged
+_MEANINGS = {
+    Kind.LINK: (1.0, Code.NO_CLAIM),
+    Kind.WHOLE: (1.0, Code.VALUE),
+    Kind.EQUAL: (1.0, Code.VALUE),
+    Kind.PART: (1.0, Code.VALUE),
+    Kind.NEAR: (0.9, Code.VALUE),
+    Kind.PLACE: (0.9, Code.INFERRED),
+    Kind.FIELD: (0.9, Code.FIELD),
+    Kind.UNKNOWN: (0.6, Code.UNSURE),
+    Kind.POLARITY: (0.25, Code.CONTRADICTED),
+    Kind.DIFFERS: (0.02, Code.CONTRADICTED),
+}
+_ABSENT = 0.25, Code.NOT_IN_RECORD
+
+
+class MatchingVerifier:
+    """It marks the names, numbers and dates that the record lacks. If `strict`, all such words."""
+
+    evidence = ("matching",)
+
+    def __init__(self, strict: bool = False, caveat: str = ONLY_VALUES) -> None:
+        self._strict, self._caveat = strict, caveat
+
+    def strict(self) -> "MatchingVerifier":
+        return MatchingVerifier(True, self._caveat)
+
+    def verify(self, pairs: Sequence[Pair]) -> list[Assessment]:
+        return [self._assess(pair) for pair in pairs]
+
+    def _assess(self, pair: Pair) -> Assessment:
+        text, advice, findings = match(pair.record, pair.document), backing_advice(pair), []
+        for i, found in enumerate(text.by_word()):
+            support, reason = self._judge(found)
+            if found.kind is Kind.FIELD:
+                reason = reason._replace(field=text.index.entries[found.entries[0]].fact.name)
+            own = Finding(*pair.document.span(i), support, reason, found.source)
+            # A model may vouch for an ordinary word; only counts tied to a value, for a name.
+            open_to = found.kind is Kind.UNKNOWN or (
+                found.kind is Kind.NEW_NAME and i in advice and advice[i].source
+            )
+            findings.append(advice.get(i, own) if open_to else own)
+        unsure = sum(finding.reason.code is Code.UNSURE for finding in findings)
+        assessment = assess(text, findings, _UNSURE_PENALTY * unsure / max(1, len(findings)))
+        return replace(assessment, caveat=self._caveat, evidence=self.evidence)
+
+    def _judge(self, found: Match) -> tuple[float, Reason]:
+        support, code = _MEANINGS.get(found.kind, _ABSENT)
+        if code is Code.UNSURE and self._strict:
+            support, code = _ABSENT
+        if code is Code.NOT_IN_RECORD and found.source:
+            code = Code.CONTRADICTED
+        default = "not in the record" if found.kind >= Kind.UNKNOWN else None
+        return support, Reason(code, found.message or default, verbatim=found.verbatim)

@@ -1,1 +1,0 @@
-"""The rule-based verifier: matching, word lists and corpus counts."""

@@ -1,0 +1,1 @@
+"""Making training examples for the learned verifier."""

@@ -1,0 +1,70 @@
+"""The examples for each stage of training: which sources, and how much of each."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from multiprocessing import get_context
+from random import Random
+
+from cdec.verify.learned.windows import Sizes, WindowMaker
+from cdec.verify.training.counterfactuals import make_text
+from cdec.verify.training.entries import CORPUS, Entry, read_corpus
+from cdec.verify.training.labels import Example, LabelledText, examples_of
+
+_RELATION_SHARE = 0.12  # of the made texts, from Rel2Text
+_CHUNKS = 16  # each has a seed of its own, so the examples do not depend on the processes
+_WORDS, _FACT_TOKENS = (1, 32, 48, 64, 96), (96, 128, 160, 192)
+
+
+@dataclass(frozen=True)
+class Sources:
+    entries: Sequence[Entry]  # cdec's own corpus
+    relations: Sequence[Entry] = ()
+    sentences: Sequence[LabelledText] = ()  # with one label each
+
+    def made_texts(self, count: int, random: Random) -> Iterator[LabelledText]:
+        own = [field for entry in self.entries for field in entry.fields]
+        others = [field for entry in self.relations for field in entry.fields]
+        for _ in range(count):
+            if others and random.random() < _RELATION_SHARE:
+                yield make_text(random.choice(self.relations), others, random)
+            else:
+                yield make_text(random.choice(self.entries), own, random)
+
+
+def own_entries() -> list[Entry]:
+    return [entry for path in sorted(CORPUS.glob("*.txt")) for entry in read_corpus(path)]
+
+
+def make_examples(
+    sources: Sources,
+    made: int,
+    given: Sequence[LabelledText],
+    maker: WindowMaker,
+    seed: int,
+    processes: int = 1,
+) -> list[Example]:
+    """Cut into windows of many sizes the `given` texts, and `made` new ones from the sources."""
+    counts = [len(range(i, made, _CHUNKS)) for i in range(_CHUNKS)]
+    arguments = (
+        counts,
+        [given[i::_CHUNKS] for i in range(_CHUNKS)],
+        (f"{seed} {i}" for i in range(_CHUNKS)),
+    )
+    work = partial(_examples, Sources(sources.entries, sources.relations), maker)
+    if processes == 1:
+        return [example for chunk in map(work, *arguments) for example in chunk]
+    with ProcessPoolExecutor(processes, get_context("spawn")) as pool:
+        return [example for chunk in pool.map(work, *arguments) for example in chunk]
+
+
+def _examples(
+    sources: Sources, maker: WindowMaker, made: int, given: Sequence[LabelledText], seed: str
+) -> list[Example]:
+    random = Random(seed)
+    return [
+        example
+        for text in (*given, *sources.made_texts(made, random))
+        for example in examples_of(text, maker, Sizes(*map(random.choice, (_WORDS, _FACT_TOKENS))))
+    ]

@@ -1,0 +1,230 @@
+"""A record's facts, labelled in plain words, cut into terms and indexed for matching."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence, Set
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from cdec.records import Record
+from cdec.records.names import predicate_name
+from cdec.records.record import Fact, KeyPath
+from cdec.results import Source
+from cdec.text.markup import visible
+from cdec.verify.grammar import NO, YES
+from cdec.verify.names import subject_names
+from cdec.verify.values.amounts import Amount, find_amounts
+from cdec.verify.values.dates import Date, find_dates
+from cdec.verify.values.places import Name, find_places
+from cdec.verify.values.terms import Term, TokenType, terms_of
+from cdec.verify.values.units import Unit, spellings
+
+_GUARDED = ("'=", "'+", "'-", "'@")  # CSV output puts an apostrophe before a would-be formula
+_TRUTHS = dict.fromkeys(YES, True) | dict.fromkeys(NO, False)
+_BREAKS = tuple(",;()[]")
+_ADDRESS = re.compile(r"\w{2,8}://\S+|\S+\.(?:jpe?g|png|gif|webp|svg|pdf)", re.IGNORECASE)
+_PAIR_PART = re.compile(r"(.*?)_?(?:(name|key|label)|value(?:s|\(s\))?)")
+
+
+class Value(NamedTuple):
+    text: str  # without markup
+    terms: Sequence[Term]  # without punctuation
+    indices: Sequence[int]  # of each term's word in the value as it is written
+    breaks: Set[int]  # where an item begins or ends: "Leeds, England" has 0, 1 and 2
+    dates: Sequence[Date]
+    dated: Set[int]  # positions of days and months
+    is_address: bool  # a web address or a file's name, whose words back nothing by themselves
+
+
+class Entry(NamedTuple):
+    """One fact, as a reader would meet it: under a heading, after a label."""
+
+    fact: Fact
+    group: KeyPath  # the list item or the object that holds it
+    heading: str  # the group's name, such as "opening hours"
+    label: str  # the fact's own, such as "Monday"
+    value: Value
+
+    def source(self, position: int = 0) -> Source:
+        """Return the source of the value's term at `position`."""
+        name, _, place, path = self.fact
+        index = self.value.indices[position] if self.value.indices else 0
+        return Source(field=name, index=index, position=place, path=path)
+
+    @property
+    def truth(self) -> bool | None:
+        """What a yes-or-no field says; None for any other field."""
+        return _TRUTHS.get(self.value.text.lower())
+
+    @property
+    def name(self) -> str:
+        """What a message calls it. A nested field's own name may be long and say little."""
+        return f"{self.heading} {self.label}".strip() if self.fact.path else self.fact.name
+
+    @property
+    def description(self) -> str:
+        text = self.value.text if len(self.value.text) <= 40 else self.value.text[:39] + "…"
+        return f"{self.name} is {text}"
+
+
+class RecordIndex:
+    """The tables map to an entry's number, or to that and the position of a term in its value."""
+
+    def __init__(self, record: Record, lang: str) -> None:
+        self.record = record
+        self.entries = list(_entries(record, lang))
+        self.places: dict[str, list[tuple[int, int]]] = {}  # by a term's key
+        self.stems: dict[str, list[tuple[int, int]]] = {}
+        self.labels: dict[str, list[int]] = {}  # by the stem of a word in a label or a heading
+        for number, entry in enumerate(self.entries):
+            for i, term in enumerate(entry.value.terms):
+                self.places.setdefault(term.key, []).append((number, i))
+                if term.type is TokenType.WORD and not entry.value.is_address:
+                    self.stems.setdefault(term.stem, []).append((number, i))
+            for stem in label_stems(f"{entry.heading} {entry.label}"):
+                self.labels.setdefault(stem, []).append(number)
+
+    @cached_property
+    def amounts(self) -> list[tuple[int, Amount]]:
+        return [
+            (number, amount)
+            for number, entry in enumerate(self.entries)
+            if not entry.value.is_address and not (entry.value.dates and len(entry.value.terms) < 4)
+            for amount in find_amounts(entry.value.text)
+        ]
+
+    @cached_property
+    def names(self) -> set[int]:
+        """The entries that name the subject."""
+        positions = {fact.position for fact in subject_names(self.record)}
+        return {n for n, entry in enumerate(self.entries) if entry.fact.position in positions}
+
+    @cached_property
+    def years(self) -> list[int]:
+        keys = (key for key in self.places if len(key) == 4 and key.isdecimal())
+        return [int(key) for key in keys if "1000" <= key < "2200"]
+
+    @cached_property
+    def dates(self) -> list[tuple[int, Date]]:
+        return [(n, date) for n, entry in enumerate(self.entries) for date in entry.value.dates]
+
+    @cached_property
+    def countries(self) -> dict[Name, tuple[int, int]]:
+        return {
+            country: (number, span.start)
+            for number, entry in reversed(list(enumerate(self.entries)))
+            if not entry.value.is_address
+            for span, place in find_places(entry.value.terms)
+            for country in place.within
+        }
+
+    @cached_property
+    def by_prefix(self) -> dict[str, list[tuple[int, int]]]:
+        """The values' words by their first letter, and by their first four."""
+        table: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
+        for places in self.stems.values():
+            number, position = places[0]
+            key = self.entries[number].value.terms[position].key
+            for prefix in {key[0], key[:4]}:
+                table[prefix] += places[:2]
+        return dict(table)
+
+
+def index_of(record: Record, lang: str = "en") -> RecordIndex:
+    """Index a record. Several texts about one record share the work."""
+    return _cached_index(record, record.paths, record.positions, lang)
+
+
+@lru_cache(maxsize=128)
+def _cached_index(record: Record, _paths: object, _positions: object, lang: str) -> RecordIndex:
+    return RecordIndex(record, lang)
+
+
+@lru_cache(maxsize=1 << 14)
+def label_stems(label: str) -> frozenset[str]:
+    terms = (term for word in label.split() for term in terms_of(word, "en"))
+    return frozenset(term.stem for term in terms if term.content)
+
+
+@lru_cache(maxsize=1 << 14)
+def implied_units(label: str) -> frozenset[Unit]:
+    """Return the unit that ends a label such as "price usd" or "Weight (kg)"."""
+    *others, last = re.findall(r"[^\s()\[\]]+", label.lower()) or [""]
+    return spellings().get(last, frozenset()) if others and "per" not in others else frozenset()
+
+
+def _entries(record: Record, lang: str) -> Iterator[Entry]:
+    facts = record.facts
+    labels = _pair_labels(facts)
+    taken = {label.position for label in labels.values()}
+    for fact in facts:
+        if fact.position in taken:
+            continue
+        group, heading, label = _placed(fact.path or (fact.name,))
+        if fact.position in labels:
+            heading, label = "", labels[fact.position].value
+        text = fact.value.replace("_", " ") if record.triples else fact.value
+        value = value_of(text, lang)
+        if text != fact.value:  # a source counts the words of the value as it is written
+            written = [i for i, word in enumerate(fact.value.split()) for _ in _spaced(word)]
+            value = value._replace(indices=[written[i] for i in value.indices])
+        yield Entry(fact, group, heading, label, value)
+
+
+def _spaced(word: str) -> list[str]:
+    return word.replace("_", " ").split()
+
+
+def _pair_labels(facts: Sequence[Fact]) -> dict[int, Fact]:
+    """Find pairs such as `{"name": "NFC", "value": "No"}`. Map a value's position to its name."""
+    names: dict[tuple[KeyPath, str], Fact] = {}
+    values: list[tuple[tuple[KeyPath, str], Fact]] = []
+    for fact in facts:
+        if part := _PAIR_PART.fullmatch(fact.name):
+            path = fact.path[:-1] if fact.path and isinstance(fact.path[-1], int) else fact.path
+            if part[2]:
+                names[path[:-1], part[1]] = fact
+            elif part[1]:
+                values.append(((path[:-1], part[1]), fact))
+    return {fact.position: names[key] for key, fact in values if key in names}
+
+
+@lru_cache(maxsize=1 << 14)
+def _placed(path: KeyPath) -> tuple[KeyPath, str, str]:
+    """Split a fact's path into its group, the group's heading and its own label."""
+    while len(path) > 1 and isinstance(path[-1], int):
+        path = path[:-1]
+    items = [i + 1 for i, key in enumerate(path) if isinstance(key, int)]
+    at = items[-1] if items else len(path) - 1
+    words = [predicate_name(key).replace("_", " ") if isinstance(key, str) else "" for key in path]
+    heading = [word for word in words[:at] if word][-1 if items else -2 :]
+    return path[:at], " ".join(heading), " ".join(words[at:])
+
+
+@lru_cache(maxsize=1 << 15)
+def value_of(written: str, lang: str) -> Value:
+    seen = visible(written)
+    text = seen.text if seen.text.strip() else written  # a lone "-" or "✔" is the value itself
+    text = text[1:] if text[:2] in _GUARDED else text
+    terms: list[Term] = []
+    indices: list[int] = []
+    breaks = {0}
+    words = written.split()
+    index = 0
+    for count, word in enumerate(text.split()):
+        if text == written:
+            index = count
+        else:
+            index = next((i for i in range(index, len(words))[:50] if word in words[i]), index)
+        own = terms_of(word, lang)
+        if own[0].type is TokenType.PUNCTUATION or word.startswith(_BREAKS):
+            breaks.add(len(terms))
+        if own[0].type is not TokenType.PUNCTUATION:
+            terms += own
+            indices += [index] * len(own)
+        if word.endswith(_BREAKS):
+            breaks.add(len(terms))
+    breaks.add(len(terms))
+    dates = find_dates(terms) if len(terms) > 1 else []
+    dated = {p.position for date in dates for name, p in date.parts.items() if name != "year"}
+    return Value(text.strip(), terms, indices, breaks, dates, dated, bool(_ADDRESS.fullmatch(text)))
