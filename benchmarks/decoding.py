@@ -16,11 +16,12 @@ from fairseq.data import Dictionary, data_utils
 from fairseq.models import ARCH_CONFIG_REGISTRY, ARCH_MODEL_REGISTRY
 from fairseq.sequence_generator import SequenceGenerator
 
-from benchmarks import floor, harness
+from benchmarks import harness
 from benchmarks.harness import SIZES, Size
 from cdec.corpus.folder import Corpus
-from cdec.models.config import ModelConfig
-from cdec.models.pointer_generator import PointerGenerator
+from cdec.models.config import FORMS, PAPER, ModelConfig
+from cdec.models.families import build
+from cdec.plugins.dataset import RecordDataset
 from cdec.records import Record
 from cdec.search.settings import Settings
 from cdec.store.trained import Trained
@@ -31,14 +32,23 @@ from cdec.writers.model import ModelWriter
 from cdec.writers.writer import generate
 
 BEAM, LENGTH, BATCH, ROUNDS = 8, 20, 64, 3
+CUE_PAIRS = 200
+PEERS = ("transformer_pointer_generator", "lstm")
 
 
-def ours(corpus: Corpus, size: Size, records: list[Record]) -> Callable[[], None]:
+def ours(
+    corpus: Corpus, size: Size, records: list[Record], form: str, precision: str
+) -> Callable[[], None]:
     """From records to spelled text; fairseq is timed only from ids to ids."""
     codec = corpus.codec
-    config = ModelConfig(len(codec.words), codec.writable, len(codec.fields), size.width)
-    trained = Trained(PointerGenerator(config).eval(), codec, corpus.reader)
-    trained.model.kappa.data.fill_(0.03)
+    config = ModelConfig(len(codec.words), codec.writable, len(codec.fields), size.width, form=form)
+    trained = Trained(build(config).eval(), codec, corpus.reader)
+    if form == PAPER:
+        trained.model.kappa.data.fill_(0.03)
+    else:
+        pairs = RecordDataset(corpus.split("train"), training=True)
+        trained.model.learn_corpus([pairs[i][1:] for i in range(CUE_PAIRS)], codec.words.symbols)
+    trained.prepare(torch.device("cpu"), precision)
     settings = Settings(beam=BEAM, min_len=LENGTH, max_len_b=LENGTH, batch_size=BATCH)
 
     def work() -> None:
@@ -92,9 +102,13 @@ def stock(arch: str, codec: Codec, size: Size, records: list[Record]) -> Callabl
 
 def measure(size: Size, folder: Path) -> dict[str, object]:
     corpus = Corpus(harness.binarise(size, folder))
-    records = list(corpus.split("train"))[: (8 if size.words < 5000 else 2) * BATCH]
-    systems = {"confident": ours(corpus, size, records)}
-    for arch in ("transformer_pointer_generator", "lstm"):
+    records = list(corpus.split("train"))[: (2 * BATCH if size.words < 5000 else BATCH // 2)]
+    systems = {
+        f"{form} {precision}": ours(corpus, size, records, form, precision)
+        for form in FORMS
+        for precision in ("fp32", "int8")
+    }
+    for arch in PEERS:
         systems[arch] = stock(arch, corpus.codec, size, records)
 
     def rate(work: Callable[[], None]) -> float:
@@ -104,13 +118,10 @@ def measure(size: Size, folder: Path) -> dict[str, object]:
 
     rounds = [{name: rate(work) for name, work in systems.items()} for _ in range(ROUNDS + 1)][1:]
     rates = {name: statistics.median(found[name] for found in rounds) for name in systems}
-    with torch.no_grad():
-        counted = floor.operations(systems["confident"])
     return {
         "records_a_second": rates,
         "rounds": rounds,
-        "confident_over": {name: rates["confident"] / rates[name] for name in list(rates)[1:]},
-        "floor_records_a_second": len(records) * floor.peak_rate() / counted,
+        "over_lstm": {name: rate / rates["lstm"] for name, rate in rates.items()},
     }
 
 
@@ -118,7 +129,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     example = Path(fairseq.__file__).parent / "examples" / "pointer_generator"
     fairseq.utils.import_user_module(Namespace(user_dir=str(example / "pointer_generator_src")))
-    tune_process()  # for all three systems
+    tune_process()  # for all the systems
     with tempfile.TemporaryDirectory() as folder:
         harness.record(
             "decoding", {name: measure(size, Path(folder)) for name, size in SIZES.items()}

@@ -56,6 +56,8 @@ def train(folder: Path, arch: str, precision: str, args: argparse.Namespace) -> 
         flags.append("--cpu")
     if arch.startswith("confident_"):  # so that a run this short trains both ways
         flags += ["--variational-after", size.updates // 2]
+    if arch == "seq2seq":  # as in the recipe; confident_seq2seq trains the encoder too
+        flags += ["--tune", "decoder"]
     if not (family := family_named(arch)).transformer:
         flags += ["--encoder-embed-dim", size.width]
     if family.pretrained and not args.download:
@@ -87,7 +89,7 @@ def decode(folder: Path, arch: str, precision: str, device: str) -> Figures:
         precision = "fp32"
     model, reference = (
         cdec.load(path, device=device, precision=precision),
-        cdec.load(path, device="cpu"),
+        cdec.load(path, device="cpu", precision="fp32"),
     )
     expected, found = (m.generate(rows[: size.compared], max_len=40) for m in (reference, model))
     started = time.perf_counter()

@@ -4,7 +4,6 @@
 """
 
 import json
-import statistics
 import sys
 import tempfile
 import time
@@ -15,10 +14,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from benchmarks import floor, harness
+from benchmarks import harness
 from benchmarks.harness import SIZES, Size
 from cdec.corpus.folder import Corpus
-from cdec.models.objective import Variational, confident_loss, likelihood_loss
 from cdec.models.pointer_generator import PointerGenerator
 from cdec.models.sampling import KeepRule
 from cdec.plugins.dataset import RecordDataset
@@ -27,28 +25,27 @@ from cdec.text.vocabulary import RESERVED
 from cdec.tuning import tune_process
 from tests import literal
 
-# Confident training slows as it learns to keep more words, so timing starts after WARM updates.
-WARM, TIMED, ROUNDS = 150, 30, 3
+# The paper's form slows as it learns to keep more words, so its timing starts after WARM updates.
+WARM, TIMED, EVERY = 150, 25, 5
+SYSTEMS = {
+    "pointer_generator": (EVERY, ["--arch", "pointer_generator"]),
+    "sentences": (EVERY, ["--form", "sentences", "--variational-after", 0]),
+    "paper": (WARM, ["--form", "paper"]),
+}
 
 
-def trained(data: Path, size: Size, arch: str, folder: Path) -> Path:
-    flags = ["--arch", arch, "--encoder-embed-dim", size.width, "--batch-size", size.batch, "--cpu"]
-    flags += ["--form", "paper"] if arch.startswith("confident_") else []
-    flags += ["--max-update", WARM, "--disable-validation", "--save-dir", folder]
-    harness.output("cdec-train", data, *flags)
-    return folder
+def rate(times: dict[int, float], size: Size, first: int = EVERY) -> float:
+    return TIMED * size.batch / (times[first + TIMED] - times[first])
 
 
-def rate(times: dict[int, float], size: Size) -> float:
-    first, last = sorted(times)[0], max(times)
-    return (last - first) * size.batch / (times[last] - times[first])
-
-
-def ours(data: Path, size: Size, start: Path) -> float:
+def ours(data: Path, size: Size, folder: Path, name: str) -> float:
     """The whole of fairseq's trainer, with data loading and the optimiser."""
-    flags = ["--restore-file", start / "checkpoint_last.pt", "--batch-size", size.batch, "--cpu"]
-    arguments = harness.cdec_training(data, start, WARM + TIMED + 5, 5, *flags)
-    return rate(harness.update_times(arguments, harness.CDEC_UPDATE), size)
+    first, flags = SYSTEMS[name]
+    flags = [*flags, "--encoder-embed-dim", size.width, "--batch-size", size.batch, "--cpu"]
+    flags += ["--max-update", first + TIMED, "--log-interval", 1, "--log-format", "json"]
+    flags += ["--disable-validation", "--save-interval", 1000, "--save-dir", folder / name]
+    arguments = harness.command("cdec-train", data, *flags)
+    return rate(harness.update_times(arguments, harness.CDEC_UPDATE), size, first)
 
 
 def opennmt(data: Path, size: Size, folder: Path, python: str) -> float:
@@ -69,7 +66,8 @@ def opennmt(data: Path, size: Size, folder: Path, python: str) -> float:
         **{"save_model": str(folder / "onmt"), "save_checkpoint_steps": 0, "num_workers": 0},
         **{"copy_attn": True, "reuse_copy_attn": True, "encoder_type": "brnn", "layers": 1},
         **{"hidden_size": size.width, "word_vec_size": size.width, "batch_size": size.batch},
-        **{"optim": "adam", "learning_rate": 0.002, "train_steps": TIMED + 5, "report_every": 5},
+        **{"optim": "adam", "learning_rate": 0.002, "train_steps": TIMED + EVERY},
+        "report_every": EVERY,
         "bucket_size": len(records),
     }
     (folder / "onmt.yaml").write_text(json.dumps(config))
@@ -105,41 +103,18 @@ def passes(
 
 def measure(size: Size, folder: Path, python: str) -> dict[str, object]:
     data = harness.binarise(size, folder)
-    plain = trained(data, size, "pointer_generator", folder / "plain")
-    confident = trained(data, size, "confident_pointer_generator", folder / "confident")
-    count = 12 if size.words < 5000 else 2
-    slow = passes(data, size, confident, literal_loss, count)
-
-    def literal_rate() -> float:
-        started = time.perf_counter()
-        slow()
-        return count * size.batch / (time.perf_counter() - started)
-
-    systems = {
-        "opennmt": lambda: opennmt(data, size, folder, python),
-        "pointer_generator": lambda: ours(data, size, plain),
-        "confident": lambda: ours(data, size, confident),
-        "literal": literal_rate,
-    }
-    rounds = [{name: run() for name, run in systems.items()} for _ in range(ROUNDS)]
-    rates = {name: statistics.median(found[name] for found in rounds) for name in systems}
-    works = {
-        "pointer_generator": passes(data, size, plain, lambda *x: likelihood_loss(*x).total, 8),
-        "confident": passes(
-            data, size, confident, lambda *x: confident_loss(*x, Variational()).total, 8
-        ),
-    }
-    peak = floor.peak_rate()
-    floors = {name: 8 * size.batch * peak / floor.operations(work) for name, work in works.items()}
+    rates = {"opennmt": opennmt(data, size, folder, python)}
+    rates |= {name: ours(data, size, folder, name) for name in SYSTEMS}
+    count = 6 if size.words < 5000 else 2
+    slow, started = passes(data, size, folder / "paper", literal_loss, count), time.perf_counter()
+    slow()
+    rates["literal"] = count * size.batch / (time.perf_counter() - started)
     return {
         "size": size._asdict() | {"words": Corpus(data).codec.writable - RESERVED},
+        "threads": torch.get_num_threads(),
         "pairs_a_second": rates,
-        "rounds": rounds,
-        "pointer_generator_over_opennmt": rates["pointer_generator"] / rates["opennmt"],
-        "confident_over_opennmt": rates["confident"] / rates["opennmt"],
-        "confident_over_literal": rates["confident"] / rates["literal"],
-        "peak_gflops": peak / 1e9,
-        "floor_pairs_a_second": floors,
+        "over_opennmt": {name: rates[name] / rates["opennmt"] for name in SYSTEMS},
+        "paper_over_literal": rates["paper"] / rates["literal"],
     }
 
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from cdec.models.confidence import TINY, cached_rows, mix_copies, reweigh
-from cdec.models.pointer_generator import Memory, PointerGenerator, logits_into, rnn_step
+from cdec.models.pointer_generator import Memory, PointerGenerator, rnn_step
 from cdec.models.recurrent import State
 from cdec.models.step import Evidence, parent_rows
 from cdec.text.vocabulary import BOS
@@ -22,7 +22,7 @@ class PointerDecoding:
         # Row b·K + k of each of these belongs to prefix k of record b.
         self._inputs, self._state = torch.cat([word, zeros], 1), (memory.hidden, memory.cell)
         self._base_inputs, self._base_state = word, (zeros, zeros)
-        self._softmax = zeros[:0]  # (N, 1 or 2, V): Eq. 1, then the base LM's; reused by each step
+        self._output_layer = model.output_layer(model.output_embeddings)
 
     def weights(self) -> Tensor:
         model, memory = self._model, self._memory
@@ -36,10 +36,8 @@ class PointerDecoding:
         if model.base_lm is not None:
             self._base_state = rnn_step(model.base_lm, self._base_inputs, self._base_state)
             outputs = torch.stack([reading.output, self._base_state[0]], 1)
-        if len(self._softmax) < len(hidden):
-            self._softmax = reading.score.new_empty(*outputs.shape[:2], len(table))
-        softmax = self._softmax[: len(hidden)]
-        logits_into(softmax, outputs, table)
+        # (N, 1 or 2, V): the logits of Eq. 1, then the base LM's. They become softmaxes in place.
+        self._softmax = softmax = self._output_layer(outputs)
 
         copies = memory.copies.repeat_interleave(len(hidden) // b, 0)
         weights = softmax.new_empty(len(hidden), len(table) + copies.shape[1])

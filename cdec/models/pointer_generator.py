@@ -1,10 +1,13 @@
 """The pointer-generator, with or without the parts that make it confident."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
+from cdec.models import int8
 from cdec.models.confidence import attention_score, precise
 from cdec.models.config import ModelConfig
 from cdec.models.dropout import dropout_mask
@@ -42,6 +45,8 @@ class Reading(NamedTuple):
 class PointerGenerator(nn.Module):
     """Given another `encoder`, it has GRUs, as the paper's BERT-to-RNN does."""
 
+    int8_output = False  # whether the search multiplies by the output embeddings in int8
+
     def __init__(self, config: ModelConfig, encoder: nn.Module | None = None) -> None:
         super().__init__()
         self.config = config
@@ -61,6 +66,12 @@ class PointerGenerator(nn.Module):
     def output_embeddings(self) -> Tensor:
         """(V, D): Eq. 1 ties them to the input's."""
         return self.embedding.weight[: self.config.writable]
+
+    def output_layer(self, table: Tensor) -> Callable[[Tensor], Tensor]:
+        """The product (…, D) -> (…, V) with a table (V, D) of embeddings."""
+        if self.int8_output:
+            return partial(int8.multiply, packed=int8.pack(table.detach()))
+        return lambda outputs: precise(outputs @ table.T)
 
     def encode(self, source: Tensor) -> Memory:
         """`source` is (B, S, COLUMNS), as `Codec.encode_record` makes its rows."""

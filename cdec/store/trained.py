@@ -10,7 +10,8 @@ from torch import Tensor
 from cdec.errors import CdecError
 from cdec.models import int8
 from cdec.models.config import ModelConfig
-from cdec.models.families import Network, build, codec_for, family_of
+from cdec.models.families import Network, build, codec_for
+from cdec.models.pointer_generator import PointerGenerator
 from cdec.records import ReadOptions
 from cdec.text.codec import Codec, digest
 from cdec.text.piece_codec import ReadsPieces
@@ -39,10 +40,12 @@ class Trained:
         if precision == "int8":
             if not int8.runs_on(device):
                 raise CdecError("int8 needs an x86 CPU; use bf16 or fp32")
-            if not config.backbone:
-                raise CdecError(f"int8 is for pretrained models, not {config.arch}; use fp32")
-            path = "backbone" if family_of(config).transformer else "encoder.backbone"
-            int8.quantise(self.model.get_submodule(path))
+            if isinstance(self.model, PointerGenerator):
+                self.model.int8_output = True
+                if config.backbone:
+                    int8.quantise(self.model.encoder)
+            else:
+                int8.quantise(self.model)
         self.model.to(device)
         return precision
 

@@ -66,17 +66,25 @@ def test_a_folder_gives_its_own_precision_unless_another_is_asked_for(tmp_path):
     assert trained.prepare(torch.device("meta"), None) == "fp32"  # as on a GPU
 
 
-def test_a_bert_encoder_runs_in_int8():
-    path = SEQ2SEQ.with_name("confident_bert_to_rnn")
+@pytest.mark.parametrize(
+    "name",
+    [
+        "v1/model",
+        "v2/confident_bert_to_rnn",
+        "v2/structure_aware_seq2seq",
+        "v3/sentences",
+        "v3/bert_to_bert",
+    ],
+)
+def test_each_family_runs_in_int8(name):
+    path = STORED.parent / name
     exact, rounded = (
-        cdec.load(path, device="cpu", precision=name).generate([RECORD], max_len=4)[0].score
-        for name in ("fp32", "int8")
+        cdec.load(path, device="cpu", precision=kind).generate([RECORD], max_len=4)[0].score
+        for kind in ("fp32", "int8")
     )
     assert rounded != exact == pytest.approx(rounded, abs=0.1)
 
 
-def test_int8_is_refused_where_it_cannot_run(cli):
+def test_int8_is_refused_where_it_cannot_run():
     with pytest.raises(CdecError, match="int8 needs an x86 CPU"):
         load_model(SEQ2SEQ).prepare(torch.device("meta"), "int8")
-    flags = ["--path", STORED / "model", "--cpu", "--precision", "int8"]
-    cli("generate", STORED / "data", *flags, fails="int8 is for pretrained models")

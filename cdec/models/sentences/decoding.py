@@ -51,27 +51,37 @@ class SentenceDecoding:
         every_id = torch.arange(len(self._claim), device=source.device).expand(b, -1)
         self._symbols = model.template(self._source, every_id[:, model.config.writable :])
         self._symbols = torch.cat([every_id[:, : model.config.writable], self._symbols], 1)
+        self._base_table = model.symbols.embeddings(model.output_embeddings)
+        self._output_layer = model.output_layer(model.output_embeddings)
+        self._base_output_layer = model.output_layer(self._base_table)
         # Row b·K + k of each of these belongs to prefix k of record b.
         self._state = memory.hidden, memory.cell
         self._base_state = torch.zeros_like(memory.hidden), torch.zeros_like(memory.hidden)
 
     def weights(self) -> Tensor:
         model, memory, history = self._model, self._memory, self._history
-        (b, k), table = history.previous.shape, model.output_embeddings
+        b, k = history.previous.shape
         inputs = model.decoder_inputs(memory, history.previous).flatten(0, 1)
         self._state = rnn_step(model.decoder, inputs, self._state)
-        inputs = model.symbols.embed(self._symbols.gather(1, history.previous), table).flatten(0, 1)
+        inputs = self._base_table[self._symbols.gather(1, history.previous).flatten()]
         self._base_state = rnn_step(model.base_lm, inputs, self._base_state)
         self._prediction = words, generate, attention, _ = model.predict(
-            self._source, memory, self._bias, history, self._state[0].view(b, k, -1)
+            self._source,
+            memory,
+            self._bias,
+            history,
+            self._state[0].view(b, k, -1),
+            self._output_layer,
         )
         words, generate, attention = (x.flatten(0, 1) for x in (words, generate, attention))
         copies = memory.copies.repeat_interleave(k, 0)
         mixed = mix_copies(words, generate, attention, copies).view(b, k, -1)  # Eq. 8
-        base = model.symbols.log_probabilities(self._base_state[0], table).view(b, k, -1)
-        self._base = base.gather(2, self._symbols[:, None].expand_as(mixed))  # (B, K, X)
+        base = model.symbols.log_probabilities(self._base_output_layer(self._base_state[0]))
+        base, size = base.view(b, k, -1), model.config.writable
+        slots = base.gather(2, self._symbols[:, None, size:].expand(b, k, -1))
+        self._base = torch.cat([base[..., :size], slots], -1)  # (B, K, X)
 
-        weights = mixed * self._penalties().neg_().exp_() if self._calibrated else mixed.clone()
+        weights = self._penalties().neg_().exp_().mul_(mixed) if self._calibrated else mixed.clone()
         if self._floor:
             barred = self._confidence(mixed, self._backing[:, None], self._claim) < self._floor
             barred |= mixed < _LEAST_PROBABILITY
@@ -82,7 +92,7 @@ class SentenceDecoding:
 
     def _penalties(self) -> Tensor:
         """(B, K, X), in nats: for words that the base LM doubts, and for ending too soon."""
-        penalties = _GRAMMAR_WEIGHT * (LIKELY - self._base).clamp(min=0)
+        penalties = (LIKELY - self._base).clamp_(min=0).mul_(_GRAMMAR_WEIGHT)
         complete = self._model.cues.completeness > _COMPLETE
         penalties[..., EOS] += _OMISSION_COST * complete * self._owed.sum(-1)
         return penalties
@@ -126,4 +136,4 @@ class SentenceDecoding:
     @staticmethod
     def _confidence(probability: Tensor, backing: Tensor, claim: Tensor) -> Tensor:
         """Eq. S3: support² · probability^claim."""
-        return (probability.clamp(min=TINY).log() * claim + backing).exp()
+        return probability.clamp(min=TINY).log_().mul_(claim).add_(backing).exp_()

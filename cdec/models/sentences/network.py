@@ -1,7 +1,7 @@
 """The pointer-generator of the sentence form."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import torch
@@ -88,6 +88,7 @@ class SentenceGenerator(PointerGenerator):
         bias: Tensor,  # (B, V): κ · log support
         history: History,
         hidden: Tensor,  # (B, N, D)
+        output_layer: Callable[[Tensor], Tensor],
         mask: Tensor | int = 1,
     ) -> Prediction:
         """The next word's distribution after each prefix."""
@@ -100,8 +101,10 @@ class SentenceGenerator(PointerGenerator):
         attended = torch.bmm(attention.to(memory.states.dtype), memory.states)  # Eq. 2
         seen = 3 * (attention[..., None] * features).sum(2)
         generate = precise(self.gate(torch.cat([hidden, attended, seen], -1))).sigmoid()
-        logits = precise(((hidden + attended) * mask) @ self.output_embeddings.T)  # Eq. 1
-        logits = logits + (self.word_bias + bias)[:, None] + history.said_words * weights[..., -1:]
+        logits = output_layer((hidden + attended) * mask)  # Eq. 1
+        logits.add_((self.word_bias + bias)[:, None]).addcmul_(
+            history.said_words, weights[..., -1:]
+        )
         score = attention_score(attended, hidden, generate)
         return Prediction(logits.softmax(-1), generate, attention, score)
 
@@ -111,10 +114,11 @@ class SentenceGenerator(PointerGenerator):
 
     def base_log_probabilities(self, symbols: Tensor, dropout: bool = False) -> Tensor:
         """(N, T) symbols -> (N, T, ·): the base LM's distribution at each position."""
-        inputs = self.symbols.embed(shifted(symbols), self.output_embeddings)
+        table = self.symbols.embeddings(self.output_embeddings)
+        inputs = F.embedding(shifted(symbols), table)
         input_mask, output_mask = self.dropout_masks(inputs) if dropout else (1, 1)
         hidden = rnn_run(self.base_lm, inputs * input_mask) * output_mask
-        return self.symbols.log_probabilities(hidden, self.output_embeddings)
+        return self.symbols.log_probabilities(hidden @ table.T)
 
 
 def _copy_features(source: Tensor, memory: Memory, history: History) -> Tensor:

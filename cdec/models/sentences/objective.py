@@ -73,9 +73,9 @@ def _likelihood(
     input_mask, output_mask = model.dropout_masks(support.new_empty(b, t, model.config.width))
     inputs = model.decoder_inputs(memory, previous, input_mask)
     hidden = rnn_run(model.decoder, inputs, (memory.hidden, memory.cell))
-    bias = model.kappa * support.log()
+    bias, output_layer = model.kappa * support.log(), model.output_layer(model.output_embeddings)
     words, generate, attention, _ = model.predict(
-        source, memory, bias, history, hidden, output_mask
+        source, memory, bias, history, hidden, output_layer, output_mask
     )
 
     generated = words.gather(2, _vocabulary_ids(model, target)[..., None])[..., 0] * (target < size)

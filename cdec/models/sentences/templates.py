@@ -35,14 +35,13 @@ class TemplateSymbols(nn.Module):
         )
         return torch.where(ids < self.writable, ids, self.writable + slot)
 
-    def embed(self, symbols: Tensor, words: Tensor) -> Tensor:
-        """`words` (V, D) are the model's own embeddings."""
-        return F.embedding(symbols, torch.cat([words, self.slots]))
+    def embeddings(self, words: Tensor) -> Tensor:
+        """(V + slots, D), for input and output. `words` (V, D) are the model's own embeddings."""
+        return torch.cat([words, self.slots])
 
-    def log_probabilities(self, hidden: Tensor, words: Tensor) -> Tensor:
-        """(…, D) -> (…, V + slots)."""
-        logits = precise(hidden @ torch.cat([words, self.slots]).T)
-        return (logits + torch.cat([self.word_bias, self.slot_bias])).log_softmax(-1)
+    def log_probabilities(self, products: Tensor) -> Tensor:
+        """From the (…, V + slots) products of states with `embeddings`, which it overwrites."""
+        return precise(products).add_(torch.cat([self.word_bias, self.slot_bias])).log_softmax(-1)
 
 
 def shifted(ids: Tensor) -> Tensor:
