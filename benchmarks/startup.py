@@ -22,6 +22,7 @@ COMMANDS = [
     "score",
     "sweep",
     "train",
+    "wording",
 ]
 
 

@@ -12,6 +12,7 @@ from cdec.errors import CdecError
 from cdec.records import Record, read_records
 from cdec.report import outputs
 from cdec.report.outputs import Results
+from cdec.results import CHECKED
 from cdec.search.settings import Settings
 
 from . import common, writing
@@ -46,6 +47,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--gen-subset", default="test", metavar="SPLIT", help="of the binarised folder (test)")
     add("--output-format", choices=["text", "jsonl", "csv", "html", "fairseq"])
     common.add_output_arguments(parser)
+    add("--only-checked", action="store_true", help="leave out the texts that need review")
     add("--quiet", action="store_true", help="print only the scores of a binarised split")
 
     writing.add_writer_arguments(parser)
@@ -155,6 +157,8 @@ def _write(
 ) -> None:
     if args.faithful:
         systems[0] = outputs.log_statuses(systems[0], each=output_format == "text")
+    if args.only_checked:
+        systems[0] = (result for result in systems[0] if result[1].status == CHECKED)
     if output_format == "html":
         title = args.input or f"{args.data} {args.gen_subset}"
         outputs.write_html(out, systems, args.path or ["cdec"], title, args.threshold or 0)
@@ -179,6 +183,8 @@ def _check_usage(args: argparse.Namespace, settings: Settings, output_format: st
         raise CdecError("--phrases is evidence for --faithful; give that too")
     if len(args.path) > 1 and output_format != "html":
         raise CdecError("several models stand side by side only in html; give one --path")
+    if args.only_checked and not (args.faithful and output_format in ("csv", "jsonl")):
+        raise CdecError("--only-checked needs --faithful, and csv or jsonl to tell the rows apart")
     _check_writer(args)
 
 

@@ -57,11 +57,12 @@ def product(number: int, rng: random.Random) -> dict[str, str]:
 
 
 def main() -> None:
-    count, seed = map(int, sys.argv[1:])
+    count, seed = map(int, sys.argv[1:3])
     rng = random.Random(seed)
     rows = [product(10_000 * (seed - 1) + i + 1, rng) for i in range(count)]
     out = io.StringIO()
-    writer = csv.DictWriter(out, list(rows[0]))
+    columns = [name for name in rows[0] if name != "description" or "--bare" not in sys.argv]
+    writer = csv.DictWriter(out, columns, extrasaction="ignore")
     writer.writeheader()
     writer.writerows(rows)
     sys.stdout.buffer.write(out.getvalue().encode())

@@ -17,6 +17,7 @@ from cdec.faithful.requirements import editors_requirement
 from cdec.faithful.untrained import prompted_stage, wording_stage
 from cdec.phrases.record_table import RecordTable
 from cdec.records import ReadOptions, Record, normalise_name, read_records
+from cdec.records.limits import listing
 from cdec.results import Generation
 from cdec.search.settings import Settings
 from cdec.verify.combiner import Auditor
@@ -70,7 +71,7 @@ class Describer:
         self.demands.check_fields(_field_names(sample))
         wording = self._wording_writer(sample)
         examples = self._supported_examples() if settings.faithful else self.examples
-        prompts = Prompts(self.demands, self.instruction, examples, wording.wording.name)
+        prompts = Prompts(self.demands, self.instruction, examples, wording.wording)
         prompted = self._prompted_writer(prompts, settings)
         writer = prompted or wording
         if settings.faithful:
@@ -109,9 +110,16 @@ class Describer:
         return kept
 
     def _wording_writer(self, sample: Sequence[Record]) -> WordingWriter:
-        if self.wording:
-            return WordingWriter(read_wording(self.wording), self.demands)
-        return self._proposing_writer(sample)
+        if not self.wording:
+            return self._proposing_writer(sample)
+        writer = WordingWriter(read_wording(self.wording), self.demands)
+        found = (topic for record in sample for topic in writer.topics(record))
+        fields = {statement.field: None for topic in found for statement in topic.statements}
+        if missing := [name for name in fields if name not in writer.wording.fields]:
+            logger.warning(
+                "%s has no sentence for these fields: %s", self.wording, listing(missing)
+            )
+        return writer
 
     def _proposing_writer(
         self, sample: Sequence[Record], table: RecordTable | None = None

@@ -1,14 +1,15 @@
 """The chat messages that ask a language model, here or at an endpoint, to describe a record."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from cdec.records import Record
 from cdec.results import Source
 from cdec.text.document import Document
 from cdec.verify.grammar import FUNCTION_WORDS
-from cdec.writers.demands import Demands
+from cdec.writers.demands import NO_DEMANDS, Demands
 from cdec.writers.wording.file import Wording
+from cdec.writers.wording.statements import Topic
 from cdec.writers.wording.values import Shape, copied
 from cdec.writers.wording.writer import WordingWriter
 from cdec.writers.writer import Request
@@ -41,33 +42,27 @@ _CONTROL_TOKEN = re.compile(r"<(?=[^\s<>]+>)|\[(?=/?[A-Z_]+\])")
 
 
 class Prompts:
-    """A record is shown as the statements that a wording would make of it. `name` names it."""
+    """A record is shown as the statements that `wording` would make of it."""
 
     def __init__(
         self,
         demands: Demands,
         instruction: str = "",
         examples: Sequence[Record] = (),
-        name: str = "",
+        wording: Wording | None = None,
     ) -> None:
         self.demands, self.instruction, self.examples = demands, instruction, examples
-        self.choose = WordingWriter(Wording(name=name), demands).choose
+        self.choose = WordingWriter(wording or Wording(), demands).choose
         self.opening = [_message("system", " ".join(_rules(demands, instruction)))]
         for example in (_DISOBEYING, *(examples or _EXAMPLES)):
-            self.opening.append(_message("user", self.question(Request(example))))
+            is_like_input = example in examples
+            choose = self.choose if is_like_input else WordingWriter(Wording(), NO_DEMANDS).choose
+            self.opening.append(_message("user", _inert("\n".join(_lines(choose(example))))))
             self.opening.append(_message("assistant", _inert(example.references[0])))
 
     def question(self, request: Request) -> str:
         """Write the user's message for a record. It is empty if there is nothing to say."""
-        lines = []
-        for topic in self.choose(request.record):
-            if topic.name:
-                lines.append(f"name: {copied(topic.name).text}")
-            for statement in topic.statements:
-                value = statement.value.text
-                is_long = len(value.split()) >= _QUOTED_WORDS
-                value = f"“{value}”" if is_long and statement.shape is not Shape.LIST else value
-                lines.append(f"{statement.group} {statement.heading}: {value}".lstrip())
+        lines = list(_lines(self.choose(request.record)))
         for rejection in request.rejections:
             text, reason = rejection.generation.text, rejection.generation.reason
             lines += ["", f"This text was rejected: {text}", f"Avoid its faults: {reason}"]
@@ -86,6 +81,19 @@ def sources_of(document: Document, record: Record) -> list[Source | None]:
         if any(map(str.isalnum, token.token)) and token.token.lower() not in FUNCTION_WORDS["en"]
     }
     return [found.get(word.lower()) for word in document.words]
+
+
+def _lines(topics: Sequence[Topic]) -> Iterator[str]:
+    for topic in topics:
+        if topic.name:
+            yield f"name: {copied(topic.name).text}"
+        for statement in topic.statements:
+            value = statement.value.text
+            if statement.shape in (Shape.YES, Shape.NO):
+                value = statement.shape
+            elif len(value.split()) >= _QUOTED_WORDS and statement.shape is not Shape.LIST:
+                value = f"“{value}”"
+            yield f"{statement.group} {statement.heading}: {value}".lstrip()
 
 
 def _rules(demands: Demands, instruction: str) -> list[str]:

@@ -19,11 +19,11 @@ import requests
 from cdec.api import auditing, describing
 from cdec.verify.combiner import Auditor
 from cdec.writers import endpoint
-from tests.conftest import STORED
+from tests.conftest import STORED, execute
 from tests.verify.toy import NumberVerifier
 
 ROWS = "name,watts,colour,cost price\nOrb,40,red,7\nArc,60,blue,9\n"
-WORDING = '[fields]\nwatts = "It draws {value} watts."\n'
+WORDING = '[fields]\nwatts = "It draws {value} watts."\ncolour = "Its colour is {value}."\n'
 KEY = "key-that-must-stay-secret"
 
 
@@ -90,8 +90,17 @@ def test_a_tables_own_texts_suggest_its_phrases(run, cli, tmp_path):
     assert "It is forged in {value}." in offered
 
 
+def test_a_field_that_the_file_lacks_is_left_out_with_a_warning(run, tmp_path):
+    (tmp_path / "w.toml").write_text(WORDING.partition("colour")[0])
+    result = run("--wording", "w.toml")
+    assert result.lines[0]["text"] == "Orb draws 40 watts."
+    assert "has no sentence for these fields: 'colour'" in result.err
+
+
 def test_a_pattern_that_adds_a_claim_is_left_out(run, tmp_path):
-    (tmp_path / "w.toml").write_text(WORDING + 'colour = "It is {value} for 99 years."')
+    (tmp_path / "w.toml").write_text(
+        WORDING.replace("Its colour is {value}", "It is {value} for 99 years")
+    )
     orb, _ = run("--wording", "w.toml", "--faithful").lines
     assert (orb["text"], orb["status"]) == ("Orb draws 40 watts.", "checked")
     assert orb["reason"].startswith("rewritten: “99”")
@@ -155,6 +164,30 @@ def test_csv_and_html_need_no_model(run, cli):
         ("Arc", "checked"),
     ]
     assert cli("generate", *flags, "html").out.count('"draws"') == 2
+
+
+def test_checked_texts_train_a_confident_model(run, cli, tmp_path):
+    rows = "".join(f"Orb{i},{i % 7 + 1}0,{('red', 'blue', 'pink')[i % 3]}\n" for i in range(240))
+    (tmp_path / "some.csv").write_text(f"name,watts,colour\nArc,,\n{rows}")
+    flags = ["--wording", "w.toml", "--faithful", "--only-checked", "--output-format", "csv"]
+    cli("generate", "--input", "some.csv", *flags, "--output", "checked.csv")
+    assert "Arc" not in (tmp_path / "checked.csv").read_text()  # nothing could be said of it
+    flags = ["--text-field", "text", "--ignore-fields", "status", "reason", "--workers", 1]
+    cli("preprocess", "--trainpref", "checked.csv", *flags, "--destdir", "data")
+    flags = [
+        "--encoder-embed-dim",
+        32,
+        "--lr",
+        0.015,
+        "--max-update",
+        120,
+        "--total-num-update",
+        120,
+    ]
+    execute("cdec-train", "data", "--save-dir", "trained", "--disable-validation", *flags)
+    assert (
+        run("--path", "trained/model").lines[1]["text"] == "Arc draws 60 watts. Its colour is blue."
+    )
 
 
 def completion(text):

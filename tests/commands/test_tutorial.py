@@ -15,6 +15,10 @@ def test_the_tutorials_commands_run_at_a_small_size(tmp_path):
     page = (DOCS / "tutorial.md").read_text(encoding="utf-8")
     script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).replace(" 3000 ", " 600 ")
     script = re.sub(r"(?m)^cdec-train .*", rf"\g<0> {SMALL}", script)
+    # These two download a language model; test_any_table.py runs them with a tiny one.
+    script = re.sub(r"(?m)^cdec-generate --input new.csv --faithful$|^cdec-wording .*", "", script)
+    wording = re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1]
+    (tmp_path / "wording.toml").write_text(wording, encoding="utf-8")
     (tmp_path / "example.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
     (tmp_path / "docs").symlink_to(DOCS)
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
@@ -24,6 +28,11 @@ def test_the_tutorials_commands_run_at_a_small_size(tmp_path):
     )
     assert result.returncode == 0, result.stderr
     assert result.stdout.splitlines()[-1].startswith("The Halo 12 is")
+
+    with (tmp_path / "worded.csv").open(encoding="utf-8", newline="") as lines:
+        worded = list(csv.DictReader(lines))
+    assert f"> {worded[0]['text']}\n" in page
+    assert sum(row["status"] == "checked" for row in worded) >= 17
 
     with (tmp_path / "descriptions.csv").open(encoding="utf-8", newline="") as lines:
         rows = list(csv.DictReader(lines))

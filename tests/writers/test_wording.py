@@ -159,7 +159,7 @@ def test_a_file_that_a_person_edited(toml):
 
 def test_a_file_comes_back_as_it_was_written(toml):
     fields = {'a"b_é': {"text": 'Its "\\" is {value}.', "list": ""}, "c": {"any": "{value}!"}}
-    wording = Wording(name="c", pronoun="they", fields=fields)
+    wording = Wording(name="c", pronoun="they", yes_or_no=["d"], fields=fields, closed=True)
     assert toml(to_toml(wording, {('a"b_é', "text"): "x\n\x7f = 1"})) == wording
 
 
@@ -205,6 +205,17 @@ def propose(rows, supports=lambda record, text: "“" not in text):
 def test_a_pattern_is_chosen_once_for_each_field_and_shape():
     _, asked = propose([{"name": "Orb", "opened": when} for when in (1990, 1991, "4 May 1990")])
     assert asked == [("opened", "year"), ("opened", "date")]
+
+
+def test_a_number_that_looks_like_a_year_follows_its_column():
+    _, asked = propose([{"name": "Orb", "sold": count} for count in (1999, 45, 7000)])
+    assert asked == [("sold", "number")]
+
+
+def test_a_column_of_ones_and_zeros_is_yes_or_no_unless_it_counts():
+    texts, _ = propose([{"name": "Orb", "dimmer": i, "bulbs": i} for i in (1, 0)], lambda *_: False)
+    assert [text.partition(".")[0] for text in texts] == ["Orb has a dimmer", "Orb has no dimmer"]
+    assert "0" in texts[1]
 
 
 def test_the_verifier_chooses_among_the_patterns_that_the_judge_finds_close():

@@ -16,15 +16,17 @@ from cdec.writers.wording.values import Shape
 
 NAME, ANY = "{name}", "any"
 PRONOUNS = ("it", "they", "none")
+ALIKE = {Shape.YEAR: Shape.NUMBER, Shape.NUMBER: Shape.YEAR}  # 1999 can be either
 _SETTINGS = {
     "name": "The field that names a row. If empty, a field such as `name` or `title` is used.",
     "subject": 'What a text calls its row, as in "The {name}".',
     "pronoun": '"it" for things, "they" for people, or "none" to repeat the name.',
     "most_facts": "The most fields that one text states.",
+    "yes_or_no": "Fields in which 1, Y and T mean yes, and 0, N and F mean no.",
 }
 _HELP = f"""\
-# One sentence for each field; an empty one leaves the field out. Those that start with "It" or
-# "Its" are joined together. A field can have a sentence for each shape of value:
+# One sentence for each field that is to be stated. Those that start with "It" or "Its" are
+# joined together. A field can have a sentence for each shape of value:
 # {", ".join(Shape)}, {ANY}."""
 
 
@@ -34,13 +36,18 @@ class Wording:
     subject: str = NAME
     pronoun: str = "it"
     most_facts: int = 8
+    yes_or_no: list[str] = field(default_factory=list)
     fields: dict[str, dict[str, str]] = field(default_factory=dict)  # field: {shape: pattern}
+    closed: bool = False  # a field that is not listed is left out, as with any file
 
     def pattern(self, statement: Statement) -> str:
         """Return the pattern for a statement: the wording's own, or else the plain one."""
         own = self.fields.get(statement.field, {})
-        if (pattern := own.get(statement.shape, own.get(ANY))) is not None:
-            return pattern
+        for shape in (statement.shape, ANY, ALIKE.get(statement.shape)):
+            if shape in own:
+                return own[shape]
+        if not any(own.values()) and (own or self.closed):
+            return ""
         return candidates(statement.heading, statement.shape, statement.group)[0]
 
 
@@ -76,7 +83,13 @@ def _from_toml(data: dict[str, Any]) -> Wording:
         if type(value) is not type(getattr(default, key)):
             raise ValueError(f"{key} is {value!r}; write it like {getattr(default, key)!r}")
     fields = {normalise_name(k): _patterns(k, v) for k, v in data.get("fields", {}).items()}
-    wording = replace(Wording(**data), name=normalise_name(data.get("name", "")), fields=fields)
+    wording = replace(
+        Wording(**data),
+        name=normalise_name(data.get("name", "")),
+        yes_or_no=[normalise_name(str(name)) for name in data.get("yes_or_no", [])],
+        fields=fields,
+        closed=True,
+    )
     if wording.pronoun not in PRONOUNS:
         raise ValueError(f"pronoun is {wording.pronoun!r}; give one of {', '.join(PRONOUNS)}")
     if wording.most_facts < 1:

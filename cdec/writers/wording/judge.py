@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from cdec.verify.grammar import article_before
 from cdec.writers.wording.patterns import VALUE, candidates
-from cdec.writers.wording.statements import Statement, Topic
+from cdec.writers.wording.statements import Statement, Topic, in_words
 from cdec.writers.wording.values import Shape
 
 if TYPE_CHECKING:
@@ -53,8 +53,8 @@ Li Na (department, salary) is a person
 """
 # In nats. The model favours short sentences, so the plain pattern starts ahead, and the one that
 # merely quotes the heading starts behind.
-_PLAIN_BONUS, _QUOTING_PENALTY, _FAVOUR = 1.5, 2.0, 5.0
-_THING, _PERSON = -1.7, -1.0  # log odds; between them, neither pronoun is safe
+_PLAIN_BONUS, _QUOTING_PENALTY, _FAVOUR = 1.0, 2.0, 5.0
+_THING, _PERSON = -1.7, -0.6  # log odds; between them, neither pronoun is safe
 _SHOWN_WORDS, _SHOWN_CHARACTERS = 3, 40  # of a value; more would only cost time
 
 
@@ -76,12 +76,15 @@ class Judge:
         judged = [p.replace(f" a {VALUE}", f" {article_before(value)} {VALUE}") for p in judged]
         sentences = [f" {pattern.replace(VALUE, value)}" for pattern in judged]
         logs = self._patterns.score(f"{group} {heading}: {value} =>".lstrip(), sentences)
-        scores = {
-            pattern: log + _FAVOUR * (pattern in favoured) - _QUOTING_PENALTY * ("“" in pattern)
+        logs[0] += _PLAIN_BONUS
+        scores = [
+            log + _FAVOUR * (pattern in favoured) - _QUOTING_PENALTY * ("“" in pattern)
             for pattern, log in zip(patterns, logs, strict=True)
-        }
-        scores[patterns[0]] += _PLAIN_BONUS
-        return dict(sorted(scores.items(), key=lambda item: -item[1]))
+        ]
+        ranked: dict[str, float] = {}
+        for score, pattern in sorted(zip(scores, patterns, strict=True), reverse=True):
+            ranked.setdefault(pattern, score)  # two patterns can have the same negation
+        return ranked
 
     def pronoun(self, rows: Sequence[Topic]) -> str:
         """Choose "it" or "they" for rows with the same fields; in doubt, "none"."""
@@ -93,6 +96,8 @@ class Judge:
             return -_FAVOUR
         hints = ", ".join(statement.heading[:30] for statement in row.statements[:4])
         kinds = [s.facts[0].value for s in row.statements if s.may_be_kind]
+        if not row.name.name.endswith(("name", "title")):  # the column is `player`, or `hotel`
+            kinds = [in_words(row.name.name)]
         subjects = [f"A {kind[:_SHOWN_CHARACTERS]}" for kind in kinds[:3] if kind.islower()]
         subjects = subjects or [f"{row.name.value[:_SHOWN_CHARACTERS]} ({hints})"]
         scores = (self._people.score(f"{s} is a", [" person", " thing"]) for s in subjects)

@@ -39,7 +39,7 @@ def _negated(pattern: str) -> str:
     if VALUE in pattern:
         return pattern
     _, verb, rest = pattern.replace(".", " .").split(" ", 2)
-    if verb in ("is", "was", "can") or (verb == "has" and rest.endswith("ed .")):
+    if verb in ("is", "was", "can") or (verb == "has" and _is_participle(rest.removesuffix(" ."))):
         said = f"It {verb} not {rest}"
     elif verb == "has":
         said = f"It has no {re.sub('^an? ', '', rest)}"
@@ -71,9 +71,12 @@ def _yes_forms(heading: str) -> Iterator[str]:
         yield from (f"It {heading}", f"It {first} {_a(rest)}")
         return
     yield f"Its “{heading}” entry is {VALUE}"
-    yield from (f"It {verb} {words}" for verb in ("is", "has") for words in (heading, _a(heading)))
-    if is_plural(first) and first != heading:
-        yield f"It {heading}"
+    if is_plural(first):  # "pets allowed", "allows pets"
+        yield f"It has {heading}"
+        if first != heading and not _is_participle(heading.split()[-1]):
+            yield f"It {heading}"
+    else:
+        yield from (f"It {v} {words}" for v in ("is", "has") for words in (heading, _a(heading)))
 
 
 def _noun_forms(heading: str, shape: Shape) -> Iterator[str]:
@@ -138,11 +141,7 @@ def _verb_forms(heading: str, shape: Shape) -> Iterator[str]:
     elif heading == "instance of":
         yield f"It is a {VALUE}"
     elif words[-1] in PREPOSITIONS:  # "directed by", "part of", "screenplay by"
-        yield from (f"It {verb} {heading} {VALUE}" for verb in _tenses(words[-1]))
-        if len(words) > 1:
-            yield f"It {heading} {VALUE}"
-            yield f"It is {_a(heading)} {VALUE}"
-            yield f"Its {' '.join(words[:-1])} is {words[-1]} {VALUE}"
+        yield from _linked_forms(heading)
     elif timed:  # "released", "first elected", "entered service"
         if _is_participle(words[-1]) or not _is_participle(words[0]):
             yield f"It was {heading} {timed} {VALUE}"
@@ -151,6 +150,7 @@ def _verb_forms(heading: str, shape: Shape) -> Iterator[str]:
     elif shape is Shape.NUMBER:
         if _is_participle(words[-1]):  # "games played", "won"
             yield f"It has {words[-1]} {VALUE} {' '.join(words[:-1])}".strip()
+            yield f"It was {heading} in {VALUE}"
     elif links and (_is_participle(words[0]) or words[0] in _RELATIONS):
         link, rest = " ".join(words[: links[0] + 1]), " ".join(words[links[0] + 1 :])
         noun = rest.removeprefix("the ")
@@ -167,8 +167,15 @@ def _verb_forms(heading: str, shape: Shape) -> Iterator[str]:
             yield f"It was {heading} in {VALUE}"
 
 
-def _tenses(preposition: str) -> tuple[str, str]:
-    return ("was", "is") if preposition == "by" else ("is", "was")
+def _linked_forms(heading: str) -> Iterator[str]:
+    *start, link = heading.split()
+    if start and not any(map(_is_participle, start)) and start != ["part"]:
+        as_kind, as_own = f"It is {_a(heading)} {VALUE}", f"Its {' '.join(start)} is {link} {VALUE}"
+        yield from (as_kind, as_own) if link == "of" else (as_own, as_kind)
+    for verb in ("was", "is") if link == "by" else ("is", "was"):
+        yield f"It {verb} {heading} {VALUE}"
+    if start:
+        yield f"It {heading} {VALUE}"
 
 
 def _head(heading: str) -> tuple[str, str]:
@@ -196,6 +203,7 @@ def _plural(noun: str) -> str:
 
 
 def singular(noun: str) -> str:
+    noun = noun.replace("children", "child").replace("people", "person")
     return re.sub(r"(?:(?<=ss)|(?<=[cs]h)|(?<=x))es$|s$", "", re.sub("ies$", "y", noun))
 
 

@@ -1,20 +1,21 @@
 """Making a wording for a table as its records come: each field's pattern is chosen once."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from cdec.phrases.record_table import RecordTable
 from cdec.records import Record
+from cdec.records.blanks import is_blank
 from cdec.results import Generation
 from cdec.verify.grammar import AND, COPULAS, FUNCTION_WORDS
 from cdec.writers.demands import Demands
-from cdec.writers.wording.file import Wording
+from cdec.writers.wording.file import ALIKE, Wording
 from cdec.writers.wording.judge import Judge
-from cdec.writers.wording.patterns import KIND, VALUE
-from cdec.writers.wording.statements import Statement, Topic, topics
-from cdec.writers.wording.values import Shape
+from cdec.writers.wording.patterns import KIND, VALUE, is_plural
+from cdec.writers.wording.statements import FLAGS, Statement, Topic, topics
+from cdec.writers.wording.values import Shape, shape_of
 from cdec.writers.wording.writer import WordingWriter
 from cdec.writers.writer import Request
 
@@ -36,7 +37,9 @@ class ProposingWriter(WordingWriter):
         sample: Sequence[Record],
         phrases: RecordTable | None = None,
     ) -> None:
-        super().__init__(Wording(name=demands.name_field or _naming_field(sample)), demands)
+        name = demands.name_field or _naming_field(sample)
+        super().__init__(Wording(name=name, yes_or_no=_yes_or_no_fields(sample)), demands)
+        self._shapes = Counter((n, shape_of(v)) for record in sample for n, v in record.fields)
         self._judge, self._supports, self._phrases = judge, supports, phrases
         self._sample = list({record.fields: record for record in sample}.values())
         self._pronouns: dict[frozenset[str], str] = {}  # by a record's set of fields
@@ -50,7 +53,7 @@ class ProposingWriter(WordingWriter):
     def propose(self, records: Sequence[Record]) -> Wording:
         """Return a wording for every field of the records."""
         for record in records:
-            self._learn(record, topics(record, self.wording.name))
+            self._learn(record, self.topics(record))
         shapes = {_field_set(record): record for record in records}
         votes = {self.wording_for(r).pronoun for r in list(shapes.values())[:_PRONOUN_VOTES]}
         return replace(self.wording, pronoun=votes.pop() if len(votes) == 1 else "none")
@@ -61,17 +64,23 @@ class ProposingWriter(WordingWriter):
         key = _field_set(record)
         if key not in self._pronouns:
             alike = [other for other in self._sample if _field_set(other) == key] or [record]
-            rows = [topics(other, self.wording.name)[0] for other in alike[:_ROWS_ASKED]]
+            rows = [self.topics(other)[0] for other in alike[:_ROWS_ASKED]]
             self._pronouns[key] = self._judge.pronoun(rows)
         return replace(self.wording, pronoun=self._pronouns[key])
 
     def _learn(self, record: Record, found: Sequence[Topic]) -> None:
         for topic in found:
             for statement in topic.statements:
-                patterns = self.wording.fields.setdefault(statement.field, {})
-                if statement.shape not in patterns:
-                    patterns[statement.shape] = self._best_pattern(record, topic, statement)
-                    self.examples[statement.field, statement.shape] = statement.value.text
+                field, shape = statement.field, statement.shape
+                if (
+                    shape in ALIKE
+                    and self._shapes[field, ALIKE[shape]] > self._shapes[field, shape]
+                ):
+                    shape = ALIKE[shape]  # a price of 1999 is no year
+                patterns = self.wording.fields.setdefault(field, {})
+                if shape not in patterns:
+                    best = self._best_pattern(record, topic, statement._replace(shape=shape))
+                    patterns[shape], self.examples[field, shape] = best, statement.value.text
 
     def _best_pattern(self, record: Record, topic: Topic, statement: Statement) -> str:
         """Take the judge's best pattern, or a close one if only that satisfies the verifier."""
@@ -105,6 +114,19 @@ class ProposingWriter(WordingWriter):
 
 def _field_set(record: Record) -> frozenset[str]:
     return frozenset(name for name, _ in record.fields)
+
+
+def _yes_or_no_fields(sample: Sequence[Record]) -> list[str]:
+    """Find the fields that hold only 1 and 0, or Y and N. A plural, such as `goals`, is a count."""
+    values = defaultdict(set)
+    for name, value in (field for record in sample for field in record.fields):
+        if not is_blank(value):
+            values[name].add(value.lower())
+    return [
+        name
+        for name, own in values.items()
+        if {FLAGS.get(value) for value in own} == {Shape.YES, Shape.NO} and not is_plural(name)
+    ]
 
 
 def _naming_field(sample: Sequence[Record]) -> str:

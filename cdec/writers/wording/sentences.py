@@ -39,14 +39,13 @@ class Clause(NamedTuple):
 def describe(topic: Topic, wording: Wording) -> list[Phrase]:
     """Write the sentences that make all of a topic's statements."""
     clauses = [_clause(statement, topic, wording) for statement in topic.statements]
-    # Counts come first: "has a price of 9 and 4 doors" would read as one price.
-    clauses.sort(key=lambda clause: (clause.form, not clause.pattern.startswith(f"It has {VALUE}")))
+    clauses.sort(key=_place)
     if topic.name:
         name = _filled(wording.subject, copied(topic.name))
     else:
         name = literal("this" if clauses and clauses[0].form is Form.KIND else "this entry")
     they, their = _PRONOUNS.get(wording.pronoun, ("", ""))
-    if wording.pronoun == "they":
+    if wording.pronoun != "it":
         values = (statement.value.text.lower() for statement in topic.statements)
         they, their = next((_GENDERED[v] for v in values if v in _GENDERED), (they, their))
     sentences: list[Phrase] = []
@@ -77,6 +76,12 @@ def capitalised(sentence: Phrase) -> Phrase:
     word = first.token[0].upper() + first.token[1:]
     text = word + sentence.text[len(first.token) :]
     return Phrase(text, (replace(first, token=word), *rest), sentence.owners)
+
+
+def _place(clause: Clause) -> tuple[Form, bool, bool]:
+    """Put counts first and denials last: "no lid and a price of 9 and 4 doors" is unclear."""
+    is_count = clause.pattern.startswith(f"It has {VALUE}")
+    return clause.form, not is_count, clause.statement.shape is Shape.NO
 
 
 def _clause(statement: Statement, topic: Topic, wording: Wording) -> Clause:
@@ -147,8 +152,12 @@ def _filled(pattern: str, name: Phrase, statement: Statement | None = None) -> P
         slots[VALUE] = value = statement.value
         pattern = re.sub(r"\ban? (?=\{value)", f"{article_before(value.text)} ", pattern)
         if value.text == "1":
-            pattern = re.sub(r"(?<=\{value\} )[a-z]{3,}s\b", lambda m: singular(m[0]), pattern)
+            pattern = re.sub(r"(?<=\{value\} )[a-z]{4,}\b", _one, pattern)
     result = literal("")
     for part in _SLOT.split(pattern):
         result |= slots.get(part) or literal(part)
     return result.owned_by(statement.facts[0] if statement else None)
+
+
+def _one(noun: re.Match[str]) -> str:
+    return singular(noun[0]) if is_plural(noun[0]) else noun[0]

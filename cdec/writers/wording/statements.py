@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from cdec.writers.wording.patterns import KIND, candidates, is_plural
 from cdec.writers.wording.values import Phrase, Shape, copied, is_sayable, listed, literal, shape_of
 
 _CAMEL_CASE = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_FLAGS = {"y": Shape.YES, "1": Shape.YES, "n": Shape.NO, "0": Shape.NO}
+FLAGS = dict.fromkeys("1yt", Shape.YES) | dict.fromkeys("0nf", Shape.NO)
 _STAND_IN = re.compile(r"\[\w+\]")  # a blank node, as the subject of triples
 _IDENTIFIER = re.compile(
     r"(?:^| )(?:id|uuid|guid|url|uri|slug|website)$|^(?:index|unnamed \d+)$", re.I
@@ -50,16 +50,23 @@ class Topic(NamedTuple):
     is_setting: bool = False  # the name says where the statements hold, not what they are about
 
 
-def topics(record: Record, name_field: str | None = None) -> list[Topic]:
+def topics(record: Record, name_field: str = "", yes_or_no: Container[str] = ()) -> list[Topic]:
     if record.triples:
         return _triple_topics(record.facts)
     name = _name(record, name_field)
     facts = [fact for fact in record.facts if not (name and _repeats(fact, name))]
     headers = {normalise_name(header): header for header, _ in record.columns}
-    return [Topic(name, list(_statements(facts, headers)))]
+    return [Topic(name, [_with_flag(s, yes_or_no) for s in _statements(facts, headers)])]
 
 
-def _name(record: Record, name_field: str | None) -> Fact | None:
+def _with_flag(statement: Statement, yes_or_no: Container[str]) -> Statement:
+    """Read 1 or 0 as yes or no, in a field that is known to mean that."""
+    if statement.field in yes_or_no or statement.heading.startswith(("is ", "has ")):
+        return statement._replace(shape=FLAGS.get(statement.value.text.lower(), statement.shape))
+    return statement
+
+
+def _name(record: Record, name_field: str) -> Fact | None:
     """Return the fact that names a row. Where one name holds another, the longer is used."""
     facts = [fact for fact in record.facts if is_sayable(fact.value)]
     if name_field:
@@ -150,9 +157,7 @@ def _is_value(fact: Fact) -> bool:
 
 def _single(field: str, header: str, fact: Fact, group: str) -> Statement:
     heading, shape = in_words(header), shape_of(fact.value)
-    if heading.startswith(("is ", "has ")):
-        shape = _FLAGS.get(fact.value.lower(), shape)
-    elif shape is Shape.TEXT and is_plural(heading) and re.search(", | and ", fact.value):
+    if shape is Shape.TEXT and is_plural(heading) and re.search(", | and ", fact.value):
         shape = Shape.LIST
     return Statement(field, heading, shape, copied(fact), (fact,), in_words(group))
 

@@ -23,16 +23,19 @@ class WordingWriter:
     def write(self, requests: Sequence[Request]) -> list[list[Generation]]:
         return [list(self._write(*request)) for request in requests]
 
+    def topics(self, record: Record) -> list[Topic]:
+        return topics(record, self.demands.name_field or self.wording.name, self.wording.yes_or_no)
+
     def choose(self, record: Record) -> list[Topic]:
         """Choose what to say: the required fields, then the least nested and the shortest."""
         return _only(*self._in_order_of_need(record)[:2])
 
     def _in_order_of_need(self, record: Record) -> tuple[list[Topic], list[Statement], int]:
         """Return the topics, the statements to make, and how many of those are required."""
-        found = topics(record, self.demands.name_field or self.wording.name)
+        found = self.topics(record)
         needed = {*self.demands.required_fields, *(f.name for f in subject_names(record)[:1])}
         statements = [s for topic in found for s in topic.statements]
-        required = [s for s in statements if s.facts[0].name in needed]
+        required = [s for s in statements if s.facts[0].name in needed and self.wording.pattern(s)]
         others = [s for s in statements if s.facts[0].name not in needed and self.is_wanted(s)]
         room = max(self.wording.most_facts - len(required), 0)
         if len(others) > room:
@@ -69,7 +72,7 @@ class WordingWriter:
             yield self.text(record, planned)
 
     def is_wanted(self, statement: Statement) -> bool:
-        if not self.wording.fields.get(statement.field) and statement.is_identifier:
+        if statement.is_identifier and statement.field not in self.wording.fields:
             return False
         pattern = self.wording.pattern(statement)
         return bool(pattern) and not self.demands.banned_in(f"{pattern} {statement.value.text}")
