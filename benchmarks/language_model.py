@@ -48,6 +48,7 @@ def ours(name: str, confidences: bool = False) -> Iterator[Engine]:
 @contextmanager
 def transformers(name: str) -> Iterator[Engine]:
     model = LanguageModel(name, CPU, "fp32")
+    model.network.set_attn_implementation("sdpa")
 
     def write(records: Sequence[Record]) -> list[str]:
         opening, rests = encoded(model, records)

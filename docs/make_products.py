@@ -1,6 +1,7 @@
 """Write the tutorial's catalogue: `python docs/make_products.py ROWS SEED > products.csv`.
 
 The products are made up. About four descriptions in ten hold a sales claim that no column backs.
+With `--bare` at the end, there are no descriptions.
 """
 
 import csv

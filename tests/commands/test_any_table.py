@@ -12,6 +12,7 @@ import time
 import tomllib
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import product
 
 import pytest
 import requests
@@ -167,7 +168,9 @@ def test_csv_and_html_need_no_model(run, cli):
 
 
 def test_checked_texts_train_a_confident_model(run, cli, tmp_path):
-    rows = "".join(f"Orb{i},{i % 7 + 1}0,{('red', 'blue', 'pink')[i % 3]}\n" for i in range(240))
+    names = map("".join, product("BDFGKLMNPT", "aeiou", "lmnrs"))
+    colours = ("red", "blue", "pink")
+    rows = "".join(f"{name},{i % 7 + 1}0,{colours[i % 3]}\n" for i, name in enumerate(names))
     (tmp_path / "some.csv").write_text(f"name,watts,colour\nArc,,\n{rows}")
     flags = ["--wording", "w.toml", "--faithful", "--only-checked", "--output-format", "csv"]
     cli("generate", "--input", "some.csv", *flags, "--output", "checked.csv")

@@ -1,5 +1,8 @@
+from functools import cache
+
 import pytest
 import torch
+from transformers import AutoModelForCausalLM
 
 from cdec import CdecError
 from cdec.models.causal import greedy, tree
@@ -15,10 +18,15 @@ def model(language_model):
     return LanguageModel(str(language_model), CPU, "fp32")
 
 
+@cache
+def stock_network(name):
+    return AutoModelForCausalLM.from_pretrained(name)
+
+
 @torch.no_grad()
 def next_token(model, ids):
     """The probabilities as transformers gives them, with no cache and no mask."""
-    return model.network(torch.tensor([ids])).logits[0, -1].softmax(-1)
+    return stock_network(model.name)(torch.tensor([ids])).logits[0, -1].softmax(-1)
 
 
 def complete(model, limit=12, stops=(), base=None):

@@ -13,7 +13,7 @@ from cdec.models import int8
 from cdec.models.backbone import fetch_tokenizer, from_hub, library
 from cdec.models.causal.greedy import FREE_TOKENS, Completion, decode
 from cdec.models.causal.quantise import quantise
-from cdec.models.causal.tree import TokenTree
+from cdec.models.causal.tree import ATTENTION, TokenTree
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ class LanguageModel:
     @cached_property
     def network(self) -> Any:
         logger.info("loading %s in %s", self.name, self._precision)
-        options = {"dtype": _DTYPES[self._precision], "attn_implementation": "sdpa"}
+        options = {"dtype": _DTYPES[self._precision], "attn_implementation": ATTENTION}
         network = from_hub(library().AutoModelForCausalLM, self.name, **options)
         if self._precision == "int8":
             quantise(network)

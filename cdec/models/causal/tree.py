@@ -9,10 +9,27 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn.functional import scaled_dot_product_attention
+from transformers import AttentionInterface
 from transformers.cache_utils import Cache, DynamicLayer
 
+ATTENTION = "cdec_grouped"  # the `attn_implementation` to load a network with
 _SPARE = 512  # slots by which the cache grows
 _MOST_TOKENS = 256  # in one forward pass
+
+
+def _attend(
+    _: Any, query: Tensor, key: Tensor, value: Tensor, mask: Tensor, **options: Any
+) -> tuple[Tensor, None]:
+    """Treat heads that share keys as more queries; transformers would copy the cache for each."""
+    _, heads, length, width = query.shape  # (1, H, T, D); keys and values are (1, K, slots, D)
+    group = heads // key.shape[1]
+    folded, mask = query.reshape(1, -1, group * length, width), mask.repeat(1, 1, group, 1)
+    output = scaled_dot_product_attention(folded, key, value, mask, scale=options.get("scaling"))
+    return output.reshape(1, heads, length, -1).transpose(1, 2).contiguous(), None
+
+
+AttentionInterface.register(ATTENTION, _attend)
 
 
 class _Layer(DynamicLayer):
