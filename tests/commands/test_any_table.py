@@ -17,8 +17,7 @@ from itertools import product
 import pytest
 import requests
 
-from cdec.api import auditing, describing
-from cdec.verify.combiner import Auditor
+from cdec.api import describing
 from cdec.writers import endpoint
 from tests.conftest import STORED, execute
 from tests.verify.toy import NumberVerifier
@@ -40,7 +39,7 @@ class Covering(NumberVerifier):
 def run(cli, tmp_path, monkeypatch, language_model):
     """Run cdec-generate on ROWS. `w.toml` holds WORDING."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(auditing, "load_auditor", lambda: Auditor(Covering()))
+    monkeypatch.setattr(describing, "load_verifier", lambda *_, **__: Covering())
     for default in ("JUDGE_MODEL", "WRITER_MODEL"):
         monkeypatch.setattr(describing, default, str(language_model))
     (tmp_path / "rows.csv").write_text(ROWS)
