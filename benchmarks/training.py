@@ -26,7 +26,8 @@ from cdec.tuning import tune_process
 from tests import literal
 
 # The paper's form slows as it learns to keep more words, so its timing starts after WARM updates.
-WARM, TIMED, EVERY = 150, 25, 5
+WARM, EVERY = 150, 5
+TIMED = {SIZES["small"]: 85, SIZES["large"]: 25}  # updates; 85 are nearly an epoch
 SYSTEMS = {
     "pointer_generator": (EVERY, ["--arch", "pointer_generator"]),
     "sentences": (EVERY, ["--form", "sentences", "--variational-after", 0]),
@@ -35,14 +36,14 @@ SYSTEMS = {
 
 
 def rate(times: dict[int, float], size: Size, first: int = EVERY) -> float:
-    return TIMED * size.batch / (times[first + TIMED] - times[first])
+    return TIMED[size] * size.batch / (times[first + TIMED[size]] - times[first])
 
 
 def ours(data: Path, size: Size, folder: Path, name: str) -> float:
     """The whole of fairseq's trainer, with data loading and the optimiser."""
     first, flags = SYSTEMS[name]
     flags = [*flags, "--encoder-embed-dim", size.width, "--batch-size", size.batch, "--cpu"]
-    flags += ["--max-update", first + TIMED, "--log-interval", 1, "--log-format", "json"]
+    flags += ["--max-update", first + TIMED[size], "--log-interval", 1, "--log-format", "json"]
     flags += ["--disable-validation", "--save-interval", 1000, "--save-dir", folder / name]
     arguments = harness.command("cdec-train", data, *flags)
     return rate(harness.update_times(arguments, harness.CDEC_UPDATE), size, first)
@@ -66,7 +67,7 @@ def opennmt(data: Path, size: Size, folder: Path, python: str) -> float:
         **{"save_model": str(folder / "onmt"), "save_checkpoint_steps": 0, "num_workers": 0},
         **{"copy_attn": True, "reuse_copy_attn": True, "encoder_type": "brnn", "layers": 1},
         **{"hidden_size": size.width, "word_vec_size": size.width, "batch_size": size.batch},
-        **{"optim": "adam", "learning_rate": 0.002, "train_steps": TIMED + EVERY},
+        **{"optim": "adam", "learning_rate": 0.002, "train_steps": TIMED[size] + EVERY},
         "report_every": EVERY,
         "bucket_size": len(records),
     }

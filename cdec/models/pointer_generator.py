@@ -71,7 +71,7 @@ class PointerGenerator(nn.Module):
         """The product (…, D) -> (…, V) with a table (V, D) of embeddings."""
         if self.int8_output:
             return partial(int8.multiply, packed=int8.pack(table.detach()))
-        return lambda outputs: precise(outputs @ table.T)
+        return lambda outputs: precise(outputs.contiguous() @ table.T)
 
     def encode(self, source: Tensor) -> Memory:
         """`source` is (B, S, COLUMNS), as `Codec.encode_record` makes its rows."""

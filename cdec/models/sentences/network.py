@@ -118,7 +118,8 @@ class SentenceGenerator(PointerGenerator):
         inputs = F.embedding(shifted(symbols), table)
         input_mask, output_mask = self.dropout_masks(inputs) if dropout else (1, 1)
         hidden = rnn_run(self.base_lm, inputs * input_mask) * output_mask
-        return self.symbols.log_probabilities(hidden @ table.T)
+        # The RNN's output is strided, for which torch would make one slow product a text.
+        return self.symbols.log_probabilities(hidden.contiguous() @ table.T)
 
 
 def _copy_features(source: Tensor, memory: Memory, history: History) -> Tensor:

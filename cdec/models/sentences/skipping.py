@@ -73,8 +73,11 @@ def skip_phrases(gains: Tensor, grammar: Grammar, last: Tensor, sharpness: float
     kept = draw_gaps(gains, gaps, last, sharpness)  # (B·K, T)
 
     places = move_left(steps.expand(b * k, t)[..., None], kept)[..., 0].clamp(max=t - 1)
-    proposed = symbols.gather(1, places)
-    now = base_lm(proposed).gather(2, proposed[..., None])[..., 0]
+    # A text's proposals often agree, and the base LM reads each distinct one once.
+    proposed, copies = symbols.gather(1, places).unique(dim=0, return_inverse=True)
+    proposed = proposed[:, : int(kept.sum(1).max())]
+    now = base_lm(proposed).gather(2, proposed[..., None])[copies, :, 0]
+    now = F.pad(now, (0, t - now.shape[1]))
     losses = (in_place.gather(1, places) - now).clamp(min=0)
     losses *= strictness.gather(1, places) * (steps < kept.sum(1, keepdim=True))
     skipped = ~kept & (steps < last[:, None])
