@@ -58,7 +58,7 @@ class TransformerFlags:
     decoder_layers: int = _flag(0, "keep only the decoder's first N layers")
     dropout: float = _flag(0.0, "every rate in the pretrained model")
     # cdec-train's default follows the corpus. This one serves stock fairseq and older checkpoints.
-    tune: str = _flag("all", "or decoder: one quick pass; the default for a small --faithful T5")
+    tune: str = _flag("all", "or decoder, which is the default for T5 with --faithful on few pairs")
 
 
 @dataclass

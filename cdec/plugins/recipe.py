@@ -8,7 +8,6 @@ from cdec import training_flags as flags
 from cdec.models.families import family_named
 
 _SMALL, _LARGE = 5_000, 100_000  # training pairs
-_FEWEST_DECODER_UPDATES = 120
 
 
 def plugins(arch: str) -> dict[str, Any]:
@@ -50,8 +49,6 @@ def defaults(
     epochs = max(round(epochs / 5), 1, round(epochs * (1400 / pairs) ** family.epoch_decay))
     fewest, most_epochs = (200, 20) if transformer else (400, 200)
     updates = an_epoch * max(epochs, min(math.ceil(fewest / an_epoch), most_epochs))
-    if tune == "decoder":
-        updates = min(max(an_epoch, _FEWEST_DECODER_UPDATES), an_epoch * most_epochs)
     rate = 6e-3 if pairs < _SMALL else 4e-3 if pairs < _LARGE else 2e-3
     values = plugins(arch) | {
         "encoder_embed_dim": 128 if pairs < _LARGE else 200,
@@ -84,4 +81,5 @@ def defaults(
     values |= family.defaults
     if tune == "decoder":  # the rate is a share of each weight's size
         values |= {"lr": [3e-3], "valid_records": 64, "batch_size_valid": 64}
+        values["validate_interval"] = updates // an_epoch  # too few records to choose an epoch by
     return values

@@ -1,6 +1,6 @@
 """fairseq's trainer, changed so that it never drops a batch, and resumes in any precision.
 
-On a CPU it runs a frozen encoder in int8.
+With `--tune decoder` on a CPU, it also makes the frozen parts of the model cheap.
 """
 
 from typing import Any
@@ -9,7 +9,7 @@ import torch
 from fairseq.optim import AMPOptimizer
 from fairseq.trainer import Trainer
 
-from cdec.models import int8
+from cdec.models import frozen, int8
 
 _SCALER = "cdec_loss_scaler"  # in a checkpoint's `extra_state`
 _SCALE_WINDOW = 2000  # updates with no overflow before the loss scale doubles; torch's default
@@ -18,9 +18,10 @@ _SCALE_WINDOW = 2000  # updates with no overflow before the loss scale doubles; 
 class CdecTrainer(Trainer):
     def __init__(self, cfg: Any, task: Any, model: Any, *rest: Any) -> None:
         super().__init__(cfg, task, model, *rest)
-        frozen_encoder = getattr(cfg.model, "tune", "") == "decoder"
-        if frozen_encoder and not cfg.model.train_embeddings and int8.runs_on(self.device):
-            int8.quantise(model.network.backbone.get_encoder())
+        decoder_only = getattr(cfg.model, "tune", "") == "decoder"
+        if decoder_only and not cfg.model.train_embeddings and int8.runs_on(self.device):
+            frozen.encode_once(model.network.backbone.get_encoder())
+            frozen.cheapen_output(model.network.backbone.get_output_embeddings())
 
     def train_step(self, samples: list[Any], raise_oom: bool = True) -> Any:
         # fairseq would skip the batch at every third fp16 overflow. With its count held back, it
