@@ -14,7 +14,6 @@ import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import cycle, islice
 from pathlib import Path
 from statistics import fmean
 
@@ -114,11 +113,11 @@ def speed() -> None:
     figures["clothes"] = timed("--input", CLOTHES, "--faithful")
     with tempfile.TemporaryDirectory() as name:
         wording, rows = Path(name, "wording.toml"), Path(name, "rows.csv")
+        maker = Path(__file__).parents[1] / "docs" / "make_products.py"
+        rows.write_text(harness.output("python", maker, 20_000, 1, "--bare"), encoding="utf-8")
         started = time.perf_counter()
-        harness.output("cdec-wording", "--input", DATA / SOURCES["penguins"], "--output", wording)
+        harness.output("cdec-wording", "--input", rows, "--output", wording)
         figures["cdec-wording"] = {"seconds": time.perf_counter() - started}
-        header, *lines = (DATA / SOURCES["penguins"]).read_text().splitlines(keepends=True)
-        rows.write_text(header + "".join(islice(cycle(lines), 20_000)))
         started = time.perf_counter()
         command = harness.command("cdec-generate", "--wording", wording, "--input", rows)
         subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
@@ -127,7 +126,7 @@ def speed() -> None:
 
 
 def awkward(flags: Sequence[str]) -> None:
-    """Print each `checked` text that holds a part of a value, but not all of it."""
+    """Print each `checked` text that uses a value but does not copy it, for a person to read."""
     path = DATA.parent / "cases" / "awkward-values.csv"
     arguments = ["--input", path, "--faithful", "--output-format", "jsonl", *flags]
     lines = list(map(json.loads, harness.output("cdec-generate", *arguments).splitlines()))

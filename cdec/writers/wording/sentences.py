@@ -11,9 +11,10 @@ from cdec.verify.grammar import PREPOSITIONS, article_before
 from cdec.writers.wording.file import NAME, Wording
 from cdec.writers.wording.patterns import VALUE, is_plural, singular
 from cdec.writers.wording.statements import Statement, Topic
-from cdec.writers.wording.values import Phrase, Shape, copied, listed, literal
+from cdec.writers.wording.values import Phrase, Shape, copied, joined, listed, literal
 
 _SLOT = re.compile(r"(\{value\}|\{name\})")
+_ARTICLE = re.compile(r"\ban?(?= \{value)")
 _POSSESSIVE = re.compile(r"Its (.+?) ((?:is|are|was|were|includes?|reads) .*)")
 _PRONOUNS = {"it": ("it", "its"), "they": ("", "their")}
 _GENDERED = {"male": ("he", "his"), "female": ("she", "her")}
@@ -150,12 +151,12 @@ def _filled(pattern: str, name: Phrase, statement: Statement | None = None) -> P
     slots = {NAME: name}
     if statement:
         slots[VALUE] = value = statement.value
-        pattern = re.sub(r"\ban? (?=\{value)", f"{article_before(value.text)} ", pattern)
+        if article := _ARTICLE.search(pattern):
+            fitted = article_before(value.text, article[0])
+            pattern = pattern[: article.start()] + fitted + pattern[article.end() :]
         if value.text == "1":
             pattern = re.sub(r"(?<=\{value\} )[a-z]{4,}\b", _one, pattern)
-    result = literal("")
-    for part in _SLOT.split(pattern):
-        result |= slots.get(part) or literal(part)
+    result = joined([slots.get(part) or literal(part) for part in _SLOT.split(pattern)])
     return result.owned_by(statement.facts[0] if statement else None)
 
 

@@ -155,6 +155,7 @@ def _is_value(fact: Fact) -> bool:
     return str(fact.path[-1]).lower() == "value"
 
 
+@lru_cache(maxsize=1 << 14)  # most columns repeat their values
 def _single(field: str, header: str, fact: Fact, group: str) -> Statement:
     heading, shape = in_words(header), shape_of(fact.value)
     if shape is Shape.TEXT and is_plural(heading) and re.search(", | and ", fact.value):

@@ -82,11 +82,16 @@ def copied(fact: Fact) -> Phrase:
     return Phrase(_LOOSE.sub("", " ".join(chunks)), tokens, (None,) * len(tokens))
 
 
+def joined(parts: Sequence[Phrase]) -> Phrase:
+    texts, tokens, owners = zip(*parts, strict=True)
+    return Phrase("".join(texts), sum(tokens, ()), sum(owners, ()))
+
+
 def listed(items: Sequence[Phrase], comma: str = ", ", last: str = " and ") -> Phrase:
-    result = items[0]
+    parts = [items[0]]
     for number, item in enumerate(items[1:], 2):
-        result = result | literal(comma if number < len(items) else last) | item
-    return result
+        parts += literal(comma if number < len(items) else last), item
+    return joined(parts)
 
 
 def shape_of(value: str) -> Shape:
@@ -96,6 +101,7 @@ def shape_of(value: str) -> Shape:
     return next((shape for shape, form in _SHAPES.items() if re.fullmatch(form, lower)), Shape.TEXT)
 
 
+@lru_cache(maxsize=1 << 14)
 def is_sayable(value: str) -> bool:
     """Can the value stand in a sentence? Blanks, addresses, markup and long passages cannot."""
     too_long = len(value.split()) > _MOST_WORDS
