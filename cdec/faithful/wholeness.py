@@ -1,7 +1,7 @@
 """Finding values that a text gives only in part, and placeholders that it gives as values."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from cdec.verify.grammar import QUALIFIERS
 from cdec.verify.matching.text import Kind, MatchedText
@@ -63,7 +63,9 @@ def _needed(text: MatchedText, terms: range, entry: Entry, whole: bool) -> list[
     """Return the terms of the value that must be stated along with these."""
     value, match = entry.value, text.matches[terms[0]]
     keys = [term.key for term in value.terms]
-    if not (match and match.verbatim) or value.dates or text.keys[terms[0]] not in keys:
+    if value.dates:
+        return _qualifier(text, terms, value.terms[: value.dates[0].start])
+    if not (match and match.verbatim) or text.keys[terms[0]] not in keys:
         return []
     at = keys.index(text.keys[terms[0]])
     start, end = max(i for i in value.breaks if i <= at), min(i for i in value.breaks if i > at)
@@ -75,7 +77,12 @@ def _needed(text: MatchedText, terms: range, entry: Entry, whole: bool) -> list[
     )
     if len(item) <= _LONGEST_ITEM and (whole or (counts and _starts_with_amount(entry))):
         return [term for term in item if term.content and not _is_bound(term, entry)]
-    before = [t for t in value.terms[max(start, at - 2) : at] if t.key not in ("than", "to")][-1:]
+    return _qualifier(text, terms, value.terms[start:at])
+
+
+def _qualifier(text: MatchedText, terms: range, earlier: Sequence[Term]) -> list[Term]:
+    """Return a word such as "former" from the end of `earlier`, if the text has none like it."""
+    before = [term for term in earlier[-2:] if term.key not in ("than", "to")][-1:]
     kept = not QUALIFIERS.isdisjoint(text.keys[max(terms[0] - 4, 0) : terms[0]])
     return [term for term in before if term.key in QUALIFIERS and not kept]
 

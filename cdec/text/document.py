@@ -56,7 +56,7 @@ class Document:
         for i, (word, space) in enumerate(zip(self.words, self.visible.spaces(), strict=True)):
             closes = word in SENTENCE_ENDS or (word in _CLOSERS and not space)
             # A line that goes on in lower case has only been wrapped.
-            if (ended and not closes) or not i or ("\n" in space and not word[0].islower()):
+            if (ended and not closes) or not i or space.count("\n") > word[0].islower():
                 starts.append(i)
             ended = word in SENTENCE_ENDS or (ended and closes)
         return [range(start, end) for start, end in pairwise([*starts, len(self.words)])]

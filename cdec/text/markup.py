@@ -41,7 +41,7 @@ class Visible(NamedTuple):
 
 
 def visible(written: str) -> Visible:
-    """Remove the markup, decode the entities, and turn each break into a new line."""
+    """Remove the markup, decode the entities, and turn each break into a blank line."""
     if not _MAY_HAVE_MARKUP.search(written):
         return Visible(written, range(len(written)), range(1, len(written) + 1))
     parts: list[str] = []
@@ -78,5 +78,5 @@ def _shown(match: regex.Match[str]) -> str:
     if match["entity"]:
         return html.unescape(match[0])
     if match["line"] or (match["element"] and match["element"].lower() not in _INLINE):
-        return "\n"
+        return "\n\n"
     return " " if match["space"] else ""

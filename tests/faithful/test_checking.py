@@ -40,7 +40,7 @@ def test_a_sound_text_is_checked_and_names_its_evidence(learned):
         ("a painter", "a painter painter", "“painter” is said twice"),
         ("Port Ellen", "Ellen", "“Ellen” is only a part of birth_place"),
         ("Ada Quill", "Ada", "the whole name"),
-        ("Port Ellen.", "1966.", "“1966” is said twice"),
+        ("Port Ellen.", "1966.", "“1966”: wrong role"),
         ("is a painter", "is a a painter", "no training text has “a a”"),
         (SOUND, "Ada Quill.", "no field but the name"),
     ],
@@ -124,7 +124,9 @@ def test_a_sentence_may_not_be_said_twice():
 def test_an_amount_is_not_used_again_but_a_name_may_be(learned):
     record = Record(0, (("name", "Halo 12"), ("weight", "17.6 kg")))
     for second, refused in {"It is 17.6 kg.": True, "The Halo 12 is a product.": False}.items():
-        faults = review(learned, record, generation(f"The Halo 12 weighs 17.6 kg. {second}")).faults
+        faults = review(
+            learned, record, generation(f"The Halo 12 weighs 17.6 kg. {second}")
+        ).problems
         assert any("said twice" in fault.message for fault in faults) == refused
 
 

@@ -4,7 +4,7 @@ from cdec.faithful.checking import Checker
 from cdec.faithful.loop import FaithfulWriter, Stage
 from cdec.records import Record
 from cdec.verify.combiner import Auditor
-from cdec.verify.matching.verifier import MatchingVerifier
+from cdec.verify.matching.verifier import ONLY_VALUES, MatchingVerifier
 from cdec.writers.writer import generate
 from tests.faithful.conftest import ADA
 from tests.verify.toy import NumberVerifier
@@ -73,7 +73,7 @@ def write(learned, template, record=ADA, *others):
 def test_the_loop_repairs_what_a_second_verifier_marks(learned):
     record = Record(0, tuple((dict(ADA.fields) | {"birth_place": "Bay Seven"}).items()))
     template = "{name} (born {birth_date}) is a painter from Bay 7."
-    assert write(learned, template, record).reason is None
+    assert write(learned, template, record).reason == ONLY_VALUES
     result = write(learned, template, record, NumberVerifier())
     assert (result.text, result.status) == ("Ada Quill (born 3 July 1966) is a painter.", "checked")
     assert result.reason.startswith("shortened: “7”: no field holds this number")

@@ -10,7 +10,12 @@ from tests.faithful.conftest import ADA
 def pairs(learned, *texts, record=ADA):
     counts = Counter()
     return list(
-        repaired_pairs(learned, learned.auditor(), [replace(record, references=texts)], counts)
+        repaired_pairs(
+            learned,
+            learned.faithful_auditor("learned"),
+            [replace(record, references=texts)],
+            counts,
+        )
     ), +counts
 
 

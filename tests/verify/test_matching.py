@@ -37,7 +37,7 @@ def test_other_wordings_of_a_value_are_supported(fields, text):
         (PUB, "The Heron is rated [[5]] out of 5."),
         (PUB, "The Heron is a [[family friendly]] pub."),
         (KETTLE, "The Fjord 2 is not [[cordless]]."),
-        ({"name": "Bo", "safety": "not for infants"}, "Bo is for [[infants]]."),
+        ({"name": "Bo", "safety": "not for infants"}, "Bo is [[for infants]]."),
         ({"name": "Bo", "specs": [{"name": "GPS", "value": "No"}]}, "Bo has [[GPS]]."),
         ({"name": "Bo", "extras": {"heated": False}}, "Bo is [[heated]]."),
         ({"名前": "森", "出身": "京都"}, "森は[[東]]都の出身。"),

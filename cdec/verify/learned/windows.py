@@ -23,7 +23,7 @@ _LONGEST_WORD = 40  # characters shown of one
 
 
 class Sizes(NamedTuple):
-    words: int = 48  # sentences share a window while they have no more than this in all
+    words: int = 72  # sentences share a window while they have no more than this in all
     fact_tokens: int = 192
 
 

@@ -21,6 +21,9 @@ def match(record: Record, document: Document) -> MatchedText:
     match_places(text)
     for i in filter(text.is_open, range(len(text.terms))):
         text.matches[i] = _remaining(text, i)
+    for i, term in enumerate(text.terms):
+        if term.month and text.matches[i] is None and text.is_name(i):  # "May" is no verb here
+            text.matches[i] = Match(Kind.NEW_NAME)
     for run in runs:
         check_edges(text, run)
     check_polarity(text, runs)

@@ -118,9 +118,9 @@ class CooccurrenceModel:
     @cached_property
     def _usual(self) -> set[str]:
         least = max(_FEWEST, _COMMON * self.records)
-        return {
-            word for word, uses in self._words.items() if uses >= least and self._is_plain(word)
-        }
+        common = {w for w, uses in self._words.items() if uses >= least and self._is_plain(w)}
+        of_values = (words for (_, value), words in self._implied.items() if value)
+        return common.difference(*of_values) | set(filter(self._is_everywhere, common))
 
     def verify(self, pairs: Sequence[Pair]) -> list[Assessment]:
         """Back the unknown words that go with the record, and mark values that are out of place."""

@@ -45,7 +45,7 @@ def make_examples(
     seed: int,
     processes: int = 1,
 ) -> list[Example]:
-    """Cut into windows of many sizes the `given` texts, and `made` new ones from the sources."""
+    """Cut into windows the `given` texts, and `made` new ones from the sources."""
     counts = [len(range(i, made, _CHUNKS)) for i in range(_CHUNKS)]
     arguments = (
         counts,
@@ -63,8 +63,7 @@ def _examples(
     sources: Sources, maker: WindowMaker, made: int, given: Sequence[LabelledText], seed: str
 ) -> list[Example]:
     random = Random(seed)
-    return [
-        example
-        for text in (*given, *sources.made_texts(made, random))
-        for example in examples_of(text, maker, Sizes(*map(random.choice, (_WORDS, _FACT_TOKENS))))
-    ]
+    examples = [example for text in given for example in examples_of(text, maker, Sizes())]
+    for text in sources.made_texts(made, random):
+        examples += examples_of(text, maker, Sizes(*map(random.choice, (_WORDS, _FACT_TOKENS))))
+    return examples

@@ -19,8 +19,8 @@ class Bound(Enum):
 
 
 _BOUND_WORDS = {
-    Bound.BELOW: "<,≤,<=,less than,fewer than,lower than,under,inside,below,up to,at most,no more than,"
-    "not more than,max,maximum of,within,"
+    Bound.BELOW: "<,≤,<=,less than,fewer than,lower than,under,inside,below,up to,at most,"
+    "no more than,not more than,max,maximum of,within,"
     "as much as,as high as,as many as,as long as",
     Bound.ABOVE: ">,≥,>=,more than,greater than,higher than,over,above,from,at least,no less than,"
     "min,minimum of,starting at,starts at,start at,in excess of,as little as,as low as",

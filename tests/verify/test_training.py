@@ -1,0 +1,152 @@
+"""Building, adapting and loading a verifier, on a tiny base with random weights."""
+
+import json
+import shutil
+from random import Random
+
+import pytest
+import torch
+import transformers
+from tokenizers import Tokenizer, models, pre_tokenizers, processors
+
+from cdec.verify import loading
+from cdec.verify.learned import folder as folders
+from cdec.verify.learned.network import Label
+from cdec.verify.training.counterfactuals import make_text
+from cdec.verify.training.entries import read_corpus
+from cdec.verify.training.mixture import own_entries
+
+WORDS = ["[PAD]", "[CLS]", "[SEP]", "[UNK]", "Orb", "is", "red", "glossy", "name", "colour", "."]
+
+
+@pytest.fixture(scope="module")
+def base(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("base")
+    torch.manual_seed(0)
+    config = transformers.DebertaV2Config(
+        vocab_size=len(WORDS), hidden_size=16, num_hidden_layers=2, num_attention_heads=2,
+        intermediate_size=16, relative_attention=True, position_buckets=8, share_att_key=True,
+        max_position_embeddings=64, norm_rel_ebd="layer_norm", pos_att_type=["p2c", "c2p"],
+        position_biased_input=False, initializer_range=0.3, pooler_hidden_size=16,
+    )  # fmt: skip
+    transformers.DebertaV2ForSequenceClassification(config).save_pretrained(folder)
+    tokenizer = Tokenizer(models.WordLevel({w: i for i, w in enumerate(WORDS)}, "[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 1))
+    tokenizer.save(str(folder / "tokenizer.json"))
+    return folder
+
+
+@pytest.fixture
+def verifier(base, tmp_path):
+    own = shutil.copytree(base, tmp_path / "base")
+    folders.save_model(folders.new_model(folders.Design(str(own), 1, 4)), tmp_path / "verifier")
+    return tmp_path / "verifier"
+
+
+@pytest.fixture
+def table(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("name,colour,text\nOrb,red,Orb is glossy.\nOrb,red,Orb is red.\n")
+    return path
+
+
+@pytest.mark.parametrize("length", [1, 5, 90])
+def test_the_encoder_computes_what_transformers_does(base, length):
+    ids = torch.randint(len(WORDS), (2, length), generator=torch.Generator().manual_seed(0))
+    expected = transformers.AutoModel.from_pretrained(base)(ids).last_hidden_state
+    encoder = folders.new_model(folders.Design(str(base), 1, 4)).network.encoder
+    nothing = torch.zeros(2, 1, 1, length)
+    for _ in ("with adapters", "with them folded in"):
+        torch.testing.assert_close(encoder(ids, 0, nothing, [nothing]), expected, atol=1e-4, rtol=0)
+        encoder.fix()
+
+
+def test_a_built_verifier_learns_a_users_labels(cli, base, table, tmp_path):
+    flags = "--pretrained", base, "--freeze-layers", 1, "--rank", 4, "--texts", 20
+    cli("verifier", "build", *flags, "--destdir", tmp_path / "built")
+    row = {"table": {"name": "Orb", "colour": "red"}}
+    rows = [
+        row | {"text": "Orb is glossy.", "spans": [{"char_start": 7, "char_end": 13}]},
+        row | {"text": "Orb is red.", "spans": []},
+    ]
+    (tmp_path / "labels.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    flags = "--verifier", tmp_path / "built", "--labelled", tmp_path / "labels.jsonl"
+    flags += "--passes", 150, "--lr", 0.02, "--max-tokens", 400
+    cli("verifier", "adapt", *flags, "--destdir", tmp_path / "own")
+    out = cli("audit", "--input", table, "--verifier", tmp_path / "own").out
+    assert "Orb is [[glossy]]." in out
+    assert "\tOrb is red.\n" in out
+    cli("verifier", "adapt", *flags, "--destdir", tmp_path / "own", fails="already exists")
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("{", "line 1: holds no record"),
+        ('{"table": {"a": 1}, "text": "x"}', "line 1: lacks a text or its spans"),
+        ('{"table": {"a": 1}, "text": "x", "spans": [{"start": 0, "end": 9}]}', "not within"),
+        ("", "has no texts"),
+    ],
+)
+def test_bad_labels_are_refused_with_their_line(cli, tmp_path, line, message):
+    (tmp_path / "labels.jsonl").write_text(line)
+    flags = "--labelled", tmp_path / "labels.jsonl", "--destdir", tmp_path / "own"
+    cli("verifier", "adapt", *flags, fails=message)
+
+
+def test_a_changed_base_or_a_damaged_adapter_is_refused(cli, verifier, table, tmp_path):
+    flags = "audit", "--input", table, "--verifier", verifier
+    with (tmp_path / "base" / "model.safetensors").open("ab") as weights:
+        weights.write(b"\0")
+    cli(*flags, fails="model.safetensors: is not the file that the verifier was trained on")
+    (verifier / "adapter.safetensors").write_bytes(b"cut")
+    cli(*flags, fails="is damaged")
+    cli("audit", "--input", table, "--verifier", "nope", fails="nope: is no verifier")
+
+
+def test_only_the_default_falls_back_to_matching(cli, verifier, table, tmp_path, monkeypatch):
+    def offline(*_, **__):
+        raise OSError("no network")
+
+    shutil.rmtree(tmp_path / "base")
+    monkeypatch.setattr(folders, "snapshot_download", offline)
+    monkeypatch.setattr(folders, "SHIPPED", verifier)
+    for name in (verifier, loading.LEARNED):
+        cli(
+            "audit", "--input", table, "--verifier", name, fails="cannot be downloaded (no network)"
+        )
+    result = cli("audit", "--input", table, "--output-format", "jsonl")
+    assert "warning:" in result.err
+    for line in map(json.loads, result.out.splitlines()):
+        assert line["evidence"] == ["matching"]
+        assert "base model is missing" in line["reason"]
+
+
+def test_a_made_texts_labels_follow_its_record(tmp_path):
+    (tmp_path / "a.txt").write_text(
+        "# lamp\nname = Orb\nshade = crimson | navy\n- Orb [glows *crimson*@shade]{ at night}.\n"
+    )
+    (entry,), random, seen = read_corpus(tmp_path / "a.txt"), Random(0), set()
+    for _ in range(200):
+        record, text, spans = make_text(entry, entry.fields, random)
+        labels = {text[s.start : s.end]: s.answers for s in spans}
+        value = record.fields[-1][1] if len(record.fields) > 1 else None
+        wanted = {"crimson": Label.VALUE, "navy": Label.CONTRADICTED, None: Label.NOT_IN_RECORD}
+        assert labels["crimson"] == {wanted[value]}
+        assert labels.get("at night", {Label.NOT_IN_RECORD}) == {Label.NOT_IN_RECORD}
+        seen.add(value)
+    assert len(seen) == 3
+
+
+def test_the_corpus_shares_no_wording_with_the_twins(corpora):
+    def five_grams(text):
+        words = text.lower().replace(".", " ").replace(",", " ").split()
+        return {tuple(words[i : i + 5]) for i in range(len(words) - 4)}
+
+    twins = (corpora.parent / "cases" / "claims.jsonl").read_text(encoding="utf-8").splitlines()
+    theirs = [json.loads(line)[side] for line in twins for side in ("true", "false")]
+    texts = [text for entry in own_entries() for text in entry.texts]
+    ours = " ".join("".join(w.options[0] for p in text for w in p.words) for text in texts)
+    assert len(texts) > 6000
+    assert not five_grams(ours) & set().union(*map(five_grams, theirs))
