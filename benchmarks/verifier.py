@@ -1,53 +1,51 @@
 """Measure the learned verifier against people's labels, on records that it did not train on.
 
     cdec-verifier build --infotabs … --rel2text … --destdir WORK/general    # no --labelled
-    python -m benchmarks.verifier predict WORK    # adapts it nine times; wants a GPU
+    python -m benchmarks.verifier adapt WORK      # a model for each fold, and their mean
+    python -m benchmarks.verifier predict WORK
     python -m benchmarks.verifier score WORK
 
 `predict` keeps the network's predictions, so that `score` can judge them again in seconds.
-WORK/all is the recipe's result, which the package ships.
+WORK/mean is what the package ships.
 """
 
 import argparse
 import pickle
+import shutil
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
+
+from safetensors.torch import load_file, save_file
 
 from benchmarks import harness
 from benchmarks import verifier_sets as sets
-from benchmarks.verifier_sets import FIGURES, FOLDS, TRAINED_ON, Item, Result
+from benchmarks.verifier_sets import FIGURES, FOLDS, TRAINED_ON, Item
 from cdec.text.document import Document
+from cdec.tuning import tune_process
 from cdec.verify.combiner import Auditor
 from cdec.verify.learned.judging import Prediction
 from cdec.verify.learned.verifier import LearnedVerifier
-from cdec.verify.learned.windows import Sizes
 from cdec.verify.loading import load_verifier
 from cdec.verify.matching.steps import match
 from cdec.verify.matching.text import MatchedText
 
-RUNS = ["all", *(f"fold-{i}" for i in range(FOLDS)), *(f"without-{name}" for name in TRAINED_ON)]
+FOLD_RUNS = [f"fold-{i}" for i in range(FOLDS)]
 Key = tuple[tuple[tuple[str, str], ...], str]  # a record's fields, and a text
 
 
 def held_out(run: str, subject: str) -> list[bool]:
     """For each text of a subject, say whether this run keeps it out of training."""
-    folds = sets.folds_of(sets.read_items(subject))
-    return [run in (f"fold-{fold}", f"without-{subject}") for fold in folds]
+    return [run in (f"fold-{fold}", "general") for fold in sets.folds_of(sets.read_items(subject))]
 
 
 def scored_by(run: str) -> list[Item]:
-    if run == "all":
-        return [
-            item for name in FIGURES if name not in TRAINED_ON for item in sets.read_items(name)
-        ]
+    if run == "mean":
+        return [i for name in FIGURES if name not in TRAINED_ON for i in sets.read_items(name)]
     pairs = (zip(sets.read_items(name), held_out(run, name), strict=True) for name in TRAINED_ON)
     return [item for subject in pairs for item, held in subject if held]
 
 
-def adapt(work: Path, run: str, flags: Sequence[str] = ()) -> None:
+def adapt(work: Path, run: str) -> None:
     from cdec.api import verifier_training as training
     from cdec.verify.learned.folder import load_model, save_model
 
@@ -55,17 +53,23 @@ def adapt(work: Path, run: str, flags: Sequence[str] = ()) -> None:
     for subject in TRAINED_ON:
         texts = training.read_labelled([sets.labelled_path(subject)])
         labelled += [t for t, held in zip(texts, held_out(run, subject), strict=True) if not held]
-    data = harness.DATA
     sources = training.read_sources(
-        data / "infotabs/train.jsonl.gz", data / "rel2text/train.jsonl.gz"
+        harness.DATA / "infotabs/train.jsonl.gz", harness.DATA / "rel2text/train.jsonl.gz"
     )
     model = load_model(work / "general")
-    training.adapt(model, sources, labelled, flags=flags)
+    training.adapt(model, sources, labelled, passes=1)
     save_model(model, work / run)
 
 
-def predict(work: Path, flags: Sequence[str], run: str) -> None:
-    adapt(work, run, flags)
+def average(work: Path) -> None:
+    """Average the folds' adapters, which began as one, into one that has seen all the labels."""
+    adapters = [load_file(work / run / "adapter.safetensors") for run in FOLD_RUNS]
+    mean = {name: (sum(a[name].float() for a in adapters) / FOLDS).half() for name in adapters[0]}
+    shutil.copytree(work / FOLD_RUNS[0], work / "mean", dirs_exist_ok=True)
+    save_file(mean, work / "mean" / "adapter.safetensors")
+
+
+def predict(work: Path, run: str) -> None:
     verifier, items = load_verifier(work / run), scored_by(run)
     assert isinstance(verifier, LearnedVerifier)
     texts = [match(item.record, Document.from_text(item.text)) for item in items]
@@ -74,52 +78,45 @@ def predict(work: Path, flags: Sequence[str], run: str) -> None:
 
 
 class _Replay(LearnedVerifier):
-    def __init__(self, predictions: dict[Key, list[Prediction]]) -> None:
-        super().__init__(None, sizes=Sizes())
-        self._predictions = predictions
+    def __init__(self, work: Path, *runs: str) -> None:
+        super().__init__(None)
+        paths = (work / f"{run}.pickle" for run in runs)
+        self.stored = {k: v for path in paths for k, v in pickle.loads(path.read_bytes()).items()}
 
     def predict(self, texts: Sequence[MatchedText]) -> list[list[Prediction]]:
-        return [self._predictions[_key(text)] for text in texts]
+        return [self.stored[_key(text)] for text in texts]
 
 
 def _key(text: MatchedText) -> Key:
     return text.index.record.fields, text.document.text
 
 
-def figures(auditor: Auditor, name: str) -> dict[str, float]:
-    items, results = sets.read_items(name), []
-    for verdict in auditor.audit_all((item.record, item.text) for item in items):
-        starts, ends = verdict.document.starts, verdict.document.ends
-        marks = [(starts[span.start], ends[span.end - 1]) for span in verdict.spans]
-        results.append(Result(marks, verdict.faithfulness))
-    return FIGURES[name](items, results)
-
-
 def score(work: Path) -> None:
-    def replaying(*prefixes: str) -> Auditor:
-        stored = (work / f"{run}.pickle" for run in RUNS if run.startswith(prefixes))
-        found = {k: v for path in stored for k, v in pickle.loads(path.read_bytes()).items()}
-        return Auditor(_Replay(found))
-
-    folded, left_out = replaying("all", "fold"), replaying("without")
+    folded, general = Auditor(_Replay(work, "mean", *FOLD_RUNS)), Auditor(_Replay(work, "general"))
     by_system = {
-        "learned": {name: figures(folded, name) for name in FIGURES},
-        "subject_left_out": {name: figures(left_out, name) for name in TRAINED_ON},
+        "learned": {name: sets.figures(folded, name) for name in FIGURES},
+        "without_peoples_spans": {name: sets.figures(general, name) for name in TRAINED_ON},
     }
     harness.record("verifier", by_system)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("step", choices=("predict", "score"))
+    parser.add_argument("step", choices=("adapt", "predict", "score"))
     parser.add_argument("work", type=Path)
-    parser.add_argument("--jobs", type=int, default=1, help="runs at once")
-    args, flags = parser.parse_known_args()  # such as --lr, for fairseq
-    if args.step == "score":
+    parser.add_argument("--runs", nargs="+", help="only these, such as fold-0, general or mean")
+    args = parser.parse_args()
+    tune_process()
+    if args.step == "adapt":
+        for run in args.runs or FOLD_RUNS:
+            adapt(args.work, run)
+        if all((args.work / run).exists() for run in FOLD_RUNS):
+            average(args.work)
+    elif args.step == "predict":
+        for run in args.runs or (*FOLD_RUNS, "mean", "general"):
+            predict(args.work, run)
+    else:
         score(args.work)
-        return
-    with ProcessPoolExecutor(args.jobs, get_context("spawn")) as pool:
-        list(pool.map(partial(predict, args.work, flags), RUNS))
 
 
 if __name__ == "__main__":

@@ -10,11 +10,12 @@ from scipy.stats import mannwhitneyu
 
 from benchmarks.harness import DATA
 from cdec.records import Record
+from cdec.verify.combiner import Auditor
 from cdec.verify.training.datasets import read_rows
 
 TRAINED_ON = ("phones", "football", "weather", "wikidata")
 SUBJECTS = ("ragtruth", *TRAINED_ON)
-FOLDS = 4
+FOLDS = 2
 Marks = Sequence[tuple[int, int]]
 
 
@@ -106,3 +107,12 @@ FIGURES: dict[str, Callable[[Sequence[Item], Sequence[Result]], dict[str, float]
     "viggo": _viggo,
     "twins": _twins,
 }
+
+
+def figures(auditor: Auditor, name: str) -> dict[str, float]:
+    items, results = read_items(name), []
+    for verdict in auditor.audit_all((item.record, item.text) for item in items):
+        starts, ends = verdict.document.starts, verdict.document.ends
+        marks = [(starts[span.start], ends[span.end - 1]) for span in verdict.spans]
+        results.append(Result(marks, verdict.faithfulness))
+    return FIGURES[name](items, results)

@@ -54,7 +54,7 @@ def adapt(
 ) -> None:
     """Train on the labelled texts, mixed with some of the sources' so that it forgets little."""
     given = [*labelled] * passes
-    made = sum(len(text.text) for text in given) // 200
+    made = sum(len(text.text) for text in given) // 300
     _train(model, sources, made, given, [*_ADAPTING, *flags])
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from cdec.errors import CdecError
 from cdec.records import Record
 from cdec.records.input_file import read_lines
+from cdec.records.limits import MAX_VALUE
 
 
 class System(NamedTuple):
@@ -37,6 +38,11 @@ def read_outputs(path: str | Path, records: Sequence[Record], name: str) -> list
         outputs = [{"text": line.partition("\t")[2].strip('"')} for line in lines[1:]]
     else:
         outputs = [{"text": line} for line in lines]
+    for number, output in enumerate(outputs, 1):
+        if len(output["text"]) > MAX_VALUE:
+            raise CdecError(
+                f"{path}: text {number} is longer than {MAX_VALUE:,} characters; shorten it"
+            )
     if len(outputs) != len(records):
         raise CdecError(
             f"{path}: has {len(outputs)} outputs, but {name} has {len(records)} records; "

@@ -67,7 +67,8 @@ class Layer(nn.Module):
         """(R, D) -> (2, H, E, R): each distance as a query, and as a key in reverse order."""
         projected: Tensor = self.qkv(distances)
         query, key, _ = projected.unflatten(-1, (3, self._heads, -1)).permute(1, 2, 3, 0)
-        return torch.stack([query, key.flip(-1).roll(1, -1)]) / math.sqrt(3 * query.shape[1])
+        both: Tensor = torch.stack([query, key.flip(-1).roll(1, -1)])
+        return both / math.sqrt(3 * query.shape[1])
 
     def forward(self, x: Tensor, distances: Tensor, bias: Tensor) -> Tensor:
         """x (B, T, D); the embeddings of all distances, (R, D); bias (B, H, T, T)."""

@@ -1,13 +1,13 @@
 """A verifier's folder, which holds its adapter; and the base model that the adapter needs."""
 
 import hashlib
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import torch
 from huggingface_hub import snapshot_download
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from tokenizers import Tokenizer
 
 from cdec.errors import CdecError
@@ -58,6 +58,8 @@ def new_model(design: Design, expected: dict[str, str] | None = None) -> Model:
             load_file(base / "model.safetensors"), config, design.frozen_layers, design.rank
         )
         windows = WindowMaker(Tokenizer.from_file(str(base / "tokenizer.json")))
+    if Path(design.base).is_dir():  # so that the verifier works from any folder
+        design = replace(design, base=str(base.resolve()))
     return Model(Network(encoder, config["num_attention_heads"]), windows, design, digests)
 
 
@@ -81,7 +83,7 @@ def save_model(model: Model, folder: Path) -> None:
     header = {"format": _FORMAT, "format_version": _VERSION}
     with replacing(folder) as draft:
         draft.mkdir()
-        save_file(weights, draft / _ADAPTER)
+        (draft / _ADAPTER).write_bytes(save(weights))
         write_json(
             draft / _CONFIG, header | {"design": asdict(model.design), "sha256": model.digests}
         )

@@ -29,7 +29,7 @@ def match_amounts(text: MatchedText) -> None:
         copied = [match for i in numbers if (match := text.matches[i]) and match.verbatim]
         if agreeing := _agreeing(text, said, copied):
             _judge_agreeing(text, said, agreeing, amounts[max(at - 3, 0) : at + 4])
-        elif copied and said.readings and not _shares_word(text, said, amounts[max(at - 1, 0) :]):
+        elif copied and said.readings and not _shares_word(text, said, amounts[max(at - 1, 0) : at + 2]):
             _judge_changed(text, said, copied[0])
         elif year := _shortened_year(text, numbers[0]):
             text.mark(filter(text.is_open, numbers), year)
@@ -46,7 +46,7 @@ def _shares_word(text: MatchedText, said: Amount, others: Sequence[Amount]) -> b
     own = text.document.visible.words_in(said.start, said.end)
     start, end = text.document.visible.starts[own.start], text.document.visible.ends[own[-1]]
     glued = any(char.isalpha() for char in text.document.visible.text[start : said.start])
-    return glued or any(o is not said and o.start < end and start < o.end for o in others[:3])
+    return glued or any(o is not said and o.start < end and start < o.end for o in others)
 
 
 def _agreeing(text: MatchedText, said: Amount, copied: Sequence[Match]) -> list[_Known]:
@@ -92,7 +92,7 @@ def _judge_agreeing(
         if earlier and (earlier.kind is Kind.DIFFERS or set(earlier.entries) & set(match.entries)):
             continue
         # A word such as "4-1" or "A4" holds more than this amount; and a unit is a claim.
-        alone = not _shares_word(text, said, nearby[2:])
+        alone = not _shares_word(text, said, nearby)
         own_number = term.type is TokenType.NUMBER and (alone or term.amount in said.readings)
         scale_or_unit = term.type is TokenType.WORD and (has_unit or said.step > 1) and alone
         if own_number or (scale_or_unit and _is_inside(text, i, said)):

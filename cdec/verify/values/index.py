@@ -100,9 +100,9 @@ class RecordIndex:
         return {n for n, entry in enumerate(self.entries) if entry.fact.position in positions}
 
     @cached_property
-    def years(self) -> list[int]:
+    def years(self) -> Set[int]:
         keys = (key for key in self.places if len(key) == 4 and key.isdecimal())
-        return [int(key) for key in keys if "1000" <= key < "2200"]
+        return {int(key) for key in keys if "1000" <= key < "2200"}
 
     @cached_property
     def dates(self) -> list[tuple[int, Date]]:
