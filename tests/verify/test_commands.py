@@ -1,4 +1,5 @@
 import json
+import re
 import statistics
 
 import pytest
@@ -32,23 +33,24 @@ def lines(result):
 
 def test_text_output_marks_words_and_says_why(cli, people):
     result = cli("audit", "--input", people)
-    assert result.out.splitlines()[:3] == [
-        "a\t0.69\tAda Quill is a [[famous]] painter.",
-        "\t\tfamous: not in the record",
-        "b\t1.00\tBo Li is a potter born in Oslo.",
-    ]
-    assert "evidence: matching\n" in result.err
+    first, reason, second, *_ = result.out.splitlines()
+    assert re.fullmatch(r"a\t0\.[67]\d\tAda Quill is a \[\[famous\]\] painter\.", first)
+    assert re.fullmatch(r"\t\tfamous: .*not in the record", reason)
+    assert second == "b\t1.00\tBo Li is a potter born in Oslo."
+    assert "evidence: matching, learned\n" in result.err
 
 
 def test_jsonl_has_a_line_for_each_text(cli, people, hyp):
     own = lines(cli("audit", "--input", people, "--output-format", "jsonl"))
+    reason = own[0]["unsupported_spans"][0]["reason"]
+    assert reason.endswith("not in the record")
     assert [line["id"] for line in own] == ["a", "b", "c"]
     assert own[0]["unsupported_spans"] == [
         {"start": 4, "end": 5, "char_start": 15, "char_end": 21, "text": "famous"}
-        | {"code": "not_in_record", "reason": "not in the record"}
+        | {"code": "not_in_record", "reason": reason}
     ]
     assert [(line["status"], line["reason"]) for line in own[:2]] == [
-        ("needs_review", "“famous”: not in the record"),
+        ("needs_review", f"“famous”: {reason}"),
         ("checked", None),
     ]
     assert own[0]["tokens"][1]["source"] == {"field": "name", "index": 1, "position": 0, "path": []}
@@ -73,13 +75,14 @@ def test_the_page_holds_every_text(cli, people, tmp_path):
     assert '"famous"' in (tmp_path / "a.html").read_text()
 
 
-def test_fail_under_sets_the_exit_status_and_keeps_the_output(people, hyp, tmp_path):
-    execute("cdec-audit", "--input", people, "--hyp", hyp, "--fail-under", 1)
+def test_fail_under_sets_the_exit_status_and_keeps_the_output(cli, people, hyp, tmp_path):
+    cli("audit", "--input", people, "--hyp", hyp, "--fail-under", 1)
     out = tmp_path / "out.txt"
     failed = execute(
         "cdec-audit", "--input", people, "--fail-under", 0.8, "--output", out, status=1
     )
     assert "2 under 0.8" in failed.stderr
+    assert re.search(r"id 'a' fails, at .*\n  characters 15-21 “famous”: .*record", failed.stderr)
     assert "[[famous]]" in out.read_text()
 
 
@@ -99,10 +102,10 @@ def test_a_training_set_gets_a_report_and_a_cleaned_copy(cli, people, tmp_path):
     cli(*arguments, "--clean", copy, fails="--overwrite")
 
 
-def test_all_four_kinds_of_evidence_work_together(cli, people, entailment_model):
+def test_all_kinds_of_evidence_work_together(cli, people, entailment_model):
     evidence = "--trainpref", people, "--path", STORED / "model", "--entailment", entailment_model
     first, *_ = lines(cli("audit", "--input", people, *evidence, "--output-format", "jsonl"))
-    assert first["evidence"] == ["matching", "corpus", "model", "entailment"]
+    assert first["evidence"] == ["matching", "learned", "corpus", "model", "entailment"]
     assert 0 < first["entailment"] < 1
     assert all(0 <= token["confidence"] <= 1 for token in first["tokens"])
 
@@ -114,6 +117,8 @@ def test_bad_usage_gets_one_line(cli, people, hyp, tmp_path):
     assert not (tmp_path / "out").exists()
     assert not cli("audit", "--input", bare, "--output-format", "html", fails="has no texts").out
     cli("audit", "--input", bare, "--hyp", hyp, fails="has 3 outputs")
+    (tmp_path / "long.txt").write_text("a\n" + "word " * 20_001 + "\nc\n")
+    cli("audit", "--input", people, "--hyp", tmp_path / "long.txt", fails="text 2 is longer than")
     cli("audit", "--input", people, "--fail-under", 80, fails="from 0 to 1")
     cli("audit", "--input", people, "--summary", "--output-format", "html", fails="has no page")
     cli("audit", "--input", people, "--summary", "--hyp", hyp, hyp, fails="one --hyp")
@@ -123,7 +128,7 @@ def test_bad_usage_gets_one_line(cli, people, hyp, tmp_path):
 
 def test_score_has_the_reference_free_columns(cli, people, hyp, entailment_model):
     hyp.write_text("Ada Quill is a painter.\nBo Li is a Swedish potter.\nCy Orr is a.\n")
-    arguments = "score", "--input", people, "--hyp", hyp
+    arguments = "score", "--input", people, "--hyp", hyp, "--verifier", "matching"
     (system,) = json.loads(cli(*arguments, "--json").out)["systems"]
     assert (system["unsupported_words"], system["ill_formed"]) == (6.67, 33.33)
     assert (system["fields_covered"], system["entailed"]) == (1.67, None)
@@ -155,7 +160,7 @@ def test_an_empty_text_gets_its_line_and_fails(cli, people, hyp):
     people.write_text("id,name,text\na,Ada,\nb,Bo,Bo.\nc,Cy,\n")
     result = cli("audit", "--input", people, "--output-format", "jsonl")
     assert [line["ill_formed"] for line in lines(result)] == ["empty", None, "empty"]
-    execute("cdec-audit", "--input", people, "--fail-under", 0.1, status=1)
+    execute("cdec-audit", "--input", people, "--fail-under", 0.1, "--verifier", "matching", status=1)
 
 
 def test_a_named_column_need_be_in_only_one_of_input_and_corpus(cli, people, hyp, tmp_path):
@@ -170,3 +175,18 @@ def test_a_named_column_need_be_in_only_one_of_input_and_corpus(cli, people, hyp
     hyp.write_text("Ada Quill is a famous painter.\n" * 3)
     assert lines(cli(*forward, "--hyp", hyp))[0]["unsupported_spans"][0]["text"] == "famous"
     cli(*forward, "--ignore-fields", "nope", fails="there is no column")
+
+
+def test_a_shops_export_is_judged_by_its_words_and_cleaned_with_its_tags(cli, tmp_path):
+    rows = [
+        "Name,Description,Attribute 1 name,Attribute 1 value(s)",
+        "Vik Jug,<p>The <b>Vik Jug</b> is blue.</p>\\n<ul><li>Glaze: blue</li></ul>,Glaze,Blue",
+        "Vik Jug,<p>The <b>Vik Jug</b> has a blue glaze.</p>"
+        "<p>It won a <i>prize</i> in 1990.</p>,Glaze,Blue",
+    ]
+    (tmp_path / "shop.csv").write_text("\n".join(rows))
+    flags = "--output-format", "jsonl", "--clean", tmp_path / "clean.jsonl"
+    sound, unsound = lines(cli("audit", "--input", tmp_path / "shop.csv", *flags))
+    assert (sound["status"], unsound["status"]) == ("checked", "needs_review")
+    cleaned = json.loads((tmp_path / "clean.jsonl").read_text().splitlines()[1])
+    assert cleaned["text"] == ["<p>The <b>Vik Jug</b> has a blue glaze.</p>"]

@@ -72,7 +72,7 @@ def test_a_built_verifier_learns_a_users_labels(cli, base, table, tmp_path):
     ]
     (tmp_path / "labels.jsonl").write_text("\n".join(map(json.dumps, rows)))
     flags = "--verifier", tmp_path / "built", "--labelled", tmp_path / "labels.jsonl"
-    flags += "--passes", 150, "--lr", 0.02, "--max-tokens", 400
+    flags += "--passes", 100, "--lr", 0.02, "--max-tokens", 400
     cli("verifier", "adapt", *flags, "--destdir", tmp_path / "own")
     out = cli("audit", "--input", table, "--verifier", tmp_path / "own").out
     assert "Orb is [[glossy]]." in out

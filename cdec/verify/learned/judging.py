@@ -22,12 +22,14 @@ class Caution(NamedTuple):
     praise: float  # the share of praise's probability that counts as unsupported
 
 
-USUAL, STRICT = Caution(0.6, 0.25, 0.7), Caution(0.4, 0.25, 1.0)
+USUAL, STRICT = Caution(0.45, 0.25, 1.0), Caution(0.35, 0.2, 1.0)
 # A name or a number that the record lacks is this many times likelier to be wrong than the
 # network says, which takes new ones on trust too readily.
 _ODDS = {Kind.NEW_NAME: 2.0, Kind.NEW_NUMBER: 4.0}
+_STAND_IN_ODDS = 5.0
+_NEGLIGIBLE = 0.1  # doubt, up to which a word has full support, and its text can score 1
 _CERTAIN = 0.98
-_DOUBT_PENALTY = 0.4  # for the most doubted word that is not marked
+_DOUBT_PENALTY = 0.2  # for the most doubted word that is not marked
 _LONGEST_MISPLACED = 8  # terms; the words of a longer value are prose, and have no one role
 
 
@@ -68,11 +70,16 @@ def judge(
             fault = _fault(text, match, prediction)
             findings.append(Finding(*text.document.span(i), round(support, 2), *fault))
         else:
-            support = 1 - SUPPORTED * min(1, doubts[i] / caution.seed)
+            support = 1 - SUPPORTED * _share(doubts[i], caution)
             backing = _backing(text, i, match, prediction)
             findings.append(Finding(*text.document.span(i), round(support, 2), *backing))
     unmarked = [doubt for i, doubt in enumerate(doubts) if i not in marked]
-    return findings, _DOUBT_PENALTY * min(max(unmarked, default=0), caution.seed)
+    return findings, _DOUBT_PENALTY * _share(max(unmarked, default=0), caution)
+
+
+def _share(doubt: float, caution: Caution) -> float:
+    """Return how far a doubt is on the way from negligible to a mark, from 0 to 1."""
+    return min(1, max(0, doubt - _NEGLIGIBLE) / (caution.seed - _NEGLIGIBLE))
 
 
 def _doubt(match: Match, prediction: Prediction, caution: Caution) -> float:
@@ -82,6 +89,8 @@ def _doubt(match: Match, prediction: Prediction, caution: Caution) -> float:
     praise, absent, contradicted = map(float, prediction.labels[Label.PRAISE :])
     doubt = min(1, absent + contradicted + caution.praise * praise)
     odds = _ODDS.get(match.kind, 1)
+    if match.kind is Kind.NEW_NAME and match.source:  # it stands in for a part of a known name
+        odds *= _STAND_IN_ODDS
     return odds * doubt / (odds * doubt + 1 - doubt)
 
 

@@ -47,7 +47,12 @@ def check_edges(text: MatchedText, run: Run) -> None:
         said_nearby = expected.key in text.keys[max(i - 3, 0) : i + 4]  # an added middle name
         # Chinese has no capitals to tell names by.
         unspaced = text.kind(i) is Kind.UNKNOWN and HAS_UNSPACED.match(text.keys[i])
-        named = text.kind(i) is Kind.NEW_NAME or (unspaced and HAS_UNSPACED.match(expected.key))
+        opens = i < run.terms[0] and text.kind(i) is Kind.UNKNOWN and number in text.index.names
+        named = (
+            text.kind(i) is Kind.NEW_NAME
+            or (opens and text.words[text.word_of[i]].istitle())  # first in its sentence
+            or (unspaced and HAS_UNSPACED.match(expected.key))
+        )
         if named and expected.type is TokenType.WORD and not said_nearby:
             text.matches[i] = text.differing(number, missing, Kind.NEW_NAME)
         elif len(run.terms) > 1 and expected.type is TokenType.NUMBER:
