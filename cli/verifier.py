@@ -47,6 +47,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         )
         add("--lr", help="the peak learning rate")
         add("--max-tokens", help="in a batch")
+        add("--max-update", help="stop early, after this many")
         add("--cpu", action="store_true", help="use no GPU")
     add = build.add_argument
     add("--infotabs", type=Path, metavar="FILE", help="InfoTabS's training set, as JSON Lines")
@@ -94,5 +95,5 @@ def _build(args: argparse.Namespace) -> int:
 
 def _flags(args: argparse.Namespace) -> list[str]:
     """Return the flags that go on to fairseq."""
-    given = {"--lr": args.lr, "--max-tokens": args.max_tokens}
+    given = {"--lr": args.lr, "--max-tokens": args.max_tokens, "--max-update": args.max_update}
     return [f"{flag}={value}" for flag, value in given.items() if value] + ["--cpu"] * args.cpu

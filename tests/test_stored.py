@@ -1,6 +1,7 @@
 """What a released cdec stored must keep giving the same output. Never regenerate these files."""
 
 import json
+from pathlib import Path
 
 import pytest
 import torch
@@ -8,7 +9,10 @@ import torch
 import cdec
 from cdec.corpus.folder import Corpus
 from cdec.models.piece_pointer import PiecePointer
+from cdec.records import Record
 from cdec.store.folder import load_model
+from cdec.text.document import Document
+from cdec.verify.matching.steps import match
 from cdec.verify.statistics.corpus import load_statistics
 from tests.conftest import STORED, execute
 
@@ -112,3 +116,30 @@ def test_training_resumes_from_a_checkpoint_of_the_second_format(tmp_path):
         load_model(path).model.kappa for path in (SECOND / "confident_seq2seq", tmp_path)
     )
     assert 0 < (before - after).abs() < 0.05
+
+
+def test_a_model_of_the_fourth_format_keeps_its_defaults_and_its_confidences():
+    path = STORED.with_name("v4") / "confident_seq2seq"
+    config = load_model(path).model.config
+    assert (config.precision, config.first_beam) == ("int8", 2)
+    # It has the weights of the second format's sample.
+    expected = json.loads((SECOND / "expected.json").read_text())["confident_seq2seq"]
+    record = next(iter(Corpus(STORED / "data").split("test")))
+    (tokens,) = cdec.load(path, precision="fp32")._force([record], record.references[:1])
+    assert [token.confidence for token in tokens] == pytest.approx(expected, rel=1e-3, abs=0)
+
+
+def stored_verifiers_labels():
+    from cdec.verify.learned import folder
+    from cdec.verify.learned.verifier import LearnedVerifier
+
+    record = Record(0, (("name", "Orb"), ("colour", "red")))
+    text = match(record, Document.from_text("Orb is glossy. Its colour is red, like 3 Suns."))
+    (words,) = LearnedVerifier(folder.load_model(Path("verifier"))).predict([text])
+    return [word.labels.tolist() for word in words]
+
+
+def test_a_verifier_of_the_first_format_predicts_the_same(monkeypatch):
+    monkeypatch.chdir(STORED.with_name("verifier-v1"))
+    expected = json.loads(Path("expected.json").read_text())
+    assert stored_verifiers_labels() == [pytest.approx(row, abs=1e-3) for row in expected]

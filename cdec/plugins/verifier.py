@@ -89,8 +89,8 @@ def fit(network: Network, examples: Sequence[Example], flags: Sequence[str]) -> 
     task.datasets[cfg.dataset.train_subset] = dataset
     with data_utils.numpy_seed(cfg.common.seed):
         batches = dataset.batch_by_size(dataset.ordered_indices(), cfg.dataset.max_tokens)
-    updates = cfg.optimization.max_update or len(batches) * cfg.optimization.max_epoch
-    cfg.optimization.max_update = cfg.lr_scheduler.total_num_update = updates
+    updates = cfg.lr_scheduler.total_num_update = len(batches) * cfg.optimization.max_epoch
+    cfg.optimization.max_update = min(cfg.optimization.max_update or updates, updates)
     cfg.lr_scheduler.warmup_updates = int(_WARMUP * updates)
     logging.getLogger("fairseq.logging.progress_bar").setLevel(logging.INFO)
 

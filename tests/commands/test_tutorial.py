@@ -8,7 +8,7 @@ from pathlib import Path
 
 DOCS = Path(__file__).parents[2] / "docs"
 SMALL = "--encoder-embed-dim 48 --lr 0.01 --max-update 300 --total-num-update 300"
-SMALL += " --save-interval 9 --validate-interval 9"
+SMALL += " --save-interval 9 --validate-interval 9 --verifier matching"
 
 
 def test_the_tutorials_commands_run_at_a_small_size(tmp_path):
