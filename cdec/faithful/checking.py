@@ -9,7 +9,6 @@ from cdec.faithful.editing import token_indices, with_articles
 from cdec.records import Record
 from cdec.results import CHECKED, NEEDS_REVIEW, Generation, Token
 from cdec.verify.combiner import Auditor
-from cdec.verify.grammar import COPULAS
 from cdec.verify.matching.steps import match
 from cdec.verify.names import subject_names
 from cdec.verify.shallow_parse import ShallowParse
@@ -74,19 +73,6 @@ class Checker:
                     results[i] = finished.value
             reviews = dict(zip(drafts, self.review(list(drafts.values())), strict=True))
         return [results[i] for i in range(len(tasks))]
-
-    def sound_opening(self, review: Review) -> Sequence[Token]:
-        """Return the "Name (…)" before a failed text's verb, if nothing is wrong with that part."""
-        text = ShallowParse(review.verdict.words)
-        end = text.keys.index(")") + 1 if ")" in text.keys else 0
-        if not end or text.keys[end] not in COPULAS or not COPULAS.isdisjoint(text.keys[:end]):
-            return ()
-        verb = token_indices(review.generation, review.verdict.document)[end]
-        tokens, start = review.generation.tokens[:verb], ShallowParse(text.words[:end])
-        named = any(problems.gives_name(start, name) for name in subject_names(review.record))
-        sound = all(problem.start >= end for problem in review.problems if problem.end)
-        sure = all(token.confidence >= self.threshold for token in tokens)
-        return tokens if named and sound and sure else ()
 
     def _review(self, record: Record, generation: Generation, verdict: Verdict) -> Review:
         indices = token_indices(generation, verdict.document)

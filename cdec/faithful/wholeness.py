@@ -44,6 +44,8 @@ def partial_values(
         first, last = text.word_of[terms[0]], text.word_of[terms[-1]]
         if verdict.words[first].reason.code is not Code.VALUE:
             continue
+        if all(text.terms[i].stem in text.index.labels for i in terms):
+            continue  # it may word a field's name, and meet a value by chance
         lacks = []
         for number in numbers:
             entry = text.index.entries[number]

@@ -28,7 +28,7 @@ class Settings:
     batch_size: int = 64
 
     def __post_init__(self) -> None:
-        for field in fields(self):
+        for field in (field for field in fields(self) if field.name != "verifier"):
             value, whole = getattr(self, field.name), field.name not in _FRACTIONAL
             if not isinstance(value, Integral if whole else Real) and (value, field.default) != (
                 None,

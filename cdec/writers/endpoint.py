@@ -17,6 +17,7 @@ from urllib3.util import Retry
 from cdec.errors import CdecError
 from cdec.results import Generation
 from cdec.text.document import Document
+from cdec.text.markup import visible
 from cdec.writers.prompts import Prompts, sources_of
 from cdec.writers.writer import Request, certain_token
 
@@ -59,7 +60,8 @@ class EndpointWriter:
         response = self._post(messages) if messages[-1]["content"] else None
         if response is None:
             return []
-        document = Document.from_text(self._content(response))
+        # Chat models add Markdown unasked, and the verifier would not read what a tag hides.
+        document = Document.from_text(" ".join(visible(self._content(response)).text.split()))
         tokens = tuple(map(certain_token, document.words, sources_of(document, request.record)))
         text = Generation(id=request.record.id, text=document.text, tokens=tokens, score=0.0)
         return [text] if tokens else []
@@ -98,7 +100,7 @@ class EndpointWriter:
     def _content(self, response: requests.Response) -> str:
         try:
             answer: Any = response.json()
-            content = " ".join((answer["choices"][0]["message"]["content"] or "").split())
+            content = (answer["choices"][0]["message"]["content"] or "").strip()
             used = answer.get("usage") or {}
             with self._lock:
                 for key in ("prompt_tokens", "completion_tokens"):
@@ -107,7 +109,7 @@ class EndpointWriter:
             raise CdecError(
                 f"{self._shown}: answered with no chat completion: {self._excerpt(response)}"
             ) from None
-        return content.encode(errors="replace").decode()  # JSON can hold half a surrogate pair
+        return str(content.encode(errors="replace").decode())  # JSON can hold half a surrogate pair
 
     def _excerpt(self, response: requests.Response) -> str:
         """Quote the start of an answer. Some servers repeat the key in their errors."""

@@ -14,7 +14,7 @@ from cdec.models.causal.model import LanguageModel
 from cdec.records import Record
 from cdec.results import Generation, Source, Token
 from cdec.text.document import Document
-from cdec.text.words import starts_sentence
+from cdec.text.words import Tokeniser, starts_sentence
 from cdec.writers.prompts import Prompts, sources_of
 from cdec.writers.threshold import choose, weakest
 from cdec.writers.writer import Request
@@ -73,7 +73,8 @@ class LanguageModelWriter:
 
     def _sentences(self, record: Record, pieces: Sequence[Piece]) -> list[Generation]:
         ids = [piece.id for piece in pieces]
-        document = Document.from_text(self._model.spell(ids).replace("\n", " "))
+        written = self._model.spell(ids).replace("\n", " ")
+        document = Document.from_words(written, Tokeniser().split(written))  # markup and all
         ends = [len(self._model.spell(ids[:count])) for count in range(len(ids) + 1)]
         parts: list[list[Piece]] = [[] for _ in document.words]
         for piece, (start, end) in zip(pieces, pairwise(ends), strict=True):

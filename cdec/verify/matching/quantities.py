@@ -29,7 +29,11 @@ def match_amounts(text: MatchedText) -> None:
         copied = [match for i in numbers if (match := text.matches[i]) and match.verbatim]
         if agreeing := _agreeing(text, said, copied):
             _judge_agreeing(text, said, agreeing, amounts[max(at - 3, 0) : at + 4])
-        elif copied and said.readings and not _shares_word(text, said, amounts[max(at - 1, 0) : at + 2]):
+        elif (
+            copied
+            and said.readings
+            and not _shares_word(text, said, amounts[max(at - 1, 0) : at + 2])
+        ):
             _judge_changed(text, said, copied[0])
         elif year := _shortened_year(text, numbers[0]):
             text.mark(filter(text.is_open, numbers), year)
