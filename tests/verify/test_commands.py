@@ -160,9 +160,8 @@ def test_an_empty_text_gets_its_line_and_fails(cli, people, hyp):
     people.write_text("id,name,text\na,Ada,\nb,Bo,Bo.\nc,Cy,\n")
     result = cli("audit", "--input", people, "--output-format", "jsonl")
     assert [line["ill_formed"] for line in lines(result)] == ["empty", None, "empty"]
-    execute(
-        "cdec-audit", "--input", people, "--fail-under", 0.1, "--verifier", "matching", status=1
-    )
+    flags = "--fail-under", 0.1, "--verifier", "matching"
+    execute("cdec-audit", "--input", people, *flags, status=1)
 
 
 def test_a_named_column_need_be_in_only_one_of_input_and_corpus(cli, people, hyp, tmp_path):

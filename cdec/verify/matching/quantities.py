@@ -27,13 +27,10 @@ def match_amounts(text: MatchedText) -> None:
         if not numbers or any(_is_time(text.matches[i]) for i in numbers):
             continue
         copied = [match for i in numbers if (match := text.matches[i]) and match.verbatim]
+        nearby = amounts[max(at - 3, 0) : at + 4]
         if agreeing := _agreeing(text, said, copied):
-            _judge_agreeing(text, said, agreeing, amounts[max(at - 3, 0) : at + 4])
-        elif (
-            copied
-            and said.readings
-            and not _shares_word(text, said, amounts[max(at - 1, 0) : at + 2])
-        ):
+            _judge_agreeing(text, said, agreeing, nearby)
+        elif copied and said.readings and not _shares_word(text, said, nearby):
             _judge_changed(text, said, copied[0])
         elif year := _shortened_year(text, numbers[0]):
             text.mark(filter(text.is_open, numbers), year)
