@@ -1,7 +1,7 @@
 """Combining the network's prediction for each word with the word's exact match."""
 
 from collections.abc import Mapping, Sequence
-from itertools import groupby
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -14,22 +14,18 @@ from cdec.verify.values.terms import is_punctuation
 from cdec.verify.verifier import SUPPORTED, Code, Finding, Reason
 
 
-class Caution(NamedTuple):
-    """The probabilities of being unsupported from which words are marked."""
-
-    seed: float  # a marked stretch has a word with this much,
-    spread: float  # and reaches over its neighbours with this much
-    praise: float  # the share of praise's probability that counts as unsupported
-
-
-USUAL, STRICT = Caution(0.45, 0.25, 1.0), Caution(0.35, 0.2, 1.0)
+# The probability of being unsupported from which a word is marked: usually, and when strict.
+_LIMIT, _STRICT_LIMIT = 0.47, 0.35
+_SPREAD = 0.3  # a mark spreads over neighbours that have this share of its doubt
 # A name or a number that the record lacks is this many times likelier to be wrong than the
 # network says, which takes new ones on trust too readily.
 _ODDS = {Kind.NEW_NAME: 2.0, Kind.NEW_NUMBER: 4.0}
 _STAND_IN_ODDS = 5.0
 _NEGLIGIBLE = 0.1  # doubt, up to which a word has full support, and its text can score 1
 _CERTAIN = 0.98
-_DOUBT_PENALTY = 0.2  # for the most doubted word that is not marked
+# Penalties for the most doubted unmarked word, and for the mean doubt. With no mark, they must
+# leave faithfulness above 0.75.
+_DOUBT_PENALTY, _MEAN_PENALTY, _MOST_WITH_NO_MARK = 0.15, 1.5, 0.28
 _LONGEST_MISPLACED = 8  # terms; the words of a longer value are prose, and have no one role
 
 
@@ -50,60 +46,67 @@ def judge(
     advice: Mapping[int, Finding],
     strict: bool,
 ) -> tuple[list[Finding], float]:
-    """Return a finding for each word, and the penalty for the doubts that mark no word."""
-    caution, matches = STRICT if strict else USUAL, text.by_word()
-    doubts = [_doubt(*both, caution) for both in zip(matches, predictions, strict=True)]
+    """Return a finding for each word, and a penalty for how much of the text is in doubt."""
+    limit, matches = _STRICT_LIMIT if strict else _LIMIT, text.by_word()
+    doubts = [_doubt(*both) for both in zip(matches, predictions, strict=True)]
     vouched = {
         i
         for i in advice
-        if matches[i].kind is Kind.UNKNOWN and doubts[i] >= caution.spread
+        if matches[i].kind is Kind.UNKNOWN and doubts[i] >= _SPREAD * limit
         if not _contradicts(predictions[i])
     }
     doubts = [0.0 if i in vouched else doubt for i, doubt in enumerate(doubts)]
-    marked = _marked(text, doubts, caution)
+    marked = _marked(text, doubts, limit)
     findings = []
     for i, (match, prediction) in enumerate(zip(matches, predictions, strict=True)):
         if i in vouched:
             findings.append(advice[i])
         elif i in marked:
-            support = (SUPPORTED - 0.01) * min(1, (1 - doubts[i]) / (1 - caution.seed))
+            support = (SUPPORTED - 0.01) * min(1, (1 - doubts[i]) / (1 - limit))
             fault = _fault(text, match, prediction)
             findings.append(Finding(*text.document.span(i), round(support, 2), *fault))
         else:
-            support = 1 - SUPPORTED * _share(doubts[i], caution)
+            support = 1 - SUPPORTED * _share(doubts[i], limit)
             backing = _backing(text, i, match, prediction)
             findings.append(Finding(*text.document.span(i), round(support, 2), *backing))
     unmarked = [doubt for i, doubt in enumerate(doubts) if i not in marked]
-    return findings, _DOUBT_PENALTY * _share(max(unmarked, default=0), caution)
+    penalty = _DOUBT_PENALTY * _share(max(unmarked, default=0), limit)
+    penalty += _MEAN_PENALTY * sum(max(0, d - _NEGLIGIBLE) for d in doubts) / max(1, len(doubts))
+    return findings, penalty if marked else min(penalty, _MOST_WITH_NO_MARK)
 
 
-def _share(doubt: float, caution: Caution) -> float:
+def _share(doubt: float, limit: float) -> float:
     """Return how far a doubt is on the way from negligible to a mark, from 0 to 1."""
-    return min(1, max(0, doubt - _NEGLIGIBLE) / (caution.seed - _NEGLIGIBLE))
+    return min(1, max(0, doubt - _NEGLIGIBLE) / (limit - _NEGLIGIBLE))
 
 
-def _doubt(match: Match, prediction: Prediction, caution: Caution) -> float:
+def _doubt(match: Match, prediction: Prediction) -> float:
     """Return the probability that a word is unsupported."""
     if match.kind is Kind.DIFFERS:
         return _CERTAIN
-    praise, absent, contradicted = map(float, prediction.labels[Label.PRAISE :])
-    doubt = min(1, absent + contradicted + caution.praise * praise)
+    doubt = min(1, float(prediction.labels[Label.PRAISE :].sum()))
     odds = _ODDS.get(match.kind, 1)
     if match.kind is Kind.NEW_NAME and match.source:  # it stands in for a part of a known name
         odds *= _STAND_IN_ODDS
     return odds * doubt / (odds * doubt + 1 - doubt)
 
 
-def _marked(text: MatchedText, doubts: Sequence[float], caution: Caution) -> set[int]:
-    """Mark each doubted stretch of a sentence that has a seed. None ends on punctuation."""
+def _marked(text: MatchedText, doubts: Sequence[float], limit: float) -> set[int]:
+    """Mark each word over the limit, with its doubted neighbours. No mark ends on punctuation."""
     marked: set[int] = set()
     for sentence in text.sentences:
-        words = (i for i in sentence if not is_punctuation(text.words[i]))
-        for doubted, group in groupby(words, key=lambda i: doubts[i] >= caution.spread):
-            stretch = list(group)
-            if doubted and max(doubts[i] for i in stretch) >= caution.seed:
-                marked.update(range(stretch[0], stretch[-1] + 1))
+        words = [i for i in sentence if not is_punctuation(text.words[i])]
+        for at, i in enumerate(words):
+            if doubts[i] >= limit and i not in marked:
+                least = _SPREAD * doubts[i]
+                first, last = (_reach(side, doubts, least) for side in (words[at::-1], words[at:]))
+                marked.update(range(first, last + 1))
     return marked
+
+
+def _reach(words: Sequence[int], doubts: Sequence[float], least: float) -> int:
+    """Return the last of the words, before any that has less doubt than `least`."""
+    return list(takewhile(lambda i: doubts[i] >= least, words))[-1]
 
 
 def _contradicts(prediction: Prediction) -> bool:
