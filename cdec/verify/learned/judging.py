@@ -16,7 +16,7 @@ from cdec.verify.verifier import SUPPORTED, Code, Finding, Reason
 
 # The probability of being unsupported from which a word is marked: usually, and when strict.
 _LIMIT, _STRICT_LIMIT = 0.47, 0.35
-_SPREAD = 0.3  # a mark spreads over neighbours that have this share of its doubt
+_SPREAD = 0.2  # a mark spreads over neighbours that have this share of its doubt
 # A name or a number that the record lacks is this many times likelier to be wrong than the
 # network says, which takes new ones on trust too readily.
 _ODDS = {Kind.NEW_NAME: 2.0, Kind.NEW_NUMBER: 4.0}
