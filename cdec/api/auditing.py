@@ -100,10 +100,11 @@ def open_audit(
         corpus, records = None, read_records(path, options, remembered=remembered)
     texts = texts_to_audit(records, path, hyps)  # bad input fails before a model is downloaded
     main = load_verifier(verifier)
-    if is_training_set and isinstance(main, MatchingVerifier) and not (hyps or corpus):
-        head = list(islice(texts, MOST_TEXTS))
-        corpus, texts = CooccurrenceModel(record for record, _ in head), chain(head, texts)
-        main = main.strict()
+    if is_training_set and isinstance(main, MatchingVerifier):
+        main = main.strict()  # or a cleaned copy would keep every word that nothing judged
+        if not (hyps or corpus):
+            head = list(islice(texts, MOST_TEXTS))
+            corpus, texts = CooccurrenceModel(record for record, _ in head), chain(head, texts)
     return Audit(load_auditor(entailment, corpus, table, generator, main), texts, fail_under)
 
 

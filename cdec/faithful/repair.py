@@ -19,8 +19,8 @@ def shorten(failed: Review) -> Task[Review | None]:
             break
         review = shorter
         if review.passed:
-            reasons = "; ".join(filter(None, (failed.generation.reason, review.generation.reason)))
-            text = replace(review.generation, reason=f"shortened: {reasons}", _made_by="shortening")
+            reason = f"shortened: {failed.generation.reason}"  # which ends with any caveat
+            text = replace(review.generation, reason=reason, _made_by="shortening")
             return review._replace(generation=text)
     return None
 

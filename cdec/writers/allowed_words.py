@@ -48,6 +48,8 @@ class AllowedWords:
 
     def backed_by(self, index: RecordIndex) -> list[str]:
         """Return the words of the vocabulary that this record may back."""
+        if not self._statistics.cooccurrence.records:  # with no counts, only the check can judge
+            return list(self._needs)
         stems = {*index.stems, *index.places, *index.labels}
         stems.update(*(self._stems_by_root.get(stem[:_ROOT], ()) for stem in index.labels))
         stems.update(*map(_country_stems, index.countries))

@@ -48,7 +48,9 @@ def records(write):
 
 
 def systems(cli, *arguments):
-    return json.loads(cli("score", *arguments, "--json", "--bootstrap", 50).out)["systems"]
+    return json.loads(
+        cli("score", *arguments, "--json", "--bootstrap", 50, "--verifier", "matching").out
+    )["systems"]
 
 
 def test_bleu_is_sacrebleus(cli, write):

@@ -1,6 +1,6 @@
 """Combining the network's prediction for each word with the word's exact match."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -20,9 +20,8 @@ _SPREAD = 0.2  # a mark spreads over neighbours that have this share of its doub
 # A name or a number that the record lacks is this many times likelier to be wrong than the
 # network says, which takes new ones on trust too readily.
 _ODDS = {Kind.NEW_NAME: 2.0, Kind.NEW_NUMBER: 4.0}
-_STAND_IN_ODDS = 5.0
 _NEGLIGIBLE = 0.1  # doubt, up to which a word has full support, and its text can score 1
-_CERTAIN = 0.98
+_CERTAIN, _LIKELY = 0.98, 0.75
 # Penalties for the most doubted unmarked word, and for the mean doubt. With no mark, they must
 # leave faithfulness above 0.75.
 _DOUBT_PENALTY, _MEAN_PENALTY, _MOST_WITH_NO_MARK = 0.15, 1.5, 0.28
@@ -48,7 +47,7 @@ def judge(
 ) -> tuple[list[Finding], float]:
     """Return a finding for each word, and a penalty for how much of the text is in doubt."""
     limit, matches = _STRICT_LIMIT if strict else _LIMIT, text.by_word()
-    doubts = [_doubt(*both) for both in zip(matches, predictions, strict=True)]
+    doubts = [_doubt(*both, text.index.names) for both in zip(matches, predictions, strict=True)]
     vouched = {
         i
         for i in advice
@@ -80,14 +79,14 @@ def _share(doubt: float, limit: float) -> float:
     return min(1, max(0, doubt - _NEGLIGIBLE) / (limit - _NEGLIGIBLE))
 
 
-def _doubt(match: Match, prediction: Prediction) -> float:
+def _doubt(match: Match, prediction: Prediction, names: Set[int]) -> float:
     """Return the probability that a word is unsupported."""
     if match.kind is Kind.DIFFERS:
         return _CERTAIN
+    if match.kind is Kind.NEW_NAME and match.source and match.entries[0] in names:
+        return _LIKELY  # it stands in for a part of the subject's name
     doubt = min(1, float(prediction.labels[Label.PRAISE :].sum()))
     odds = _ODDS.get(match.kind, 1)
-    if match.kind is Kind.NEW_NAME and match.source:  # it stands in for a part of a known name
-        odds *= _STAND_IN_ODDS
     return odds * doubt / (odds * doubt + 1 - doubt)
 
 
