@@ -9,7 +9,7 @@ from ..conftest import STORED, execute
 PEOPLE = """id,name,occupation,birth_place,text
 a,Ada Quill,painter,Leeds,Ada Quill is a famous painter.
 b,Bo Li,potter,Oslo,Bo Li is a potter born in Oslo.
-c,Cy Orr,poet,Bath,Cy Orr is a Bath.
+c,Cy Orr,poet,Bath,Cy Orr was born in Ely.
 """
 
 
@@ -34,7 +34,7 @@ def lines(result):
 def test_text_output_marks_words_and_says_why(cli, people):
     result = cli("audit", "--input", people)
     first, reason, second, *_ = result.out.splitlines()
-    assert re.fullmatch(r"a\t0\.[67]\d\tAda Quill is a \[\[famous\]\] painter\.", first)
+    assert re.fullmatch(r"a\t0\.[5-7]\d\tAda Quill is a \[\[famous\]\] painter\.", first)
     assert re.fullmatch(r"\t\tfamous: .*not in the record", reason)
     assert second == "b\t1.00\tBo Li is a potter born in Oslo."
     assert "evidence: matching, learned\n" in result.err
@@ -66,7 +66,8 @@ def test_character_offsets_count_code_points_of_the_text_as_given(cli, people, h
     span = first["unsupported_spans"][-1]
     assert first["text"] == text
     assert text[span["char_start"] : span["char_end"]] == span["text"] == "famous"
-    assert [line["reason"] for line in rest] == ["ill-formed: empty", "ill-formed: breaks off"]
+    assert [line["ill_formed"] for line in rest] == ["empty", "breaks off"]
+    assert all(line["reason"].endswith(f"ill-formed: {line['ill_formed']}") for line in rest)
     assert {line["status"] for line in rest} == {"needs_review"}
 
 

@@ -16,7 +16,7 @@ from cdec.verify.verifier import SUPPORTED, Code, Finding, Reason
 
 # The probability of being unsupported from which a word is marked: usually, and when strict.
 _LIMIT, _STRICT_LIMIT = 0.47, 0.35
-_SPREAD = 0.2  # a mark spreads over neighbours that have this share of its doubt
+_SPREAD = 0.3  # a mark spreads over neighbours that have this share of its doubt
 # A name or a number that the record lacks is this many times likelier to be wrong than the
 # network says, which takes new ones on trust too readily.
 _ODDS = {Kind.NEW_NAME: 2.0, Kind.NEW_NUMBER: 4.0}
@@ -24,7 +24,7 @@ _NEGLIGIBLE = 0.1  # doubt, up to which a word has full support, and its text ca
 _CERTAIN, _LIKELY = 0.98, 0.75
 # Penalties for the most doubted unmarked word, and for the mean doubt. With no mark, they must
 # leave faithfulness above 0.75.
-_DOUBT_PENALTY, _MEAN_PENALTY, _MOST_WITH_NO_MARK = 0.15, 1.5, 0.28
+_DOUBT_PENALTY, _MEAN_PENALTY, _MOST_WITH_NO_MARK = 0.15, 0.4, 0.28
 _LONGEST_MISPLACED = 8  # terms; the words of a longer value are prose, and have no one role
 
 
@@ -91,21 +91,23 @@ def _doubt(match: Match, prediction: Prediction, names: Set[int]) -> float:
 
 
 def _marked(text: MatchedText, doubts: Sequence[float], limit: float) -> set[int]:
-    """Mark each word over the limit, with its doubted neighbours. No mark ends on punctuation."""
+    """Mark each word over the limit, with its doubted neighbours."""
     marked: set[int] = set()
+    # A mark does not end on a function word that is doubted only for its company.
+    can_end = [
+        m.kind is not Kind.LINK or d >= limit for m, d in zip(text.by_word(), doubts, strict=True)
+    ]
+
+    def reach(words: Sequence[int]) -> int:
+        least = _SPREAD * doubts[words[0]]
+        return [i for i in takewhile(lambda i: doubts[i] >= least, words) if can_end[i]][-1]
+
     for sentence in text.sentences:
         words = [i for i in sentence if not is_punctuation(text.words[i])]
         for at, i in enumerate(words):
             if doubts[i] >= limit and i not in marked:
-                least = _SPREAD * doubts[i]
-                first, last = (_reach(side, doubts, least) for side in (words[at::-1], words[at:]))
-                marked.update(range(first, last + 1))
+                marked.update(range(reach(words[at::-1]), reach(words[at:]) + 1))
     return marked
-
-
-def _reach(words: Sequence[int], doubts: Sequence[float], least: float) -> int:
-    """Return the last of the words, before any that has less doubt than `least`."""
-    return list(takewhile(lambda i: doubts[i] >= least, words))[-1]
 
 
 def _contradicts(prediction: Prediction) -> bool:

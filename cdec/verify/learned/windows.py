@@ -1,5 +1,6 @@
 """What the network reads: a few sentences of a text, after the facts retrieved for them."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -7,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from cdec.text.words import plain
 from cdec.verify.learned.retrieval import Passage, Retriever
@@ -17,6 +18,7 @@ from cdec.verify.values.index import RecordIndex
 # Beside a judged word's `Kind`, a token's hint is one of these.
 _OTHER, _LABEL, _VALUE, _MATCHED_VALUE = range(len(Kind), len(Kind) + 4)
 HINTS = len(Kind) + 4
+_SPECIAL = re.compile(r"\[[A-Z]{3,4}\]")
 _CONTEXT_WORDS = 10  # of the sentence before, from its start, where its subject stands
 _LONGEST_SENTENCE = 80  # words; a longer one is judged in parts
 _LONGEST_WORD = 40  # characters shown of one
@@ -43,8 +45,6 @@ class WindowMaker:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
         self._first, self._separator = tokenizer.encode("").ids
-        # A text that spells "[SEP]" is only text.
-        tokenizer.encode_special_tokens = True
         self._ids = lru_cache(maxsize=1 << 16)(self._tokenise)
         self._retriever = lru_cache(maxsize=128)(self._index)
 
@@ -59,7 +59,12 @@ class WindowMaker:
             yield self._window(text, matches, passages, context, words)
 
     def _tokenise(self, text: str) -> list[int]:
-        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+        return list(self._encode(text).ids)
+
+    def _encode(self, text: str) -> Encoding:
+        """Tokenise a text as text: in lower case, "[SEP]" is no special token."""
+        plain_text = _SPECIAL.sub(lambda found: found[0].lower(), text)
+        return self._tokenizer.encode(plain_text, add_special_tokens=False)
 
     def _index(self, index: RecordIndex) -> Retriever:
         return Retriever(index, lambda text: len(self._ids(text)))
@@ -85,7 +90,7 @@ class WindowMaker:
         ids += [self._separator, *self._ids(before)]
 
         written, word_chars = _spelled(text, words)
-        encoding = self._tokenizer.encode(written, add_special_tokens=False)
+        encoding = self._encode(written)
         starts, ends = [start for start, _ in encoding.offsets], [e for _, e in encoding.offsets]
         word_spans = [
             (len(ids) + bisect_right(ends, start), len(ids) + bisect_left(starts, end))
