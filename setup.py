@@ -6,8 +6,8 @@ from setuptools import find_packages, setup
 PREBUILT = 'sys_platform == "linux" and platform_machine == "x86_64" and python_version < "3.13"'
 ELSEWHERE = 'sys_platform != "linux" or platform_machine != "x86_64" or python_version >= "3.13"'
 COMMANDS = [
-    "audit", "demo", "generate", "phrases", "preprocess", "rate", "reproduce", "score", "sweep",
-    "train", "verifier", "wording",
+    "audit", "demo", "generate", "phrases", "preprocess", "rate", "reproduce", "review", "score",
+    "serve", "sweep", "train", "verifier", "wording",
 ]  # fmt: skip
 EXTRAS = {
     "parquet": ["pyarrow>=20"],
