@@ -63,6 +63,8 @@ setup(
         "regex>=2024.4",
         "lxml>=5",
         "py3langid>=0.4",
+        "filelock>=3.25",
+        "XlsxWriter>=3.2",
     ],
     extras_require=EXTRAS | {"dev": TOOLS + [name for extra in EXTRAS.values() for name in extra]},
     entry_points={"console_scripts": [f"cdec-{c} = cdec_cli.{c}:main" for c in COMMANDS]},
