@@ -3,6 +3,7 @@
 import dataclasses
 import math
 from dataclasses import dataclass
+from typing import Any
 
 CHECKED, NEEDS_REVIEW = "checked", "needs_review"  # the statuses of a verified text
 
@@ -16,6 +17,10 @@ class Source:
     # These two tell fields of one name apart. Sources with equal `field` and `index` are equal.
     position: int | None = dataclasses.field(default=None, compare=False)  # of the field, from 0
     path: tuple[str | int, ...] = dataclasses.field(default=(), compare=False)  # if it is nested
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the `source` of a token in a `jsonl` line."""
+        return vars(self) | {"path": list(self.path)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +57,20 @@ class Generation:
     )  # log P(end), for P- lines
     # With `faithful`, "shortening", "rewriting" or "composing" if this is no first attempt.
     _made_by: str | None = dataclasses.field(default=None, repr=False, compare=False)
+
+    def to_json(self) -> dict[str, Any]:
+        """Return one line of `cdec-generate --output-format jsonl`."""
+        tokens = [vars(t) | {"source": t.source and t.source.to_json()} for t in self.tokens]
+        line: dict[str, Any] = {"id": self.id, "text": self.text, "score": self.score}
+        if self.status is None:
+            tokens = [{key: t[key] for key in t if key != "evidence"} for t in tokens]
+        else:
+            line |= {"status": self.status, "reason": self.reason}
+        if self.alternatives:
+            line["alternatives"] = [other.to_json() for other in self.alternatives]
+        if self._by_threshold:
+            line["by_threshold"] = [choice.to_json() for choice in self._by_threshold]
+        return line | {"tokens": tokens}
 
     def _kept(self) -> tuple[list[Token], list[float]]:
         """The words of the text; the natural logs of their probabilities, then of the end's."""

@@ -1,7 +1,7 @@
 """Build a binarised folder from users' files."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from cdec.corpus.folder import FORMAT, META, VERSION, Corpus, SplitFiles
 from cdec.corpus.spooling import hold_out, spool, spooled
 from cdec.errors import CdecError
 from cdec.files import refuse_existing, replacing
-from cdec.records import ReadOptions, read_records
+from cdec.records import ReadOptions, RecordStream, read_records
 from cdec.text.dates import ISO_DATE, TIME
 from cdec.text.learning import CodecOptions, learn_codec, ranked
 from cdec.text.words import Tokeniser, looks_tokenised
@@ -32,6 +32,7 @@ class BuildOptions:
     seed: int = 1
     workers: int = 1
     overwrite: bool = False
+    read: Callable[..., RecordStream] = read_records  # opens an input by its name
 
 
 def build_corpus(inputs: Mapping[str, str], destination: Path, options: BuildOptions) -> Corpus:
@@ -43,7 +44,7 @@ def build_corpus(inputs: Mapping[str, str], destination: Path, options: BuildOpt
         draft.mkdir()
         files = {name: SplitFiles(draft, name) for name in ("train", "valid", "test")}
         logger.info("reading %s", inputs["train"])
-        train = read_records(inputs["train"], options.reader, need_text=True)
+        train = options.read(inputs["train"], options.reader, need_text=True)
         names = spool(train, files["train"].records)
         if not names:
             raise CdecError(
@@ -102,7 +103,7 @@ def _spool_held_out(path: str, files: SplitFiles, options: BuildOptions, train: 
     stated = options.reader
     if files.name == "test":
         stated = replace(stated, text_field=None)
-    stream = read_records(path, replace(stated, ignore_fields=()), remembered=train)
+    stream = options.read(path, replace(stated, ignore_fields=()), remembered=train)
     spool(stream, files.records)
     return stream.skipped
 

@@ -1,17 +1,23 @@
 """Records from Python mappings or a DataFrame."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from typing import Any
 
 from cdec.errors import CdecError
 from cdec.records.limits import quote
 from cdec.records.options import DEFAULTS, ReadOptions
 from cdec.records.record import Record
+from cdec.records.stream import RecordStream
 
 
 def records_from_objects(
-    objects: Any, options: ReadOptions = DEFAULTS, *, remembered: ReadOptions | None = None
-) -> Iterator[Record]:
+    objects: Any,
+    options: ReadOptions = DEFAULTS,
+    *,
+    need_text: bool = False,
+    remembered: ReadOptions | None = None,
+    name: str = "records",
+) -> RecordStream:
     """Lazily read mappings shaped like JSON Lines lines, or the rows of a pandas DataFrame."""
     from cdec.records.builder import RecordBuilder
     from cdec.records.mappings import read_mappings
@@ -20,12 +26,16 @@ def records_from_objects(
         objects = _rows(objects)
     elif isinstance(objects, Mapping | str | bytes) or not isinstance(objects, Iterable):
         raise CdecError(
-            f"records: got a {type(objects).__name__}; pass a list of dicts or a DataFrame"
+            f"{name}: got a {type(objects).__name__}; pass a list of dicts or a DataFrame"
         )
-    builder = RecordBuilder(options, remembered, need_text=False)
-    items = ((f"records[{index}]", item) for index, item in enumerate(objects))
-    yield from read_mappings(items, "records", builder, is_stream=True, merge=False)
-    builder.finish("records")
+    builder = RecordBuilder(options, remembered, need_text)
+
+    def read() -> Generator[Record, None, None]:
+        items = ((f"{name}[{index}]", item) for index, item in enumerate(objects))
+        yield from read_mappings(items, name, builder, is_stream=True, merge=False)
+        builder.finish(name)
+
+    return RecordStream(read(), builder)
 
 
 def _rows(frame: Any) -> Iterator[dict[str, Any]]:

@@ -31,11 +31,9 @@ _TOKENISED = ("wikibio", "wikibio-hub")
 class RecordStream:
     """Records in input order, iterable once. Asking for the format reads the first record."""
 
-    def __init__(
-        self, name: str, files: list[Path | None], builder: "RecordBuilder", fallback: str | None
-    ) -> None:
+    def __init__(self, records: Generator[Record, None, None], builder: "RecordBuilder") -> None:
         self._builder = builder
-        self._records = _read(name, files, builder, fallback)
+        self._records = records
         self._started = False
         self._first: Record | None = None
 
@@ -102,8 +100,8 @@ def read_records(
     builder = RecordBuilder(options, remembered, need_text)
     fallback = remembered.format if remembered else None
     if str(path) == "-":
-        return RecordStream("standard input", [None], builder, fallback)
-    return RecordStream(str(path), [*locate(Path(path))], builder, fallback)
+        return RecordStream(_read("standard input", [None], builder, fallback), builder)
+    return RecordStream(_read(str(path), [*locate(Path(path))], builder, fallback), builder)
 
 
 def _read(

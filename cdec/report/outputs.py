@@ -14,7 +14,7 @@ from cdec.records import Record, normalise_name
 from cdec.report.page import write_page
 from cdec.report.spreadsheet import safe_cell
 from cdec.report.terminal import coloured, printable, wants_colour
-from cdec.results import Generation, Source
+from cdec.results import Generation
 
 logger = logging.getLogger(__name__)
 
@@ -22,24 +22,7 @@ Results = Iterable[tuple[Record, Generation]]
 # Python and some editors break lines at these, which JSON leaves bare.
 _LINE_BREAKS = {ord(c): f"\\u{ord(c):04x}" for c in "\x85\u2028\u2029"}
 
-
-def as_line(generation: Generation) -> dict[str, Any]:
-    """Convert a result to the object that a `jsonl` line holds."""
-    tokens = [vars(t) | {"source": t.source and _source(t.source)} for t in generation.tokens]
-    line: dict[str, Any] = {"id": generation.id, "text": generation.text, "score": generation.score}
-    if generation.status is None:
-        tokens = [{key: t[key] for key in t if key != "evidence"} for t in tokens]
-    else:
-        line |= {"status": generation.status, "reason": generation.reason}
-    if generation.alternatives:
-        line["alternatives"] = [as_line(other) for other in generation.alternatives]
-    if generation._by_threshold:
-        line["by_threshold"] = [as_line(choice) for choice in generation._by_threshold]
-    return line | {"tokens": tokens}
-
-
-def _source(source: Source) -> dict[str, Any]:
-    return vars(source) | {"path": list(source.path)}
+as_line = Generation.to_json
 
 
 def write_text(out: TextIO, results: Results) -> None:
