@@ -1,4 +1,4 @@
-"""Process-wide settings that make small models faster. Only the commands apply them."""
+"""What makes small models faster on a CPU. Only the commands apply the process-wide settings."""
 
 import ctypes
 import gc
@@ -7,6 +7,11 @@ import platform
 import torch
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def cpu_has_bf16() -> bool:
+    """Say whether the CPU has bf16 instructions, with which it multiplies about twice as fast."""
+    return bool(torch.cpu._is_avx512_bf16_supported())
 
 
 def tune_process() -> None:

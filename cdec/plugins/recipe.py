@@ -4,8 +4,11 @@ import math
 from dataclasses import asdict
 from typing import Any
 
+import torch
+
 from cdec import training_flags as flags
 from cdec.models.families import family_named
+from cdec.tuning import cpu_has_bf16
 
 _SMALL, _LARGE = 5_000, 100_000  # training pairs
 
@@ -81,5 +84,6 @@ def defaults(
     values |= family.defaults
     if tune == "decoder":  # the rate is a share of each weight's size
         values |= {"lr": [3e-3], "valid_records": 64, "batch_size_valid": 64}
+        values["autocast_bf16"] = cpu_has_bf16() and not torch.cuda.is_available()
         values["validate_interval"] = updates // an_epoch  # too few records to choose an epoch by
     return values

@@ -19,6 +19,7 @@ from fairseq_cli import train as fairseq_train
 from cdec.errors import CdecError
 from cdec.models import int8
 from cdec.plugins.trainer import CdecTrainer
+from cdec.tuning import cpu_has_bf16
 from cdec.verify.learned.network import Batch, Network
 from cdec.verify.training.labels import Example
 from cdec.verify.training.objective import Targets, collate, loss
@@ -69,7 +70,8 @@ class _Model(BaseFairseqModel):
 class _Criterion(FairseqCriterion):
     def forward(self, model: _Model, sample: Any) -> tuple[torch.Tensor, int, dict[str, Any]]:
         batch, targets = Batch(*sample["batch"]), Targets(*sample["targets"])
-        with torch.autocast("cuda", torch.bfloat16, enabled=batch.ids.is_cuda):
+        is_faster = batch.ids.is_cuda or cpu_has_bf16()
+        with torch.autocast(batch.ids.device.type, torch.bfloat16, enabled=is_faster):
             total = loss(model.network, batch, targets)
         words = sample["ntokens"]
         log = {"loss": total.detach(), "ntokens": words, "nsentences": len(batch.ids)}

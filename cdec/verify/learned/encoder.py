@@ -90,7 +90,8 @@ def _by_distance(scores: Tensor) -> Tensor:
     """(..., T, 2T) -> (..., T, T), with no copy: entry (i, j) is column T + j - i of row i."""
     length = scores.shape[-2]
     shifted = scores.flatten(-2)[..., length:]
-    return shifted.unflatten(-1, (length, 2 * length - 1))[..., :length]
+    rows: Tensor = shifted.unflatten(-1, (length, 2 * length - 1))
+    return rows[..., :length]
 
 
 class Encoder(nn.Module):

@@ -13,7 +13,6 @@ from cdec.verify.matching.text import Kind, Match, MatchedText
 from cdec.verify.values.terms import is_punctuation
 from cdec.verify.verifier import SUPPORTED, Code, Finding, Reason
 
-
 # The probability of being unsupported from which a word is marked: usually, and when strict.
 _LIMIT, _STRICT_LIMIT = 0.47, 0.35
 _SPREAD = 0.3  # a mark spreads over neighbours that have this share of its doubt
