@@ -10,6 +10,7 @@ from itertools import islice
 from cdec.errors import CdecError
 from cdec.records import e2e
 from cdec.records.builder import RecordBuilder
+from cdec.records.formula_guard import unguarded
 from cdec.records.grid import read_grid
 from cdec.records.header import Row
 from cdec.records.input_file import InputFile
@@ -119,7 +120,7 @@ def _rows(
             for cells in csv.reader(
                 feed(), delimiter=delimiter, skipinitialspace=spaced, strict=True
             ):
-                yield row_lines[0][0], cells
+                yield row_lines[0][0], unguarded(cells)
                 row_lines.clear()
             return
         except csv.Error as error:
@@ -127,7 +128,7 @@ def _rows(
             if "field limit" in str(error) and len(row_lines) == 1:
                 yield number, BadRow(TOO_LONG)
             elif delimiter == "\t":  # most TSV writers never quote, so a quote is just a character
-                yield number, line.rstrip("\n").split("\t")
+                yield number, unguarded(line.rstrip("\n").split("\t"))
             else:
                 cure = 'close it, and write a quote inside a cell as ""'
                 yield number, BadRow(f"a quote is unclosed or out of place; {cure}")
