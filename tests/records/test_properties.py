@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from cdec.errors import CdecError
 from cdec.records import normalise_name, records_from_objects
+from cdec.report.spreadsheet import safe_cell
 
 from .samples import as_csv, as_parquet, as_webnlg, as_xlsx
 
@@ -73,7 +74,8 @@ WRITERS = {
 @settings(examples, max_examples=150)
 @given(grids(), st.sampled_from(",;\t|"), st.sampled_from(["utf-8", "utf-16"]), st.booleans())
 def test_delimited(read, grid, delimiter, encoding, zipped):
-    content = as_csv(grid, delimiter=delimiter).encode(encoding)
+    guarded = [list(map(safe_cell, row)) for row in grid]  # as cdec writes a CSV
+    content = as_csv(guarded, delimiter=delimiter).encode(encoding)
     assert_holds(read("a.csv", gzip.compress(content) if zipped else content), grid)
 
 
