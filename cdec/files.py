@@ -1,9 +1,9 @@
-"""Writing files and folders so that a crash never leaves half of one."""
+"""Writing files and folders so that a crash never leaves half of one, nor two runs a mixture."""
 
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cdec.errors import CdecError
@@ -17,12 +17,54 @@ def refuse_existing(path: Path, overwrite: bool) -> None:
 
 
 @contextmanager
+def locked(path: Path, *, inside: bool = False) -> Iterator[None]:
+    """Keep other runs from writing `path`, or raise at once if one is writing it.
+
+    The lock's file stands beside `path`, or `inside` a folder that is not replaced whole. The
+    system frees the lock when its process ends, however it ends. One thread may nest its locks.
+    """
+    from filelock import FileLock, Timeout
+
+    target = path.resolve()
+    file = target / ".lock" if inside else target.parent / f".{target.name}.lock"
+    lock = FileLock(file, is_singleton=True)
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise CdecError(
+            f"{path}: is locked, since another run is writing to it; "
+            "wait for that run to end, or choose another place"
+        ) from None
+    except OSError as error:
+        raise unwritable(path, error) from error
+    try:
+        yield
+    finally:
+        if lock.lock_counter == 1:
+            with suppress(OSError):  # before the release, or it might be the next run's
+                file.unlink()
+        lock.release()
+
+
+def unwritable(path: Path, error: OSError) -> CdecError:
+    return CdecError(
+        f"{path}: cannot be written ({error.strerror or error}); "
+        "free some space or choose another place"
+    )
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a temporary name; the file or folder made there becomes `path` on success."""
-    path = path.resolve()
+    with locked(path), _drafting(path.resolve()) as draft:
+        yield draft
+
+
+@contextmanager
+def _drafting(path: Path) -> Iterator[Path]:
     draft = path.with_name(f".{path.name}.partial")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
         _remove(draft)  # left by a run that was killed
         yield draft
         _sync(draft)
@@ -38,10 +80,7 @@ def replacing(path: Path) -> Iterator[Path]:
     except OSError as error:
         if isinstance(error, BrokenPipeError):
             raise
-        raise CdecError(
-            f"{path}: cannot be written ({error.strerror or error}); "
-            "free some space or choose another place"
-        ) from error
+        raise unwritable(path, error) from error
     finally:
         _remove(draft)
 

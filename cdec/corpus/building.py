@@ -14,7 +14,7 @@ from cdec.records import ReadOptions, RecordStream, read_records
 from cdec.text.dates import ISO_DATE, TIME
 from cdec.text.learning import CodecOptions, learn_codec, ranked
 from cdec.text.words import Tokeniser, looks_tokenised
-from cdec.versions import write_json
+from cdec.versions import write_header
 
 logger = logging.getLogger(__name__)
 
@@ -77,7 +77,7 @@ def build_corpus(inputs: Mapping[str, str], destination: Path, options: BuildOpt
         if not splits["valid"]["pairs"]:
             raise CdecError(f"{inputs['valid']}: no record has a text; check --text-field")
         meta = {"format": FORMAT, "format_version": VERSION, "id_type": id_type(codec)}
-        write_json(draft / META, meta | {"reader": train.options.to_json(), "splits": splits})
+        write_header(draft / META, meta | {"reader": train.options.to_json(), "splits": splits})
     return Corpus(destination)
 
 

@@ -11,7 +11,7 @@ import numpy.typing as npt
 from cdec.errors import CdecError
 from cdec.records import ReadOptions, Record, record_from_line
 from cdec.text.codec import COLUMNS, Codec
-from cdec.versions import check_version, read_json, reading_stored
+from cdec.versions import check_files, check_version, read_json, reading_stored
 
 FORMAT, VERSION = "cdec-data", 1
 META = "meta.json"
@@ -30,6 +30,10 @@ class SplitFiles:
 
     def array(self, part: str) -> Path:
         return self.folder / "ids" / f"{self.name}.{part}.bin"
+
+    @property
+    def arrays(self) -> list[Path]:
+        return [self.array(part) for part in ("records", "pairs", "sources", "targets")]
 
 
 class Split:
@@ -92,14 +96,21 @@ class Corpus:
             cause = "is not binarised data" if path.exists() else "does not exist"
             raise CdecError(f"{path}: {cause}; give a folder that cdec-preprocess made")
         with reading_stored(path / META, _CURE):
-            meta = read_json(path / META)
+            self._meta = meta = read_json(path / META)
             check_version(meta, FORMAT, VERSION, path)
             self.reader = ReadOptions.from_json(meta["reader"])
             self.counts: dict[str, dict[str, Any]] = meta["splits"]
             self._id_type: str = meta["id_type"]
+        shared = (file for file in path.iterdir() if file.stem not in self.counts)
+        check_files(path, meta, _CURE, shared)
         self.codec = Codec.load(path)
 
     def split(self, name: str) -> Split:
+        files = self.files(name)
+        check_files(self.path, self._meta, _CURE, [files.records, *files.arrays])
+        return Split(files, self.counts[name], self._id_type)
+
+    def files(self, name: str) -> SplitFiles:
         if name not in self.counts:
             raise CdecError(f"{self.path}: has no split {name!r}; it has {', '.join(self.counts)}")
-        return Split(SplitFiles(self.path, name), self.counts[name], self._id_type)
+        return SplitFiles(self.path, name)

@@ -8,7 +8,14 @@ from typing import Any
 from cdec.errors import CdecError
 from cdec.files import refuse_existing, replacing
 from cdec.phrases.record_table import RecordTable
-from cdec.versions import check_version, read_json, reading_stored, write_json
+from cdec.versions import (
+    check_files,
+    check_version,
+    read_json,
+    reading_stored,
+    write_header,
+    write_json,
+)
 
 FORMAT, VERSION = "cdec-phrases", 2
 TEXT, RECORDS = "text", "records"  # what a folder was trained on
@@ -28,12 +35,12 @@ def check_destination(path: Path, overwrite: bool) -> None:
 
 @contextmanager
 def writing(path: Path, overwrite: bool, config: dict[str, Any]) -> Iterator[Path]:
-    """Yield a folder with its header, which becomes `path` once it is whole."""
+    """Yield a folder to fill. Once it is whole, it gets its header and becomes `path`."""
     check_destination(path, overwrite)
     with replacing(path) as draft:
         draft.mkdir()
-        write_json(draft / CONFIG, {"format": FORMAT, "format_version": VERSION} | config)
         yield draft
+        write_header(draft / CONFIG, {"format": FORMAT, "format_version": VERSION} | config)
 
 
 def read_config(path: Path, mode: str | None = None) -> dict[str, Any]:
@@ -50,6 +57,7 @@ def read_config(path: Path, mode: str | None = None) -> dict[str, Any]:
                 f"{path}: was trained on {'records' if mode == TEXT else 'parallel text'}; "
                 f"train one {flags} --source-lang and --target-lang"
             )
+    check_files(path, config, CURE)
     return config
 
 

@@ -27,7 +27,8 @@ def earlier_model(
         earlier = load_checkpoint(restored)
         if earlier.codec.fingerprint() != corpus.codec.fingerprint():
             raise CdecError(
-                f"{restored}: was trained on data that does not match {corpus.path}; "
+                f"{restored}: was trained on data that does not match {corpus.path}, "
+                "whose words or fields differ; "
                 "choose another --save-dir, with --finetune-from-model to build on it"
             )
         return earlier, True

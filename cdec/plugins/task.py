@@ -1,5 +1,6 @@
 """The registered task: data, training and validation steps, and the model folder."""
 
+import json
 import re
 import sys
 from dataclasses import dataclass, field, replace
@@ -24,10 +25,11 @@ from cdec.plugins.dataset import RecordDataset
 from cdec.plugins.generator import SequenceGenerator
 from cdec.plugins.learning import Learned, learn
 from cdec.plugins.progress import Progress
+from cdec.plugins.resuming import describe_data
 from cdec.plugins.validation import statistics
 from cdec.records import Record
 from cdec.search.settings import Settings
-from cdec.store.checkpoint import checkpoint_entry, load_checkpoint
+from cdec.store.checkpoint import DATA_KEY, checkpoint_entry, load_checkpoint
 from cdec.store.folder import save_folder
 from cdec.store.trained import Trained
 from cdec.text.codec import Codec
@@ -59,6 +61,7 @@ class CdecTask(FairseqTask):
         self._seed, self._bf16 = cfg.seed, cfg.autocast_bf16  # omegaconf is slow to read
         self._codec = self.corpus.codec
         self._training: Trained
+        self._data = ""  # as it was when training began; the folder may be replaced meanwhile
 
     @classmethod
     def setup_task(cls, cfg: CdecConfig, **_: Any) -> "CdecTask":
@@ -78,6 +81,9 @@ class CdecTask(FairseqTask):
     def load_dataset(self, split: str, task_cfg: Any = None, **_: Any) -> None:
         generating = task_cfg is not None  # only fairseq-generate passes it
         training = split == self.cfg.train_subset and not generating
+        if training and not self._data:
+            subsets = self.cfg.train_subset, self.cfg.valid_subset
+            self._data = json.dumps(describe_data(self.corpus, *subsets))
         limit = None if training or generating else max(1, self.cfg.valid_records)
         self.datasets[split] = self._dataset(split, self._codec, training, limit)
 
@@ -188,9 +194,10 @@ class CdecTask(FairseqTask):
             raise CdecError(f"{self.cfg.data}: does not match the checkpoint; give its own data")
 
     def get_checkpoint_dict(self) -> dict[str, Any]:
-        # fairseq forgets how much patience it has used; it keeps that on a function.
         trained = replace(self._training, evidence=self._learned().evidence)
-        return checkpoint_entry(trained) | {type(self).__name__: dict(_patience())}
+        # fairseq forgets how much patience it has used; it keeps that on a function.
+        patience = {type(self).__name__: dict(_patience())}
+        return checkpoint_entry(trained) | patience | {DATA_KEY: self._data}
 
     def set_checkpoint_dict(self, state: dict[str, Any]) -> None:
         _patience().update(state)

@@ -5,6 +5,7 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -18,16 +19,18 @@ from fairseq_cli import train as fairseq_train
 
 from cdec.corpus.folder import Corpus
 from cdec.errors import CdecError
+from cdec.files import locked
 from cdec.models.backbone import model_type
 from cdec.models.config import PAPER, SENTENCES
 from cdec.models.families import family_named
 from cdec.plugins import inheriting, recipe
 from cdec.plugins.dataset import RecordDataset
 from cdec.plugins.learning import learn
+from cdec.plugins.resuming import check_same_data, log_changed_flags
 from cdec.plugins.task import best_beside, export
 from cdec.plugins.trainer import CdecTrainer
 from cdec.plugins.validation import tune_length, tune_reward
-from cdec.store.checkpoint import checkpoint_entry, lasting_flags, load_checkpoint
+from cdec.store.checkpoint import checkpoint_entry, earlier_run, load_checkpoint
 from cdec.store.initialising import vector_width
 from cdec.store.trained import Trained
 from cdec.training_flags import (
@@ -62,10 +65,31 @@ def train(arch: str | None, argv: Sequence[str]) -> None:
     parser.set_defaults(**recipe.plugins(arch or _DEFAULT_ARCH))
     given = options.parse_args_and_arch(parser, first, parse_known=True)[0]
     corpus = Corpus(given.data)
+    # One process holds the lock for all those of its run.
+    with locked(Path(given.save_dir), inside=True) if _leads(given) else nullcontext():
+        _train(arch, argv, given, corpus)
+
+
+def _leads(given: argparse.Namespace) -> bool:
+    """Whether this is the first process of its run, or the only one."""
+    if int(os.environ.get("WORLD_SIZE", "1")) > 1:  # under torchrun
+        return int(os.environ.get("RANK", "0")) == 0
+    if given.distributed_port > 0:  # fairseq then asks Slurm
+        return int(os.environ.get("SLURM_PROCID", given.distributed_rank)) == 0
+    return bool(given.distributed_rank == 0)
+
+
+def _train(
+    arch: str | None, argv: Sequence[str], given: argparse.Namespace, corpus: Corpus
+) -> None:
     last = Path(given.save_dir) / f"checkpoint_last{given.checkpoint_suffix}.pt"
     earlier, resuming = inheriting.earlier_model(given, corpus, last)
     arch = arch or (earlier.model.config.arch if earlier else _DEFAULT_ARCH)
-    lasting = lasting_flags(inheriting.restored_file(given, last)) if resuming else {}
+    restored = inheriting.restored_file(given, last)
+    run = earlier_run(restored) if resuming else None
+    if run and not given.reset_dataloader:
+        check_same_data(run, restored, corpus, given)
+    lasting = run.lasting_flags if run else {}
     given.faithful = lasting.get("faithful", given.faithful)
     given.verifier = given.verifier or lasting.get("verifier", "")
     args = _parse(["--arch", arch, *argv], given, corpus, arch, earlier, lasting)
@@ -75,15 +99,13 @@ def train(arch: str | None, argv: Sequence[str]) -> None:
     args.finetune_from_model = None
     if resuming and earlier:
         # The checkpoint describes the pretrained part, whose source may be gone by now.
-        args.start_from = (
-            str(inheriting.restored_file(given, last)) if earlier.model.config.backbone else ""
-        )
+        args.start_from = str(restored) if earlier.model.config.backbone else ""
         args.encoder_embed_path = ""
     del earlier  # it can be large
     _set_devices(args)
 
     cfg = convert_namespace_to_omegaconf(args)
-    if args.distributed_rank == 0:
+    if _leads(given):
         pairs, verb = _pairs(corpus, args), "resuming" if resuming else "training"
         limits = {"updates": args.max_update, "epochs": args.max_epoch}
         limit = " or ".join(f"{n:,} {unit}" for unit, n in limits.items() if n)
@@ -91,6 +113,9 @@ def train(arch: str | None, argv: Sequence[str]) -> None:
         logger.info("%s %s on %s pairs for %s (%s)", verb, arch, f"{pairs:,}", limit, device)
         if not args.cpu and (gpus := torch.cuda.device_count()) > args.distributed_world_size == 1:
             logger.info("using 1 of %d GPUs; docs/training.md shows how to use more", gpus)
+        if run:
+            log_changed_flags(run, args)
+        _warn_of_schedule(args, given)
     try:
         distributed.call_main(cfg, _main)
     except FloatingPointError as error:
@@ -106,7 +131,7 @@ def train(arch: str | None, argv: Sequence[str]) -> None:
     # Not after an error: NCCL could wait here for processes that are still waiting for this one.
     if torch.distributed.is_initialized():
         torch.distributed.destroy_process_group()
-    if args.distributed_rank == 0 and best_beside(last).exists():
+    if _leads(given) and best_beside(last).exists():
         # A Transformer validates greedily, to save time; that says little about a beam's lengths.
         greedy = family_named(arch).transformer and args.valid_beam == 1
         if not (args.disable_validation or greedy):
@@ -115,6 +140,25 @@ def train(arch: str | None, argv: Sequence[str]) -> None:
         flag = "--faithful" if args.faithful or not is_confident(arch) else "--threshold 0.125"
         advice = "" if args.faithful else f" (for the best text, train with {RECOMMENDED})"
         logger.info("done; next: cdec-generate --path %s --input FILE %s%s", folder, flag, advice)
+
+
+def _warn_of_schedule(args: argparse.Namespace, given: argparse.Namespace) -> None:
+    """Warn if the run outlasts its schedule, or stops short of it without being told to."""
+    stop, end = args.max_update, getattr(args, "total_num_update", 0)
+    if args.lr_scheduler != "polynomial_decay" or args.max_epoch:
+        return
+    if stop > end:
+        logger.warning(
+            "the schedule ends at update %d (--total-num-update), but the run goes on to %d at the "
+            "lowest rate; give --max-update and --total-num-update the same value",
+            *(end, stop),
+        )
+    elif stop < end and not given.max_update:
+        logger.warning(
+            "the run stops at update %d, before its schedule ends; for all of it, give "
+            "--max-update %d",
+            *(stop, end),
+        )
 
 
 def _pairs(corpus: Corpus, args: argparse.Namespace) -> int:

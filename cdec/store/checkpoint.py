@@ -3,8 +3,9 @@
 import argparse
 import base64
 import json
+import zipfile
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
@@ -14,6 +15,7 @@ from cdec.text.codec import Codec
 from cdec.versions import check_version, reading_stored
 
 _KEY, _PREFIX = "cdec", "network."  # in `extra_state`, and before the names of the weights
+DATA_KEY = "cdec_data"  # in `extra_state`: what the run was trained and validated on
 _LASTING = {
     "faithful": False,
     "verifier": "",
@@ -21,6 +23,7 @@ _LASTING = {
     "train_embeddings": False,
     "tune": "all",
 }
+_FLAG_GROUPS = ("common", "dataset", "optimization", "optimizer", "lr_scheduler", "task", "model")
 _CURE = "use another checkpoint, or the model folder beside it"
 
 
@@ -48,6 +51,9 @@ def load_checkpoint(path: Path) -> Trained:
             raise CdecError(
                 f"{path}: is not a checkpoint of a cdec model; give one from cdec-train"
             )
+        with zipfile.ZipFile(path) as archive:  # torch writes a CRC of each part, but reads none
+            if archive.testzip():
+                raise CdecError(f"{path}: is damaged (its checksum differs); {_CURE}")
         entry = json.loads(state["extra_state"][_KEY])
         check_version(entry, FORMAT, VERSION, path)
         codec = Codec.from_json(entry["codec"], base64.b64decode(entry["subwords"]))
@@ -67,12 +73,24 @@ def training_figures(path: Path) -> dict[str, Any]:
         }
 
 
-def lasting_flags(path: Path) -> dict[str, Any]:
-    """Flags that a resumed run must keep, and that the model itself does not show."""
+class EarlierRun(NamedTuple):
+    """How the run that wrote a checkpoint was set up."""
+
+    flags: dict[str, Any]
+    data: dict[str, Any] | None  # None if it came from a cdec that did not record it
+
+    @property
+    def lasting_flags(self) -> dict[str, Any]:
+        """Flags that a resumed run must keep, and that the model itself does not show."""
+        return {name: self.flags.get(name, default) for name, default in _LASTING.items()}
+
+
+def earlier_run(path: Path) -> EarlierRun:
     allow_fairseq_settings()
     with reading_stored(path, _CURE):
-        settings = torch.load(path, map_location="cpu", weights_only=True, mmap=True)["cfg"]
-        found: dict[str, Any] = {}
-        for part in (settings["task"], settings["model"]):
-            found |= vars(part) if isinstance(part, argparse.Namespace) else part
-        return {name: found.get(name, default) for name, default in _LASTING.items()}
+        state = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
+        flags: dict[str, Any] = {}
+        for name in _FLAG_GROUPS:
+            group = state["cfg"][name] or {}
+            flags |= vars(group) if isinstance(group, argparse.Namespace) else group
+        return EarlierRun(flags, json.loads(state["extra_state"].get(DATA_KEY) or "null"))

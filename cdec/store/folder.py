@@ -9,7 +9,7 @@ from cdec.files import replacing
 from cdec.store.checkpoint import load_checkpoint
 from cdec.store.trained import ATTACHMENTS, FORMAT, VERSION, Trained
 from cdec.text.codec import Codec, digest
-from cdec.versions import check_version, read_json, reading_stored, write_json
+from cdec.versions import check_files, check_version, read_json, reading_stored, write_header
 
 _CONFIG, _WEIGHTS = "config.json", "model.safetensors"
 _CURE = "copy the whole folder again"
@@ -19,11 +19,11 @@ def save_folder(trained: Trained, path: Path) -> None:
     weights = {name: w.detach().cpu().clone() for name, w in trained.weights().items()}
     with replacing(path) as draft:
         draft.mkdir()
-        write_json(draft / _CONFIG, trained.header())
         trained.codec.save(draft)
         for name, text in trained.attachments().items():
             (draft / name).write_bytes(text.encode())
         (draft / _WEIGHTS).write_bytes(safetensors.torch.save(weights))
+        write_header(draft / _CONFIG, trained.header())
 
 
 def load_model(path: Path) -> Trained:
@@ -40,6 +40,7 @@ def load_model(path: Path) -> Trained:
         if "format" not in header:
             raise CdecError(f"{path}: is not a cdec model; give the folder that cdec-train wrote")
         check_version(header, FORMAT, VERSION, path)
+    check_files(path, header, _CURE)
     codec = Codec.load(path)
     with reading_stored(path / _WEIGHTS, _CURE):
         weights = safetensors.torch.load((path / _WEIGHTS).read_bytes())

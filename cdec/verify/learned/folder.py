@@ -1,6 +1,5 @@
 """A verifier's folder, which holds its adapter; and the base model that the adapter needs."""
 
-import hashlib
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +14,14 @@ from cdec.files import replacing
 from cdec.verify.learned.encoder import Encoder
 from cdec.verify.learned.network import Network
 from cdec.verify.learned.windows import WindowMaker
-from cdec.versions import check_version, read_json, reading_stored, write_json
+from cdec.versions import (
+    check_files,
+    check_version,
+    checksum,
+    read_json,
+    reading_stored,
+    write_header,
+)
 
 SHIPPED = Path(__file__).with_name("adapter")
 _FORMAT, _VERSION = "cdec-verifier", 1
@@ -45,7 +51,7 @@ def new_model(design: Design, expected: dict[str, str] | None = None) -> Model:
     """Put an untrained adapter on the base, whose files must have the `expected` digests."""
     base = _fetch(design.base)
     with reading_stored(base, "delete that folder, and it will be downloaded again"):
-        digests = {name: _digest(base / name) for name in _BASE_FILES}
+        digests = {name: checksum(base / name) for name in _BASE_FILES}
         if changed := [name for name in expected or () if digests[name] != (expected or {})[name]]:
             raise CdecError(
                 f"{base / changed[0]}: is not the file that the verifier was trained on; "
@@ -68,6 +74,7 @@ def load_model(folder: Path) -> Model:
     with reading_stored(folder, cure):
         stored = read_json(folder / _CONFIG)
         check_version(stored, _FORMAT, _VERSION, folder)
+        check_files(folder, stored, cure)
         design, weights = Design(**stored["design"]), load_file(folder / _ADAPTER)
     model = new_model(design, stored["sha256"])
     with reading_stored(folder, cure):
@@ -84,7 +91,7 @@ def save_model(model: Model, folder: Path) -> None:
     with replacing(folder) as draft:
         draft.mkdir()
         (draft / _ADAPTER).write_bytes(save(weights))
-        write_json(
+        write_header(
             draft / _CONFIG, header | {"design": asdict(model.design), "sha256": model.digests}
         )
 
@@ -111,8 +118,3 @@ def _fetch(name: str) -> Path:
     raise BaseUnavailable(
         f"{name}: cannot be downloaded ({cause}); check the network, or see docs/install.md"
     )
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
