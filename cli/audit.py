@@ -4,16 +4,17 @@ import argparse
 import logging
 from collections import deque
 from collections.abc import Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from cdec.api.journal import Journal
 from cdec.errors import CdecError
 
-from . import common
+from . import common, resuming
 
 logger = logging.getLogger("cdec")
 
+_FORMATS = ("text", "jsonl", "html")
 _EXAMPLES = """examples:
   cdec-audit --input products.csv --hyp descriptions.txt --fail-under 0.8
   cdec-audit --input wikibio/train --summary --clean train.clean.jsonl"""
@@ -25,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--input", metavar="P", required=True, help="the records")
     many: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "FILE"}
     add("--hyp", **many, help="texts, one line a record or cdec's jsonl (default: the input's own)")
-    add("--output-format", choices=("text", "jsonl", "html"), default="text")
+    add("--output-format", choices=_FORMATS)
     add("--fail-under", type=common.probability, metavar="X", help="exit 1 if any text is under X")
     add("--summary", action="store_true", help="print divergence by field in place of the texts")
     add(
@@ -35,6 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         help="write the pairs as jsonl, less what is unsupported",
     )
     common.add_output_arguments(parser)
+    resuming.add_resume_argument(parser)
     add = parser.add_argument_group("evidence").add_argument
     common.add_verifier_argument(add)
     add("--trainpref", metavar="P", help="learn from this corpus which words go with which values")
@@ -50,9 +52,11 @@ def _audit(args: argparse.Namespace) -> int:
     from cdec.report import audit as report
 
     _check_usage(args)
-    with ExitStack() as stack:
-        out = stack.enter_context(common.open_output(args.output, args.overwrite))
-        copy = args.clean and stack.enter_context(common.open_output(args.clean, args.overwrite))
+    if not args.output_format:
+        common.warn_of_suffix(args.output, _FORMATS[1:])
+        args.output_format = "text"
+    paths = [args.output, args.clean] if args.clean else [args.output]
+    with resuming.open_outputs(args, paths, Journal) as (journal, [out, *copy]):
         audit = open_audit(
             args.input,
             common.read_options(args),
@@ -64,9 +68,10 @@ def _audit(args: argparse.Namespace) -> int:
             model=args.path,
             entailment=args.entailment,
             fail_under=args.fail_under or 0,
+            journal=journal,
         )
         logger.info("evidence: %s", ", ".join(audit.auditor.evidence))
-        rows = audit.rows_with_cleaned_copy(copy) if copy else audit.rows()
+        rows = audit.rows_with_cleaned_copy(*copy) if copy else audit.rows()
         if args.summary:
             deque(rows, maxlen=0)  # only the totals are wanted
             report.write_summary(out, audit.summary(), args.output_format)
@@ -98,5 +103,5 @@ def _check_usage(args: argparse.Namespace) -> None:
         raise CdecError("--summary and --clean take one system; give one --hyp")
     if [args.input, args.trainpref, *(args.hyp or ())].count("-") > 1:
         raise CdecError("standard input can be read only once; give the others as files")
-    if args.clean and str(args.clean) == str(args.output or "-"):
+    if args.clean and args.clean.resolve() == (args.output or Path("-")).resolve():
         raise CdecError(f"{args.clean}: is where the audit goes; give --clean a file of its own")

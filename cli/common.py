@@ -7,13 +7,19 @@ import math
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any, NoReturn, TextIO
 
 from cdec.errors import CdecError
-from cdec.files import refuse_existing, replacing
+from cdec.files import locked, refuse_existing, replacing
 from cdec.records import FORMATS, ReadOptions
+from cdec.report.controls import for_display, printable, visible
+
+_FORMAT_OF_SUFFIX = {
+    ".csv": "csv", ".tsv": "csv", ".xlsx": "xlsx", ".xls": "xlsx", ".html": "html", ".htm": "html",
+    ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl",
+}  # fmt: skip
 
 
 class Parser(argparse.ArgumentParser):
@@ -29,12 +35,13 @@ class Parser(argparse.ArgumentParser):
         )
 
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: error: {message}; see {self.prog} --help\n")
+        self.exit(2, f"{self.prog}: error: {printable(message)}; see {self.prog} --help\n")
 
 
 class _Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return ("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage()
+        kind = "warning: " if record.levelno >= logging.WARNING else ""
+        return kind + visible(record.getMessage())
 
 
 def run(
@@ -56,21 +63,26 @@ def guarded(prog: str, action: Callable[[], int | None]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        status = action() or 0
+        with redirect_stdout(for_display(sys.stdout)):
+            status = action() or 0
         sys.stdout.flush()
         return status
     except BrokenPipeError:  # as in `cdec-generate … | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
-    except KeyboardInterrupt:
-        print(f"{prog}: interrupted", file=sys.stderr)
+    except KeyboardInterrupt as error:
+        _report(error, f"{prog}: interrupted")
         return 130
     except CdecError as error:
-        message = str(error)
+        _report(error, f"{prog}: error: {error}")
     except OSError as error:
-        message = f"{error.filename or 'output'}: {error.strerror or error}"
-    print(f"{prog}: error: {' '.join(message.splitlines())}", file=sys.stderr)
+        _report(error, f"{prog}: error: {error.filename or 'output'}: {error.strerror or error}")
     return 2
+
+
+def _report(error: BaseException, message: str) -> None:
+    """Print the message and the error's notes, on one line."""
+    print(printable(". ".join([message, *getattr(error, "__notes__", ())])), file=sys.stderr)
 
 
 def add_input_arguments(parser: argparse.ArgumentParser) -> None:
@@ -136,6 +148,22 @@ def add_output_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace a file that exists")
 
 
+def warn_of_suffix(path: Path | None, formats: Sequence[str]) -> None:
+    """Warn if plain text, the default, is about to go into a file named for another format."""
+    suffix = path.suffix.lower() if path else ""
+    if meant := _FORMAT_OF_SUFFIX.get(suffix):
+        choice = meant if meant in formats else " or ".join(formats)
+        logging.getLogger("cdec").warning(
+            "%s: will hold plain text, despite its name; to change that, give --output-format %s",
+            *(path, choice),
+        )
+
+
+def is_file(path: Path | None) -> bool:
+    """Whether an output is a file, or will be: not standard output, a pipe or a device."""
+    return path is not None and str(path) != "-" and (path.is_file() or not path.exists())
+
+
 @contextmanager
 def open_output(path: Path | None, overwrite: bool) -> Iterator[TextIO]:
     """Open standard output, or a file that appears only once it is written whole."""
@@ -144,13 +172,14 @@ def open_output(path: Path | None, overwrite: bool) -> Iterator[TextIO]:
         return
     if path.is_dir():
         raise CdecError(f"{path}: is a folder; give the name of a file")
-    if path.exists() and not path.is_file():  # a pipe or a device must not be renamed over
+    if not is_file(path):  # a pipe or a device must not be renamed over
         with path.open("w", encoding="utf-8", newline="") as out:
-            yield out
+            yield for_display(out)
         return
-    refuse_existing(path, overwrite)
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as out:
-        yield out
+    with locked(path):
+        refuse_existing(path, overwrite)
+        with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as out:
+            yield out
 
 
 def _number(kind: type, low: float, high: float, wanted: str) -> Callable[[str], Any]:

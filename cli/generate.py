@@ -6,17 +6,23 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from itertools import islice, tee
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from cdec.errors import CdecError
 from cdec.records import Record, read_records
 from cdec.report import outputs
 from cdec.report.outputs import Results
+from cdec.report.table_files import Table, write_csv, write_xlsx
 from cdec.results import CHECKED
 from cdec.search.settings import Settings
 
-from . import common, writing
+from . import common, resuming, writing
 
+if TYPE_CHECKING:
+    from cdec.api.journal_entries import GenerationJournal
+
+_FORMATS = ("text", "jsonl", "csv", "xlsx", "html", "fairseq")
+_TABLES = ("csv", "xlsx")
 _PROMPT_FLAGS = (
     "pretrained",
     "examples",
@@ -45,8 +51,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     add("--input", metavar="P", help="a file, a folder, a prefix, or - for standard input")
     add("--gen-subset", default="test", metavar="SPLIT", help="of the binarised folder (test)")
-    add("--output-format", choices=["text", "jsonl", "csv", "html", "fairseq"])
+    add("--output-format", choices=_FORMATS)
     common.add_output_arguments(parser)
+    resuming.add_resume_argument(parser)
     add("--only-checked", action="store_true", help="leave out the texts that need review")
     add("--quiet", action="store_true", help="print only the scores of a binarised split")
 
@@ -84,15 +91,30 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _generate(args: argparse.Namespace) -> None:
     output_format = args.output_format or ("fairseq" if args.data else "text")
-    args.every_threshold = output_format in ("jsonl", "html")  # for the sweep and the slider
-    given = {field.name: getattr(args, field.name) for field in fields(Settings)}
+    given = {field.name: getattr(args, field.name, None) for field in fields(Settings)}
+    given["every_threshold"] = output_format in ("jsonl", "html")  # for the sweep and the slider
     settings = Settings(**{name: value for name, value in given.items() if value is not None})
     _check_usage(args, settings, output_format)
 
-    if not args.path:
-        _describe(args, settings, output_format)
-        return
+    if not args.output_format:
+        common.warn_of_suffix(args.output, _FORMATS)
 
+    from cdec.api.journal_entries import GenerationJournal
+
+    with resuming.open_outputs(args, [args.output], GenerationJournal) as (journal, [out]):
+        if output_format == "xlsx" and out.isatty():
+            raise CdecError("a workbook cannot be shown on a terminal; give --output FILE.xlsx")
+        journal.keeps_tokens = output_format not in ("text", *_TABLES)
+        (_use_models if args.path else _describe)(args, settings, output_format, journal, out)
+
+
+def _use_models(
+    args: argparse.Namespace,
+    settings: Settings,
+    output_format: str,
+    journal: "GenerationJournal",
+    out: TextIO,
+) -> None:
     from cdec.api import load
     from cdec.api.splits import ScoredSplit
     from cdec.corpus.folder import Corpus
@@ -101,34 +123,39 @@ def _generate(args: argparse.Namespace) -> None:
 
     tune_process()
     demands, wording = writing.read_demands(args), args.wording and read_wording(args.wording)
-    with common.open_output(args.output, args.overwrite) as out:
-        device = "cpu" if args.cpu else None
-        generators = [
-            load(path, device=device, precision=args.precision, phrases=args.phrases)
-            for path in args.path
-        ]
-        records: Iterable[Record]
-        if args.input is None:
-            split = ScoredSplit(Corpus(args.data), args.gen_subset, generators[0])
-            records = split.records
-        else:
-            split, remembered = None, generators[0]._trained.reader
-            records = read_records(args.input, common.read_options(args), remembered=remembered)
+    device = "cpu" if args.cpu else None
+    generators = [
+        load(path, device=device, precision=args.precision, phrases=args.phrases)
+        for path in args.path
+    ]
+    records: Iterable[Record]
+    if args.input is None:
+        split = ScoredSplit(Corpus(args.data), args.gen_subset, generators[0])
+        records = split.records
+    else:
+        split, remembered = None, generators[0]._trained.reader
+        records = read_records(args.input, common.read_options(args), remembered=remembered)
 
-        shard = islice(records, args.shard_id, None, args.num_shards)
-        results: Results
-        results, *others = (
-            generator._run(copy, settings, _buffer(args), demands, wording)
-            for generator, copy in zip(generators, tee(shard, len(generators)), strict=True)
-        )
-        results = outputs.log_progress(split.score(results) if split else results)
-        _write(out, [results, *others], output_format, args)
-        if split and (scores := split.scores()):
-            line = f"Generate {args.gen_subset} with beam={settings.beam}: {scores}"
-            print(line, file=out if output_format == "fairseq" or args.quiet else sys.stderr)
+    shard, table = _shard(records, output_format, args)
+    results: Results
+    results, *others = (
+        generator._run(copy, settings, _buffer(args), demands, wording, journal=journal)
+        for generator, copy in zip(generators, tee(shard, len(generators)), strict=True)
+    )
+    results = outputs.log_progress(split.score(results) if split else results)
+    _write(out, [results, *others], table, output_format, args)
+    if split and (scores := split.scores()):
+        line = f"Generate {args.gen_subset} with beam={settings.beam}: {scores}"
+        print(line, file=out if output_format == "fairseq" or args.quiet else sys.stderr)
 
 
-def _describe(args: argparse.Namespace, settings: Settings, output_format: str) -> None:
+def _describe(
+    args: argparse.Namespace,
+    settings: Settings,
+    output_format: str,
+    journal: "GenerationJournal",
+    out: TextIO,
+) -> None:
     """Write with no trained model."""
     from cdec.api.describing import Describer, read_examples
 
@@ -137,15 +164,24 @@ def _describe(args: argparse.Namespace, settings: Settings, output_format: str) 
         flag: getattr(args, flag) for flag in ("wording", *_PROMPT_FLAGS, "precision", "verifier")
     }
     given["examples"] = args.examples and read_examples(args.examples, options)
+    journal.require_content("the records of --examples", given["examples"])
     describer = Describer(
         **{flag: value for flag, value in given.items() if value},
         demands=writing.read_demands(args),
         device="cpu" if args.cpu else None,
     )
-    with common.open_output(args.output, args.overwrite) as out:
-        shard = islice(read_records(args.input, options), args.shard_id, None, args.num_shards)
-        results = describer.run(shard, settings, _buffer(args))
-        _write(out, [outputs.log_progress(results)], output_format, args)
+    shard, table = _shard(read_records(args.input, options), output_format, args)
+    results = describer.run(shard, settings, _buffer(args), journal=journal)
+    _write(out, [outputs.log_progress(results)], table, output_format, args)
+
+
+def _shard(
+    records: Iterable[Record], output_format: str, args: argparse.Namespace
+) -> tuple[Iterable[Record], Table]:
+    """Return this run's share of the records, and a table that sees the columns of them all."""
+    table = Table(statuses=args.faithful)
+    records = table.watch(records) if output_format in _TABLES else records
+    return islice(records, args.shard_id, None, args.num_shards), table
 
 
 def _buffer(args: argparse.Namespace) -> int | None:
@@ -153,7 +189,7 @@ def _buffer(args: argparse.Namespace) -> int | None:
 
 
 def _write(
-    out: TextIO, systems: list[Results], output_format: str, args: argparse.Namespace
+    out: TextIO, systems: list[Results], table: Table, output_format: str, args: argparse.Namespace
 ) -> None:
     if args.faithful:
         systems[0] = outputs.log_statuses(systems[0], each=output_format == "text")
@@ -166,6 +202,10 @@ def _write(
         deque(systems[0], maxlen=0)  # only the scores are wanted
     elif output_format == "fairseq":
         outputs.write_fairseq(out, systems[0], args.shard_id, args.num_shards)
+    elif output_format == "csv":
+        write_csv(out, table.rows(systems[0]))
+    elif output_format == "xlsx":
+        write_xlsx(out.buffer, table.rows(systems[0]))
     else:
         outputs.FORMATS[output_format](out, systems[0])
 
@@ -183,8 +223,10 @@ def _check_usage(args: argparse.Namespace, settings: Settings, output_format: st
         raise CdecError("--phrases is evidence for --faithful; give that too")
     if len(args.path) > 1 and output_format != "html":
         raise CdecError("several models stand side by side only in html; give one --path")
-    if args.only_checked and not (args.faithful and output_format in ("csv", "jsonl")):
-        raise CdecError("--only-checked needs --faithful, and csv or jsonl to tell the rows apart")
+    if args.only_checked and not (args.faithful and output_format in (*_TABLES, "jsonl")):
+        raise CdecError(
+            "--only-checked needs --faithful, and xlsx, csv or jsonl to tell the rows apart"
+        )
     _check_writer(args)
 
 

@@ -52,6 +52,10 @@ def cli(capsys):
     return run
 
 
+def names_in(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
 def program(name):
     return str(Path(sys.executable).with_name(name))
 

@@ -4,24 +4,30 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
+from cdec.api.journal import Journal, digest
 from cdec.errors import CdecError
-from cdec.metrics.hypotheses import read_system
+from cdec.metrics.hypotheses import stream_outputs
 from cdec.records import ReadOptions, Record, normalise_name, read_records
 from cdec.records.roles import TEXT_NAMES
+from cdec.scratch import Spool
 from cdec.verify.statistics.cooccurrence import CooccurrenceModel
 
 Texts = tuple[Record, Sequence[str]]
 
 
 def texts_to_audit(records: Iterable[Record], name: str, hyps: Sequence[str]) -> Iterator[Texts]:
-    """Pair each record with its line of each file in `hyps`, or else with its own texts."""
+    """Pair each record with its line of each file in `hyps`, or else with its own texts.
+
+    Files that do not fit the records are refused at once. What is read ahead waits on disk.
+    """
+    head: Spool[Record] = Spool()
     if hyps:
-        listed = list(records)
-        systems = [read_system(path, listed, name).texts for path in hyps]
-        if listed:
-            return zip(listed, zip(*systems, strict=True), strict=True)
+        head.extend(records)
+        systems = [Spool(one["text"] for one in stream_outputs(path, head, name)) for path in hyps]
+        if head:
+            return zip(head, zip(*systems, strict=True), strict=True)
     else:
-        records, head = iter(records), []
+        records = iter(records)
         for record in records:
             head.append(record)
             if record.references:  # then any record without a text is audited as an empty one
@@ -29,8 +35,31 @@ def texts_to_audit(records: Iterable[Record], name: str, hyps: Sequence[str]) ->
     raise CdecError(f"{name}: has no texts; give --hyp, or name them with --text-field")
 
 
+def learn_corpus(
+    records: Iterable[Record], name: str, journal: Journal | None
+) -> CooccurrenceModel:
+    """Learn from the records, and tell the journal that every verdict depends on them."""
+    content = ""
+
+    def noted() -> Iterator[Record]:
+        nonlocal content
+        for record in records:
+            content = digest((content, record))
+            yield record
+
+    corpus = CooccurrenceModel(noted())
+    if journal:
+        journal.require_content(name, content)
+    return corpus
+
+
 def read_with_corpus(
-    path: str, trainpref: str, options: ReadOptions, remembered: ReadOptions, has_hyps: bool
+    path: str,
+    trainpref: str,
+    options: ReadOptions,
+    remembered: ReadOptions,
+    has_hyps: bool,
+    journal: Journal | None = None,
 ) -> tuple[CooccurrenceModel, Iterable[Record]]:
     """Learn from the corpus and open the input. A named column need be in only one of them.
 
@@ -44,7 +73,7 @@ def read_with_corpus(
     )
     unnamed = replace(options, text_field=None, id_field=None, ignore_fields=())
     stream = read_records(trainpref, unnamed, need_text=True, remembered=optional)
-    corpus = CooccurrenceModel(stream)
+    corpus = learn_corpus(stream, "the records of --trainpref", journal)
     if not corpus.records:
         raise CdecError(f"{trainpref}: has no texts to learn from; give --text-field")
     in_corpus = stream.columns

@@ -3,15 +3,20 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
-from cdec.api.audit_inputs import Texts, read_with_corpus, texts_to_audit
+from cdec.api.audit_inputs import Texts, learn_corpus, read_with_corpus, texts_to_audit
+from cdec.api.journal import Journal
+from cdec.api.journal_entries import verdict_from_json, verdict_to_json
 from cdec.faithful.cleaning import cleaned_record
 from cdec.phrases.folder import load_record_table
 from cdec.phrases.record_table import RecordTable
 from cdec.records import ReadOptions, Record, read_records, record_to_line
+from cdec.scratch import Spool
 from cdec.verify.combiner import Auditor
 from cdec.verify.confidence import ConfidenceVerifier
 from cdec.verify.divergence import Divergence
@@ -29,43 +34,71 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 Row = tuple[Record, list[Verdict]]
+_Judged = tuple[list[Verdict], tuple[str, ...]]  # a record's verdicts, and any cleaned texts
+_WINDOW = 64  # records
 
 
 class Audit:
     """One pass over records and their texts. The totals grow as `rows` is consumed."""
 
-    def __init__(self, auditor: Auditor, texts: Iterable[Texts], fail_under: float = 0) -> None:
-        self.auditor, self._texts, self._fail_under = auditor, texts, fail_under
+    def __init__(
+        self,
+        auditor: Auditor,
+        texts: Iterable[Texts],
+        fail_under: float = 0,
+        journal: Journal | None = None,
+    ) -> None:
+        self.auditor, self._texts, self._fail_under = auditor, iter(texts), fail_under
+        self._journal = journal or Journal()
         self.totals = Divergence()
-        self.failing: list[Verdict] = []
+        self.failing: Spool[Verdict] = Spool()
         self.caveats: Counter[str] = Counter()  # how many texts had each
 
     def rows(self) -> Iterator[Row]:
         """Yield each record with the verdicts on its texts."""
-        for record, verdicts in self.auditor.audit_records(self._texts):
-            for verdict in verdicts:
-                self.totals.add(record, verdict)
-            self.caveats.update(verdict.caveat for verdict in verdicts if verdict.caveat)
-            self.failing += [v for v in verdicts if v.faithfulness < self._fail_under]
-            yield record, verdicts
+        return ((record, verdicts) for record, (verdicts, _) in self._judged(clean=False))
 
     def rows_with_cleaned_copy(self, out: TextIO) -> Iterator[Row]:
         """Like `rows`, but also write each record to `out` without its unsupported phrases."""
         whole = kept = total = 0
-        for record, verdicts in self.rows():
-            copy = cleaned_record(self.auditor, record, verdicts)
-            if copy.references:
-                out.write(record_to_line(copy).decode())
-            whole += sum(verdict.text in copy.references for verdict in verdicts)
-            kept += len(copy.references)
+        for record, (verdicts, cleaned) in self._judged(clean=True):
+            if cleaned:
+                out.write(record_to_line(replace(record, references=cleaned, columns=())).decode())
+            whole += sum(verdict.text in cleaned for verdict in verdicts)
+            kept += len(cleaned)
             total += len(verdicts)
             yield record, verdicts
         counts = whole, kept - whole, total - kept
         logger.info("cleaned copy: %d texts whole, %d shortened, %d dropped", *counts)
 
+    def _judged(self, clean: bool) -> Iterator[tuple[Record, _Judged]]:
+        while window := list(islice(self._texts, _WINDOW)):
+            judge = partial(self._judge, window, clean)
+            results = self._journal.results(window, judge, _to_json, _from_json)
+            for (record, _), (verdicts, cleaned) in zip(window, results, strict=True):
+                for verdict in verdicts:
+                    self.totals.add(record, verdict)
+                self.caveats.update(verdict.caveat for verdict in verdicts if verdict.caveat)
+                self.failing.extend(v for v in verdicts if v.faithfulness < self._fail_under)
+                yield record, (verdicts, cleaned)
+
+    def _judge(self, window: Sequence[Texts], clean: bool) -> list[_Judged]:
+        return [
+            (verdicts, cleaned_record(self.auditor, record, verdicts).references if clean else ())
+            for record, verdicts in self.auditor.audit_records(window)
+        ]
+
     def summary(self) -> dict[str, Any]:
         """Return what `cdec-audit --summary --output-format jsonl` prints."""
         return self.totals.report() | {"evidence": list(self.auditor.evidence)}
+
+
+def _to_json(results: list[_Judged]) -> object:
+    return [(list(map(verdict_to_json, verdicts)), cleaned) for verdicts, cleaned in results]
+
+
+def _from_json(entry: Any) -> list[_Judged]:
+    return [(list(map(verdict_from_json, verdicts)), tuple(cleaned)) for verdicts, cleaned in entry]
 
 
 def open_audit(
@@ -80,6 +113,7 @@ def open_audit(
     model: str | None = None,
     entailment: str | None = None,
     fail_under: float = 0,
+    journal: Journal | None = None,
 ) -> Audit:
     """Prepare to audit the records at `path`. The arguments are `cdec-audit`'s flags.
 
@@ -95,7 +129,9 @@ def open_audit(
 
     records: Iterable[Record]
     if trainpref:
-        corpus, records = read_with_corpus(path, trainpref, options, remembered, bool(hyps))
+        corpus, records = read_with_corpus(
+            path, trainpref, options, remembered, bool(hyps), journal
+        )
     else:
         corpus, records = None, read_records(path, options, remembered=remembered)
     texts = texts_to_audit(records, path, hyps)  # bad input fails before a model is downloaded
@@ -104,8 +140,13 @@ def open_audit(
         main = main.strict()  # or a cleaned copy would keep every word that nothing judged
         if not (hyps or corpus):
             head = list(islice(texts, MOST_TEXTS))
-            corpus, texts = CooccurrenceModel(record for record, _ in head), chain(head, texts)
-    return Audit(load_auditor(entailment, corpus, table, generator, main), texts, fail_under)
+            name = f"the first {MOST_TEXTS:,} rows, which serve as the corpus"
+            corpus = learn_corpus((record for record, _ in head), name, journal)
+            texts = chain(head, texts)
+    auditor = load_auditor(entailment, corpus, table, generator, main)
+    if journal:  # the default verifier falls back to matching where its base model is missing
+        journal.require("the evidence", auditor.evidence)
+    return Audit(auditor, texts, fail_under, journal)
 
 
 def load_auditor(

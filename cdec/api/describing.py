@@ -10,6 +10,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, TextIO
 
+from cdec.api.journal_entries import GenerationJournal
+from cdec.api.writer_state import WriterState
 from cdec.errors import CdecError
 from cdec.faithful.checking import Checker
 from cdec.faithful.loop import FaithfulWriter
@@ -29,7 +31,7 @@ from cdec.writers.wording.file import read_wording, to_toml
 from cdec.writers.wording.judge import Judge
 from cdec.writers.wording.proposing import ProposingWriter
 from cdec.writers.wording.writer import WordingWriter
-from cdec.writers.writer import Writer, generate
+from cdec.writers.writer import Writer
 
 if TYPE_CHECKING:
     from cdec.models.causal.model import LanguageModel
@@ -61,7 +63,11 @@ class Describer:
     precision: str | None = None
 
     def run(
-        self, records: Iterable[Record], settings: Settings, buffer: int | None = None
+        self,
+        records: Iterable[Record],
+        settings: Settings,
+        buffer: int | None = None,
+        journal: GenerationJournal | None = None,
     ) -> Iterator[tuple[Record, Generation]]:
         """Yield each record with its text. `buffer` is the most records to read ahead."""
         records = iter(records)
@@ -76,11 +82,14 @@ class Describer:
         writer = prompted or wording
         if settings.faithful:
             writer = self._with_checks(prompted, prompts, wording, settings.threshold)
+        journal, state = journal or GenerationJournal(), WriterState(wording, prompted)
+        if not self.wording:
+            journal.require_content("the first rows, which the wording was proposed from", sample)
         records, largest = chain(sample, records), buffer or settings.batch_size
         size = min(_FIRST_WINDOW, largest)
         try:
             while window := list(islice(records, size)):
-                yield from zip(window, generate(writer, window), strict=True)
+                yield from zip(window, journal.generate(writer, window, state), strict=True)
                 size = size if prompted else min(2 * size, largest)
         finally:
             if isinstance(prompted, EndpointWriter):

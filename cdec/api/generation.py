@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 
+from cdec.api.journal_entries import GenerationJournal
 from cdec.errors import CdecError
 from cdec.records import Record, records_from_objects
 from cdec.results import Generation, Token
@@ -18,7 +19,7 @@ from cdec.store.folder import load_model
 from cdec.store.trained import Trained
 from cdec.writers.demands import NO_DEMANDS, Demands
 from cdec.writers.model import ModelWriter, force
-from cdec.writers.writer import Writer, generate
+from cdec.writers.writer import Writer
 
 if TYPE_CHECKING:
     from cdec.writers.wording.file import Wording
@@ -123,7 +124,9 @@ class Generator:
         buffer: int | None = None,
         demands: Demands = NO_DEMANDS,
         wording: "Wording | None" = None,
+        journal: GenerationJournal | None = None,
     ) -> Iterator[tuple[Record, Generation]]:
+        journal = journal or GenerationJournal()
         codec, records = self._trained.codec, iter(records)
         unknown: dict[str, None] = {}
         demands.check_fields(codec.fields.ids)
@@ -134,7 +137,7 @@ class Generator:
                 if name not in codec.fields.ids and len(unknown) <= _NAMES_KEPT:
                     unknown[name] = None
             with self._autocast():
-                generations = generate(writer, window)
+                generations = journal.generate(writer, window)
             yield from zip(window, generations, strict=True)
         if unknown:
             more = " and more" if len(unknown) > _NAMES_KEPT else ""

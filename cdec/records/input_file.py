@@ -144,13 +144,16 @@ class InputFile:
 
 def read_lines(path: str | Path) -> list[str]:
     """Read the lines of a text file, or of standard input for `-`, without their line ends."""
-    lines = []
+    return list(stream_lines(path))
+
+
+def stream_lines(path: str | Path) -> Iterator[str]:
+    """Like `read_lines`, one line at a time."""
     with InputFile(None if str(path) == "-" else Path(path), None) as source:
         for number, line in source.lines():
             if _UNDECODED.search(line):
                 raise CdecError(f"{source.at(number)}: has a broken character; save it as UTF-8")
-            lines.append(line.removesuffix("\n"))
-    return lines
+            yield line.removesuffix("\n")
 
 
 def _detach(wrapper: io.BufferedReader) -> None:

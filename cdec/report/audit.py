@@ -6,10 +6,11 @@ from itertools import groupby
 from typing import Any, TextIO
 
 from cdec.records import Record
+from cdec.report.controls import Styled, printable
 from cdec.report.lines import words_of
 from cdec.report.page import write_page
 from cdec.report.tables import aligned
-from cdec.report.terminal import coloured, printable, wants_colour
+from cdec.report.terminal import coloured, wants_colour
 from cdec.verify.verdict import Verdict
 from cdec.verify.verifier import SUPPORTED
 
@@ -27,7 +28,7 @@ def write_lines(out: TextIO, rows: Rows, systems: Sequence[str], output_format: 
             if output_format == "jsonl":
                 print(json.dumps(line, ensure_ascii=False), file=out)
             else:
-                print(audit_text(line, colour), file=out)
+                out.write(Styled(audit_text(line, colour) + "\n"))
 
 
 def write_html(out: TextIO, rows: Rows, systems: Sequence[str], title: str) -> None:

@@ -1,19 +1,16 @@
-"""The output formats of `cdec-generate`."""
+"""The output formats of `cdec-generate`, but for those in `table_files.py`."""
 
-import csv
 import itertools
 import json
 import logging
 import math
-import pickle
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TextIO
 
-from cdec.records import Record, normalise_name
+from cdec.records import Record
+from cdec.report.controls import Styled, printable
 from cdec.report.page import write_page
-from cdec.report.spreadsheet import safe_cell
-from cdec.report.terminal import coloured, printable, wants_colour
+from cdec.report.terminal import coloured, wants_colour
 from cdec.results import Generation
 
 logger = logging.getLogger(__name__)
@@ -28,48 +25,14 @@ as_line = Generation.to_json
 def write_text(out: TextIO, results: Results) -> None:
     colour = wants_colour(out)
     for _, generation in results:
-        print(coloured(as_line(generation)) if colour else generation.text, file=out, flush=True)
+        out.write(Styled(coloured(as_line(generation))) if colour else generation.text)
+        print(file=out, flush=True)
 
 
 def write_jsonl(out: TextIO, results: Results) -> None:
     for _, generation in results:
         line = json.dumps(as_line(generation), ensure_ascii=False).translate(_LINE_BREAKS)
         print(line, file=out, flush=True)
-
-
-def write_csv(out: TextIO, results: Results) -> None:
-    """Write the input's columns, then the text. Rows wait on disk until all columns are known."""
-    columns: dict[tuple[str, int], None] = {}
-    with tempfile.TemporaryFile() as waiting:
-        count, added = 0, ["text"]
-        for record, generation in results:
-            cells = dict(
-                _number_repeats(record.columns or (("id", str(record.id)), *record.fields))
-            )
-            columns.update(dict.fromkeys(cells))
-            own = [generation.text]
-            if generation.status:
-                own += [generation.status, generation.reason or ""]
-                added = ["text", "status", "reason"]
-            pickle.dump((cells, own), waiting)
-            count += 1
-        taken = {normalise_name(name) for name, _ in columns}
-        while not taken.isdisjoint(added):
-            added = [f"generated_{name}" for name in added]
-        writer = csv.writer(out)
-        writer.writerow([*(safe_cell(name) for name, _ in columns), *added])
-        waiting.seek(0)
-        for _ in range(count):
-            cells, own = pickle.load(waiting)
-            writer.writerow(map(safe_cell, [*(cells.get(column, "") for column in columns), *own]))
-
-
-def _number_repeats(cells: Iterable[tuple[str, str]]) -> Iterator[tuple[tuple[str, int], str]]:
-    """Key each cell by its name and occurrence, so that a repeated name gets several columns."""
-    seen: dict[str, int] = {}
-    for name, value in cells:
-        seen[name] = seen.get(name, 0) + 1
-        yield (name, seen[name]), value
 
 
 def write_fairseq(out: TextIO, results: Results, first: int, step: int) -> None:
@@ -106,7 +69,7 @@ def write_html(
 
 
 # The formats that need nothing but the results.
-FORMATS = {"text": write_text, "jsonl": write_jsonl, "csv": write_csv}
+FORMATS = {"text": write_text, "jsonl": write_jsonl}
 
 
 def log_progress(results: Results) -> Results:

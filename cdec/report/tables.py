@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from cdec.report.terminal import printable
+from cdec.report.controls import printable
 
 _SCORES = {"bleu": "BLEU", "precision": "PARENT P", "recall": "PARENT R", "f1": "PARENT F1"}
 _RATINGS = {

@@ -1,14 +1,12 @@
 """A line of `cdec-generate` or `cdec-audit` as coloured words."""
 
 import os
-import re
 from collections.abc import Mapping
 from typing import Any, TextIO
 
+from cdec.report.controls import printable
 from cdec.report.lines import MarkedWord, is_audit, words_of
 
-# Control characters drive the terminal, and the bidirectional overrides reorder what it shows.
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _DOUBTFUL = 0.5
 
 # Each colour has a shape beside it, for readers who cannot tell the colours apart.
@@ -23,11 +21,6 @@ def wants_colour(stream: TextIO) -> bool:
     if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return False
     return stream.isatty()
-
-
-def printable(text: str) -> str:
-    """The text on one line, with each character that could drive a terminal replaced."""
-    return _CONTROLS.sub(lambda match: " " if match[0].isspace() else "\ufffd", text)
 
 
 def coloured(line: Mapping[str, Any]) -> str:

@@ -1,11 +1,12 @@
 """Totals over many audited texts: how far texts and records diverge, overall and by field."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
 from cdec.records import Record
 from cdec.records.record import SUBJECT
+from cdec.scratch import Spool, commonest
 from cdec.text.words import fold
 from cdec.verify.verdict import ENTAILED, Verdict
 from cdec.verify.verifier import Code
@@ -31,7 +32,7 @@ class Divergence:
         self._judged = self._entailed = 0
         self._faithfulness = 0.0
         self._fields: defaultdict[str, _Field] = defaultdict(_Field)
-        self._phrases: Counter[str] = Counter()
+        self._phrases: Spool[str] = Spool()  # few repeat, so counts would grow with the input
 
     def add(self, record: Record, verdict: Verdict) -> None:
         words = [word for word in verdict.words if not word.punctuation]
@@ -46,7 +47,7 @@ class Divergence:
         if verdict.entailment is not None:
             self._judged += 1
             self._entailed += verdict.entailment >= ENTAILED
-        self._phrases.update({fold(span.text) for span in verdict.spans})
+        self._phrases.extend({fold(span.text) for span in verdict.spans})
         contradicted = {
             word.source.field
             for word in unsupported
@@ -73,7 +74,7 @@ class Divergence:
 
     def report(self) -> dict[str, Any]:
         fields = sorted(self._fields.items(), key=lambda item: (-item[1].texts, item[0]))
-        phrases = sorted(self._phrases.items(), key=lambda item: (-item[1], item[0]))
+        phrases = commonest(self._phrases, _COMMONEST)
         return {
             "texts": self.texts,
             **self.totals(),
@@ -87,7 +88,7 @@ class Divergence:
                 }
                 for name, field in fields
             ],
-            "commonest_unsupported": [{"text": t, "texts": n} for t, n in phrases[:_COMMONEST]],
+            "commonest_unsupported": [{"text": t, "texts": n} for t, n in phrases],
         }
 
 

@@ -35,7 +35,7 @@ def test_a_toy_verifier_runs_a_whole_audit():
     ((_, (true, false)),) = run.rows()
     assert (true.faithfulness, true.spans) == (1, ())
     assert [(span.text, span.reason.code) for span in false.spans] == [("1816", "not_in_record")]
-    assert run.failing == [false]
+    assert list(run.failing) == [false]
     assert (run.summary()["divergent"], run.summary()["evidence"]) == (50, ["numbers"])
 
 

@@ -42,7 +42,7 @@ class ProposingWriter(WordingWriter):
         self._shapes = Counter((n, shape_of(v)) for record in sample for n, v in record.fields)
         self._judge, self._supports, self._phrases = judge, supports, phrases
         self._sample = list({record.fields: record for record in sample}.values())
-        self._pronouns: dict[frozenset[str], str] = {}  # by a record's set of fields
+        self.pronouns: dict[frozenset[str], str] = {}  # by a record's set of fields
         self.examples: dict[tuple[str, str], str] = {}  # the value that each pattern was made for
 
     def write(self, requests: Sequence[Request]) -> list[list[Generation]]:
@@ -62,11 +62,11 @@ class ProposingWriter(WordingWriter):
         if record.triples:
             return super().wording_for(record)
         key = _field_set(record)
-        if key not in self._pronouns:
+        if key not in self.pronouns:
             alike = [other for other in self._sample if _field_set(other) == key] or [record]
             rows = [self.topics(other)[0] for other in alike[:_ROWS_ASKED]]
-            self._pronouns[key] = self._judge.pronoun(rows)
-        return replace(self.wording, pronoun=self._pronouns[key])
+            self.pronouns[key] = self._judge.pronoun(rows)
+        return replace(self.wording, pronoun=self.pronouns[key])
 
     def _learn(self, record: Record, found: Sequence[Topic]) -> None:
         for topic in found:
