@@ -113,3 +113,15 @@ def test_the_adapter_is_small_and_names_its_base():
     stored = json.loads((SHIPPED / "verifier.json").read_text())
     assert stored["design"]["base"] == "cross-encoder/nli-deberta-v3-xsmall"
     assert all(len(digest) == 64 for digest in stored["sha256"].values())
+
+
+@pytest.mark.parametrize(
+    ("value", "written"), [("1299", "1,299"), ("1604.0", "1,604"), ("2,500,000", "2500000")]
+)
+def test_the_spelling_of_a_number_does_not_change_the_verdict(value, written):
+    fields = {"name": "Tarn College", "students": "8150", "doctoral students": value}
+    copied, respelled = (
+        assert_marks(fields, f"Tarn College has {number} doctoral students.", main=learned())
+        for number in (value, written)
+    )
+    assert [w.support for w in respelled.words] == [w.support for w in copied.words]

@@ -23,7 +23,7 @@ _NEGLIGIBLE = 0.1  # doubt, up to which a word has full support, and its text ca
 _CERTAIN, _LIKELY = 0.98, 0.75
 # Penalties for the most doubted unmarked word, and for the mean doubt. With no mark, they must
 # leave faithfulness above 0.75.
-_DOUBT_PENALTY, _MEAN_PENALTY, _MOST_WITH_NO_MARK = 0.15, 0.4, 0.28
+_DOUBT_PENALTY, _MEAN_PENALTY, _MOST_WITH_NO_MARK = 0.15, 2.0, 0.28
 _LONGEST_MISPLACED = 8  # terms; the words of a longer value are prose, and have no one role
 
 

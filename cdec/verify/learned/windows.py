@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from cdec.verify.values.index import RecordIndex
 _OTHER, _LABEL, _VALUE, _MATCHED_VALUE = range(len(Kind), len(Kind) + 4)
 HINTS = len(Kind) + 4
 _SPECIAL = re.compile(r"\[[A-Z]{3,4}\]")
+_NUMBER = re.compile(r"[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?")
 _CONTEXT_WORDS = 10  # of the sentence before, from its start, where its subject stands
 _LONGEST_SENTENCE = 80  # words; a longer one is judged in parts
 _LONGEST_WORD = 40  # characters shown of one
@@ -86,10 +88,10 @@ class WindowMaker:
                 ids += self._ids(part)
                 hints += [hint] * (len(ids) - len(hints))
             passage_spans.append((start, len(ids)))
-        before = _spelled(text, context)[0] + "..." * (0 < context.stop < words.start)
+        before = _spelled(text, matches, context)[0] + "..." * (0 < context.stop < words.start)
         ids += [self._separator, *self._ids(before)]
 
-        written, word_chars = _spelled(text, words)
+        written, word_chars = _spelled(text, matches, words)
         encoding = self._encode(written)
         starts, ends = [start for start, _ in encoding.offsets], [e for _, e in encoding.offsets]
         word_spans = [
@@ -128,16 +130,30 @@ def _stretches(sentences: Sequence[range], most_words: int) -> Iterator[tuple[ra
             first = last + 1
 
 
-def _spelled(text: MatchedText, words: range) -> tuple[str, list[tuple[int, int]]]:
+def _spelled(
+    text: MatchedText, matches: Sequence[Match], words: range
+) -> tuple[str, list[tuple[int, int]]]:
     """Write the words on one line, and return it with each word's characters."""
     seen, written, spans = text.document.visible, "", []
     for i in words:
         if i > words.start and seen.starts[i] > seen.ends[i - 1]:
             written += " "
-        word = plain(seen.words[i])[:_LONGEST_WORD]
+        word = _as_in_record(text.index, matches[i], plain(seen.words[i]))[:_LONGEST_WORD]
         spans.append((len(written), len(written) + len(word)))
         written += word
     return written, spans
+
+
+def _as_in_record(index: RecordIndex, match: Match, word: str) -> str:
+    """Spell a number as its fact does. The network takes 1,299 and 1299.0 for two numbers."""
+    if match.kind.is_value and _NUMBER.fullmatch(word):
+        spellings = _NUMBER.findall(index.entries[match.entries[0]].fact.value)
+        return next((own for own in spellings if _number(own) == _number(word)), word)
+    return word
+
+
+def _number(spelling: str) -> Decimal:
+    return Decimal(spelling.replace(",", ""))
 
 
 def _layout(index: RecordIndex, passages: Sequence[Passage]) -> Iterator[tuple[str, str, str]]:
