@@ -64,7 +64,7 @@ setup(
         "lxml>=5",
         "py3langid>=0.4",
         "filelock>=3.25",
-        "XlsxWriter>=3.2",
+        "XlsxWriter>=3.3.7",  # tested to keep a cell of the form <r>…</r> as text
     ],
     extras_require=EXTRAS | {"dev": TOOLS + [name for extra in EXTRAS.values() for name in extra]},
     entry_points={"console_scripts": [f"cdec-{c} = cdec_cli.{c}:main" for c in COMMANDS]},

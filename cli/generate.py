@@ -12,7 +12,7 @@ from cdec.errors import CdecError
 from cdec.records import Record, read_records
 from cdec.report import outputs
 from cdec.report.outputs import Results
-from cdec.report.table_files import Table, write_csv, write_xlsx
+from cdec.report.table_files import Table, has_fixed_columns, write_csv, write_xlsx
 from cdec.results import CHECKED
 from cdec.search.settings import Settings
 
@@ -179,7 +179,7 @@ def _shard(
     records: Iterable[Record], output_format: str, args: argparse.Namespace
 ) -> tuple[Iterable[Record], Table]:
     """Return this run's share of the records, and a table that sees the columns of them all."""
-    table = Table(statuses=args.faithful)
+    table = Table(args.faithful, has_fixed_columns(records, args.input))
     records = table.watch(records) if output_format in _TABLES else records
     return islice(records, args.shard_id, None, args.num_shards), table
 

@@ -275,6 +275,11 @@ def _parse(
     args: argparse.Namespace = options.parse_args_and_arch(
         _parser(), argv, modify_parser=lambda parser: parser.set_defaults(**values)
     )
+    if isinstance(end := getattr(args, "total_num_update", None), str):  # fairseq leaves it so
+        try:
+            args.total_num_update = float(end)
+        except ValueError:
+            raise CdecError(f"--total-num-update is {end!r}; it must be a number") from None
     if args.end_learning_rate is None:
         args.end_learning_rate = args.lr[0] / 20
     return args

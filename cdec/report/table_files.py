@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import chain, islice
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, TextIO
 
@@ -24,10 +25,14 @@ _UNDATED = datetime(1980, 1, 1)  # so that equal results are equal files
 
 
 class Table:
-    """Lays out results as rows. With `statuses`, each also has its status and its reason."""
+    """Lays out results as rows. With `statuses`, each also has its status and its reason.
 
-    def __init__(self, statuses: bool) -> None:
+    With `fixed_columns`, every record has the columns of the first, so no row need wait.
+    """
+
+    def __init__(self, statuses: bool, fixed_columns: bool = False) -> None:
         self._added = ["text", "status", "reason"] if statuses else ["text"]
+        self._fixed_columns = fixed_columns
         self._columns: dict[Column, None] = {}
 
     def watch(self, records: Iterable[Record]) -> Iterator[Record]:
@@ -39,19 +44,26 @@ class Table:
             self._columns = dict.fromkeys((name, 1) for name in records.columns)
 
     def rows(self, results: Iterable[tuple[Record, Generation]]) -> Iterator[list[str]]:
-        """Yield the header, then a row a result. They wait on disk until all columns are known."""
-        waiting: Spool[tuple[dict[Column, str], list[str]]] = Spool()
-        for record, generation in results:
-            cells = _cells(record)
-            self._columns.update(dict.fromkeys(cells))
-            own = [generation.text, generation.status or "", generation.reason or ""]
-            waiting.append((cells, own[: len(self._added)]))
+        """Yield the header, then a row for each result. Their records must pass through `watch`."""
+        rows = (
+            (_cells(record), [generation.text, generation.status or "", generation.reason or ""])
+            for record, generation in results
+        )
+        # They wait on disk until all the columns are known.
+        waiting = Spool(islice(rows, 1) if self._fixed_columns else rows)
         names, added = [name for name, _ in self._columns], self._added
         while not set(map(normalise_name, names)).isdisjoint(added):
             added = [f"generated_{name}" for name in added]
         yield names + added
-        for cells, own in waiting:
-            yield [cells.get(column, "") for column in self._columns] + own
+        for cells, own in chain(waiting, rows):
+            yield [cells.get(column, "") for column in self._columns] + own[: len(added)]
+
+
+def has_fixed_columns(records: Iterable[Record], name: str | None) -> bool:
+    """Whether the records are the rows under one header. A folder's files may have several."""
+    if not isinstance(records, RecordStream) or records.format not in ("csv", "tsv", "xlsx"):
+        return False
+    return name == "-" or Path(name or "").is_file()
 
 
 def _cells(record: Record) -> dict[Column, str]:
@@ -64,7 +76,10 @@ def _cells(record: Record) -> dict[Column, str]:
 
 
 def write_csv(out: TextIO, rows: Iterable[Sequence[str]]) -> None:
-    csv.writer(out).writerows(map(safe_cell, row) for row in rows)
+    writer = csv.writer(out)
+    for row in rows:
+        writer.writerow(map(safe_cell, row))
+        out.flush()
 
 
 def write_xlsx(out: IO[bytes], rows: Iterable[Sequence[str]]) -> None:

@@ -1,5 +1,6 @@
 import json
 import resource
+import shutil
 import signal
 import socket
 import subprocess
@@ -58,6 +59,68 @@ def test_a_run_can_be_taken_further_and_a_finished_one_stays_put(small_data, str
     for updates in (12, 48, 48):
         train(small_data, tmp_path, "--max-update", updates)
     assert_identical(tmp_path, straight)
+
+
+def _reordered(lines):
+    return lines[::-1]
+
+
+def _with_two_texts_swapped(lines):
+    first, second, *rest = map(json.loads, lines)
+    first["text"], second["text"] = second["text"], first["text"]
+    return list(map(json.dumps, [first, second, *rest]))
+
+
+@pytest.mark.parametrize(
+    ("split", "change", "message"),
+    [
+        ("train", _reordered, "the training set has as many records, but their values"),
+        ("valid", _with_two_texts_swapped, "the validation set has as many records, but"),
+        ("valid", lambda lines: lines[:-1], "the validation set has 5 records, not 6"),
+    ],
+)
+def test_other_data_of_the_same_vocabulary_is_not_resumed_on(
+    cli, small_data, straight, tmp_path, split, change, message
+):
+    flags = []
+    for name in ("train", "valid"):
+        lines = (small_data.parent / f"{name}.jsonl").read_text().splitlines()
+        (tmp_path / f"{name}.jsonl").write_text(
+            "\n".join(change(lines) if name == split else lines)
+        )
+        flags += [f"--{name}pref", tmp_path / name]
+    cli("preprocess", *flags, "--destdir", tmp_path / "data", "--workers", 1)
+    cli("train", tmp_path / "data", "--save-dir", straight, fails=message)
+
+
+def test_a_changed_rate_and_a_short_schedule_are_logged(small_data, straight, tmp_path):
+    moved = shutil.copytree(small_data, tmp_path / "moved")
+    flags = ["--restore-file", straight / "checkpoint_last.pt", "--disable-validation"]
+    flags += ["--lr", 0.5, "--total-num-update", 10, "--warmup-updates", 1, "--max-update", 49]
+    log = train(moved, tmp_path / "on", *flags).stderr
+    assert "--lr was 0.006 in the checkpoint; this run uses 0.5" in log
+    assert "ends at update 10 (--total-num-update), but the run goes on to 49" in log
+    assert "--batch-size was" not in log
+    state = torch.load(tmp_path / "on" / "checkpoint_last.pt")["last_optimizer_state"]
+    assert state["param_groups"][0]["lr"] == pytest.approx(0.5 / 20)
+
+
+@pytest.mark.parametrize(
+    ("flags", "warned"),
+    [
+        (["--total-num-update", 10], True),
+        (["--total-num-update", 9000], True),
+        (["--total-num-update", 10, "--max-update", 10], False),
+        (["--max-update", 10], False),
+        ([], False),
+    ],
+)
+def test_a_schedule_that_does_not_end_with_the_run_names_max_update(
+    cli, small_data, tmp_path, monkeypatch, flags, warned
+):
+    monkeypatch.setattr("fairseq.distributed.utils.call_main", lambda *_: None)
+    log = cli("train", small_data, "--save-dir", tmp_path, "--warmup-updates", 1, *flags).err
+    assert ("warning: " in log and "--max-update" in log) == warned
 
 
 def test_the_model_folder_is_the_best_checkpoint(straight):
@@ -196,6 +259,7 @@ def test_a_full_disk_or_a_nan_leaves_the_last_checkpoint(small_data, tmp_path):
         (["--arch", "pointer_generator"], "has --arch confident_pointer_generator"),
         (["--no-such-flag"], "unrecognized arguments"),
         (["--fp16", "--cpu"], "needs a GPU"),
+        (["--total-num-update", "many"], "must be a number"),
         (["--skip-below", 0], "--skip-below must be above 0"),
         (["--gamma", 0.1], "--gamma has no effect with --form sentences"),
         (["--best-checkpoint-metric", "joy"], "joy"),

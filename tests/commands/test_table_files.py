@@ -1,0 +1,110 @@
+"""The `csv` and `xlsx` outputs of cdec-generate, and the warning for a misleading name."""
+
+import csv
+import io
+import json
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from cdec.records import read_records
+from cdec.report import table_files
+
+ROWS = "Name,Watts,Note\nOrb,40,\nArc,60,old\n"
+HEADER = ["Name", "Watts", "Note", "text"]
+
+
+@pytest.fixture
+def run(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("w.toml").write_text('[fields]\nwatts = "It draws {value} watts."\n')
+    Path("in.csv").write_text(ROWS)
+
+    def run(flags, input="in.csv", fails=None):
+        return cli("generate", "--wording", "w.toml", "--input", input, *flags.split(), fails=fails)
+
+    return run
+
+
+def parsed(result):
+    return list(csv.reader(io.StringIO(result.out)))
+
+
+def sheets(path="out.xlsx"):
+    book = openpyxl.load_workbook(path)
+    cells = [cell for sheet in book for row in sheet for cell in row if cell.value]
+    assert {(cell.data_type, cell.hyperlink) for cell in cells} == {("s", None)}
+    return [[[value or "" for value in row] for row in sheet.values] for sheet in book]
+
+
+@pytest.mark.parametrize("name", ["x.csv", "X.XLSX", "x.jsonl", "x.html"])
+def test_a_name_does_not_choose_the_format_but_draws_a_warning(run, name):
+    assert f"give --output-format {name[2:].lower()}" in run(f"--output {name}").err
+    assert Path(name).read_text() == "Orb draws 40 watts.\nArc draws 60 watts.\n"
+
+
+def test_no_warning_for_a_plain_name_or_a_stated_format(run):
+    for flags in ("--output x.txt", "--output x.csv --output-format text"):
+        assert "--output-format" not in run(flags).err
+
+
+def test_the_audit_warns_too(cli, run):
+    run("--output-format csv --output texts.csv")
+    log = cli("audit", "--input", "texts.csv", "--verifier", "matching", "--output", "x.csv").err
+    assert "give --output-format jsonl or html" in log
+
+
+def test_an_empty_shard_has_the_header_of_the_others(run):
+    flags = "--output-format csv --num-shards 3 --shard-id"
+    assert parsed(run(f"{flags} 2")) == [HEADER]
+    checked = parsed(run(f"{flags} 2 --faithful --verifier matching"))
+    assert checked == [[*HEADER, "status", "reason"]]
+    Path("in.jsonl").write_text('{"name": "Orb"}\n{"name": "Arc", "watts": 60}\n')
+    headers = [parsed(run(f"{flags} {shard}", "in.jsonl"))[0] for shard in range(3)]
+    assert headers == [["name", "watts", "text"]] * 3
+
+
+def test_rows_under_one_header_are_written_as_they_come(run):
+    Path("in.csv").write_text(f"{ROWS}too,few\n")
+    rows = parsed(run("--output-format csv --buffer-size 1", fails="line 4"))
+    assert [row[-1] for row in rows] == ["text", "Orb draws 40 watts.", "Arc draws 60 watts."]
+
+
+def test_a_column_of_a_later_file_is_not_lost(run):
+    Path("many").mkdir()
+    Path("many/1.csv").write_text("Name,Note\nOrb,new\n")
+    Path("many/2.csv").write_text("Name,Watts\nArc,60\n")
+    header, _, arc = parsed(run("--output-format csv --buffer-size 1", "many"))
+    assert (header, arc[:3]) == (["Name", "Note", "Watts", "text"], ["Arc", "", "60"])
+
+
+def test_a_workbook_holds_every_cell_as_the_text_that_it_was(run):
+    notes = ["=1+1", "+44", "007", "1e5", "http://a.test", "<r><t>x</t></r>", "a\nb", "東京 🙂"]
+    rows = [{"name": "Orb", "watts": "40", "note": note} for note in notes]
+    Path("in.json").write_text(json.dumps(rows))
+    run("--output-format xlsx --output out.xlsx", "in.json")
+    [[header, *body]] = sheets()
+    assert header == ["name", "watts", "note", "text"]
+    assert body == [["Orb", "40", note, "Orb draws 40 watts."] for note in notes]
+    before, after = (list(read_records(name)) for name in ("in.json", "out.xlsx"))
+    assert [record.fields for record in after] == [record.fields for record in before]
+
+
+def test_what_excel_cannot_hold_goes_on_in_another_sheet_or_column(run, monkeypatch):
+    monkeypatch.setattr(table_files, "_MOST_ROWS", 2)
+    long = "ab" + "🙂" * 20_000  # two units each, and the limit falls inside one
+    Path("in.csv").write_text(ROWS.replace("old", long))
+    log = run("--output-format xlsx --output out.xlsx").err
+    (first_header, orb), (second_header, arc) = sheets()
+    assert first_header == second_header == [*HEADER[:3], "Note (part 2)", "text"]
+    assert (orb[2:], arc[2] + arc[3]) == (["", "", "Orb draws 40 watts."], long)
+    assert len(arc[2].encode("utf-16-le")) == 2 * 32_766
+    assert "so there are 2" in log
+    assert "goes on in 'Note (part 2)'" in log
+
+
+def test_a_table_too_wide_for_excel_is_refused(run, monkeypatch):
+    monkeypatch.setattr(table_files, "_MOST_COLUMNS", 3)
+    run("--output-format xlsx --output out.xlsx", fails="give --output-format csv")
+    assert not Path("out.xlsx").exists()
