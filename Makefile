@@ -3,13 +3,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint gpu-check
+.PHONY: demo test test-slow lint gpu-check
 
 demo: $(VENV)/.installed
 	$(BIN)/cdec-demo
 
 test: lint
 	$(BIN)/pytest -q -n 2 --dist worksteal
+
+test-slow: $(VENV)/.installed-slow
+	$(BIN)/pytest -q -m slow
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -30,3 +33,7 @@ $(VENV)/.installed: setup.py constraints.txt | $(BIN)/python
 $(VENV)/.installed-dev: setup.py constraints.txt | $(BIN)/python
 	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
 	touch $@ $(VENV)/.installed
+
+$(VENV)/.installed-slow: setup.py constraints.txt | $(BIN)/python
+	$(BIN)/pip install -q -c constraints.txt -e '.[dev-slow]'
+	touch $@ $(VENV)/.installed-dev $(VENV)/.installed

@@ -11,6 +11,7 @@ COMMANDS = [
 ]  # fmt: skip
 EXTRAS = {
     "parquet": ["pyarrow>=20"],
+    "serve": ["fastapi>=0.115", "pydantic>=2.7", "uvicorn>=0.30"],
     "xlsx": ["openpyxl>=3.1"],
     # These two add nothing, and stay so that older install commands still work.
     "entailment": [],
@@ -19,6 +20,8 @@ EXTRAS = {
 TOOLS = [
     "hypothesis", "import-linter", "mypy", "nltk", "pandas", "playwright", "pytest-xdist", "ruff",
 ]  # fmt: skip
+DEV = TOOLS + [name for extra in EXTRAS.values() for name in extra]
+SLOW_TESTS = ["datasets", "ray[data]", "schemathesis", "setuptools"]
 
 setup(
     name="cdec",
@@ -66,6 +69,6 @@ setup(
         "filelock>=3.25",
         "XlsxWriter>=3.3.7",  # tested to keep a cell of the form <r>…</r> as text
     ],
-    extras_require=EXTRAS | {"dev": TOOLS + [name for extra in EXTRAS.values() for name in extra]},
+    extras_require=EXTRAS | {"dev": DEV, "dev-slow": DEV + SLOW_TESTS},
     entry_points={"console_scripts": [f"cdec-{c} = cdec_cli.{c}:main" for c in COMMANDS]},
 )

@@ -1,13 +1,16 @@
 """What the benchmarks share: the corpora, running a command, and recording a result."""
 
 import json
+import math
 import os
 import platform
 import re
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -55,6 +58,44 @@ def timed_lines(arguments: Sequence[str]) -> Iterator[tuple[float, str]]:
             yield time.perf_counter() - started, line
     if run.returncode:
         raise SystemExit("".join(lines[-30:]))
+
+
+class Server(NamedTuple):
+    url: str
+    process: subprocess.Popen[str]
+    log: list[str]
+
+
+@contextmanager
+def serving(*flags: object, **options: Any) -> Iterator[Server]:
+    """Run `cdec-serve` on a free port of loopback."""
+    arguments = command("cdec-serve", "--port", 0, *flags)
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, **options) as process:
+        assert process.stderr
+        log: list[str] = []
+        try:
+            while not (log and log[-1].startswith("listening on ")):
+                log.append(process.stderr.readline())
+                assert log[-1], "".join(log)
+            url = log[-1].split()[-1]
+            reader = threading.Thread(target=log.extend, args=[process.stderr])
+            reader.start()  # or a full pipe would stop the server
+            yield Server(url, process, log)
+            process.terminate()
+            reader.join(60)
+        finally:
+            process.kill()
+
+
+def difference(first: Any, second: Any) -> float:
+    """The largest gap between the floats of two JSON values; infinite if anything else differs."""
+    if isinstance(first, dict) and isinstance(second, dict) and first.keys() == second.keys():
+        return max((difference(first[key], second[key]) for key in first), default=0.0)
+    if isinstance(first, list) and isinstance(second, list) and len(first) == len(second):
+        return max(map(difference, first, second), default=0.0)
+    if first == second:
+        return 0.0
+    return abs(first - second) if {type(first), type(second)} == {float} else math.inf
 
 
 def update_times(arguments: Sequence[str], pattern: str) -> dict[int, float]:

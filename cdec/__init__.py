@@ -6,18 +6,62 @@ The names here are the whole public Python interface; every submodule is interna
 from typing import TYPE_CHECKING
 
 from cdec.errors import CdecError
-from cdec.results import Generation, Source, Token
+from cdec.results import (
+    AuditedToken,
+    AuditResult,
+    Generation,
+    Parent,
+    Scores,
+    Source,
+    Span,
+    Token,
+)
 
 if TYPE_CHECKING:
-    from cdec.api import Generator, load
+    from cdec.api.library.auditor import Auditor, audit
+    from cdec.api.library.generator import Generator
+    from cdec.api.library.loading import load
+    from cdec.api.library.scoring import score
+    from cdec.api.library.training import train
 
-__all__ = ["CdecError", "Generation", "Generator", "Source", "Token", "load"]
+__all__ = [
+    "AuditResult",
+    "AuditedToken",
+    "Auditor",
+    "CdecError",
+    "Generation",
+    "Generator",
+    "Parent",
+    "Scores",
+    "Source",
+    "Span",
+    "Token",
+    "audit",
+    "load",
+    "score",
+    "train",
+]
 __version__ = "0.3.0"
 
+# These take long to import, so each waits until it is used.
+_MODULES = {
+    "Auditor": "auditor",
+    "Generator": "generator",
+    "audit": "auditor",
+    "load": "loading",
+    "score": "scoring",
+    "train": "training",
+}
 
-def __getattr__(name: str) -> object:
-    if name in ("Generator", "load"):  # these need torch, which takes seconds to import
+if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
+
+    def __getattr__(name: str) -> object:
         from importlib import import_module
 
-        return getattr(import_module("cdec.api"), name)
-    raise AttributeError(f"module 'cdec' has no attribute {name!r}")
+        if name not in _MODULES:
+            raise AttributeError(f"module 'cdec' has no attribute {name!r}")
+        return getattr(import_module(f"cdec.api.library.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

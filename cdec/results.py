@@ -1,7 +1,8 @@
-"""What generation returns. These types are public."""
+"""What generating, auditing and scoring return. These types are public."""
 
 import dataclasses
 import math
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -76,3 +77,87 @@ class Generation:
         """The words of the text; the natural logs of their probabilities, then of the end's."""
         kept = [token for token in self.tokens if not token.deleted]
         return kept, [*(math.log(max(token.probability, 1e-30)) for token in kept), self._end]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuditedToken:
+    """One word of an audited text: `text[char_start:char_end]`."""
+
+    token: str
+    char_start: int
+    char_end: int
+    support: float  # from 0 to 1
+    supported: bool
+    source: Source | None  # what backs the word, or what it contradicts
+    evidence: str | None  # a reason for people to read
+    confidence: float | None = None  # a trained model's, if the auditor has one
+
+
+@dataclass(frozen=True, kw_only=True)
+class Span:
+    """A run of words that the record does not support."""
+
+    text: str
+    char_start: int
+    char_end: int
+    start: int  # indices of tokens, the end excluded
+    end: int
+    code: str  # such as "contradicted"; it never changes, unlike the wording of `reason`
+    reason: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuditResult:
+    """The audit of one text. The fields are the keys of `cdec-audit`'s `jsonl`."""
+
+    id: str | int
+    text: str
+    faithfulness: float  # from 0 to 1
+    status: str  # "checked" or "needs_review"
+    reason: str | None
+    tokens: tuple[AuditedToken, ...]
+    unsupported_spans: tuple[Span, ...]
+    fields_covered: tuple[str, ...]
+    ill_formed: str | None
+    entailment: float | None
+    evidence: tuple[str, ...]  # the verifiers that judged it
+    caveat: str | None  # why the check was weaker than usual
+    _line: dict[str, Any] = dataclasses.field(repr=False, compare=False)
+
+    def to_json(self) -> dict[str, Any]:
+        """Return one line of `cdec-audit --output-format jsonl`."""
+        return deepcopy(self._line)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parent:
+    """PARENT (Dhingra et al. 2019), from 0 to 100."""
+
+    precision: float
+    recall: float
+    f1: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scores:
+    """One system's scores. A figure is None if it needs references or fields that were lacking."""
+
+    name: str
+    length: float  # the mean, in words
+    bleu: float | None
+    parent: Parent | None
+    # Both have the keys "bleu", "precision", "recall" and "f1".
+    interval: dict[str, list[float]] | None = None  # 95%, from a paired bootstrap
+    p: dict[str, float | None] | None = None  # against the first system
+    faithfulness: float | None = None  # the audit's mean
+    divergent: float | None = None  # percent of texts with an unsupported word
+    unsupported_words: float | None = None  # percent of words
+    fields_covered: float | None = None  # the mean for a text
+    ill_formed: float | None = None  # percent of texts
+    entailed: float | None = None  # percent of texts, with `entailment`
+    signatures: dict[str, str]  # the settings behind BLEU and PARENT
+    _row: dict[str, Any] = dataclasses.field(repr=False, compare=False)
+
+    def to_json(self) -> dict[str, Any]:
+        """Return this system's entry in the `systems` of `cdec-score --json`."""
+        return deepcopy(self._row)

@@ -11,6 +11,7 @@ from typing import Any
 from cdec.errors import CdecError
 
 _CHECKSUMS = "checksums"  # optional: released folders lack the key, and released readers ignore it
+_STORED_SUFFIXES = (".json", ".safetensors", ".bin", ".model")
 _LARGE = 1 << 25  # bytes
 
 
@@ -55,6 +56,15 @@ def checksum(path: Path) -> str:
 def _checksum(path: Path, *_status: int) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def stored_files(path: Path) -> list[Path]:
+    """List the files that a model or a wording consists of. A name on the hub has none."""
+    files = [path]
+    if path.is_dir():  # perhaps a --save-dir, with outputs and logs in it
+        inside = [*path.glob("*"), *path.glob("model/*")]
+        files = sorted(file for file in inside if file.suffix in _STORED_SUFFIXES)
+    return list(filter(Path.is_file, files))
 
 
 def read_json(path: Path) -> Any:

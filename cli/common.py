@@ -88,9 +88,17 @@ def _report(error: BaseException, message: str) -> None:
 def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading records (all detected by default)")
     group.add_argument("--format", choices=FORMATS)
-    group.add_argument("--text-field", metavar="NAME", help="the column that holds the text")
-    group.add_argument("--id-field", metavar="NAME", help="the column that names each record")
-    group.add_argument(
+    add_column_arguments(group.add_argument)
+    group.add_argument("--skip-invalid", action="store_true", help="skip and count malformed rows")
+    group.add_argument("--encoding", metavar="NAME")
+    group.add_argument("--delimiter", metavar="CHAR")
+    group.add_argument("--sheet", metavar="NAME", help="of a workbook")
+
+
+def add_column_arguments(add: Callable[..., object]) -> None:
+    add("--text-field", metavar="NAME", help="the column that holds the text")
+    add("--id-field", metavar="NAME", help="the column that names each record")
+    add(
         "--ignore-fields",
         nargs="+",
         action="extend",
@@ -98,10 +106,6 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="columns that the model must not see, apart by commas or spaces",
     )
-    group.add_argument("--skip-invalid", action="store_true", help="skip and count malformed rows")
-    group.add_argument("--encoding", metavar="NAME")
-    group.add_argument("--delimiter", metavar="CHAR")
-    group.add_argument("--sheet", metavar="NAME", help="of a workbook")
 
 
 def split_at_commas(arguments: Sequence[str]) -> tuple[str, ...]:
@@ -196,5 +200,6 @@ def _number(kind: type, low: float, high: float, wanted: str) -> Callable[[str],
 
 positive = _number(int, 1, math.inf, "a whole number above 0")
 count = _number(int, 0, math.inf, "a whole number from 0 up")
+port = _number(int, 0, 65535, "a port, from 0 to 65535")
 probability = _number(float, 0, 1, "a number from 0 to 1")
 non_negative = _number(float, 0, sys.float_info.max, "a number from 0 up")

@@ -4,10 +4,10 @@ import argparse
 import sys
 from collections import deque
 from collections.abc import Iterable, Sequence
-from dataclasses import fields
 from itertools import islice, tee
 from typing import TYPE_CHECKING, TextIO
 
+from cdec.api.writer_options import PROMPT_FLAGS, check_writer_flags
 from cdec.errors import CdecError
 from cdec.records import Record, read_records
 from cdec.report import outputs
@@ -23,19 +23,6 @@ if TYPE_CHECKING:
 
 _FORMATS = ("text", "jsonl", "csv", "xlsx", "html", "fairseq")
 _TABLES = ("csv", "xlsx")
-_PROMPT_FLAGS = (
-    "pretrained",
-    "examples",
-    "instruction",
-    "endpoint",
-    "endpoint_model",
-    "max_requests",
-)
-_SEARCH_FLAGS = (
-    "phrases", "beam", "first_beam", "nbest", "lenpen", "min_len", "max_len_a", "max_len_b",
-    "no_repeat_ngram_size", "allow_doubles",
-)  # fmt: skip
-_CHECK_FLAGS = ("wording", "name_field", "require_fields", "max_words", "ban_words")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -59,41 +46,21 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     writing.add_writer_arguments(parser)
     writing.add_demand_arguments(parser)
-
-    add = parser.add_argument_group("decoding").add_argument
-    add("--faithful", action="store_true", help="write only what the record backs, and check it")
-    common.add_verifier_argument(add)
-    add("--phrases", metavar="DIR", help="a record table, as more evidence for --faithful")
-    add("--threshold", type=float, metavar="C", help="write no word with less confidence (0)")
-    add("--beam", type=int, metavar="N", help=f"({Settings.beam})")
-    add("--first-beam", type=int, metavar="N", help="--faithful tries it first (the model's own)")
-    add("--nbest", type=int, metavar="N", help="hypotheses to show, in jsonl and fairseq forms")
-    add("--lenpen", type=float, metavar="X", help="higher is longer (the model's own)")
-    add("--min-len", type=int, metavar="N", help="(the model's own)")
-    add("--max-len-a", type=float, metavar="A", help="at most A × the record's length + B words")
-    add("--max-len-b", type=int, metavar="B", help="default: the longest training text")
-    add("--no-repeat-ngram-size", type=int, metavar="N", help="never write N words in a row twice")
-    add("--allow-doubles", action="store_true", help="a word may follow itself, unlike the record")
-    add("--no-calibration", dest="calibrated", action="store_false", help="Eq. 8, not Eq. 10")
+    writing.add_decoding_arguments(parser)
 
     add = parser.add_argument_group("speed").add_argument
-    add("--batch-size", type=int, metavar="N", help=f"({Settings.batch_size})")
+    writing.add_speed_arguments(add)
     add("--buffer-size", type=positive, metavar="N", help="records to read before answering")
     add("--num-shards", type=positive, default=1, metavar="N")
     add("--shard-id", type=int, default=0, metavar="I", help="take records I, I + N, I + 2N …")
-    add("--cpu", action="store_true", help="leave the GPU alone")
-    add("--precision", choices=["fp32", "bf16", "fp16", "int8"], help="(the model's own)")
-    for name in ("fp16", "bf16"):
-        add(f"--{name}", dest="precision", action="store_const", const=name)
     common.add_input_arguments(parser)
     return common.run(parser, _generate, argv)
 
 
 def _generate(args: argparse.Namespace) -> None:
     output_format = args.output_format or ("fairseq" if args.data else "text")
-    given = {field.name: getattr(args, field.name, None) for field in fields(Settings)}
-    given["every_threshold"] = output_format in ("jsonl", "html")  # for the sweep and the slider
-    settings = Settings(**{name: value for name, value in given.items() if value is not None})
+    # The sweep and the slider need every threshold's text.
+    settings = writing.read_settings(args, every_threshold=output_format in ("jsonl", "html"))
     _check_usage(args, settings, output_format)
 
     if not args.output_format:
@@ -115,7 +82,7 @@ def _use_models(
     journal: "GenerationJournal",
     out: TextIO,
 ) -> None:
-    from cdec.api import load
+    from cdec.api.generation import load
     from cdec.api.splits import ScoredSplit
     from cdec.corpus.folder import Corpus
     from cdec.tuning import tune_process
@@ -161,7 +128,7 @@ def _describe(
 
     options = common.read_options(args)
     given = {
-        flag: getattr(args, flag) for flag in ("wording", *_PROMPT_FLAGS, "precision", "verifier")
+        flag: getattr(args, flag) for flag in ("wording", *PROMPT_FLAGS, "precision", "verifier")
     }
     given["examples"] = args.examples and read_examples(args.examples, options)
     journal.require_content("the records of --examples", given["examples"])
@@ -227,29 +194,6 @@ def _check_usage(args: argparse.Namespace, settings: Settings, output_format: st
         raise CdecError(
             "--only-checked needs --faithful, and xlsx, csv or jsonl to tell the rows apart"
         )
-    _check_writer(args)
-
-
-def _check_writer(args: argparse.Namespace) -> None:
-    """Refuse a flag that the chosen writer would ignore."""
-
-    def refuse(flags: Sequence[str], why: str) -> None:
-        for flag in flags:
-            if getattr(args, flag):
-                raise CdecError(f"--{flag.replace('_', '-')} {why}")
-
-    if not args.endpoint:
-        refuse(["endpoint_model", "max_requests"], "is for --endpoint; give that too")
-    if args.path:
-        refuse(_PROMPT_FLAGS, "is for writing with no trained model; leave it or --path out")
-        if not args.faithful:
-            refuse(_CHECK_FLAGS, "acts on a trained model only with --faithful; give that too")
-        return
-    if args.data:
+    if args.data and not args.path:
         raise CdecError("a binarised folder needs the --path of a model trained on it")
-    refuse(_SEARCH_FLAGS, "is for a trained model's search; leave it out, or give --path")
-    if args.endpoint:
-        refuse(["pretrained"], "names a local model; for an endpoint's, give --endpoint-model")
-        refuse(["threshold"], "needs confidences, which an endpoint lacks; leave it out")
-    elif args.wording and not (args.pretrained or args.examples or args.instruction):
-        refuse(["threshold"], "needs confidences, which a wording lacks; leave it out")
+    check_writer_flags(vars(args))

@@ -10,7 +10,7 @@ from typing import TextIO, TypeVar
 from cdec.api.journal import SUFFIX, CannotResume, Journal, set_aside
 from cdec.errors import CdecError
 from cdec.files import locked
-from cdec.versions import checksum
+from cdec.versions import checksum, stored_files
 
 from . import common
 
@@ -21,7 +21,6 @@ J = TypeVar("J", bound=Journal)
 _FREE = {"output", "overwrite", "resume", "input", "data", "hyp", "skip_invalid", "encoding"}
 _SECRET = {"endpoint"}  # its URL may hold a password
 _STORED = ("path", "wording", "verifier", "phrases", "pretrained", "entailment")
-_STORED_SUFFIXES = (".json", ".safetensors", ".bin", ".model")
 
 
 def add_resume_argument(parser: argparse.ArgumentParser) -> None:
@@ -91,14 +90,5 @@ def _require_settings(journal: Journal, args: argparse.Namespace) -> None:
             journal.require(flag, value)
         if name in _STORED and value:
             paths = map(Path, value if isinstance(value, list) else [value])
-            sums = [checksum(file) for path in paths for file in _stored_files(path)]
+            sums = [checksum(file) for path in paths for file in stored_files(path)]
             journal.require_content(f"the files of {flag}", sums)
-
-
-def _stored_files(path: Path) -> list[Path]:
-    """List the files that a model or a wording consists of. A name on the hub has none."""
-    files = [path]
-    if path.is_dir():  # perhaps a --save-dir, with outputs and logs in it
-        inside = [*path.glob("*"), *path.glob("model/*")]
-        files = sorted(file for file in inside if file.suffix in _STORED_SUFFIXES)
-    return list(filter(Path.is_file, files))

@@ -1,9 +1,12 @@
-"""The flags that choose a writer, and those for what an editor asks of its texts."""
+"""The flags that choose a writer, set its search, and say what an editor asks of its texts."""
 
 import argparse
+from collections.abc import Callable
+from dataclasses import fields
 from pathlib import Path
 
 from cdec.records import normalise_name
+from cdec.search.settings import Settings
 from cdec.writers.demands import Demands
 
 from . import common
@@ -31,6 +34,38 @@ def add_demand_arguments(parser: argparse.ArgumentParser, *, of_texts: bool = Tr
         group.add_argument("--max-words", type=common.positive, metavar="N")
     for flag, about in lists.items():
         group.add_argument(flag, nargs="+", action="extend", default=[], metavar="X", help=about)
+
+
+def add_decoding_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("decoding").add_argument
+    add("--faithful", action="store_true", help="write only what the record backs, and check it")
+    common.add_verifier_argument(add)
+    add("--phrases", metavar="DIR", help="a record table, as more evidence for --faithful")
+    add("--threshold", type=float, metavar="C", help="write no word with less confidence (0)")
+    add("--beam", type=int, metavar="N", help=f"({Settings.beam})")
+    add("--first-beam", type=int, metavar="N", help="--faithful tries it first (the model's own)")
+    add("--nbest", type=int, metavar="N", help="hypotheses to show, in jsonl and fairseq forms")
+    add("--lenpen", type=float, metavar="X", help="higher is longer (the model's own)")
+    add("--min-len", type=int, metavar="N", help="(the model's own)")
+    add("--max-len-a", type=float, metavar="A", help="at most A × the record's length + B words")
+    add("--max-len-b", type=int, metavar="B", help="default: the longest training text")
+    add("--no-repeat-ngram-size", type=int, metavar="N", help="never write N words in a row twice")
+    add("--allow-doubles", action="store_true", help="a word may follow itself, unlike the record")
+    add("--no-calibration", dest="calibrated", action="store_false", help="Eq. 8, not Eq. 10")
+
+
+def add_speed_arguments(add: Callable[..., object]) -> None:
+    add("--batch-size", type=int, metavar="N", help=f"({Settings.batch_size})")
+    add("--cpu", action="store_true", help="leave the GPU alone")
+    add("--precision", choices=["fp32", "bf16", "fp16", "int8"], help="(the model's own)")
+    for name in ("fp16", "bf16"):
+        add(f"--{name}", dest="precision", action="store_const", const=name)
+
+
+def read_settings(args: argparse.Namespace, every_threshold: bool) -> Settings:
+    given = {field.name: getattr(args, field.name, None) for field in fields(Settings)}
+    given["every_threshold"] = every_threshold
+    return Settings(**{name: value for name, value in given.items() if value is not None})
 
 
 def read_demands(args: argparse.Namespace) -> Demands:

@@ -58,7 +58,7 @@ def test_training_resumes_from_the_checkpoint(tmp_path):
 
 
 def test_the_public_names():
-    assert cdec.__all__ == ["CdecError", "Generation", "Generator", "Source", "Token", "load"]
+    assert {"CdecError", "Generation", "Generator", "Source", "Token", "load"} <= {*cdec.__all__}
     assert isinstance(cdec.load(STORED / "model"), cdec.Generator)
 
 

@@ -29,7 +29,7 @@ from cdec.verify.verdict import Verdict
 from cdec.verify.verifier import Verifier
 
 if TYPE_CHECKING:
-    from cdec.api.generation import Generator
+    from cdec.api.generation import TrainedGenerator
 
 logger = logging.getLogger(__name__)
 
@@ -153,7 +153,7 @@ def load_auditor(
     entailment: str | None = None,
     corpus: CooccurrenceModel | None = None,
     table: RecordTable | None = None,
-    generator: "Generator | None" = None,
+    generator: "TrainedGenerator | None" = None,
     main: Verifier | None = None,
 ) -> Auditor:
     """Combine a verifier with the other evidence. `entailment` is as in `entailment_model`."""

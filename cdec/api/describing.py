@@ -2,13 +2,13 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 
 from cdec.api.journal_entries import GenerationJournal
 from cdec.api.writer_state import WriterState
@@ -27,7 +27,7 @@ from cdec.verify.loading import load_verifier
 from cdec.writers.demands import NO_DEMANDS, Demands
 from cdec.writers.endpoint import EndpointWriter
 from cdec.writers.prompts import MOST_EXAMPLES, Prompts
-from cdec.writers.wording.file import read_wording, to_toml
+from cdec.writers.wording.file import Wording, read_wording, to_toml
 from cdec.writers.wording.judge import Judge
 from cdec.writers.wording.proposing import ProposingWriter
 from cdec.writers.wording.writer import WordingWriter
@@ -37,6 +37,8 @@ if TYPE_CHECKING:
     from cdec.models.causal.model import LanguageModel
 
 logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 # Ranking a few sentences is easier than writing, and a fifth of the size does it as well.
 JUDGE_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -61,6 +63,17 @@ class Describer:
     verifier: str | None = None
     device: str | None = None
     precision: str | None = None
+    # The models and files that have been loaded. A copy made by `replace` shares them.
+    loaded: dict[tuple[str, str], Any] = field(default_factory=dict)
+
+    def load(self) -> None:
+        """Load and check what the flags name. A default model still waits until it is needed."""
+        if self.wording:
+            self._read_wording(self.wording)
+        if self.endpoint:
+            self._prompted_writer(Prompts(self.demands, "", (), Wording()), Settings())
+        elif self.pretrained:
+            self._load(self.pretrained)
 
     def run(
         self,
@@ -74,7 +87,7 @@ class Describer:
         sample = list(islice(records, buffer or _SAMPLE))
         if not sample:
             return
-        self.demands.check_fields(_field_names(sample))
+        self.demands.check_fields(field_names(sample))
         wording = self._wording_writer(sample)
         examples = self._supported_examples() if settings.faithful else self.examples
         prompts = Prompts(self.demands, self.instruction, examples, wording.wording)
@@ -97,7 +110,7 @@ class Describer:
 
     def write_wording(self, out: TextIO, records: Sequence[Record]) -> None:
         """Propose a wording file for the records. Their texts, if any, suggest phrases."""
-        self.demands.check_fields(_field_names(records))
+        self.demands.check_fields(field_names(records))
         table = None
         if any(record.references for record in records):
             from cdec.phrases.record_learning import learn_record_table  # imports numba
@@ -121,7 +134,7 @@ class Describer:
     def _wording_writer(self, sample: Sequence[Record]) -> WordingWriter:
         if not self.wording:
             return self._proposing_writer(sample)
-        writer = WordingWriter(read_wording(self.wording), self.demands)
+        writer = WordingWriter(self._read_wording(self.wording), self.demands)
         found = (topic for record in sample for topic in writer.topics(record))
         fields = {statement.field: None for topic in found for statement in topic.statements}
         if missing := [name for name in fields if name not in writer.wording.fields]:
@@ -136,7 +149,8 @@ class Describer:
         def supports(record: Record, text: str) -> bool:
             return not self._auditor.audit(record, text).spans
 
-        judge = Judge(lambda: self._chosen_model or self._load(JUDGE_MODEL))
+        name = self.pretrained or JUDGE_MODEL
+        judge = self._once("judge", name, lambda: Judge(lambda: self._load(name)))
         return ProposingWriter(judge, supports, self.demands, sample, table)
 
     def _prompted_writer(self, prompts: Prompts, settings: Settings) -> Writer | None:
@@ -147,7 +161,7 @@ class Describer:
             return None
         from cdec.writers.language_model import LanguageModelWriter  # imports torch
 
-        model = self._chosen_model or self._load(WRITER_MODEL)
+        model = self._load(self.pretrained or WRITER_MODEL)
         return LanguageModelWriter(model, prompts, settings.threshold, settings.every_threshold)
 
     def _with_checks(
@@ -168,27 +182,37 @@ class Describer:
     def _auditor(self) -> Auditor:
         return Auditor(load_verifier(self.verifier))
 
-    @cached_property
-    def _chosen_model(self) -> "LanguageModel | None":
-        return self._load(self.pretrained) if self.pretrained else None
+    def _read_wording(self, path: Path) -> Wording:
+        return self._once("wording", str(path), lambda: read_wording(path))
 
     def _load(self, name: str) -> "LanguageModel":
         from cdec.api.generation import choose_device
         from cdec.models.causal.model import LanguageModel
 
-        return LanguageModel(name, choose_device(self.device, self.precision), self.precision)
+        device = choose_device(self.device, self.precision)
+        return self._once("model", name, lambda: LanguageModel(name, device, self.precision))
+
+    def _once(self, kind: str, name: str, load: Callable[[], T]) -> T:
+        if (kind, name) not in self.loaded:
+            self.loaded[kind, name] = load()
+        found: T = self.loaded[kind, name]
+        return found
 
 
-def _field_names(records: Sequence[Record]) -> dict[str, None]:
+def field_names(records: Sequence[Record]) -> dict[str, None]:
     """List the records' fields, with any column that is blank in all of them."""
     pairs = (pair for record in records for pair in (*record.fields, *record.columns))
     return {normalise_name(name): None for name, _ in pairs}
 
 
 def read_examples(path: str | os.PathLike[str], options: ReadOptions) -> list[Record]:
-    """Read the first few records that have a text."""
     records = read_records(os.fspath(path), need_text=True, remembered=options)
+    return first_examples(records, os.fspath(path))
+
+
+def first_examples(records: Iterable[Record], name: str) -> list[Record]:
+    """Take the first few records that have a text."""
     examples = list(islice((record for record in records if record.references), MOST_EXAMPLES))
     if not examples:
-        raise CdecError(f"{path}: no record has a text; give --examples a table with a text column")
+        raise CdecError(f"{name}: no record has a text; give --examples a table with a text column")
     return examples

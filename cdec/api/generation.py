@@ -1,18 +1,20 @@
 """Load a trained model and generate text with it."""
 
 import logging
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import torch
 
 from cdec.api.journal_entries import GenerationJournal
+from cdec.api.library.generator import Generator
+from cdec.api.writer_options import WriterOptions
 from cdec.errors import CdecError
-from cdec.records import Record, records_from_objects
+from cdec.records import ReadOptions, Record
 from cdec.results import Generation, Token
 from cdec.search.settings import Settings
 from cdec.store.folder import load_model
@@ -33,32 +35,21 @@ _NAMES_KEPT = 20
 
 
 def load(
-    path: str | os.PathLike[str],
+    path: str | Path,
     *,
     device: str | None = None,
     precision: str | None = None,
-    phrases: str | os.PathLike[str] | None = None,
-) -> "Generator":
-    """Open a model folder or a checkpoint. `device` is CUDA when there is one, else the CPU.
-
-    `precision` is fp32, bf16, fp16 or int8; by default, what the model folder records.
-    `phrases` is a record table from `cdec-phrases train`: more evidence for `faithful`.
-    """
-    if precision not in (None, *_PRECISIONS):
-        raise CdecError(f"precision is {precision!r}; it must be one of {', '.join(_PRECISIONS)}")
-    where = choose_device(device, precision)
-    trained = load_model(Path(path))
-    precision = trained.prepare(where, precision)
-    if phrases is not None:
-        from cdec.phrases.folder import load_record_table
-        from cdec.verify.statistics.corpus import with_table
-
-        table = load_record_table(Path(phrases))
-        trained = replace(trained, evidence=with_table(trained.evidence, table))
-    return Generator(trained, _PRECISIONS[precision])
+    phrases: str | Path | None = None,
+) -> "TrainedGenerator":
+    """Open a model folder or a checkpoint. The arguments are as in `cdec.load`."""
+    table = Path(phrases) if phrases else None
+    options = WriterOptions(path=Path(path), device=device, precision=precision, phrases=table)
+    return TrainedGenerator(options)
 
 
 def choose_device(device: str | None, precision: str | None) -> torch.device:
+    if precision not in (None, *_PRECISIONS):
+        raise CdecError(f"precision is {precision!r}; it must be one of {', '.join(_PRECISIONS)}")
     try:
         where = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
     except RuntimeError as error:
@@ -70,52 +61,53 @@ def choose_device(device: str | None, precision: str | None) -> torch.device:
     return where
 
 
-class Generator:
-    """A trained model. Get one from `load`; the constructor is not public."""
+class TrainedGenerator(Generator):
+    """A trained model. An unpickled one loads it again when it is first used."""
 
-    def __init__(self, trained: Trained, precision: torch.dtype) -> None:
-        self._trained = trained
-        self._precision = precision
+    def __init__(self, options: WriterOptions) -> None:
+        super().__init__(options)
+        _ = self._loaded, self._wording  # so that a mistake shows now
 
-    def generate(self, records: Iterable[Any], **options: Any) -> list[Generation]:
-        """One result for each record, in order. The arguments are those of `stream`."""
-        return list(self.stream(records, **options))
+    @cached_property
+    def _loaded(self) -> tuple[Trained, torch.dtype]:
+        self._check_files()
+        options = self._options
+        assert options.path
+        where = choose_device(options.device, options.precision)
+        trained = load_model(options.path)
+        precision = trained.prepare(where, options.precision)
+        if options.phrases:
+            from cdec.phrases.folder import load_record_table
+            from cdec.verify.statistics.corpus import with_table
 
-    def stream(
-        self,
-        records: Iterable[Any],
-        *,
-        threshold: float = Settings.threshold,
-        faithful: bool = Settings.faithful,
-        verifier: str | os.PathLike[str] | None = None,
-        beam: int = Settings.beam,
-        nbest: int = Settings.nbest,
-        lenpen: float | None = Settings.lenpen,
-        min_len: int | None = Settings.min_len,
-        max_len: int | None = Settings.max_len_b,
-        no_repeat_ngram_size: int = Settings.no_repeat_ngram_size,
-        batch_size: int = Settings.batch_size,
-    ) -> Iterator[Generation]:
-        """Like `generate`, but lazy, in bounded memory. `records` are dicts or a DataFrame.
+            table = load_record_table(options.phrases)
+            trained = replace(trained, evidence=with_table(trained.evidence, table))
+        return trained, _PRECISIONS[precision]
 
-        No word of a text has less confidence than `threshold`. The default model writes another
-        sentence to achieve that, or none; one in the paper's form deletes the word. With
-        `faithful`, each result has a `status`; `verifier` is "learned", "matching" or a folder.
-        """
-        settings = Settings(
-            threshold=threshold,
-            faithful=faithful,
-            verifier=None if verifier is None else os.fspath(verifier),
-            beam=beam,
-            nbest=nbest,
-            lenpen=lenpen,
-            min_len=min_len,
-            max_len_b=max_len,
-            no_repeat_ngram_size=no_repeat_ngram_size,
-            batch_size=batch_size,
-        )
-        read = records_from_objects(records, remembered=self._trained.reader)
-        return (generation for _, generation in self._run(read, settings))
+    @cached_property
+    def _wording(self) -> "Wording | None":
+        if not self._options.wording:
+            return None
+        from cdec.writers.wording.file import read_wording  # its word lists load slowly
+
+        self._check_files()
+        return read_wording(self._options.wording)
+
+    @property
+    def _trained(self) -> Trained:
+        return self._loaded[0]
+
+    @property
+    def _remembered(self) -> ReadOptions:
+        return self._trained.reader
+
+    def _check_demands(self, records: Sequence[Record]) -> None:
+        self._options.demands.check_fields(self._trained.codec.fields.ids)
+
+    def _write(
+        self, records: Iterable[Record], settings: Settings
+    ) -> Iterator[tuple[Record, Generation]]:
+        return self._run(records, settings, None, self._options.demands, self._wording)
 
     def _run(
         self,
@@ -168,8 +160,9 @@ class Generator:
             yield from tokens
 
     def _autocast(self) -> torch.autocast:
-        half = self._precision != torch.float32
-        return torch.autocast(self._trained.device.type, self._precision if half else None, half)
+        trained, precision = self._loaded
+        half = precision != torch.float32
+        return torch.autocast(trained.device.type, precision if half else None, half)
 
 
 def _with_checks(model: ModelWriter, demands: Demands, wording: "Wording | None") -> Writer:

@@ -1,6 +1,6 @@
 """Generate for a split of a binarised corpus, and score the texts as they are written."""
 
-from cdec.api.generation import Generator
+from cdec.api.generation import TrainedGenerator
 from cdec.corpus.folder import Corpus
 from cdec.errors import CdecError
 from cdec.metrics.normaliser import Normaliser
@@ -11,7 +11,7 @@ from cdec.report.outputs import Results
 class ScoredSplit:
     """The records of a split, and the running scores of one model's texts for them."""
 
-    def __init__(self, corpus: Corpus, name: str, generator: Generator) -> None:
+    def __init__(self, corpus: Corpus, name: str, generator: TrainedGenerator) -> None:
         codec = generator._trained.codec
         if corpus.codec.fingerprint() != codec.fingerprint():
             raise CdecError(

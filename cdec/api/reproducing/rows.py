@@ -154,7 +154,7 @@ class Experiment:
         return result
 
     def _decode(self, row: str, run: Run) -> Result:
-        from cdec.api import load
+        from cdec.api.generation import load
         from cdec.search.settings import Settings
         from cdec.writers.model import ModelWriter
         from cdec.writers.writer import generate

@@ -1,0 +1,75 @@
+"""Pickling an object as the options that it was loaded with, and checksums of its files.
+
+Such a pickle is small, and the same in every process, however much the object has been used. It
+changes when the files do, so a cache that is keyed by it, as in `datasets`, is never stale.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import cdec
+from cdec.errors import CdecError
+from cdec.versions import checksum, stored_files
+
+Options = TypeVar("Options", bound=Hashable)
+Checksums = tuple[tuple[str, ...], ...]  # of the files at each path
+
+
+class Reloadable(ABC, Generic[Options]):
+    """A subclass loads its models when it first needs them, after calling `_check_files`.
+
+    An error while unpickling would hang a pool of processes; one at first use reaches the caller.
+    """
+
+    _options: Options
+    _pickled_with: Checksums | None = None
+
+    def _set_options(self, options: Options) -> None:
+        self._options = options
+        self._loaded_with = self._stamps()
+
+    @abstractmethod
+    def _paths(self) -> Iterable[Path | str | None]:
+        """List the options that may name a file or a folder."""
+
+    def _check_files(self) -> None:
+        """Refuse to work from other files than those that were pickled."""
+        if self._pickled_with is None:
+            return
+        found = zip(self._files(), self._checksums(), self._pickled_with, strict=True)
+        for (path, files), now, then in found:
+            if now != then:
+                fault = "has changed since it was pickled" if files else "is not on this machine"
+                raise CdecError(f"{path}: {fault}; every worker needs the same files at this path")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._pickled_with is None and self._stamps() != self._loaded_with:
+            paths = ", ".join(str(path) for path, _ in self._files())
+            raise CdecError(f"{paths}: changed after loading; load it again before pickling")
+        checksums = self._pickled_with or self._checksums()
+        return _restore, (type(self), self._options, checksums, cdec.__version__)
+
+    def _files(self) -> list[tuple[Path, list[Path]]]:
+        """List each path with its files. A name on the hub is no path."""
+        paths = map(Path, filter(None, self._paths()))
+        return [(path, stored_files(path)) for path in paths if path.is_absolute()]
+
+    def _checksums(self) -> Checksums:
+        return tuple(tuple(map(checksum, files)) for _, files in self._files())
+
+    def _stamps(self) -> list[tuple[Path, int, int]]:
+        """Tell a change without reading the files, which most callers never pickle."""
+        statuses = ((file, file.stat()) for _, files in self._files() for file in files)
+        return [(file, status.st_size, status.st_mtime_ns) for file, status in statuses]
+
+
+@lru_cache(maxsize=4)  # a worker may unpickle its function again for each batch
+def _restore(
+    kind: type[Reloadable[Any]], options: Hashable, checksums: Checksums, _version: str
+) -> Reloadable[Any]:
+    restored = kind.__new__(kind)
+    restored._options, restored._pickled_with = options, checksums
+    return restored

@@ -1,0 +1,1 @@
+"""`cdec-serve`: generating and auditing over HTTP. It needs the `serve` extra."""
