@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from cdec.errors import CdecError
-from cdec.records import e2e, suspect_rows
+from cdec.records import e2e, reviewed, suspect_rows
 from cdec.records.builder import Cells, RecordBuilder
 from cdec.records.header import Row, count_filled, find_header
 from cdec.records.limits import MAX_FIELDS, TOO_MANY, BadRow, quote
@@ -42,6 +42,10 @@ def read_grid(
         header = _Header(cells, [row for _, row in body], pad)
     except BadRow as fault:
         raise CdecError(f"{where}: {fault}") from None
+    if (prefix := reviewed.find_prefix(header.names, where)) is not None:
+        decided = _valid_rows(chain(body, rows), header, builder)
+        yield from reviewed.read_rows(decided, header.names, prefix, builder)
+        return
     suspect_rows.warn_of_first_rows(where, header.cells, body)
     is_e2e = e2e.applies(header.names, [row for _, row in body], where, builder)
     builder.roles.add_columns(filter(None, header.names), name, are_fields=not is_e2e)

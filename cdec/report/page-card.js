@@ -1,12 +1,25 @@
 // One record beside its texts. Users' text enters the page only as text nodes, through `make`.
 
 const wordOf = new WeakMap(); // element -> { word, text, row }
+const textOf = new WeakMap(); // section -> text
+const byId = (id) => document.getElementById(id);
+const count = (n) => n.toLocaleString("en");
 
 function make(tag, className, ...children) {
   const element = document.createElement(tag);
   if (className) element.className = className;
   element.append(...children);
   return element;
+}
+
+function button(className, label, act) {
+  const element = Object.assign(make("button", className, label), { type: "button" });
+  element.addEventListener("click", act);
+  return element;
+}
+
+function quoted(className, label, text) {
+  return make("div", `quoted ${className}`, make("small", "", label), Object.assign(make("p", "", text), { dir: "auto" }));
 }
 
 function heading(scope, ...children) {
@@ -26,16 +39,24 @@ function bind(element, word, text, row) {
   return element;
 }
 
+// A name that repeats is numbered, so that the tooltip says which of its fields it means.
+function fieldNames(row) {
+  const total = new Map();
+  const ranks = row.fields.map(([name]) => total.set(name, (total.get(name) ?? 0) + 1).get(name));
+  return row.fields.map(([name], i) => (total.get(name) > 1 ? `${name} (${ranks[i]})` : name));
+}
+
 function drawRecord(row) {
+  const names = fieldNames(row);
   const used = new Set(row.texts.flatMap((text) => text.words.map((word) => word.field)));
-  const fields = row.fields.map(([name, value], position) => {
+  const fields = row.fields.map(([, value], position) => {
     const cell = Object.assign(make("dd", "", value), { dir: "auto" });
-    const field = make("div", used.has(position) ? "field used" : "field", make("dt", "", name), cell);
+    const field = make("div", used.has(position) ? "field used" : "field", make("dt", "", names[position]), cell);
     field.dataset.position = position;
     return field;
   });
   const id = make("h2", "", "Record ", make("bdi", "", row.id));
-  return make("div", "record", id, make("dl", "", ...fields));
+  return make("div", "record", make("div", "", id, make("dl", "", ...fields)));
 }
 
 function drawSentence(text, row) {
@@ -72,28 +93,37 @@ function drawFigure(text, row, system) {
   return figure;
 }
 
-function drawText(text, row, system, figures, onOpen) {
+function drawText(text, row, system, figures) {
   const label = text.audit ? "faithfulness " : "weakest word ";
   const score = make("span", "score", label, make("b", "", decimal(text.score)));
-  const open = Object.assign(make("button", "open", "Word by word"), { type: "button" });
-  open.disabled = !text.words.length;
-  open.setAttribute("aria-expanded", false);
   const slot = figures.appendChild(make("div", ""));
-  open.addEventListener("click", () => {
-    const opening = !slot.firstChild;
-    slot.replaceChildren(...(opening ? [drawFigure(text, row, system)] : []));
-    open.setAttribute("aria-expanded", opening);
-    onOpen();
-  });
-  const name = make("h3", "", make("bdi", "", system));
+  const showFigure = (isOpen) => {
+    text.figureIsOpen = open.ariaExpanded = isOpen;
+    slot.replaceChildren(...(isOpen ? [drawFigure(text, row, system)] : []));
+    markWords(slot, view.threshold);
+  };
+  const open = button("open on-screen", "Word by word", () => showFigure(!text.figureIsOpen));
+  open.disabled = !text.words.length;
+  showFigure(Boolean(text.figureIsOpen));
+
   const notes = text.notes.map(([about, finding]) => make("li", "", make("bdi", "", about), " ", finding));
-  const body = [drawSentence(text, row), make("ul", "notes", ...notes), open];
-  return make("section", "text", make("header", "", name, score), ...body);
+  const section = make(
+    "section", `text ${text.status ?? ""}`,
+    make("header", "", make("h3", "", make("bdi", "", system)), make("span", "badges"), score),
+    drawSentence(text, row),
+    make("ul", "notes", ...notes),
+    quoted("written", "Your decision is on the text as it was written", text.written),
+    make("footer", "", make("div", "deciding"), open),
+  );
+  Object.assign(section, { tabIndex: -1, ariaLabel: `Record ${row.id}, ${system}` });
+  textOf.set(section, text);
+  drawDecision(section, text);
+  return section;
 }
 
-function drawCard(row, onOpen) {
+function drawCard(row) {
   const figures = make("div", "figures");
-  const texts = row.texts.map((text, i) => drawText(text, row, settings.systems[i], figures, onOpen));
+  const texts = row.texts.map((text, i) => drawText(text, row, settings.systems[i], figures));
   const side = make("div", "side", make("div", "texts", ...texts));
   if (row.references.length) {
     const label = row.references.length > 1 ? `${row.references.length} references` : "Reference";
@@ -103,7 +133,17 @@ function drawCard(row, onOpen) {
   return make("article", "card", drawRecord(row), side, figures);
 }
 
+// Whether the words on show spell the text. Markup, or a moved threshold, can make them differ.
+function showsAllOf(text, threshold) {
+  const kept = text.words.filter((word) => text.audit || !isMarked(word, threshold));
+  const squeezed = (string) => string.normalize().replace(/\s/g, "");
+  return squeezed(kept.map((word) => word.text).join("")) === squeezed(text.written);
+}
+
 function markWords(root, threshold) {
+  for (const section of root.querySelectorAll(".text")) {
+    section.querySelector(".written").hidden = showsAllOf(textOf.get(section), threshold);
+  }
   for (const element of root.querySelectorAll(".word, figure .value td, figure .words th")) {
     const bound = wordOf.get(element);
     if (!bound) continue;

@@ -17,20 +17,26 @@ function readChoice(cells) {
   return words.map((word) => ({ ...word, sentence: weakest(words) }));
 }
 
-function readText([faithfulness, evidence, cells, notes, choices]) {
+function readText([written, status, faithfulness, evidence, cells, notes, choices]) {
   const words = cells.map(readWord);
   const audit = faithfulness !== null;
   // A generated text is as good as its weakest word, and an empty one is the worst.
   const score = audit ? faithfulness : weakest(words);
-  return { words, evidence, notes, audit, score, choices: choices.map(readChoice) };
+  return { written, status, words, evidence, notes, audit, score, choices: choices.map(readChoice) };
 }
 
 function readRow(line) {
-  const [id, fields, references, texts] = JSON.parse(line);
-  return { id, fields, references, texts: texts.map(readText), searchable: null };
+  const [id, fields, references, texts, cells, record] = JSON.parse(line);
+  const row = { id, fields, references, cells, record, searchable: null };
+  row.texts = texts.map((text, system) => Object.assign(readText(text), { row, system, checkedIndex: null }));
+  return row;
 }
 
 const rows = document.getElementById("rows").textContent.split("\n").filter(Boolean).map(readRow);
+const allTexts = rows.flatMap((row) => row.texts);
+const checkedTexts = allTexts.filter((text) => text.status === "checked");
+allTexts.forEach((text, number) => (text.number = number));
+checkedTexts.forEach((text, index) => (text.checkedIndex = index));
 
 // Gives each text the words that cdec-generate prints at this threshold; says if any text changed.
 function chooseTexts(threshold) {
@@ -65,12 +71,17 @@ function searchable(row) {
   return row.searchable;
 }
 
+function passes(text, { status, decision, onlyMarked, threshold }) {
+  return (!status || (status === "sample" ? text.sampled : text.status === status))
+    && (!decision || text.decision === decision)
+    && (!onlyMarked || text.words.some((word) => isMarked(word, threshold)));
+}
+
 // `order` is "input", "worst" (by any system), or the number of the system to sort by.
-function selectRows({ query, order, onlyMarked, threshold }) {
+function selectRows({ query, order, ...filters }) {
   const terms = folded(query).split(/\s+/).filter(Boolean);
-  const hasMark = (text) => text.words.some((word) => isMarked(word, threshold));
   const chosen = rows.filter((row) =>
-    terms.every((term) => searchable(row).includes(term)) && (!onlyMarked || row.texts.some(hasMark)));
+    terms.every((term) => searchable(row).includes(term)) && row.texts.some((text) => passes(text, filters)));
   if (order === "input") return chosen;
   const score = (row) =>
     order === "worst" ? Math.min(...row.texts.map((text) => text.score)) : row.texts[order].score;
@@ -78,7 +89,7 @@ function selectRows({ query, order, onlyMarked, threshold }) {
 }
 
 function totals(system, threshold) {
-  const sum = { words: 0, marked: 0, clean: 0, value: 0, score: 0 };
+  const sum = { words: 0, marked: 0, clean: 0, value: 0, score: 0, checked: 0, needs_review: 0 };
   for (const { texts } of rows) {
     const before = sum.marked;
     for (const word of texts[system].words) {
@@ -88,6 +99,7 @@ function totals(system, threshold) {
     sum.words += texts[system].words.length;
     sum.score += texts[system].score;
     sum.clean += sum.marked === before;
+    if (texts[system].status) sum[texts[system].status]++;
   }
   return sum;
 }

@@ -25,13 +25,52 @@ function lightSource(card, { word, row }) {
     field.lastChild.replaceChildren(before, make("mark", "", words[word.index]), after);
     undo.push(() => field.lastChild.replaceChildren(value));
   }
-  // A long record scrolls inside its own panel; scrollIntoView would move the page too.
+  // A long record scrolls inside its own panel, of which only a part may be in the window.
   const panel = field.parentElement;
   const frame = panel.getBoundingClientRect();
-  const box = (field.querySelector("mark") ?? field).getBoundingClientRect();
-  if (box.top < frame.top || box.bottom > frame.bottom) {
-    panel.scrollTop += box.top - frame.top - frame.height / 2;
+  const band = clearBand();
+  const [top, bottom] = [Math.max(frame.top, band.top), Math.min(frame.bottom, band.bottom)];
+  const fits = field.offsetHeight < bottom - top;
+  const box = ((!fits && field.querySelector("mark")) || field).getBoundingClientRect();
+  if (box.top < top || box.bottom > bottom) panel.scrollTop += (box.top + box.bottom - top - bottom) / 2;
+}
+
+// The words of the value round the source, so that the tooltip is enough when the record is out of sight.
+function excerpt({ word, row }) {
+  const words = row.fields[word.field][1].split(" ");
+  const [start, end] = [Math.max(0, word.index - 4), word.index + 5];
+  return [start > 0 && "\u2026", ...words.slice(start, end), end < words.length && "\u2026"].filter(Boolean).join(" ");
+}
+
+function overlap(a, b) {
+  const width = Math.min(a.right, b.right) - Math.max(a.left, b.left);
+  return Math.max(0, width) * Math.max(0, Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top));
+}
+
+// Puts the tooltip as near the word as it can be without hiding what the reader needs.
+function placeTip(element) {
+  const card = element.closest(".card");
+  const band = clearBand();
+  const weighed = (elements, weight) => [...elements].map((each) => [each.getBoundingClientRect(), weight]);
+  const obstacles = [
+    ...weighed([element, ...card.querySelectorAll(".notes, mark, .field.lit dt")], 1e6),
+    ...weighed(card.querySelectorAll(".sentence, .quoted, textarea, figure, .field.lit"), 1),
+    ...weighed(card.querySelectorAll(".actions button"), 0.2),
+    ...weighed(records.querySelectorAll(".notes"), 1),
+  ];
+  const word = element.getBoundingClientRect();
+  const { offsetWidth: width, offsetHeight: height } = tip;
+  const rightmost = document.documentElement.clientWidth - width - 8;
+  let best = { cost: Infinity, left: 8, top: band.top };
+  for (const left of [Math.max(8, Math.min(word.left, rightmost)), rightmost, 8]) {
+    for (let top = band.top + 2; top + height < band.bottom; top += 4) {
+      const box = { left, top: top - 2, right: left + width, bottom: top + height + 2 };
+      const distance = Math.hypot(left - word.left, Math.max(top - word.bottom, word.top - box.bottom));
+      const cost = obstacles.reduce((sum, [other, weight]) => sum + weight * overlap(box, other), distance);
+      if (cost < best.cost) best = { cost, left, top };
+    }
   }
+  tip.style.translate = `${best.left + scrollX}px ${best.top + scrollY}px`;
 }
 
 function showTip(element, { word, text, row }) {
@@ -41,7 +80,8 @@ function showTip(element, { word, text, row }) {
     ["Base-LM probability", word.base],
     ["Probability", word.probability],
   ].filter(([, share]) => share != null).map(([name, share]) => [name, decimal(share, 3)]);
-  const facts = [["Field", word.field == null ? "none" : row.fields[word.field][0]], ...figures];
+  const facts = [["Field", word.field == null ? "none" : fieldNames(row)[word.field]], ...figures];
+  if (word.field != null) facts.splice(1, 0, ["Value", excerpt({ word, row })]);
   if (word.evidence) facts.push(["Evidence", word.evidence]);
   const state = element.classList.contains(markOf(text)) ? ` \u00b7 ${markOf(text)}` : "";
   const list = facts.flatMap(([name, fact]) => [make("dt", "", name), make("dd", "", fact)]);
@@ -49,18 +89,11 @@ function showTip(element, { word, text, row }) {
   tip.hidden = false;
   element.setAttribute("aria-describedby", tip.id);
   undo.push(() => element.removeAttribute("aria-describedby"));
-
-  // Under the whole sentence, so that it hides none of the words being read.
-  const box = element.getBoundingClientRect();
-  const block = element.closest(".sentence, figure").getBoundingClientRect();
-  const { clientWidth, clientHeight } = document.documentElement;
-  const below = block.bottom + 4;
-  const top = below + tip.offsetHeight < clientHeight ? below : box.top - tip.offsetHeight - 6;
-  const left = Math.max(8, Math.min(box.left, clientWidth - tip.offsetWidth - 8));
-  tip.style.translate = `${left + scrollX}px ${top + scrollY}px`;
+  placeTip(element);
 }
 
-function showEvidence(target) {
+// With `mayScroll`, the page moves if it must to show the word and its field together.
+function showEvidence(target, mayScroll = false) {
   clearEvidence();
   const card = target.closest(".card");
   if (!card) return;
@@ -75,23 +108,12 @@ function showEvidence(target) {
   if (bound) {
     lightWords((word) => word === bound.word);
     if (bound.word.field != null) lightSource(card, bound);
+    if (mayScroll) [...card.querySelectorAll("mark"), element].forEach(reveal);
     showTip(element, bound);
   } else if (field) {
     light(field);
     lightWords((word) => word.field === Number(field.dataset.position));
   }
-}
-
-// Tab visits every word, so the arrows offer a shorter way from one record to the next.
-function moveFocus(event) {
-  const step = { ArrowDown: "nextElementSibling", ArrowUp: "previousElementSibling" }[event.key];
-  if (!step || !event.target.matches(".word")) return;
-  let card = event.target.closest(".card")[step];
-  while (card && !card.querySelector(".word")) card = card[step];
-  if (!card) return;
-  event.preventDefault();
-  card.scrollIntoView({ block: "nearest" });
-  card.querySelector(".word").focus();
 }
 
 function watchEvidence(root) {
@@ -104,8 +126,7 @@ function watchEvidence(root) {
     pointed = null;
     if (pointerType !== "touch") clearEvidence();
   });
-  root.addEventListener("focusin", ({ target }) => showEvidence(target));
+  root.addEventListener("focusin", ({ target }) => showEvidence(target, target.matches(":focus-visible")));
   root.addEventListener("focusout", clearEvidence);
-  root.addEventListener("keydown", moveFocus);
   document.addEventListener("keydown", ({ key }) => key === "Escape" && clearEvidence());
 }

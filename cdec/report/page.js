@@ -1,16 +1,9 @@
-// The controls. Only one page of records is ever in the document, which keeps a large file quick.
+// The summary and the controls.
 
-const PAGE_SIZE = 25;
 const BINS = 40;
-const byId = (id) => document.getElementById(id);
-const count = (n) => n.toLocaleString("en");
 const percent = (part, whole) => `${((100 * part) / (whole || 1)).toFixed(1)}%`;
-
-const records = byId("records");
-const view = { query: "", order: "input", onlyMarked: false, threshold: settings.threshold };
 const audits = rows.length ? rows[0].texts.map((text) => text.audit) : [];
-let chosen = rows;
-let page = 0;
+const hasStatuses = allTexts.some((text) => text.status);
 
 // The wording for generated texts, for audited ones, or for a page that holds both.
 function wording(generated, audited) {
@@ -20,11 +13,15 @@ function wording(generated, audited) {
 
 function drawSummary() {
   const mark = wording("deleted", "unsupported");
-  const names = ["Mean " + wording("confidence", "faithfulness"), `Words ${mark}`, "Unmarked texts"];
+  const names = ["Mean " + wording("confidence", "faithfulness"), `Words ${mark}`];
+  // A text can need review with no word marked, so where there are statuses, they are counted.
+  names.push(...(hasStatuses ? ["Checked", "Need review"] : ["Unmarked texts"]));
   const body = audits.map((audit, system) => {
     const sum = totals(system, view.threshold);
     const mean = audit ? sum.score / rows.length : sum.value / (sum.words || 1);
-    const cells = [decimal(mean), percent(sum.marked, sum.words), percent(sum.clean, rows.length)];
+    const cells = [decimal(mean), percent(sum.marked, sum.words)];
+    const link = (status) => button(`link ${status}`, count(sum[status]), () => showOnly(status));
+    cells.push(...(hasStatuses ? ["checked", "needs_review"].map(link) : [percent(sum.clean, rows.length)]));
     const name = heading("row", make("bdi", "", settings.systems[system]));
     return make("tr", "", name, ...cells.map((cell) => make("td", "", cell)));
   });
@@ -42,29 +39,30 @@ function drawHistogram() {
   }
 }
 
-function drawPage() {
-  clearEvidence();
-  const start = page * PAGE_SIZE;
-  const shown = chosen.slice(start, start + PAGE_SIZE);
-  const mark = () => markWords(records, view.threshold);
-  records.replaceChildren(...shown.map((row) => drawCard(row, mark)));
-  mark();
-  if (!shown.length) records.append(make("p", "empty", rows.length ? "No record matches." : "No records."));
-  const range = shown.length ? `${count(start + 1)}\u2013${count(start + shown.length)}` : "0";
-  byId("count").textContent = `${range} of ${count(chosen.length)}`;
-  byId("previous").disabled = page === 0;
-  byId("next").disabled = start + PAGE_SIZE >= chosen.length;
+function drawFilters() {
+  byId("search").value = view.query;
+  byId("only-marked").checked = view.onlyMarked;
+  for (const name of ["status", "decision", "order"]) byId(name).value = view[name];
 }
 
-function turnTo(number) {
-  page = number;
-  drawPage();
-  scrollTo(0, Math.min(scrollY, document.querySelector(".masthead").offsetHeight));
+// Shows all the texts of one status and no others, from the first.
+function showOnly(status) {
+  choose({ query: "", status, decision: "", order: view.order, onlyMarked: false });
+  drawFilters();
 }
 
-function choose(change) {
-  chosen = selectRows(Object.assign(view, change));
-  turnTo(0);
+function onDraw() {
+  if (!byId("sample-size").reportValidity()) return;
+  drawSample(byId("sample-size").valueAsNumber);
+  showOnly("sample");
+  drawProgress();
+}
+
+function onClear() {
+  if (!confirm("Clear every decision, correction and the sample from this browser?")) return;
+  clearDecisions();
+  showOnly("");
+  drawProgress();
 }
 
 function setThreshold(threshold) {
@@ -77,7 +75,7 @@ function setThreshold(threshold) {
   const changed = chooseTexts(threshold);
   drawSummary();
   if (view.onlyMarked || (changed && view.query)) choose({});
-  else if (changed) drawPage();
+  else if (changed) redraw();
   else markWords(records, threshold);
 }
 
@@ -88,22 +86,33 @@ function start() {
   document.querySelector(".measure").textContent = wording("confidence", "support");
   const evidence = rows[0]?.texts.find((text) => text.evidence)?.evidence;
   if (evidence) byId("evidence").textContent = `Evidence used: ${evidence}.`;
+  byId("status").hidden = !hasStatuses;
   byId("key-deleted").hidden = !audits.includes(false);
   byId("key-unsupported").hidden = !audits.includes(true);
 
   const on = (id, type, act) => byId(id).addEventListener(type, ({ target }) => act(target));
   on("search", "input", ({ value }) => choose({ query: value }));
+  on("status", "change", ({ value }) => choose({ status: value }));
+  on("decision", "change", ({ value }) => choose({ decision: value }));
   on("order", "change", ({ value }) => choose({ order: value }));
   on("only-marked", "change", ({ checked }) => choose({ onlyMarked: checked }));
   on("threshold", "input", ({ value }) => setThreshold(Math.round(value * UNIT)));
   on("reset", "click", () => setThreshold(settings.threshold));
   on("previous", "click", () => turnTo(page - 1));
   on("next", "click", () => turnTo(page + 1));
-  watchEvidence(records);
+  on("draw", "click", onDraw);
+  on("clear", "click", onClear);
+  // The toolbar wraps, and each record's panel stops just under it.
+  const measure = () => records.style.setProperty("--toolbar", `${byId("toolbar").offsetHeight}px`);
+  new ResizeObserver(measure).observe(byId("toolbar"));
 
+  loadDecisions();
   drawHistogram();
   setThreshold(settings.threshold);
-  drawPage();
+  watchEvidence(records);
+  watchReview();
+  watchPlace();
+  drawFilters();
 }
 
 start();

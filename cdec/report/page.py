@@ -10,12 +10,20 @@ from importlib.resources import files
 from string import Template
 from typing import Any, TextIO
 
+from cdec.records import review_cell, reviewed
+from cdec.records.nesting import record_to_object
 from cdec.records.record import Record
-from cdec.report.fields import ShownField, shown_fields, source_field
+from cdec.report import sampling
+from cdec.report.fields import ShownField, shown_fields, source_fields
 from cdec.report.lines import MarkedWord, is_audit, words_of
+from cdec.report.review_columns import ReviewColumns
+from cdec.results import CHECKED
 from cdec.text.words import plain
 
-_SCRIPTS = ("page-data.js", "page-card.js", "page-evidence.js", "page.js")
+_SCRIPTS = (
+    "page-data.js", "page-decisions.js", "page-export.js", "page-card.js", "page-evidence.js",
+    "page-place.js", "page-review.js", "page.js",
+)  # fmt: skip
 _UNIT = 10_000  # shares travel as whole numbers, which are shorter and compare exactly
 
 
@@ -39,20 +47,36 @@ def write_page(
         "title": html.escape(title).encode("ascii", "xmlcharrefreplace").decode(),
         "style": style,
         "style_hash": _hash(style),
-        "script": script,
         "script_hash": _hash(script),
-        "settings": _json({"systems": list(systems), "threshold": _share(threshold)}),
     }
     out.write(Template(head).substitute(parts))
+    columns, content, checked = ReviewColumns(), hashlib.sha256(), 0
     for record, lines in rows:
         if len(lines) != len(systems):
             raise ValueError(f"record {record.id}: {len(lines)} texts for {len(systems)} systems")
-        out.write(_json(_row(record, lines)) + "\n")
-    out.write(Template(tail).substitute(parts))
+        stored = json.dumps(record_to_object(record), separators=(",", ":"))
+        out.write(_json([*_row(record, lines), columns.cells(record), stored]) + "\n")
+        texts = [(line["text"], line.get("status")) for line in lines]
+        content.update(_json([stored, texts]).encode())
+        checked += sum(status == CHECKED for _, status in texts)
+    # The browser keeps decisions under the fingerprint, so a page of other texts starts afresh.
+    # It is the sample's seed too: nobody can try seeds until one gives a flattering sample.
+    fingerprint = content.hexdigest()[:16]
+    headings, prefix = columns.headings()
+    settings = {
+        "systems": list(systems),
+        "threshold": _share(threshold),
+        "fingerprint": fingerprint,
+        "draw": sampling.draw(fingerprint, checked, sampling.LARGEST_SAMPLE),
+        "headings": headings,
+        "added": [prefix + name for name in reviewed.COLUMNS],
+        "header": {"format": review_cell.FORMAT, "format_version": review_cell.VERSION},
+    }
+    out.write(Template(tail).substitute(script=script, settings=_json(settings)))
 
 
 def _row(record: Record, lines: Sequence[Mapping[str, Any]]) -> list[object]:
-    """The layout that `page-data.js` reads."""
+    """What is shown of a row, in the layout that `page-data.js` reads."""
     fields = shown_fields(record)
     texts = {line["text"] for line in lines}
     return [
@@ -65,6 +89,8 @@ def _row(record: Record, lines: Sequence[Mapping[str, Any]]) -> list[object]:
 
 def _text(line: Mapping[str, Any], fields: Sequence[ShownField]) -> list[object]:
     return [
+        line["text"],
+        line.get("status"),
         _share(line["faithfulness"]) if is_audit(line) else None,
         _names(line.get("evidence")),
         _words(line, fields),
@@ -74,17 +100,21 @@ def _text(line: Mapping[str, Any], fields: Sequence[ShownField]) -> list[object]
 
 
 def _words(line: Mapping[str, Any], fields: Sequence[ShownField]) -> list[object]:
-    return [_word(word, source_field(fields, word)) for word in words_of(line)]
+    words = words_of(line)
+    return list(map(_word, words, source_fields(fields, words)))
 
 
 def _notes(line: Mapping[str, Any]) -> list[tuple[str, str]]:
     """What an audit or a check found, as (about what, finding)."""
     spans = line.get("unsupported_spans") or ()
     notes = [(f"“{span['text']}”", span["reason"]) for span in spans if span.get("reason")]
-    if line.get("status") and not is_audit(line):  # an audit's reason repeats the other notes
-        notes.append((line["status"].replace("_", " ").capitalize(), line["reason"] or ""))
     if line.get("ill_formed"):
         notes.append(("Ill-formed", line["ill_formed"]))
+    # An audit's reason repeats the notes above, unless it is about words that were not judged.
+    if line.get("reason") and not notes:
+        notes.append(("Note" if line["status"] == CHECKED else "Reason", line["reason"]))
+    elif line.get("caveat"):
+        notes.append(("Note", line["caveat"]))
     if line.get("entailment") is not None:
         notes.append(("Entailment", f"{line['entailment']:.2f}"))
     return notes

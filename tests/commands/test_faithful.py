@@ -60,7 +60,7 @@ def test_every_form_of_output_carries_the_status(cli, folder, tmp_path):
     assert rows[2]["reason"] == "the record is empty"
     assert "line 2 (id 1) needs review: " in run("text").err
     assert "V-2\tneeds_review\tthe record is empty" in run("fairseq").out
-    assert '"Needs review"' in run("html").out
+    assert '["Reason","the record is empty"]' in run("html").out
 
 
 def test_a_model_of_the_first_format_works_with_a_warning(cli):

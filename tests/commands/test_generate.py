@@ -212,7 +212,8 @@ def test_mistakes(cli, run, small_data, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "command", ["audit", "demo", "generate", "preprocess", "rate", "score", "sweep", "train"]
+    "command",
+    ["audit", "demo", "generate", "preprocess", "rate", "review", "score", "sweep", "train"],
 )
 def test_help_does_not_load_torch(command):
     script = (

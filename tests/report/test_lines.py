@@ -2,7 +2,7 @@ import pytest
 
 from cdec.records import Record
 from cdec.records.record import triple_fields
-from cdec.report.fields import shown_fields, source_field
+from cdec.report.fields import shown_fields, source_fields
 from cdec.report.lines import has_words, text_at, words_of
 
 from .lines import audited, generated
@@ -66,4 +66,4 @@ def test_a_repeated_name_is_settled_by_the_position():
         ("for", 1), ("Ada", 1, "subject", 0, 2),
     ]  # fmt: skip
     line = generated("Bo left New for Ada", words)
-    assert [source_field(fields, word) for word in words_of(line)] == [3, None, 2, None, 0]
+    assert source_fields(fields, words_of(line)) == [3, None, 2, None, 0]

@@ -7,6 +7,7 @@ from cdec.report.lines import text_at
 from cdec.report.page import write_page
 
 from .lines import audited, generated
+from .pages import ids, numbered, texts
 
 ADA = Record("ada", (("name", "Ada Lovelace"), ("home", "São Paulo, Brazil")), ("Ada wrote.",))
 WORDS = [
@@ -14,20 +15,6 @@ WORDS = [
     ("Brazil", 0.8, "home", 2, 1), (".", 0.9),
 ]  # fmt: skip
 LINE = generated("Ada is in Brazil.", WORDS, threshold=0.125)
-
-
-def numbered(values):
-    for i, value in enumerate(values):
-        line = generated(f"Item{i}", [(f"Item{i}", value, "name", 0)], threshold=0.125)
-        yield Record(i, (("name", f"Item{i}"),)), [line]
-
-
-def texts(page, selector):
-    return page.locator(selector).all_inner_texts()
-
-
-def ids(page):
-    return texts(page, ".record h2 bdi")
 
 
 def styles(page, name):
@@ -65,7 +52,14 @@ def test_pointing_and_tabbing_light_the_field(show):
     page.locator(".word", has_text="Brazil").hover()
     assert texts(page, ".field.lit dd") == ["São Paulo, Brazil"]
     assert texts(page, "mark") == ["Brazil"]
-    assert texts(page, "#tip dd") == ["home", "0.800", "0.750", "0.250", "0.900"]
+    assert texts(page, "#tip dd") == [
+        "home",
+        "São Paulo, Brazil",
+        "0.800",
+        "0.750",
+        "0.250",
+        "0.900",
+    ]
     page.locator(".field").first.hover()
     assert texts(page, ".word.lit") == ["Ada"]
     page.mouse.move(0, 0)
