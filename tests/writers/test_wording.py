@@ -119,6 +119,10 @@ def test_each_pattern_for_no_denies_the_one_for_yes():
     assert all("{value}" in pattern or " no" in pattern for pattern in no)
 
 
+def test_a_subject_has_and_never_is_a_plural_thing():
+    assert candidates("heated seats", Shape.NO)[1:] == ("It has no heated seats.",)
+
+
 def test_the_editors_demands():
     assert write(ORB).text == "Orb is made in Peru. It has a price of 40 EUR. Its colour is red."
     assert write(ORB, max_words=6).text == "The colour of Orb is red."

@@ -75,6 +75,8 @@ def _yes_forms(heading: str) -> Iterator[str]:
         yield f"It has {heading}"
         if first != heading and not _is_participle(heading.split()[-1]):
             yield f"It {heading}"
+    elif is_plural(_head(heading)[0]):  # "heated seats"
+        yield f"It has {heading}"
     else:
         yield from (f"It {v} {words}" for v in ("is", "has") for words in (heading, _a(heading)))
 
