@@ -1,4 +1,4 @@
-"""How quick the review page is in Chromium: python benchmarks/page.py [--records 10000]"""
+"""How quick the review page is in Chromium: python -m benchmarks.page [--records 10000]"""
 
 import argparse
 import os
@@ -16,6 +16,8 @@ from playwright.sync_api import sync_playwright
 from cdec.records import Record
 from cdec.report.page import write_page
 
+from .harness import record
+
 FIELDS, WORDS = 12, 26  # WikiBio's averages
 SYSTEMS = ("first", "second")
 # For each action: the control, its event, and the values that it takes in turn.
@@ -30,6 +32,12 @@ PAINTED = "await new Promise((done) => requestAnimationFrame(() => setTimeout(do
 ACT = f"""async ([id, type, value]) => {{
   const start = performance.now();
   Object.assign(document.getElementById(id), {{ value }}).dispatchEvent(new Event(type));
+  {PAINTED}
+  return performance.now() - start;
+}}"""
+DECIDE = f"""async (number) => {{
+  const start = performance.now();
+  document.querySelectorAll("button.approved")[number].click();
   {PAINTED}
   return performance.now() - start;
 }}"""
@@ -67,14 +75,22 @@ def main() -> None:
         start = time.perf_counter()
         with path.open("w", encoding="ascii") as out:
             write_page(out, made, SYSTEMS, title="Benchmark", threshold=0.02)
-        print(f"write: {time.perf_counter() - start:.1f} s, {path.stat().st_size / 1e6:.1f} MB")
+        seconds = {"write": time.perf_counter() - start}
         page = playwright.chromium.launch(executable_path=found).new_page()
         page.goto(path.as_uri())
         opened = page.evaluate(f"async () => {{ {PAINTED} return performance.now(); }}")
-        print(f"open: {opened / 1000:.1f} s")
+        seconds["open"] = opened / 1000
         for name, (control, event, values) in ACTIONS.items():
             times = [page.evaluate(ACT, [control, event, value]) for value in values]
-            print(f"{name}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
+            seconds[name] = statistics.median(times) / 1000
+        seconds["decide"] = statistics.median(page.evaluate(DECIDE, n) for n in range(5)) / 1000
+        start = time.perf_counter()
+        with page.expect_download() as download:
+            page.click("#export")
+        exported = download.value.path()
+        seconds["export"] = time.perf_counter() - start
+        sizes = {"page": path.stat().st_size / 1e6, "export": exported.stat().st_size / 1e6}
+        record("page", {"records": count, "seconds": seconds, "megabytes": sizes})
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return command
 
     publish = add_step("publish", _publish, "write the input's rows that have an accepted text")
-    publish.add_argument("--output-format", choices=("csv", "jsonl"), default="csv")
+    publish.add_argument("--output-format", choices=("csv", "xlsx", "jsonl"), default="csv")
     training = add_step("training", _publish, "write the accepted texts for cdec-preprocess")
     training.set_defaults(output_format="jsonl")
     for command in (publish, training):
@@ -62,14 +62,21 @@ def _options(args: argparse.Namespace) -> ReadOptions:
 
 def _publish(args: argparse.Namespace) -> None:
     from cdec.api import reviews
+    from cdec.report.table_files import write_csv, write_xlsx
 
+    if args.output_format == "xlsx" and not common.is_file(args.output):
+        raise CdecError("a workbook is written to a file; give --output FILE.xlsx")
     records = reviews.load_review(args.review, _options(args))
     kept = reviews.accepted(
         records, args.review, with_checked=args.with_checked, system=args.system
     )
-    write = reviews.write_published_table if args.output_format == "csv" else reviews.write_pairs
     with common.open_output(args.output, args.overwrite) as out:
-        write(out, kept)
+        if args.output_format == "csv":
+            write_csv(out, reviews.published_rows(kept))
+        elif args.output_format == "xlsx":
+            write_xlsx(out.buffer, reviews.published_rows(kept))
+        else:
+            reviews.write_pairs(out, kept)
     logger.info("wrote %d of %d texts", len(kept), len(records))
 
 

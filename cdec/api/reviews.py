@@ -1,12 +1,11 @@
 """What an exported review gives: the texts to publish, training texts, labels and a bound."""
 
-import csv
 import json
 import logging
 import math
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TextIO
 
@@ -24,7 +23,6 @@ from cdec.records.reviewed import (
     read_review,
 )
 from cdec.report import sampling
-from cdec.report.spreadsheet import safe_cell
 from cdec.verify.training.corrections import read_review_labels
 
 logger = logging.getLogger(__name__)
@@ -65,32 +63,32 @@ def accepted(
     return kept
 
 
-def write_published_table(out: TextIO, records: Sequence[ReviewedRecord]) -> None:
-    """Write the input's columns and the final text, which replaces an audited column."""
-    headings = [heading for heading, _ in records[0].columns]
-    index = _audited_column(records)
-    if index is None:
-        index, heading = len(headings), "text"
-        while heading in map(normalise_name, headings):
-            heading = f"final_{heading}"
-        headings.append(heading)
-    writer = csv.writer(out)
-    writer.writerow(map(safe_cell, headings))
+def published_rows(records: Sequence[ReviewedRecord]) -> Iterator[list[str]]:
+    """Yield a header and rows: the input's columns, and the final text.
+
+    If the texts under review were a column of the input, the final text takes its place.
+    """
+    headings = list(dict.fromkeys(heading for record in records for heading, _ in record.columns))
+    final = next((heading for heading in headings if _was_audited(heading, records)), None)
+    if final is None:
+        final = "text"
+        while final in map(normalise_name, headings):
+            final = f"final_{final}"
+        headings.append(final)
+    yield headings
     for record in records:
-        cells = [cell for _, cell in record.columns]
-        cells[index : index + 1] = record.references
-        writer.writerow(map(safe_cell, cells))
+        cells = dict(record.columns) | {final: record.references[0]}
+        yield [cells.get(heading, "") for heading in headings]
 
 
-def _audited_column(records: Sequence[ReviewedRecord]) -> int | None:
-    """Find the input's column that holds the texts under review, and is not a field."""
-    fields = {name for record in records for name, _ in record.fields}
-    for index, (heading, _) in enumerate(records[0].columns):
-        pairs = [(_plain(r.review.original), _plain(r.columns[index][1])) for r in records]
-        holds_texts = all(text in cell if text else not cell for text, cell in pairs)
-        if holds_texts and any(text for text, _ in pairs) and normalise_name(heading) not in fields:
-            return index
-    return None
+def _was_audited(heading: str, records: Sequence[ReviewedRecord]) -> bool:
+    """Whether the column holds each of the texts under review, and is not a field."""
+    name = normalise_name(heading)
+    for record in records:
+        text, cell = _plain(record.review.original), _plain(dict(record.columns).get(heading, ""))
+        if name in dict(record.fields) or not (text in cell if text else not cell):
+            return False
+    return any(record.review.original for record in records)
 
 
 def _plain(text: str) -> str:

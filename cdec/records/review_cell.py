@@ -4,7 +4,7 @@
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from cdec.records.record import Record
 from cdec.versions import check_version
 
 FORMAT, VERSION = "cdec-review", 1
-_DAMAGED = "its cdec_review cell is damaged or empty; export the review again"
+_DAMAGED = "its cdec_review cell is damaged; export the review again"
 
 
 class Page(NamedTuple):
@@ -41,8 +41,10 @@ class ExportedText(NamedTuple):
     checked_index: int | None  # its place among the page's checked texts, if it is one
 
 
-def parse_cell(parts: Iterable[str], where: str) -> ExportedText:
+def parse_cell(parts: Sequence[str], where: str) -> ExportedText:
     """Read the cell, which goes on in further columns if it is long. Each part is in braces."""
+    if not any(parts):
+        raise BadRow("has no cdec_review cell, so the page did not export this row; delete it")
     try:
         data = json.loads("{" + "".join(part[1:-1] for part in parts) + "}")
         check_version(data, FORMAT, VERSION, Path(where))

@@ -113,7 +113,7 @@ def read_rows(
         cells = dict(named)
         own = {name: cells[prefix + name] for name in COLUMNS if prefix + name in cells}
         try:
-            exported = parse_cell((cells[part] for part in parts), where)
+            exported = parse_cell([cells[part] for part in parts], where)
             decision, final = _decide(own, clean(exported.text), clean(exported.correction))
         except BadRow as fault:
             builder.reject(where, fault)

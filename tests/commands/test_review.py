@@ -56,6 +56,25 @@ def test_only_accepted_texts_are_published(cli):
     cli("review", "publish", EXPORT, "--system", "other", fails="one of 'text'")
 
 
+def test_a_published_workbook_holds_only_text(cli, tmp_path):
+    flags = "--output-format", "xlsx"
+    cli("review", "publish", EXPORT, *flags, "--output", tmp_path / "out.xlsx")
+    row = openpyxl.load_workbook(tmp_path / "out.xlsx").active[2]
+    assert [cell.value for cell in row] == PUBLISHED[1].replace("'", "").split(",")
+    assert {cell.data_type for cell in row} == {"s"}
+    cli("review", "publish", EXPORT, *flags, fails="give --output")
+
+
+def test_a_folder_of_exports_is_published_under_one_header(cli, edited, tmp_path):
+    edited(without=["name"])
+    (tmp_path / "whole.csv").write_bytes(EXPORT.read_bytes())
+    rows = list(csv.DictReader(cli("review", "publish", tmp_path).out.splitlines()))
+    assert [(row["name"], row["city"]) for row in rows[::6]] == [
+        ("", "Malmö"),
+        ("Åsa Quill", "Malmö"),
+    ]
+
+
 def test_training_texts_have_only_the_fields_that_were_reviewed(cli):
     lines = list(map(json.loads, cli("review", "training", EXPORT).out.splitlines()))
     assert len(lines) == 6
@@ -124,7 +143,7 @@ def test_decisions_and_columns_may_be_changed_in_the_spreadsheet(cli, edited):
         ({"decision": "maybe"}, "'maybe' is not a decision"),
         ({"final_text": "New."}, "its final text is new but it has no decision"),
         ({"decision": "corrected"}, "it is corrected but has no final text"),
-        ({"cdec_review": ""}, "its cdec_review cell is damaged"),
+        ({"cdec_review": ""}, "has no cdec_review cell"),
         ({"cdec_review": table(EXPORT)[4]["cdec_review"][:255]}, "its cdec_review cell is damaged"),
     ],
 )
