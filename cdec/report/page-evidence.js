@@ -55,7 +55,7 @@ function placeTip(element) {
   const obstacles = [
     ...weighed([element, ...card.querySelectorAll(".notes, mark, .field.lit dt")], 1e6),
     ...weighed(card.querySelectorAll(".sentence, .quoted, textarea, figure, .field.lit"), 1),
-    ...weighed(card.querySelectorAll(".actions button"), 0.2),
+    ...weighed(records.querySelectorAll(".actions button, .badge"), 0.2),
     ...weighed(records.querySelectorAll(".notes"), 1),
   ];
   const word = element.getBoundingClientRect();
