@@ -23,6 +23,7 @@ class RecordBuilder:
         self.options = options
         self.roles = ColumnRoles(options, remembered, need_text)
         self.format = options.format
+        self.headings: list[str] = []  # of the latest table, as they were written
         self.position = 0  # skipped rows count too, so that ids still point into the input
         self.skipped = 0
         self.has_text = False  # set by formats that keep texts outside the columns

@@ -50,6 +50,7 @@ def read_grid(
     is_e2e = e2e.applies(header.names, [row for _, row in body], where, builder)
     builder.roles.add_columns(filter(None, header.names), name, are_fields=not is_e2e)
     builder.roles.check(name, complete=not is_e2e)  # E2E's fields are not columns
+    builder.headings = header.headings
     checked = _valid_rows(chain(body, rows), header, builder)
     if is_e2e:
         yield from e2e.group(checked, builder)
@@ -77,6 +78,7 @@ class _Header:
         if has_index:
             self.names[0] = ""
         self._kept = [i for i, name in enumerate(self.names) if name or (i == 0 and has_index)]
+        self.headings = [self.cells[i] for i in self._kept]
         self._unnamed = sorted(set(range(len(self.names))) - set(self._kept))
         first: dict[str, str] = {}
         for cell, name in zip(self.cells, self.names, strict=True):

@@ -72,6 +72,11 @@ class RecordStream:
         return self._builder.roles.seen.keys()
 
     @property
+    def headings(self) -> list[str]:
+        """A table's headings as they were written, even if it has no rows."""
+        return self._builder.headings
+
+    @property
     def skipped(self) -> int:
         return self._builder.skipped
 

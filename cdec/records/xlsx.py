@@ -1,5 +1,6 @@
 """Excel workbooks, through openpyxl."""
 
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -18,6 +19,8 @@ from cdec.records.record import Record
 from cdec.records.values import to_text
 
 _SAMPLE = 50
+# How a workbook stores a control character, and the `_` of text that only looks like one.
+_ESCAPE = re.compile("_x00(0[1-9A-F]|1[0-9A-F]|5F)_")
 
 
 def read(source: InputFile, builder: RecordBuilder) -> Iterator[Record]:
@@ -122,7 +125,7 @@ def _cell_text(cell: Any) -> str:
     if value is None or cell.data_type == "e":  # such as #N/A
         return ""
     if isinstance(value, str):
-        return value.replace("_x000D_", "\r").replace("\r\n", "\n")
+        return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), value).replace("\r\n", "\n")
     if isinstance(value, int | float) and not isinstance(value, bool):
         return format_number(value, cell.number_format or "")
     return to_text(value)

@@ -41,7 +41,7 @@ class Table:
             self._columns.update(dict.fromkeys(_cells(record)))
             yield record
         if not self._columns and isinstance(records, RecordStream):  # a header with no rows
-            self._columns = dict.fromkeys((name, 1) for name in records.columns)
+            self._columns = dict.fromkeys((name, 1) for name in records.headings or records.columns)
 
     def rows(self, results: Iterable[tuple[Record, Generation]]) -> Iterator[list[str]]:
         """Yield the header, then a row for each result. Their records must pass through `watch`."""

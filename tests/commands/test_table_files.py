@@ -60,6 +60,8 @@ def test_an_empty_shard_has_the_header_of_the_others(run):
     assert parsed(run(f"{flags} 2")) == [HEADER]
     checked = parsed(run(f"{flags} 2 --faithful --verifier matching"))
     assert checked == [[*HEADER, "status", "reason"]]
+    Path("in.csv").write_text(ROWS.splitlines()[0])
+    assert parsed(run("--output-format csv")) == [HEADER]
     Path("in.jsonl").write_text('{"name": "Orb"}\n{"name": "Arc", "watts": 60}\n')
     headers = [parsed(run(f"{flags} {shard}", "in.jsonl"))[0] for shard in range(3)]
     assert headers == [["name", "watts", "text"]] * 3
@@ -89,6 +91,13 @@ def test_a_workbook_holds_every_cell_as_the_text_that_it_was(run):
     assert body == [["Orb", "40", note, "Orb draws 40 watts."] for note in notes]
     before, after = (list(read_records(name)) for name in ("in.json", "out.xlsx"))
     assert [record.fields for record in after] == [record.fields for record in before]
+
+
+def test_a_control_character_comes_back_from_a_workbook(run):
+    Path("in.csv").write_text("name,note\nOrb,a\x1b[2Jb\nArc,_x000D_\n")
+    run("--output-format xlsx --output out.xlsx")
+    notes = [dict(record.columns)["note"] for record in read_records("out.xlsx")]
+    assert notes == ["a\x1b[2Jb", "_x000D_"]
 
 
 def test_what_excel_cannot_hold_goes_on_in_another_sheet_or_column(run, monkeypatch):
