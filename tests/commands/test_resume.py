@@ -1,14 +1,17 @@
 """`--resume` of cdec-generate and cdec-audit, after a bad row. test_kills.py has the kills."""
 
+import errno
 import json
 import random
 import shutil
+from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from cdec.api import auditing, describing, journal_entries
+from cdec.api.journal import Journal
 from cdec.api.journal_entries import verdict_from_json, verdict_to_json
 from cdec.corpus.synthetic import biography
 from cdec.records import Record
@@ -55,6 +58,21 @@ def run(cli, tmp_path, monkeypatch):
     return run
 
 
+@contextmanager
+def stopped_at(id):
+    """Make the disk fail when a run reaches the window that holds a record."""
+    results = Journal.results
+
+    def failing(journal, window, *rest):
+        if any(record.id == id for record, _ in window):
+            raise OSError(errno.EIO, "Input/output error")
+        return results(journal, window, *rest)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Journal, "results", failing)
+        yield
+
+
 def assert_resumes(run, line, rows=ROWS):
     """A bad last row stops the run. Once it is mended, only its window is left to do."""
     whole = run(line, rows, output="whole")
@@ -89,6 +107,15 @@ def test_every_format_of_a_trained_model(run, form):
 )
 def test_other_writers_and_the_audit(run, line):
     assert_resumes(run, line)
+
+
+def test_a_shard_of_a_binarised_split_keeps_its_scores(run, cli):
+    line = [*MODEL.split(), STORED / "data", "--num-shards", 2, "--buffer-size", 1]
+    whole = cli(*line).out
+    with stopped_at(4):
+        cli(*line, "--output", "out", fails="--resume")
+    assert "2 results were taken" in cli(*line, "--output", "out", "--resume").err
+    assert Path("out").read_text() == whole
 
 
 def test_a_language_model(run, language_model):
@@ -139,21 +166,9 @@ def test_a_summary_and_a_cleaned_copy_count_the_finished_rows(run):
     run(f"{line} --resume", rows, fails="a change in the records of --trainpref")
 
 
-def interrupt_at(monkeypatch, id):
-    judge = auditing.Audit._judge
-
-    def failing(audit, window, clean):
-        if any(record.id == id for record, _ in window):
-            raise OSError(5, "Input/output error")
-        return judge(audit, window, clean)
-
-    monkeypatch.setattr(auditing.Audit, "_judge", failing)
-
-
 def test_a_finished_text_of_hyp_may_not_change(run):
     Path("a.txt").write_text("One.\n" * 7)
-    with pytest.MonkeyPatch.context() as patch:
-        interrupt_at(patch, 4)
+    with stopped_at(4):
         run(f"{AUDIT} --hyp a.txt", fails="--resume")
     Path("a.txt").write_text("One.\n" * 3 + "Two.\n" * 4)
     run(f"{AUDIT} --hyp a.txt --resume", fails="rows have changed, first at id '3'")
