@@ -38,7 +38,7 @@ def sample(name: str, count: int) -> list[Record]:
     """Draw from the distinct records at odd places. Those at even places served development."""
     path = CLOTHES if name == "clothes" else DATA / SOURCES[name]
     records = list({record.fields: record for record in read_records(path)}.values())[1::2]
-    random.Random(2).shuffle(records)
+    random.Random(3).shuffle(records)
     return [replace(record, id=f"{name}-{i}") for i, record in enumerate(records[:count])]
 
 

@@ -46,7 +46,8 @@ class Checker:
     auditor: Auditor
     statistics: CorpusStatistics | None = None  # of a trained writer's corpus
     threshold: float = 0.0  # no word may have less confidence
-    judge_fragments: bool = True  # doubt a part of a value that the corpus does not use alone
+    # Doubt a value that the model found improbable, or a part that the corpus does not use alone.
+    judge_values: bool = True
     requirements: Sequence[Requirement] = ()
 
     @property
@@ -110,8 +111,8 @@ class Checker:
             yield from problems.repeated_words(text)
             yield from problems.reused_amounts(record, text)
             yield from self._slots.unusual_wording(text)
-            yield from self._slots.fragments(record, text) if self.judge_fragments else ()
-            yield from problems.guesses(text, tokens)
+            yield from self._slots.fragments(record, text) if self.judge_values else ()
+            yield from problems.guesses(text, tokens, self.judge_values)
 
     def _whole_text_faults(
         self, record: Record, generation: Generation, verdict: Verdict

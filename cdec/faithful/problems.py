@@ -60,12 +60,12 @@ def gives_name(text: ShallowParse, name: Fact) -> bool:
     return all(term.key in said for term in value.terms[:end])
 
 
-def guesses(text: ShallowParse, tokens: Sequence[Token]) -> Iterator[Problem]:
+def guesses(text: ShallowParse, tokens: Sequence[Token], judge_values: bool) -> Iterator[Problem]:
     """Yield improbable words that the record only suggests, or that the search forced."""
     heads = {slot.head for slot in slots(text)}
     for i, (word, token) in enumerate(zip(text.words, tokens, strict=True)):
         main = i in heads and not (text.is_value(i) or text.is_verb(i))
         if main and token.probability < _SURE:
             yield Problem(f"“{word.token}” is a guess: the record only suggests it", i, i + 1)
-        elif i and token.probability < _FORCED:
+        elif i and token.probability < _FORCED and (judge_values or not text.is_value(i)):
             yield Problem(f"the model would hardly have written “{word.token}”", i, i + 1)

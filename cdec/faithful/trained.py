@@ -1,5 +1,6 @@
 """The faithful loop as it is set up for a trained model."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from cdec.faithful.checking import Checker
@@ -7,12 +8,13 @@ from cdec.faithful.loop import FaithfulWriter, Stage
 from cdec.faithful.requirements import editors_requirement
 from cdec.faithful.untrained import wording_stage
 from cdec.models.families import family_of
+from cdec.records import Record
 from cdec.verify.statistics.corpus import load_statistics
 from cdec.verify.statistics.slots import RARELY, SlotStatistics
 from cdec.writers.demands import NO_DEMANDS, Demands
 from cdec.writers.model import ModelWriter
 from cdec.writers.wording.file import Wording
-from cdec.writers.wording.statements import Statement
+from cdec.writers.wording.statements import Statement, Topic
 from cdec.writers.wording.writer import WordingWriter
 
 _MOST_FACTS = 4  # of the plain wording, whose patterns nobody has read
@@ -57,4 +59,22 @@ class _PlainWriter(WordingWriter):
         self._slots = slots
 
     def is_wanted(self, statement: Statement) -> bool:
-        return self._slots.rate(statement.facts[0].name) >= RARELY and super().is_wanted(statement)
+        return self._rate(statement) >= RARELY and super().is_wanted(statement)
+
+    def in_order_of_merit(self, statements: Sequence[Statement]) -> list[Statement]:
+        return super().in_order_of_merit(sorted(statements, key=self._rate, reverse=True))
+
+    def topics(self, record: Record) -> list[Topic]:
+        return [_without_echoes(topic) for topic in super().topics(record)]
+
+    def _rate(self, statement: Statement) -> float:
+        return self._slots.rate(statement.facts[0].name)
+
+
+def _without_echoes(topic: Topic) -> Topic:
+    """Leave out values that hold the subject's name, which every text seems to state."""
+    if topic.name is None:
+        return topic
+    ends = {*topic.name.value.split()[:1], *topic.name.value.split()[-1:]}
+    kept = [s for s in topic.statements if not ends <= {token.token for token in s.value.tokens}]
+    return topic._replace(statements=kept or topic.statements)

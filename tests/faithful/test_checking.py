@@ -2,11 +2,14 @@ import pytest
 
 from cdec.faithful.checking import Checker
 from cdec.faithful.repair import shorten
+from cdec.faithful.trained import _PlainWriter
 from cdec.phrases.record_table import Entry, RecordTable
 from cdec.records import Record
 from cdec.verify.combiner import Auditor
 from cdec.verify.matching.verifier import ONLY_VALUES, MatchingVerifier
 from cdec.verify.statistics.corpus import CorpusStatistics, load_statistics, with_table
+from cdec.writers.demands import NO_DEMANDS
+from cdec.writers.writer import generate
 from tests.faithful.conftest import ADA, generation
 
 SOUND = "Ada Quill (born 3 July 1966) is a painter from Port Ellen."
@@ -165,3 +168,25 @@ def test_a_record_table_backs_a_word(learned):
     text = generation("Ada Quill (born 3 July 1966) is a painter, an islander.")
     assert review(learned, ADA, text).faults
     assert not review(load_statistics(with_table(learned.dumps(), table)), ADA, text).faults
+
+
+@pytest.mark.parametrize("judge_values", [True, False])
+def test_a_pretrained_model_may_be_surprised_by_a_value(learned, judge_values):
+    checker = Checker(learned.auditor(), learned, judge_values=judge_values)
+    drafts = [(ADA, generation(SOUND, **{word: 0.01})) for word in ("painter", "from")]
+    assert [found.passed for found in checker.review(drafts)] == [not judge_values, False]
+
+
+def test_the_fallback_states_the_usual_fields_and_no_echo_of_the_name():
+    def fields(i):
+        rare = {f"note{n}": f"mark{n}x{i}" for n in range(4)}
+        return {"name": f"Orb{i} Lamp", "photo": f"Orb{i} Lamp at dusk", **rare, "price": f"{i}9"}
+
+    records = [
+        Record(i, tuple(fields(i).items()), (f"Orb{i} Lamp costs {i}9, with mark{i % 4}x{i}.",))
+        for i in range(1, 41)
+    ]
+    writer = _PlainWriter(CorpusStatistics.learn(records).slots, NO_DEMANDS, True)
+    (written,) = generate(writer, records[:1])
+    assert "19" in written.text
+    assert "dusk" not in written.text

@@ -222,6 +222,24 @@ def test_a_column_of_ones_and_zeros_is_yes_or_no_unless_it_counts():
     assert "0" in texts[1]
 
 
+def test_a_remark_in_a_column_of_counts_is_left_out():
+    rooms = (2, 3, 4, "ask the agent")
+    texts, _ = propose([{"name": "Orb", "rooms": n, "rent": n} for n in rooms])
+    assert ["room" in text for text in texts] == [True, True, True, False]
+    assert "ask the agent" in texts[-1]
+
+
+def test_a_field_that_is_given_in_brief_and_in_detail_is_said_once():
+    brief = [{"name": "Motor type", "value": "electric"}]
+    detail = [{"part": "Motor", "specs": [{"name": "Type", "value": "electric, brushless"}]}]
+    (text,), _ = propose([{"name": "Orb", "brief": brief, "details": detail}])
+    assert text.count("electric") == 1
+
+
+def test_a_number_is_counted_before_a_plural_and_its_preposition():
+    assert candidates("votes against", Shape.NUMBER)[0] == "It has {value} votes against."
+
+
 def test_the_verifier_chooses_among_the_patterns_that_the_judge_finds_close():
     row = {"name": "Orb", "opened": 1990}
     assert propose([row])[0] == ["Orb opened in 1990."]

@@ -142,6 +142,8 @@ def _verb_forms(heading: str, shape: Shape) -> Iterator[str]:
         yield f"It {heading} {VALUE}"
     elif heading == "instance of":
         yield f"It is a {VALUE}"
+    elif words[-1] in PREPOSITIONS and shape is Shape.NUMBER and is_plural(words[0]):
+        yield from (f"It has {VALUE} {heading}", f"It {heading} {VALUE}")  # "votes for", "sells at"
     elif words[-1] in PREPOSITIONS:  # "directed by", "part of", "screenplay by"
         yield from _linked_forms(heading)
     elif timed:  # "released", "first elected", "entered service"

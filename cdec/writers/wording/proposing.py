@@ -42,6 +42,7 @@ class ProposingWriter(WordingWriter):
         self._shapes = Counter((n, shape_of(v)) for record in sample for n, v in record.fields)
         self._judge, self._supports, self._phrases = judge, supports, phrases
         self._sample = list({record.fields: record for record in sample}.values())
+        self._counts = _counting_fields(self._sample)
         self.pronouns: dict[frozenset[str], str] = {}  # by a record's set of fields
         self.examples: dict[tuple[str, str], str] = {}  # the value that each pattern was made for
 
@@ -67,6 +68,11 @@ class ProposingWriter(WordingWriter):
             rows = [self.topics(other)[0] for other in alike[:_ROWS_ASKED]]
             self.pronouns[key] = self._judge.pronoun(rows)
         return replace(self.wording, pronoun=self.pronouns[key])
+
+    def is_wanted(self, statement: Statement) -> bool:
+        # Words in a column of counts are a remark, not one of the things counted.
+        in_words = statement.shape is Shape.TEXT and not re.search(r"\d", statement.value.text)
+        return not (in_words and statement.field in self._counts) and super().is_wanted(statement)
 
     def _learn(self, record: Record, found: Sequence[Topic]) -> None:
         for topic in found:
@@ -127,6 +133,19 @@ def _yes_or_no_fields(sample: Sequence[Record]) -> list[str]:
         for name, own in values.items()
         if {FLAGS.get(value) for value in own} == {Shape.YES, Shape.NO} and not is_plural(name)
     ]
+
+
+def _counting_fields(sample: Sequence[Record]) -> set[str]:
+    """Find the fields with a plural heading, most of whose different values are amounts."""
+    shapes: defaultdict[str, dict[str, Shape]] = defaultdict(dict)
+    for statement in (s for record in sample for t in topics(record) for s in t.statements):
+        if is_plural(statement.heading):
+            shapes[statement.field][statement.value.text] = statement.shape
+    return {
+        field
+        for field, own in shapes.items()
+        if 2 * sum(shape in (Shape.NUMBER, Shape.AMOUNT) for shape in own.values()) > len(own)
+    }
 
 
 def _naming_field(sample: Sequence[Record]) -> str:

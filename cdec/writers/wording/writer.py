@@ -37,10 +37,14 @@ class WordingWriter:
         statements = [s for topic in found for s in topic.statements]
         required = [s for s in statements if s.facts[0].name in needed and self.wording.pattern(s)]
         others = [s for s in statements if s.facts[0].name not in needed and self.is_wanted(s)]
+        others = _least_nested(others)
         room = max(self.wording.most_facts - len(required), 0)
         if len(others) > room:
-            others.sort(key=_effort)
+            others = self.in_order_of_merit(others)
         return found, required + others[:room], len(required)
+
+    def in_order_of_merit(self, statements: Sequence[Statement]) -> list[Statement]:
+        return sorted(statements, key=_effort)
 
     def wording_for(self, record: Record) -> Wording:
         # Triples have several subjects, which a pronoun would confuse.
@@ -82,10 +86,19 @@ class WordingWriter:
         return most is not None and len(self.text(record, planned).text.split()) > most
 
 
+def _least_nested(statements: Sequence[Statement]) -> list[Statement]:
+    """Where a record has a field at several depths, as a summary and in detail, keep the former."""
+    least = {s.field: _depth(s) for s in sorted(statements, key=_depth, reverse=True)}
+    return [statement for statement in statements if _depth(statement) == least[statement.field]]
+
+
+def _depth(statement: Statement) -> int:
+    return max(sum(isinstance(key, str) for key in statement.facts[0].path), 1)
+
+
 def _effort(statement: Statement) -> tuple[int, bool, bool]:
-    depth = sum(isinstance(key, str) for key in statement.facts[0].path)
     wordy = len(statement.value.tokens) > 8 * len(statement.facts) or len(statement.heading) > 24
-    return max(depth, 1), not statement.may_be_kind, wordy or statement.shape is Shape.PROSE
+    return _depth(statement), not statement.may_be_kind, wordy or statement.shape is Shape.PROSE
 
 
 def _only(planned: Sequence[Topic], kept: Sequence[Statement]) -> list[Topic]:
