@@ -6,7 +6,7 @@
     python -m benchmarks.verifier score WORK
 
 `predict` keeps the network's predictions, so that `score` can judge them again in seconds.
-WORK/mean is what the package ships.
+WORK/mean is an adapter to ship. The sets that no model trains on are scored with the package's own.
 """
 
 import argparse
@@ -25,7 +25,7 @@ from cdec.tuning import tune_process
 from cdec.verify.combiner import Auditor
 from cdec.verify.learned.judging import Prediction
 from cdec.verify.learned.verifier import LearnedVerifier
-from cdec.verify.loading import load_verifier
+from cdec.verify.loading import LEARNED, load_verifier
 from cdec.verify.matching.steps import match
 from cdec.verify.matching.text import MatchedText
 
@@ -39,7 +39,7 @@ def held_out(run: str, subject: str) -> list[bool]:
 
 
 def scored_by(run: str) -> list[Item]:
-    if run == "mean":
+    if run == "shipped":
         return [i for name in FIGURES if name not in TRAINED_ON for i in sets.read_items(name)]
     pairs = (zip(sets.read_items(name), held_out(run, name), strict=True) for name in TRAINED_ON)
     return [item for subject in pairs for item, held in subject if held]
@@ -70,7 +70,7 @@ def average(work: Path) -> None:
 
 
 def predict(work: Path, run: str) -> None:
-    verifier, items = load_verifier(work / run), scored_by(run)
+    verifier, items = load_verifier(LEARNED if run == "shipped" else work / run), scored_by(run)
     assert isinstance(verifier, LearnedVerifier)
     texts = [match(item.record, Document.from_text(item.text)) for item in items]
     predictions = dict(zip(map(_key, texts), verifier.predict(texts), strict=True))
@@ -92,7 +92,10 @@ def _key(text: MatchedText) -> Key:
 
 
 def score(work: Path) -> None:
-    folded, general = Auditor(_Replay(work, "mean", *FOLD_RUNS)), Auditor(_Replay(work, "general"))
+    folded, general = (
+        Auditor(_Replay(work, "shipped", *FOLD_RUNS)),
+        Auditor(_Replay(work, "general")),
+    )
     by_system = {
         "learned": {name: sets.figures(folded, name) for name in FIGURES},
         "without_peoples_spans": {name: sets.figures(general, name) for name in TRAINED_ON},
@@ -104,7 +107,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("step", choices=("adapt", "predict", "score"))
     parser.add_argument("work", type=Path)
-    parser.add_argument("--runs", nargs="+", help="only these, such as fold-0, general or mean")
+    parser.add_argument("--runs", nargs="+", help="only these, such as fold-0, general or shipped")
     args = parser.parse_args()
     tune_process()
     if args.step == "adapt":
@@ -113,7 +116,7 @@ def main() -> None:
         if all((args.work / run).exists() for run in FOLD_RUNS):
             average(args.work)
     elif args.step == "predict":
-        for run in args.runs or (*FOLD_RUNS, "mean", "general"):
+        for run in args.runs or (*FOLD_RUNS, "shipped", "general"):
             predict(args.work, run)
     else:
         score(args.work)
