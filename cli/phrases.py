@@ -17,6 +17,7 @@ logger = logging.getLogger("cdec")
 _EXAMPLES = """examples:
   cdec-phrases train --trainpref train --validpref dev -s ja -t en --destdir ja-en
   cdec-phrases translate --path ja-en --input test.ja
+  cdec-phrases align --path ja-en --input test -s ja -t en
   cdec-phrases train --trainpref wikibio/train --destdir bio
   cdec-phrases lookup --path bio 'birth_place: ohio'"""
 
@@ -32,6 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             "learn a table from parallel text, or from records",
         ),
         ("translate", _translate, _add_translate_arguments, "translate tokenised sentences"),
+        ("align", _align, _add_align_arguments, "link the words of new sentence pairs, as i-j"),
         (
             "lookup",
             _lookup,
@@ -84,6 +86,20 @@ def _add_translate_arguments(parser: argparse.ArgumentParser) -> None:
     add("--path", type=Path, required=True, metavar="DIR")
     add("--input", required=True, metavar="FILE", help="one sentence a line; - is standard input")
     add("--beam", type=common.positive, default=BEAM, metavar="N", help=f"stack size ({BEAM})")
+    common.add_output_arguments(parser)
+
+
+def _add_align_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--path", type=Path, required=True, metavar="DIR")
+    add(
+        "--input",
+        required=True,
+        metavar="FILE",
+        help="lines of 'source ||| target'; with the language flags, the prefix of two files",
+    )
+    add("-s", "--source-lang", metavar="LANG")
+    add("-t", "--target-lang", metavar="LANG")
     common.add_output_arguments(parser)
 
 
@@ -143,6 +159,16 @@ def _translate(args: argparse.Namespace) -> None:
     with common.open_output(args.output, args.overwrite) as out:
         for line in Translator(args.path).translate(read_lines(args.input), args.beam):
             out.write(line + "\n")
+
+
+def _align(args: argparse.Namespace) -> None:
+    from cdec.api.phrases import align
+
+    if bool(args.source_lang) != bool(args.target_lang):
+        raise CdecError("a prefix needs both --source-lang and --target-lang; a file needs neither")
+    languages = (args.source_lang, args.target_lang) if args.source_lang else None
+    with common.open_output(args.output, args.overwrite) as out:
+        out.writelines(line + "\n" for line in align(args.path, args.input, languages))
 
 
 def _lookup(args: argparse.Namespace) -> None:

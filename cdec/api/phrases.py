@@ -1,14 +1,14 @@
-"""Train phrase tables, and look phrases up in them."""
+"""Train phrase tables, look phrases up in them, and align new sentence pairs."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from cdec.errors import CdecError
 from cdec.phrases import folder, moses
-from cdec.phrases.bitext import Bitext, read_bitext
+from cdec.phrases.bitext import Bitext, read_bitext, read_joined, splitter
 from cdec.phrases.record_table import Entry, RecordTable
-from cdec.phrases.settings import MOST_WORDS, PhraseSettings
+from cdec.phrases.settings import MOST_ALIGNED, MOST_WORDS, PhraseSettings
 from cdec.records import ReadOptions, read_records
 from cdec.versions import reading_stored
 
@@ -58,9 +58,27 @@ def train_on_records(
     return table
 
 
+def align(path: Path, pairs: str, languages: tuple[str, str] | None) -> Iterator[str]:
+    """Yield a line of links for each line of `pairs`, which with `languages` is a prefix."""
+    if folder.read_config(path, folder.TEXT)["format_version"] < folder.FIRST_WITH_WORD_MODEL:
+        raise CdecError(f"{path}: is from an earlier cdec, which kept no aligner; train it again")
+    if languages:
+        text = read_bitext(pairs, languages, MOST_ALIGNED)
+    else:
+        text = read_joined(pairs, MOST_ALIGNED)
+
+    from cdec.phrases.word_model import read_word_model
+
+    with reading_stored(path / folder.WORD_MODEL, folder.CURE):
+        model = read_word_model(path / folder.WORD_MODEL)
+    links = model.align(text.sources, text.targets)
+    return (next(links) if kept else "" for kept in text.kept)
+
+
 def look_up(path: Path, query: str) -> tuple[Sequence[str], Sequence[Sequence[object]]]:
     """Return column names and the matching entries. In a record table, "" matches every entry."""
-    query, config = " ".join(query.split()), folder.read_config(path)
+    config = folder.read_config(path)
+    query = " ".join(splitter(config)(query))
     if config["mode"] == folder.RECORDS:
         table = folder.load_record_table(path)
         return Entry._fields, table.look_up(query) if query else table.entries

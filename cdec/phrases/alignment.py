@@ -26,6 +26,13 @@ class Alignment(NamedTuple):
 def align(source: Sentences, target: Sentences) -> Alignment:
     forward = train_aligner(source, target, _NULL, _PRIOR)
     backward = train_aligner(target, source, _NULL, _PRIOR)
+    return symmetrised(source, target, forward, backward)
+
+
+def symmetrised(
+    source: Sentences, target: Sentences, forward: Aligner, backward: Aligner
+) -> Alignment:
+    """Combine the Viterbi alignments of the two directions."""
     starts = offsets_of(np.diff(source.starts) * np.diff(target.starts))
     alignment = Alignment(source, target, forward, backward, np.zeros(starts[-1], bool), starts)
     _symmetrise_all(alignment, best_sources(forward), best_sources(backward))

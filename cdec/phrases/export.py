@@ -11,12 +11,13 @@ from cdec.phrases.arpa import write_arpa
 from cdec.phrases.moses import escape, write_table
 from cdec.phrases.settings import FEATURES, WEIGHTS, PhraseSettings
 from cdec.phrases.training import Parameters, Trainer
+from cdec.phrases.word_model import write_word_model
 
 
 def save_system(
     trainer: Trainer, settings: PhraseSettings, parameters: Parameters, path: Path, overwrite: bool
 ) -> int:
-    """Write the table, language model and alignments; return the number of phrase pairs."""
+    """Write the table, both models and the alignments; return the number of phrase pairs."""
     table = trainer.pairs.table(trainer.counts(settings, parameters))
     config: dict[str, Any] = {
         "mode": folder.TEXT,
@@ -39,6 +40,7 @@ def save_system(
             np.exp(table.scores).T.tolist(),
         )
         write_arpa(draft / folder.MODEL, trainer.model, target_words)
+        write_word_model(draft / folder.WORD_MODEL, trainer.alignment, source_words, target_words)
         lines = pharaoh_lines(trainer.alignment)
         with (draft / folder.ALIGNMENT).open("w", encoding="utf-8", newline="") as out:
             out.writelines((next(lines) if kept else "") + "\n" for kept in trainer.kept)

@@ -17,18 +17,21 @@ from cdec.versions import (
     write_json,
 )
 
-FORMAT, VERSION = "cdec-phrases", 2
+FORMAT, VERSION = "cdec-phrases", 3
 TEXT, RECORDS = "text", "records"  # what a folder was trained on
 CURE = "copy the whole folder again, or train it again"
 CONFIG, _RECORD_TABLE = "phrases.json", "record-table.json"
 TABLE, MODEL, ALIGNMENT = "phrase-table", "lm.arpa", "aligned.grow-diag-final-and"
+WORD_MODEL = "word-model.npz"
+FIRST_WITH_WORD_MODEL = FIRST_WITH_COMPOSED_ACCENTS = 3  # versions
+_FILES = {CONFIG, _RECORD_TABLE, TABLE, MODEL, ALIGNMENT, WORD_MODEL}
 
 
 def check_destination(path: Path, overwrite: bool) -> None:
     """Refuse a folder that holds anything but an earlier table, since it is replaced whole."""
     if path.exists():
         held = {file.name for file in path.iterdir()} if path.is_dir() else {""}
-        if held and not {CONFIG} <= held <= {CONFIG, _RECORD_TABLE, TABLE, MODEL, ALIGNMENT}:
+        if held and not {CONFIG} <= held <= _FILES:
             raise CdecError(f"{path}: holds more than a phrase table; choose another --destdir")
     refuse_existing(path, overwrite)
 

@@ -18,6 +18,7 @@ WEIGHTS = {
     "distortion": -0.05,
 }
 BEAM, TUNING_BEAM = 200, 40
+MOST_ALIGNED = 500  # words of a new sentence; the time to align grows with the cube
 MOST_WORDS = 62  # that the decoder takes at once: it keeps one bit for each
 
 

@@ -16,6 +16,7 @@ from cdec.phrases.settings import FEATURES, TAU, TUNING_BEAM, WEIGHTS, PhraseSet
 from cdec.phrases.spans import index_spans
 from cdec.phrases.table import PhrasePairs
 from cdec.phrases.tuning import bleu, maximise, tune_decoder
+from cdec.phrases.word_order import distortion_weight, swapped_share
 
 logger = logging.getLogger(__name__)
 
@@ -79,7 +80,8 @@ class Trainer:
         tau = TAU if settings.tau is None else settings.tau
         parameters = Parameters(features, tau, np.array(list(WEIGHTS.values())), None)
         if not len(self._valid.references.words) or not settings.tuning_steps:
-            return parameters
+            weights = WEIGHTS | {"distortion": distortion_weight(swapped_share(self.alignment))}
+            return parameters._replace(weights=np.array(list(weights.values())))
         parameters = self.tune_decoder(settings, parameters)
         if settings.method != "viterbi":
             parameters = self._tune_table(settings, parameters)

@@ -147,6 +147,14 @@ def read_lines(path: str | Path) -> list[str]:
     return list(stream_lines(path))
 
 
+def without_blank_end(lines: list[str], least: int = 0) -> list[str]:
+    """Drop the blank lines that an editor left at the end, but keep at least `least` lines."""
+    end = len(lines)
+    while end > least and not lines[end - 1].strip():
+        end -= 1
+    return lines[:end]
+
+
 def stream_lines(path: str | Path) -> Iterator[str]:
     """Like `read_lines`, one line at a time."""
     with InputFile(None if str(path) == "-" else Path(path), None) as source:

@@ -1,4 +1,5 @@
 import json
+import random
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -111,8 +112,63 @@ def test_a_bad_line_and_a_newer_version_are_refused(cli):
     shutil.copytree(STORED / "text", "out")
     Path("out/phrase-table").write_text("wof ||| dog ||| 1 1 1 1\nmiu ||| cat ||| 1 1 0 1\n")
     translate(cli, "miu\n", "out", fails="phrase-table, line 2")
-    Path("out/phrases.json").write_text('{"format": "cdec-phrases", "format_version": 3}')
+    Path("out/phrases.json").write_text('{"format": "cdec-phrases", "format_version": 99}')
     translate(cli, "miu\n", "out", fails="upgrade cdec")
+
+
+def align(cli, text, path="out", fails=None):
+    Path("pairs").write_text(text, "utf-8")
+    return cli("phrases", "align", "--path", path, "--input", "pairs", fails=fails).out.splitlines()
+
+
+def test_the_saved_model_aligns_its_training_pairs_as_training_did(cli):
+    cli(*TEXT)
+    out = cli("phrases", "align", "--path", "out", "--input", "train", "-s", "xx", "-t", "en").out
+    assert out.splitlines() == lines("out/aligned.grow-diag-final-and")
+
+
+def test_new_pairs_are_aligned_line_for_line(cli):
+    cli(*TEXT)
+    pair = "miu roa blub nomu 。 ||| the red cat eats the fish ."
+    new_words = pair.replace("blub", "qq").replace("fish", "zz")
+    text = "\n".join([pair, "", "miu |||", pair.replace("|||", "\t"), new_words])
+    known, blank, half, tabbed, unknown = align(cli, text)
+    assert {"0-2", "1-1", "3-3", "2-5"} <= set(known.split())
+    assert (blank, half, tabbed) == ("", "", known)
+    assert {"0-2", "3-3", "2-5"} <= set(unknown.split())
+    assert align(cli, "") == []
+    align(cli, f"{pair}\nmiu cat\n", fails="pairs, line 2: is not one pair")
+    align(cli, pair, STORED / "text", fails="train it again")
+
+
+def test_the_stored_aligner_aligns_and_translates_as_it_did(cli):
+    stored = STORED.with_name("phrases-v3")
+    pairs = (stored / "pairs.txt").read_text("utf-8")
+    assert align(cli, pairs, stored / "text") == lines(stored / "expected.links")
+    out = translate(cli, (stored / "input.xx").read_text("utf-8"), stored / "text")
+    assert out.splitlines() == lines(stored / "expected.en")
+
+
+@pytest.mark.parametrize(("order", "distortion"), [(1, -0.8), (-1, -0.05)])
+def test_with_no_tuning_set_jumps_cost_what_the_languages_call_for(cli, order, distortion):
+    rng = random.Random(0)
+    sentences = [rng.sample("abcdefghijkl", 6) for _ in range(230)]
+    sources = [" ".join(words) for words in sentences]
+    targets = [" ".join(words[::order]).upper() for words in sentences]
+    Path("train.xx").write_text("\n".join(sources[:200]))
+    Path("train.en").write_text("\n".join(targets[:200]))
+    cli(*TEXT)
+    assert json.loads(Path("out/phrases.json").read_text())["weights"]["distortion"] == distortion
+    if order == 1:  # the language model knows no order here, so only that cost keeps it
+        found = translate(cli, "\n".join(sources[200:]), "out").splitlines()
+        assert sum(map(str.__eq__, found, targets[200:])) >= 24
+
+
+def test_a_blank_end_and_decomposed_accents_change_nothing(cli):
+    Path("train.xx").write_text("cafe\u0301\ncafé\n\n \n", "utf-8")
+    Path("train.en").write_text("coffee\ncoffee\n")
+    assert "1 phrase pairs from 2" in cli(*TEXT).out
+    assert translate(cli, "café\ncafe\u0301\n", "out") == "coffee\ncoffee\n"
 
 
 def test_a_record_table_is_trained_and_looked_up(cli):
@@ -152,6 +208,7 @@ def test_words_are_escaped_as_the_moses_tokeniser_escapes_them(cli):
 def test_the_stored_record_table_backs_what_it_did(cli):
     Path("bo.csv").write_text("name,type,region,text\nBo,diner,Vel,Bo is a Marnish diner.\n")
     flags = ["--input", "bo.csv", "--phrases", STORED / "records", "--output-format", "jsonl"]
+    flags += ["--verifier", "matching"]
     line = json.loads(cli("audit", *flags).out)
     assert (line["evidence"], line["unsupported_spans"]) == (["matching", "phrases"], [])
     source = line["tokens"][3]["source"]
