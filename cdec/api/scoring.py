@@ -13,7 +13,7 @@ from cdec.metrics.hypotheses import System
 from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.scoring import Scorer, compare
 from cdec.records import ReadOptions, Record, read_records
-from cdec.records.input_file import read_lines
+from cdec.records.input_file import read_lines, without_blank_end
 from cdec.text.words import Tokeniser, looks_tokenised
 from cdec.verify.combiner import Auditor
 from cdec.verify.divergence import Divergence
@@ -66,6 +66,7 @@ def read_evaluation_set(
     if not columns:
         return data
 
+    columns = [without_blank_end(lines, len(data.records)) for lines in columns]
     for file, lines in zip(reference_files, columns, strict=True):
         if len(lines) != len(data.records):
             raise CdecError(

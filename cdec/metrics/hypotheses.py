@@ -35,11 +35,21 @@ def stream_outputs(
 ) -> Iterator[dict[str, Any]]:
     """Like `read_outputs`, in flat memory. The whole file is checked before the first is given."""
     with database() as db:
-        db.executescript("CREATE TABLE outputs (id, output); CREATE TABLE records (id)")
-        outputs = ((ascii(str(one.get("id"))), json.dumps(one)) for one in _checked_outputs(path))
-        count = db.executemany("INSERT INTO outputs VALUES (?, ?)", outputs).rowcount
-        ids = ((ascii(str(record.id)),) for record in records)
-        wanted = db.executemany("INSERT INTO records VALUES (?)", ids).rowcount
+        db.executescript(
+            "CREATE TABLE outputs (id, output, blank); CREATE TABLE records (id, blank)"
+        )
+        outputs = (
+            (ascii(str(one.get("id"))), json.dumps(one), len(one) == 1 and not one["text"].strip())
+            for one in _checked_outputs(path)
+        )
+        count = db.executemany("INSERT INTO outputs VALUES (?, ?, ?)", outputs).rowcount
+        ids = ((ascii(str(r.id)), r == Record(n, ())) for n, r in enumerate(records))
+        wanted = db.executemany("INSERT INTO records VALUES (?, ?)", ids).rowcount
+        # Blank lines after the last record's are an editor's, and no outputs.
+        count -= db.execute("DELETE FROM outputs WHERE rowid > ? AND blank", (wanted,)).rowcount
+        # Those that end a file of references look like empty records, which need no output.
+        missing = "INSERT INTO outputs SELECT id, ?, 1 FROM records WHERE rowid > ? AND blank"
+        count += db.execute(missing, ('{"text": ""}', count)).rowcount if count else 0
         if count != wanted:
             raise CdecError(
                 f"{path}: has {count} outputs, but {name} has {wanted} records; "
@@ -73,9 +83,9 @@ def _parsed_outputs(path: str | Path) -> Iterator[dict[str, Any]]:
     lines = stream_lines(path)
     if (first := next(lines, None)) is None:
         return
-    if _parse_json_line(first) is not None:
+    if _json_object(first) is not None:
         for number, line in enumerate(chain([first], lines), 1):
-            if (output := _parse_json_line(line)) is not None:
+            if (output := _json_object(line)) and isinstance(output.get("text"), str):
                 yield output
             elif line.strip():
                 raise CdecError(
@@ -87,11 +97,11 @@ def _parsed_outputs(path: str | Path) -> Iterator[dict[str, Any]]:
         yield from ({"text": line} for line in chain([first], lines))
 
 
-def _parse_json_line(line: str) -> dict[str, Any] | None:
+def _json_object(line: str) -> dict[str, Any] | None:
     if not line.lstrip().startswith("{"):
         return None
     try:
-        data = json.loads(line)
+        data: dict[str, Any] = json.loads(line)
     except (ValueError, RecursionError):
         return None
-    return data if isinstance(data.get("text"), str) else None
+    return data

@@ -77,7 +77,7 @@ def test_cased_scores_see_capitals(cli, write, records):
     assert systems(cli, *flags, "--cased")[0]["bleu"] < systems(cli, *flags)[0]["bleu"] - 10
 
 
-@pytest.mark.parametrize("lines", [OUTPUTS[:2], [*OUTPUTS, ""]])
+@pytest.mark.parametrize("lines", [OUTPUTS[:2], ["", *OUTPUTS]])
 def test_unequal_lengths_are_an_error(cli, write, records, lines):
     path = write("short", lines)
     cli("score", "--input", records, "--hyp", path, fails=f"short: has {len(lines)} outputs")
@@ -169,3 +169,20 @@ def test_the_tables_are_scored_in_the_corpus_language(cli, write, tmp_path):
     cli("preprocess", *splits, "--lang", "fr", "--destdir", tmp_path / "data")
     experiment = Experiment(Corpus(tmp_path / "data"), tmp_path, "small", [1])
     assert "|lang:fr|" in experiment.new_scorer().signatures()["parent"]
+
+
+def test_blank_lines_at_the_end_of_a_file_are_no_texts(cli, write):
+    def bleu(references, outputs):
+        return systems(cli, "--ref", write("r", references), "--hyp", write("h", outputs))[0][
+            "bleu"
+        ]
+
+    clean = bleu(REFERENCES, OUTPUTS)
+    assert bleu(REFERENCES, [*OUTPUTS, "", " "]) == bleu([*REFERENCES, ""], OUTPUTS) == clean > 0
+    hyp = write("h", [*OUTPUTS, "", "one more"])
+    cli("score", "--ref", write("r", REFERENCES), "--hyp", hyp, fails="outputs, but")
+
+
+def test_json_with_no_text_is_not_scored_as_a_text(cli, write):
+    hyp = write("h", ['{"id": 0, "text": null}'])
+    cli("score", "--ref", write("r", REFERENCES[:1]), "--hyp", hyp, fails="line 1: is not a JSON")

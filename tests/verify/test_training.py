@@ -13,6 +13,7 @@ from cdec.verify import loading
 from cdec.verify.learned import folder as folders
 from cdec.verify.learned.network import Label
 from cdec.verify.training.counterfactuals import make_text
+from cdec.verify.training.datasets import read_spans
 from cdec.verify.training.entries import read_corpus
 from cdec.verify.training.mixture import own_entries
 
@@ -84,6 +85,7 @@ def test_a_built_verifier_learns_a_users_labels(cli, base, table, tmp_path):
     ("line", "message"),
     [
         ("{", "line 1: holds no record"),
+        ('{"table": {"a": 1}, "text": "x",}', "line 1: is not valid JSON"),
         ('{"table": {"a": 1}, "text": "x"}', "line 1: lacks a text or its spans"),
         ('{"table": {"a": 1}, "text": "x", "spans": [{"start": 0, "end": 9}]}', "not within"),
         ("", "has no texts"),
@@ -150,3 +152,10 @@ def test_the_corpus_shares_no_wording_with_the_twins(corpora):
     ours = " ".join("".join(w.options[0] for p in text for w in p.words) for text in texts)
     assert len(texts) > 6000
     assert not five_grams(ours) & set().union(*map(five_grams, theirs))
+
+
+def test_offsets_may_be_written_as_floats_or_as_text(tmp_path):
+    line = '{"table": {"a": 1}, "text": "It is red.", "spans": [{"start": 6.0, "end": "9"}]}'
+    (tmp_path / "labels.jsonl").write_text(line)
+    (labelled,) = read_spans(tmp_path / "labels.jsonl")
+    assert labelled.text[labelled.spans[1].start : labelled.spans[1].end] == "red"

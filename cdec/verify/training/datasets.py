@@ -27,6 +27,11 @@ def read_rows(path: Path) -> Iterator[tuple[dict[str, Any], Record]]:
             continue
         try:
             row = json.loads(line)
+        except ValueError as error:
+            raise CdecError(
+                f"{path}, line {number}: is not valid JSON; write one whole object a line"
+            ) from error
+        try:
             source = {key: row[key] for key in ("table", "triples") if key in row}
             (record,) = records_from_objects([source or {"table": row["table"]}])
         except (ValueError, TypeError, KeyError, CdecError) as error:
@@ -40,7 +45,7 @@ def read_spans(path: Path) -> Iterator[LabelledText]:
         try:
             text, marks = row["text"], row["spans" if "spans" in row else "unsupported_spans"]
             spans = [Span(0, len(text.strip("")), UNMARKED), *map(_marked, marks)]
-        except (TypeError, KeyError, AttributeError) as error:
+        except (TypeError, KeyError, AttributeError, ValueError) as error:
             raise CdecError(
                 f"{path}, line {row['line']}: lacks a text or its spans; {_SHAPE}"
             ) from error
@@ -58,7 +63,9 @@ def _marked(span: Mapping[str, Any]) -> Span:
     kind = span.get("code") or span.get("type")
     label = Label.CONTRADICTED if _CONTRADICTS.search(kind or "") else Label.NOT_IN_RECORD
     answers = frozenset({label}) if kind else UNSUPPORTED
-    return Span(span[prefix + "start"] + 0, span[prefix + "end"] + 0, answers, weight=_MARK_WEIGHT)
+    # A table library or a labelling tool may have written 4 as 4.0 or "4".
+    start, end = (int(str(span[prefix + key]).removesuffix(".0")) for key in ("start", "end"))
+    return Span(start, end, answers, weight=_MARK_WEIGHT)
 
 
 def read_infotabs(path: Path) -> Iterator[LabelledText]:

@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -70,7 +71,8 @@ def to_toml(wording: Wording, examples: Mapping[tuple[str, str], str]) -> str:
 
 def read_wording(path: Path) -> Wording:
     try:
-        return _from_toml(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        text = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))  # as values are
+        return _from_toml(tomllib.loads(text))
     except ValueError as error:  # those of TOML and of UTF-8 too
         raise CdecError(f"{path}: {error}") from error
 
