@@ -98,6 +98,7 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
 def add_column_arguments(add: Callable[..., object]) -> None:
     add("--text-field", metavar="NAME", help="the column that holds the text")
     add("--id-field", metavar="NAME", help="the column that names each record")
+    add("--group-by", metavar="NAME", help="join the rows that share this column into one record")
     add(
         "--ignore-fields",
         nargs="+",
@@ -122,6 +123,7 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
         encoding=args.encoding,
         sheet=args.sheet,
         delimiter=args.delimiter,
+        group_by=args.group_by,
     )
 
 

@@ -57,7 +57,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _options(args: argparse.Namespace) -> ReadOptions:
     names = ("encoding", "delimiter", "sheet", "skip_invalid")
-    return ReadOptions(**{name: getattr(args, name) for name in names})
+    return ReadOptions(group_by="", **{name: getattr(args, name) for name in names})
 
 
 def _publish(args: argparse.Namespace) -> None:

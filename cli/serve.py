@@ -70,6 +70,7 @@ def _load(args: argparse.Namespace, settings: Settings) -> "Service":
         text_field=args.text_field,
         id_field=args.id_field,
         ignore_fields=common.split_at_commas(args.ignore_fields),
+        group_by=args.group_by,
     )
     if args.path:
         from cdec.tuning import tune_process

@@ -70,6 +70,7 @@ def read_with_corpus(
         text_field=options.text_field or remembered.text_field,
         id_field=options.id_field or remembered.id_field,
         ignore_fields=options.ignore_fields + remembered.ignore_fields,
+        group_by=options.group_by or remembered.group_by,
     )
     unnamed = replace(options, text_field=None, id_field=None, ignore_fields=())
     stream = read_records(trainpref, unnamed, need_text=True, remembered=optional)

@@ -11,8 +11,10 @@ from cdec.corpus.spooling import hold_out, spool, spooled
 from cdec.errors import CdecError
 from cdec.files import refuse_existing, replacing
 from cdec.records import ReadOptions, RecordStream, read_records
+from cdec.records.options import NAMING
 from cdec.text.dates import ISO_DATE, TIME
 from cdec.text.learning import CodecOptions, learn_codec, ranked
+from cdec.text.markup import without_markup
 from cdec.text.words import Tokeniser, looks_tokenised
 from cdec.versions import write_header
 
@@ -44,7 +46,9 @@ def build_corpus(inputs: Mapping[str, str], destination: Path, options: BuildOpt
         draft.mkdir()
         files = {name: SplitFiles(draft, name) for name in ("train", "valid", "test")}
         logger.info("reading %s", inputs["train"])
-        train = options.read(inputs["train"], options.reader, need_text=True)
+        train = options.read(
+            inputs["train"], replace(options.reader, naming=NAMING), need_text=True
+        )
         names = spool(train, files["train"].records)
         if not names:
             raise CdecError(
@@ -114,6 +118,8 @@ def _choose_tokeniser(
     texts = [text for record in spooled(train.records, 2000) for text in record.references]
     tokenised = options.tokenised
     if tokenised is None:
-        tokenised = by_format or looks_tokenised(texts)
+        tokenised = by_format or looks_tokenised(map(without_markup, texts))
     with_dates = sum(bool(ISO_DATE.search(text) or TIME.search(text)) for text in texts)
-    return Tokeniser(tokenised, options.lang, iso_dates=with_dates > len(texts) / 100)
+    return Tokeniser(
+        tokenised, options.lang, iso_dates=with_dates > len(texts) / 100, paragraphs=True
+    )

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from cdec.records import Record
+from cdec.text.markup import without_markup
 from cdec.text.words import CLITIC, HAS_UNSPACED, Tokeniser, looks_tokenised, plain
 
 _OPENERS = frozenset("([{\"'`“‘$£€¥¿¡#")
@@ -26,7 +27,8 @@ class Normaliser:
         return cls(tokeniser.tokenised, lang=tokeniser.lang)
 
     def normalise(self, text: str) -> str:
-        """Unify quotes, Treebank escapes and, unless `cased`, letter case."""
+        """Unify quotes, Treebank escapes and, unless `cased`, letter case; drop any HTML."""
+        text = text if self.tokenised else without_markup(text)
         text = " ".join(map(plain, unicodedata.normalize("NFC", text).split()))
         text = text.replace("’", "'").replace("``", '"').replace("''", '"')
         return text if self.cased else text.lower()

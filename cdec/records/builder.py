@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from cdec.errors import CdecError
 from cdec.records.limits import MAX_FIELDS, TOO_MANY, BadRow
-from cdec.records.options import ReadOptions
+from cdec.records.options import NAMING, ReadOptions
 from cdec.records.record import Record, triple_fields
 from cdec.records.roles import ColumnRoles
 
@@ -27,6 +27,13 @@ class RecordBuilder:
         self.position = 0  # skipped rows count too, so that ids still point into the input
         self.skipped = 0
         self.has_text = False  # set by formats that keep texts outside the columns
+        self._has_numbered_ids = False
+
+    @property
+    def names_pairs(self) -> bool:
+        """Whether pairs become fields. With no model they need not: their readers know them."""
+        naming = self.roles.naming
+        return naming == NAMING or (naming is None and self.roles.group is not None)
 
     def resolved(self) -> ReadOptions:
         """The options, with the detected format, text column and id column filled in."""
@@ -37,6 +44,8 @@ class RecordBuilder:
             text_field=roles.text or roles.remembered_text,
             id_field=roles.id or roles.remembered_id,
             ignore_fields=roles.ignored,
+            group_by=roles.group,
+            naming=roles.naming,
         )
 
     def reject(self, where: str, fault: object) -> None:
@@ -63,17 +72,21 @@ class RecordBuilder:
         roles = self.roles
         fields, references = [], []
         found: str | int | None = id
+        key = ""
         for cell in cells:
             name, value = cell
+            if name == roles.id and found in (None, ""):
+                found = value
             if not value:
                 continue
             if name not in roles.hidden:
                 fields.append(cell)
             if name == roles.text:
                 references.append(value)
-            if name == roles.id and found is None:
-                found = value
-        return Record(self._next_id(found), tuple(fields), tuple(references), (), columns)
+            if name == roles.group:
+                key = key or value
+        found = self._next_id(found, key)
+        return Record(found, tuple(fields), tuple(references), (), columns, key=key)
 
     def from_fields(
         self,
@@ -83,14 +96,16 @@ class RecordBuilder:
         triples: Sequence[tuple[str, str, str]] = (),
         id: str | int | None = None,
         columns: Cells = (),
+        key: str = "",
     ) -> Record:
         """Build a record for a format that keeps texts apart. The flags may still name a field."""
         roles = self.roles
         if len(fields) + 2 * len(triples) > MAX_FIELDS:
             raise BadRow(TOO_MANY)
-        if roles.hidden:
+        if roles.hidden or roles.group:
             pairs = fields or [(p, o) for _, p, o in triples]
             roles.seen.update((name, None) for name, _ in pairs)
+            key = next((v for n, v in pairs if n == roles.group), key)
             references = tuple(v for n, v in pairs if n == roles.named_text) or references
             references = references or tuple(v for n, v in pairs if n == roles.remembered_text)
             self.has_text |= bool(references)
@@ -99,8 +114,18 @@ class RecordBuilder:
             triples = [triple for triple in triples if triple[1] not in roles.hidden]
         kept = tuple(triples)
         table = triple_fields(kept) if kept else tuple(fields)
-        return Record(self._next_id(id), table, references, kept, columns)
+        return Record(self._next_id(id, key), table, references, kept, columns, key=key)
 
-    def _next_id(self, id: str | int | None) -> str | int:
-        self.position += 1
-        return self.position - 1 if id is None or id == "" else id
+    def note_id(self, id: object) -> None:
+        """Take note of an id that the input has, here or further on."""
+        self._has_numbered_ids = self._has_numbered_ids or str(id).isdecimal()
+
+    def _next_id(self, id: str | int | None, key: str) -> str | int:
+        """Return the row's id, or else its group's key, or else one made from its position."""
+        position, self.position = self.position, self.position + 1
+        if id is not None and id != "":
+            self.note_id(id)
+            return id
+        if id == "" or self._has_numbered_ids:
+            return f"no-id-{position}"  # the bare number could be another row's id
+        return key or position

@@ -1,6 +1,6 @@
 """Records from objects, wherever they came from: JSON, Parquet or Python."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
@@ -11,13 +11,14 @@ from cdec.records.builder import Cells, RecordBuilder
 from cdec.records.flatten import Leaf, flatten
 from cdec.records.limits import TOO_DEEP, BadRow, quote
 from cdec.records.names import field_name
+from cdec.records.options import FIRST_NAMING
 from cdec.records.record import KeyPath, Record
 from cdec.records.roles import TEXT_NAMES
 from cdec.records.triples import parse_triple
 from cdec.records.values import JsonNumber, check_characters, clean, is_nested, texts, to_text
 
 _LOOK_AHEAD = 200  # objects need not all have the same keys
-_LAYOUTS = {"totto": totto, "wikibio-hub": wikibio_hub}
+_LAYOUTS = ("totto", "wikibio-hub")
 
 
 def read_mappings(
@@ -27,7 +28,7 @@ def read_mappings(
     *,
     is_stream: bool,
     merge: bool = True,
-) -> Iterator[Record]:
+) -> Generator[Record, None, None]:
     """`items` are (place, object), with a `BadRow` in the place of one that did not parse.
 
     Without `merge`, E2E rows of one record stay apart.
@@ -88,8 +89,19 @@ def _settle_roles(items: list[object], name: str, builder: RecordBuilder) -> Non
                 if "table" in data or "triples" in data:
                     builder.has_text |= any(key in data for key in TEXT_NAMES)
     builder.roles.add_columns(names, name)
+    note_ids(items, builder)
     if names and all_flat:
         builder.roles.check(name, has_text=builder.has_text, complete=False)
+
+
+def note_ids(items: Iterable[object], builder: RecordBuilder) -> None:
+    """Show the builder the first objects' ids, so that it makes up none that they have."""
+    keys = {builder.roles.id, builder.roles.remembered_id, "id"}
+    for item in islice(items, _LOOK_AHEAD):
+        with suppress(BadRow):
+            for key, value in _by_name(item).items():
+                if key in keys:
+                    builder.note_id(to_text(value))
 
 
 def _by_name(item: object) -> dict[str, Any]:
@@ -125,15 +137,19 @@ def _record(item: Any, where: str, builder: RecordBuilder) -> Record:
         "example_id" if layout == "totto" else None,
     )
     id = next((_id(data[key]) for key in id_keys if key in data), None)
+    key = clean(to_text(data[roles.group])) if roles.group in data else ""
     if layout == "own":
-        return _own(data, id, builder)
-    fields, references = _LAYOUTS[layout].parse(data)
+        return _own(data, id, key, builder)
+    if layout == "totto":
+        fields, references = totto.parse(data, one_heading=roles.naming == FIRST_NAMING)
+    else:
+        fields, references = wikibio_hub.parse(data)
     if roles.named_text in data and roles.named_text != "target_text":
         references = texts(data[roles.named_text])
     if builder.position == builder.skipped:
         builder.format = layout
     builder.has_text |= bool(references)
-    return builder.from_fields(fields, references, id=id)
+    return builder.from_fields(fields, references, id=id, key=key)
 
 
 def _flat(
@@ -158,7 +174,7 @@ def _with_paths(
     record: Record, cells: list[tuple[str, str]], paths: list[KeyPath], builder: RecordBuilder
 ) -> Record:
     """Give a record that was made from `cells` the paths of those that became its fields."""
-    if all(len(path) == 1 for path in paths):
+    if all(len(path) <= 1 for path in paths):
         return record
     kept = tuple(
         path if len(path) > 1 else ()
@@ -187,7 +203,7 @@ def _names(leaves: list[Leaf]) -> list[str]:
     return list(dict.fromkeys(n for leaf in leaves for n in (*leaf.parents, leaf.name) if n))
 
 
-def _own(data: dict[str, Any], id: str | int | None, builder: RecordBuilder) -> Record:
+def _own(data: dict[str, Any], id: str | int | None, group: str, builder: RecordBuilder) -> Record:
     """Our own form: `table` or `triples`, and the texts. Other keys are not fields."""
     roles = builder.roles
     keys = (roles.named_text,) if roles.named_text else (roles.remembered_text, *TEXT_NAMES)
@@ -198,11 +214,14 @@ def _own(data: dict[str, Any], id: str | int | None, builder: RecordBuilder) -> 
     if is_nested(data.get("triples")):
         triples = list(filter(None, map(parse_triple, data["triples"])))
         if triples or not is_nested(data.get("table")):
-            return builder.from_fields((), references, triples=triples, id=id, columns=columns)
+            return builder.from_fields(
+                (), references, triples=triples, id=id, columns=columns, key=group
+            )
     leaves = [leaf for leaf in _table(data["table"]) if leaf.name and leaf.value]
     cells = [(leaf.name, leaf.value) for leaf in leaves]
-    record = builder.from_fields(cells, references, id=id, columns=columns)
-    return _with_paths(record, cells, [leaf.path for leaf in leaves], builder)
+    record = builder.from_fields(cells, references, id=id, columns=columns, key=group)
+    paths = _stored_paths(data.get("paths"), len(cells)) or [leaf.path for leaf in leaves]
+    return _with_paths(record, cells, paths, builder)
 
 
 def _table(table: Any) -> list[Leaf]:
@@ -230,6 +249,15 @@ def _stored_columns(columns: object) -> Cells:
     pairs = tuple((to_text(header), to_text(cell)) for header, cell in columns)
     check_characters("".join(chain.from_iterable(pairs)))
     return pairs
+
+
+def _stored_paths(paths: object, count: int) -> list[KeyPath]:
+    """The `paths` that `record_to_line` wrote for `count` fields; anything else is not ours."""
+    if not isinstance(paths, list) or len(paths) != count:
+        return []
+    if not all(isinstance(path, list) and not any(map(is_nested, path)) for path in paths):
+        return []
+    return [tuple(map(_id, path)) for path in paths]
 
 
 def _id(value: Any) -> str | int:

@@ -1,13 +1,13 @@
 """Records from Python mappings or a DataFrame."""
 
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from cdec.errors import CdecError
 from cdec.records.limits import quote
 from cdec.records.options import DEFAULTS, ReadOptions
-from cdec.records.record import Record
-from cdec.records.stream import RecordStream
+from cdec.records.stream import RecordStream, records_of
 
 
 def records_from_objects(
@@ -20,7 +20,7 @@ def records_from_objects(
 ) -> RecordStream:
     """Lazily read mappings shaped like JSON Lines lines, or the rows of a pandas DataFrame."""
     from cdec.records.builder import RecordBuilder
-    from cdec.records.mappings import read_mappings
+    from cdec.records.mappings import note_ids, read_mappings
 
     if hasattr(objects, "columns") and hasattr(objects, "iloc"):
         objects = _rows(objects)
@@ -28,14 +28,15 @@ def records_from_objects(
         raise CdecError(
             f"{name}: got a {type(objects).__name__}; pass a list of dicts or a DataFrame"
         )
-    builder = RecordBuilder(options, remembered, need_text)
-
-    def read() -> Generator[Record, None, None]:
-        items = ((f"{name}[{index}]", item) for index, item in enumerate(objects))
-        yield from read_mappings(items, name, builder, is_stream=True, merge=False)
-        builder.finish(name)
-
-    return RecordStream(read(), builder)
+    # A caller counts on a result for each object, so only its own `group_by` joins them.
+    builder = RecordBuilder(
+        replace(options, group_by=options.group_by or ""), remembered, need_text
+    )
+    if isinstance(objects, list | tuple):  # any other iterable may be a stream, which must not wait
+        note_ids(objects, builder)
+    items = ((f"{name}[{index}]", item) for index, item in enumerate(objects))
+    rows = read_mappings(items, name, builder, is_stream=True, merge=False)
+    return RecordStream(records_of(rows, name, builder), builder)
 
 
 def _rows(frame: Any) -> Iterator[dict[str, Any]]:

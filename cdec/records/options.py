@@ -18,6 +18,10 @@ FORMATS = (
     "wikibio-hub",
 )
 
+# The rules by which values get their fields' names. A model keeps those that it was trained by.
+FIRST_NAMING = 1  # a ToTTo cell has one heading; a pair of a name and a value is two fields
+NAMING = 2
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -31,6 +35,8 @@ class ReadOptions:
     encoding: str | None = None
     sheet: str | None = None
     delimiter: str | None = None
+    group_by: str | None = None  # "" joins no rows, whatever a model remembers
+    naming: int | None = None  # None unless the records are for a trained model
 
     def to_json(self) -> dict[str, Any]:
         """The part that a model folder remembers; the rest describes one file only."""
@@ -39,6 +45,8 @@ class ReadOptions:
             "text_field": self.text_field,
             "id_field": self.id_field,
             "ignore_fields": list(self.ignore_fields),
+            "group_by": self.group_by,
+            "naming": self.naming,
         }
 
     @classmethod
@@ -48,6 +56,8 @@ class ReadOptions:
             text_field=data.get("text_field"),
             id_field=data.get("id_field"),
             ignore_fields=tuple(data.get("ignore_fields") or ()),
+            group_by=data.get("group_by"),
+            naming=data.get("naming") or FIRST_NAMING,
         )
 
 

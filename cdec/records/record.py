@@ -36,6 +36,8 @@ class Record:
     paths: tuple[KeyPath, ...] = field(default=(), compare=False)
     # One for each field, or none if no field has been taken out since the record was read.
     positions: tuple[int, ...] = field(default=(), compare=False)
+    # Its value in the column of `--group-by`, which need not be among its fields.
+    key: str = field(default="", compare=False, repr=False)
 
     @property
     def facts(self) -> list[Fact]:

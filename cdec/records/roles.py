@@ -1,12 +1,13 @@
 """Decide which column is the text, which is the id, and which are left out."""
 
 import logging
+import re
 from collections.abc import Iterable
 
 from cdec.errors import CdecError
 from cdec.records.limits import listing, quote
 from cdec.records.names import normalise_name
-from cdec.records.options import DEFAULTS, ReadOptions
+from cdec.records.options import DEFAULTS, FIRST_NAMING, ReadOptions
 
 logger = logging.getLogger(__name__)
 
@@ -14,6 +15,8 @@ TEXT_NAMES = (
     *("text", "texts", "description", "descriptions", "ref", "refs", "reference", "references"),
     *("summary", "target", "target_text", "sentence", "bio", "biography", "human_reference"),
 )
+# Such as `Body (HTML)`, if no column has one of the names above.
+_MARKED_UP_TEXT = re.compile(rf"(?:body|content|{'|'.join(TEXT_NAMES)})_?\(?html\)?")
 
 
 class ColumnRoles:
@@ -32,14 +35,27 @@ class ColumnRoles:
         self.remembered_text = _normalised(remembered.text_field)
         self.remembered_id = _normalised(remembered.id_field)
         remembered_ignored = tuple(filter(None, map(_normalised, remembered.ignore_fields)))
+        self.named_group = _normalised(options.group_by)
+        remembered_group = _normalised(remembered.group_by)
+        self.group = remembered_group if options.group_by is None else self.named_group
+        self.naming = remembered.naming or options.naming
         # Repeating a flag of the training run is no typing mistake, so its column may be absent.
         self._remembered = {self.remembered_text, self.remembered_id, *remembered_ignored}
+        self._remembered.add(remembered_group)
         self.ignored = tuple(dict.fromkeys((*self.named_ignored, *remembered_ignored)))
         self.text = self.named_text
         self.id = self.named_id
         named = (self.text, self.id, self.remembered_text, self.remembered_id, *self.ignored)
         self.hidden = {name for name in named if name}
         self.seen: dict[str, None] = {}
+        self.ignored_pairs: set[str] = set()  # ignored fields that were a pair's name, not a column
+
+    @property
+    def has_group(self) -> bool:
+        """Whether rows are to be joined. A model's column counts only if this input has it."""
+        return self.group is not None and (
+            self.group in self.seen or self.group not in self._remembered
+        )
 
     def add_columns(self, names: Iterable[str], where: str, *, are_fields: bool = True) -> None:
         """Register columns. `are_fields` is False if those without a role go unused, as in E2E."""
@@ -57,8 +73,10 @@ class ColumnRoles:
     def check(self, where: str, *, has_text: bool = False, complete: bool = True) -> None:
         """Raise if a flag names a missing column. `complete` says that no more columns can come."""
         named = [("--text-field", self.named_text), ("--id-field", self.named_id)]
+        named.append(("--group-by", self.named_group))
         if complete:
-            named += [("--ignore-fields", name) for name in self.named_ignored]
+            absent = (name for name in self.named_ignored if name not in self.ignored_pairs)
+            named += [("--ignore-fields", name) for name in absent]
         for flag, name in named:
             is_optional = name in self._remembered and not (
                 self.need_text and name == self.named_text
@@ -83,6 +101,8 @@ class ColumnRoles:
             return None  # any other likely name was a field in training, and stays one
         usual = TEXT_NAMES if are_fields else (*TEXT_NAMES, "output")
         found = [name for name in names if name in usual and name not in self.hidden]
+        if not found and self.naming != FIRST_NAMING:
+            found = [n for n in names if _MARKED_UP_TEXT.fullmatch(n) and n not in self.hidden]
         if len(found) > 1 and "output" in found:
             found.remove("output")  # a system's output beside the reference
         if len(found) < 2:

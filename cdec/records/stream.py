@@ -1,7 +1,9 @@
 """Read any input as a stream of records."""
 
 from collections.abc import Collection, Generator, Iterator
+from contextlib import closing
 from importlib import import_module
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -105,12 +107,35 @@ def read_records(
     builder = RecordBuilder(options, remembered, need_text)
     fallback = remembered.format if remembered else None
     if str(path) == "-":
-        return RecordStream(_read("standard input", [None], builder, fallback), builder)
-    return RecordStream(_read(str(path), [*locate(Path(path))], builder, fallback), builder)
+        name, rows = "standard input", _read([None], builder, fallback)
+    else:
+        name, rows = str(path), _read([*locate(Path(path))], builder, fallback)
+    return RecordStream(records_of(rows, name, builder), builder)
+
+
+def records_of(
+    rows: Generator[Record, None, None], name: str, builder: "RecordBuilder"
+) -> Generator[Record, None, None]:
+    """Take the steps that follow any reader: name the pairs, join the groups, check the flags."""
+    from cdec.records.pairs import with_named_pairs
+    from cdec.records.variant_rows import suggesting_groups
+
+    with closing(rows):
+        first = list(islice(rows, 1))  # it shows the columns
+        records: Iterator[Record] = chain(first, rows)
+        if first and builder.roles.has_group:
+            from cdec.records.grouping import grouped  # imports sqlite
+
+            yield from grouped(records, name, builder)
+        else:
+            if builder.options.group_by is None:
+                records = suggesting_groups(records, name)
+            yield from with_named_pairs(records, builder.roles) if builder.names_pairs else records
+    builder.finish(name)
 
 
 def _read(
-    name: str, files: list[Path | None], builder: "RecordBuilder", fallback: str | None
+    files: list[Path | None], builder: "RecordBuilder", fallback: str | None
 ) -> Generator[Record, None, None]:
     from cdec.records.detect import detect
     from cdec.records.input_file import InputFile
@@ -125,4 +150,3 @@ def _read(
                 container = "csv" if container == "e2e" else container
             builder.format = builder.format or container
             yield from import_module(f"cdec.records.{_READERS[container]}").read(source, builder)
-    builder.finish(name)

@@ -1,27 +1,43 @@
-"""ToTTo: the highlighted cells of a Wikipedia table, each named by its column's heading."""
+"""ToTTo: the highlighted cells of a Wikipedia table, each named by the headings above it."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
+from cdec.records.header import is_number
 from cdec.records.limits import MAX_FIELDS, BadRow
 from cdec.records.names import field_name
 from cdec.records.values import clean, texts, to_text
 
+_LONGEST_HEADING, _MOST_STACKED = 200, 4
 
-def parse(data: dict[str, Any]) -> tuple[list[tuple[str, str]], tuple[str, ...]]:
-    """The fields and references of one example."""
+
+class _Cell(NamedTuple):
+    value: str
+    is_header: bool
+    rows: range
+    columns: range
+
+
+Table = list[list[_Cell]]
+Field = tuple[str, str]
+
+
+def parse(data: dict[str, Any], one_heading: bool = False) -> tuple[list[Field], tuple[str, ...]]:
+    """Return one example's fields and references.
+
+    `one_heading` is for earlier models: a cell has only its nearest heading, and a row has none.
+    """
     try:
         fields = [
-            ("page_title", clean(to_text(data.get("table_page_title")))),
-            ("section_title", clean(to_text(data.get("table_section_title")))),
+            (name, clean(to_text(data.get(f"table_{name}"))))
+            for name in ("page_title", "section_title")
         ]
-        table = data["table"]
-        spans = _column_spans(table)
-        for row, index in data["highlighted_cells"]:
-            row, index = _integer(row), _integer(index)
-            if row < 0 or index < 0:
-                raise IndexError
-            value = clean(to_text(table[row][index]["value"]))
-            fields.append((_heading(table, spans, row, index), value))
+        table = _laid_out(data["table"])
+        places = [(_integer(row), _integer(index)) for row, index in data["highlighted_cells"]]
+        if any(min(place) < 0 for place in places):
+            raise IndexError
+        cells = [table[row][index] for row, index in places]
+        fields += (_by_nearest_heading if one_heading else _by_all_headings)(table, cells)
         notes = data.get("sentence_annotations") or ()
         references = texts([note["final_sentence"] for note in notes])
     except (LookupError, TypeError, ValueError, AttributeError):
@@ -35,12 +51,12 @@ def _integer(number: Any) -> int:
     return int(str(number).removesuffix(".0"))
 
 
-def _column_spans(table: Any) -> list[list[range]]:
-    """The columns that each cell covers, once cells that reach down from above are allowed for."""
+def _laid_out(rows: Any) -> Table:
+    """Find the columns that each cell covers, allowing for cells that reach down from above."""
     busy_until: dict[int, int] = {}
-    spans: list[list[range]] = []
-    for number, row in enumerate(table):
-        spans.append([])
+    table: Table = []
+    for number, row in enumerate(rows):
+        table.append([])
         column = 0
         for cell in row:
             while busy_until.get(column, 0) > number:
@@ -48,23 +64,70 @@ def _column_spans(table: Any) -> list[list[range]]:
             span = range(column, min(column + _integer(cell.get("column_span") or 1), MAX_FIELDS))
             if (height := _integer(cell.get("row_span") or 1)) > 1:
                 busy_until.update(dict.fromkeys(span, number + height))
-            spans[-1].append(span)
+            down = range(number, number + max(height, 1))
+            value = to_text(cell.get("value"))
+            table[-1].append(_Cell(value, bool(cell.get("is_header")), down, span))
             column = span.stop
-    return spans
+    return table
 
 
-def _heading(table: Any, spans: list[list[range]], row: int, index: int) -> str:
-    """Name a cell by the nearest heading above it, or else by its row's heading."""
-    column = spans[row][index].start
-    above = [
-        cell
-        for number in reversed(range(row))
-        # A row of headings only, and not a banner across the table or a heading of its own row.
-        if all(c.get("is_header") for c in table[number])
-        and (len(table[number]) > 1 or len(table[row]) == 1)
-        for cell, span in zip(table[number], spans[number], strict=True)
-        if column in span
-    ]
-    beside = [cell for cell in table[row][:index] if cell.get("is_header")]
-    names = (field_name(to_text(cell["value"])[:200]) for cell in (*above, *beside))
-    return next(filter(None, names), "cell")
+def _by_all_headings(table: Table, cells: list[_Cell]) -> Iterator[Field]:
+    """Yield each cell under its stacked headings, after any heading of its row not yet given."""
+    given: set[_Cell] = set()
+    for cell in cells:
+        beside = _row_headings(table, cell)
+        if not (stack := _column_headings(table, cell)) and beside:
+            stack = [beside.pop().value[:_LONGEST_HEADING]]  # an infobox, whose rows are fields
+        named = [(own, _column_headings(table, own) or ["row heading"]) for own in beside]
+        for own, headings in [*named, (cell, stack or ["cell"])]:
+            if own not in given:
+                given.add(own)
+                yield field_name(" ".join(headings)), clean(own.value)
+
+
+def _column_headings(table: Table, cell: _Cell) -> list[str]:
+    """Return the cell's headings in the nearest block of heading rows above it, top first."""
+    found: list[str] = []
+    for number in reversed(range(cell.rows.start)):
+        if _is_heading_row(table, number, cell) and not _is_totals(table, number):
+            found += (c.value[:_LONGEST_HEADING] for c in _over(table[number], cell))
+        elif any(map(field_name, found)) and table[number]:
+            break
+    return list(dict.fromkeys(reversed(list(filter(field_name, found))[:_MOST_STACKED])))
+
+
+def _row_headings(table: Table, cell: _Cell) -> list[_Cell]:
+    """Return the headings to the cell's left, with any that reaches down from an earlier row."""
+    row = cell.rows.start
+    reaching = (own for cells in table[: row + 1] for own in cells if row in own.rows)
+    beside = [c for c in reaching if c.is_header and c.columns.stop <= cell.columns.start]
+    if cell.is_header:  # in a row of totals, or of headings, only the first names the others
+        beside = [own for own in beside if not own.columns.start]
+    return sorted((own for own in beside if own.value.strip()), key=lambda c: c.columns.start)
+
+
+def _by_nearest_heading(table: Table, cells: list[_Cell]) -> Iterator[Field]:
+    for cell in cells:
+        row = cell.rows.start
+        rows = (n for n in reversed(range(row)) if _is_heading_row(table, n, cell))
+        above = [own for number in rows for own in _over(table[number], cell)]
+        beside = [own for own in table[row][: table[row].index(cell)] if own.is_header]
+        names = (field_name(own.value[:_LONGEST_HEADING]) for own in (*above, *beside))
+        yield next(filter(None, names), "cell"), clean(cell.value)
+
+
+def _is_heading_row(table: Table, number: int, cell: _Cell) -> bool:
+    """Whether a row has only headings, and is no banner across the table."""
+    is_banner = len(table[number]) <= 1 and len(table[cell.rows.start]) > 1
+    return not is_banner and all(own.is_header for own in table[number])
+
+
+def _is_totals(table: Table, number: int) -> bool:
+    """Tables set their totals in heading cells too, but below data, and mostly in figures."""
+    figures = sum(is_number(cell.value) for cell in table[number])
+    is_below_data = number > 0 and not all(cell.is_header for cell in table[number - 1])
+    return is_below_data and 2 * figures >= len(table[number])
+
+
+def _over(row: list[_Cell], cell: _Cell) -> list[_Cell]:
+    return [own for own in row if cell.columns.start in own.columns]

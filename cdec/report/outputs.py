@@ -12,6 +12,7 @@ from cdec.report.controls import Styled, printable
 from cdec.report.page import write_page
 from cdec.report.terminal import coloured, wants_colour
 from cdec.results import Generation
+from cdec.text.paragraphs import on_one_line
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +26,7 @@ as_line = Generation.to_json
 def write_text(out: TextIO, results: Results) -> None:
     colour = wants_colour(out)
     for _, generation in results:
-        out.write(Styled(coloured(as_line(generation))) if colour else generation.text)
+        out.write(Styled(coloured(as_line(generation))) if colour else on_one_line(generation.text))
         print(file=out, flush=True)
 
 
@@ -46,7 +47,7 @@ def write_fairseq(out: TextIO, results: Results, first: int, step: int) -> None:
             score = generation.score / math.log(2)
             lines += [
                 f"H-{i}\t{score:.4f}\t{' '.join(token.token for token in kept)}",
-                f"D-{i}\t{score:.4f}\t{generation.text}",
+                f"D-{i}\t{score:.4f}\t{on_one_line(generation.text)}",
                 f"P-{i}\t{' '.join(f'{x / math.log(2):.4f}' for x in logs)}",
                 f"C-{i}\t{' '.join(f'{token.confidence:.4f}' for token in kept)}",
             ]

@@ -50,7 +50,9 @@ def read_sheet(path: Path, key: StudyKey) -> dict[str, Rating]:
     fields = {item: record.fields for record in key.records for item in record.items}
     ratings: dict[str, Rating] = {}
     # Rows, not lines, are counted: a record's cell spans many lines, and raters see rows.
-    for number, row in enumerate(read_records(path, remembered=_COLUMNS), 2):
+    for number, row in enumerate(
+        read_records(path, ReadOptions(group_by=""), remembered=_COLUMNS), 2
+    ):
         cells = {name.strip().lower(): " ".join(cell.split()) for name, cell in row.columns}
         if missing := [name for name in ("item", *ANSWERS) if name not in cells]:
             raise CdecError(f"{path}: has no column {missing[0]!r}; fill in a copy of {SHEET}")

@@ -17,7 +17,7 @@ from cdec.text.codec import Codec, digest
 from cdec.text.piece_codec import ReadsPieces
 from cdec.text.pieces import Pieces
 
-FORMAT, VERSION = "cdec-model", 4
+FORMAT, VERSION = "cdec-model", 5
 _TOKENIZER, _EVIDENCE = "tokenizer.json", "evidence.json"
 ATTACHMENTS = (_TOKENIZER, _EVIDENCE)
 

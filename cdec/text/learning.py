@@ -104,7 +104,7 @@ class _Counts:
             self.written.update(folded)
             self.uncopied.update(folded - present)
             if not tokeniser.tokenised and self.texts <= _SPACED_TEXTS:
-                self.spacing.add(text, words)
+                self.spacing.add(tokeniser.running_text(text), words)
             inner = []
             for i, word in enumerate(words):
                 if starts_sentence(words, i):

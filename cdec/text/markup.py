@@ -18,8 +18,8 @@ _MARKUP = regex.compile(
           | <!--.{0,5000}?--> | <(?P<unseen>script|style)\b.{0,20000}?</(?P=unseen)>
           | ^[ \t]{0,16}(?:[-|:=*_ ]{3,200}$ | (?:\#{1,6}|[-*+•>]|\d\d?[.)](?=[ ][*\p{Lu}]))[ \t]))
       | </?(?P<element>(?i:\L<elements>))(?:\s[^<>]{0,2000})?/?>
-      | (?P<space>\\t | (?<=^\|[^\n]{0,500})\| | ^\|
-          | [\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\ufe0f]\u200d?)
+      | (?P<space>\\t | (?<=^\|[^\n]{0,500})\| | ^\| | (?P<symbol>
+          [\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\ufe0f]\u200d?))
       | (?<![\w*])\*{1,3}(?=[^\s*][^*\n]{0,300}\*)
       | (?<=(?<![\w*])\*{1,3}[^\s*][^*\n]{0,300})\*{1,3}
       | \b_{1,2}(?=[^\s_][^_\n]{0,300}_\b) | (?<=\b_{1,2}[^\s_][^_\n]{0,300})_{1,2}\b
@@ -29,6 +29,7 @@ _MARKUP = regex.compile(
     elements=sorted(_ELEMENTS | _INLINE),
 )
 _MAY_HAVE_MARKUP = regex.compile(r"[&\\<*_`\[|\n\u00a9-\U0010ffff]|^\W|^\d\d?[.)]")
+_MAY_BE_LAID_OUT = regex.compile(r"</?[A-Za-z!][^<>]*>|&#?\w+;|\n|\\[nr]")
 _EMPTY_ELEMENT = regex.compile(r"<(\w+)(?:\s[^<>]*)?>\s*</\1>|(?<!\S)(\*{1,3}|_{1,2}|`)\2(?!\w)")
 
 
@@ -56,6 +57,22 @@ def visible(written: str) -> Visible:
         ends += [*range(done + 1, start + 1), *[end] * len(shown)]
         done = end
     return Visible("".join(parts), starts, ends)
+
+
+def without_markup(written: str) -> str:
+    """Like `visible` for a text with HTML or line breaks, but symbols such as ™ stay.
+
+    In any other text, an asterisk or a bar is taken to be meant, and nothing changes.
+    """
+    if not _MAY_BE_LAID_OUT.search(written):
+        return written
+
+    def shown(match: regex.Match[str]) -> str:
+        if match[0] == "\\n" or (match["element"] or "").lower() == "br":
+            return "\n"
+        return match[0] if match["symbol"] else _shown(match)
+
+    return str(_MARKUP.sub(shown, written))
 
 
 def cut(written: str, start: int, end: int) -> str:

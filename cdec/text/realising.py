@@ -1,6 +1,8 @@
 """The way back: a model's output ids as words with their sources, and as spelled, spaced text."""
 
 import math
+import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,11 +11,13 @@ from typing import NamedTuple
 from cdec.results import Source, Token
 from cdec.text.codec import Codec, EncodedRecord
 from cdec.text.document import Document
+from cdec.text.markup import visible
 from cdec.text.spacing import learned_space
 from cdec.text.subwords import CONTINUES
-from cdec.text.words import fold, plain, starts_sentence, with_spaces
+from cdec.text.words import fold, plain, starts_sentence
 
 _ORDINALS = ("st", "nd", "rd", "th")
+_WIDE_SPACE = "\u3000"
 
 
 class Emitted(NamedTuple):
@@ -43,6 +47,7 @@ class _RecordWord:
     value: int  # which of the record's values
     source: Source
     glued: bool  # no space before it in the value
+    wide: bool  # an ideographic space before it there
     whole: bool  # it is all of the value
 
 
@@ -79,7 +84,26 @@ def realise(
             base_probability=None if math.isnan(base) else base,
         )
         tokens.append(token)
-    return with_spaces(shown, _spaces(codec, shown, origins, record)), tuple(tokens)
+    text = _laid_out(codec, shown, origins, record)
+    return text, tuple(token for token in tokens if token.token not in codec.tokeniser.breaks)
+
+
+def _laid_out(
+    codec: Codec, words: list[str], places: list[int | None], record: list[_RecordWord]
+) -> str:
+    """Join the words. A run of line breaks between two words is written as the longest of them."""
+    parts: list[str] = []
+    breaks, gap = codec.tokeniser.breaks, ""
+    for i, space in enumerate(_spaces(codec, words, places, record)):
+        if words[i] in breaks:
+            gap = max(gap, breaks[words[i]])
+            continue
+        place = places[i]
+        if space and place and record[place].wide and _follows(record, places[i - 1], place):
+            gap = _WIDE_SPACE
+        parts += (gap or " " * space) if parts else "", words[i]
+        gap = ""
+    return "".join(parts)
 
 
 def _spaces(
@@ -126,19 +150,34 @@ def _record_words(codec: Codec, source: EncodedRecord) -> tuple[list[_RecordWord
     for number, ((name, value, position, path), size) in enumerate(source.facts):
         end = len(word_at) + size
         words, read, origins = codec.tokeniser.value_words(value)
-        indices = Document.from_words(value, words).chunk_indices()
+        document = Document.from_words(codec.tokeniser.shown_value(value), words)
+        indices, gaps = _chunk_indices(document, value), document.spaces()
         origins = origins or list(range(len(read)))
         for n, (word, origin) in enumerate(zip(read, origins, strict=True)):
             if len(word_at) < end:
                 word_at += [len(record)] * len(codec.units([word]))
                 where = Source(field=name, index=indices[origin], position=position, path=path)
-                glued = (
-                    n > 0 and origins[n - 1] != origin and indices[origins[n - 1]] == where.index
+                glued = n > 0 and origins[n - 1] != origin and not gaps[origin]
+                wide, whole = gaps[origin] == _WIDE_SPACE, len(words) == 1
+                record.append(
+                    _RecordWord(plain(word), fold(word), number, where, glued, wide, whole)
                 )
-                whole = len(words) == 1
-                record.append(_RecordWord(plain(word), fold(word), number, where, glued, whole))
         del word_at[end:]
     return record, word_at
+
+
+def _chunk_indices(shown: Document, value: str) -> list[int]:
+    """For each word that is shown of a value, the item of `value.split()` that holds it."""
+    if shown.text == value:
+        return shown.chunk_indices()
+    seen, end = visible(value), 0
+    chunk_ends = [chunk.end() for chunk in re.finditer(r"\S+", value)]
+    indices = []
+    for word in shown.words:
+        if (start := seen.text.find(word, end)) >= 0:  # an emoji is not there, and takes no room
+            end = start + len(word)
+        indices.append(bisect_right(chunk_ends, seen.starts[end - 1]) if end else 0)
+    return indices
 
 
 def _follows(record: list[_RecordWord], left: int | None, right: int | None) -> bool:

@@ -1,12 +1,14 @@
 """Text to words and words to text, for raw and for already tokenised corpora."""
 
 import re
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
 from cdec.text.dates import ISO_DATE, TIME, date_words
+from cdec.text.markup import without_markup
+from cdec.text.paragraphs import BREAKS, with_break_words
 
 # Penn Treebank escapes, as WikiBio has them.
 _ESCAPES = {
@@ -17,6 +19,8 @@ _ESCAPES = {
 # Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f"
 HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+# With the rarer Han characters, which are not cut apart, since trained models expect them so.
+_NEVER_SPACED = re.compile(f"[{_UNSPACED}\uf900-\ufaff\U00020000-\U0003ffff]")
 _BY_CHARACTER = re.compile(f"[{_UNSPACED}]|[^{_UNSPACED}]+")
 CLITIC = re.compile(r"n't|'(?:s|t|d|m|re|ve|ll)", re.IGNORECASE)
 # Moses cuts at these, but between letters or digits they are part of a word: 3:45, AT&T, km/h.
@@ -62,6 +66,21 @@ class Tokeniser:
     tokenised: bool = False
     lang: str = "en"
     iso_dates: bool = False  # texts quote them, or their times, so they are read as they are too
+    paragraphs: bool = False  # markup is left out, and a text's line breaks are words
+
+    @property
+    def breaks(self) -> Mapping[str, str]:
+        """The words that stand for line breaks, each with its white space."""
+        return BREAKS if self.paragraphs else {}
+
+    def running_text(self, text: str) -> str:
+        """Return a text as the model is to write it."""
+        return with_break_words(without_markup(text)) if self.paragraphs else text
+
+    def shown_value(self, value: str) -> str:
+        """Return a value without its HTML, which the model must not copy."""
+        has_html = self.paragraphs and ("<" in value or "&" in value)
+        return (has_html and without_markup(value).strip()) or value
 
     def split(self, text: str) -> list[str]:
         chunks = text.split()
@@ -84,6 +103,7 @@ class Tokeniser:
         Otherwise "size M.", "40kg" and "Acme Inc. Europe" could not be copied from `M`, `40` and
         `Acme Inc.`, and the model would learn to invent them.
         """
+        text = self.running_text(text)
         if self.tokenised:
             return self.split(text)
         words: list[str] = []
@@ -98,7 +118,7 @@ class Tokeniser:
     def value_words(self, value: str) -> tuple[list[str], list[str], list[int] | None]:
         """A value as `split` cuts it; as the model reads it, with ISO dates in words; and for
         each word that is read, the one that it stands for, unless they are the same."""
-        words = self.split(value)
+        words = self.split(self.shown_value(value))
         if "-" not in value or not ISO_DATE.search(value):
             return words, words, None
         read: list[str] = []
@@ -127,7 +147,7 @@ class Tokeniser:
 
     def _tight(self, left: str, right: str) -> bool:
         """Pairs that the Moses rules leave a space between."""
-        unspaced = [HAS_UNSPACED.match(edge) for edge in (left[-1], right[0])]
+        unspaced = [_NEVER_SPACED.match(edge) for edge in (left[-1], right[0])]
         if all(unspaced) or (self.tokenised and any(unspaced)):
             return True
         return left in "“‘" or right == "”" or CLITIC.fullmatch(right) is not None
@@ -139,7 +159,11 @@ def starts_sentence(words: Sequence[str], i: int) -> bool:
     while j >= 0 and words[j] in _BRACKETS:
         j -= 1
     # In `"Help!" is a song`, the sentence goes on.
-    return j < 0 or words[j] == "." or (words[j] in ("!", "?") and words[j + 1] not in _CLOSERS)
+    return (
+        j < 0
+        or words[j] in (".", *BREAKS)
+        or (words[j] in ("!", "?") and words[j + 1] not in _CLOSERS)
+    )
 
 
 def with_spaces(words: Sequence[str], spaces: Sequence[bool]) -> str:

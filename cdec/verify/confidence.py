@@ -27,17 +27,17 @@ class ConfidenceVerifier:
     def verify(self, pairs: Sequence[Pair]) -> list[Assessment]:
         asked = {i: p for i, p in enumerate(pairs) if p.document.words and p.record.fields}
         records = [pair.record for pair in asked.values()]
-        texts = [pair.document.text for pair in asked.values()]
+        texts = [pair.document.visible.text for pair in asked.values()]
         tokens = dict(zip(asked, self._force_decode(records, texts), strict=True))
         return [_assess(pair.document, tokens.get(i, ())) for i, pair in enumerate(pairs)]
 
 
 def _assess(document: Document, tokens: Sequence[Token]) -> Assessment:
     """Where the model cuts one word into several, the least confident of them counts."""
-    pieces = Document.from_words(document.text, [token.token for token in tokens])
+    pieces = Document.from_words(document.visible.text, [token.token for token in tokens])
     by_word, findings = {}, []
     for i, (start, end) in enumerate(zip(document.starts, document.ends, strict=True)):
-        if overlapping := [tokens[j] for j in pieces.words_in(start, end)]:
+        if overlapping := [tokens[j] for j in pieces.words_in(*document.visible.span(i))]:
             by_word[i] = min(overlapping, key=lambda token: token.confidence)
             if by_word[i].confidence >= _SURE:
                 findings.append(Finding(start, end, round(by_word[i].confidence, 3), _BACKED))

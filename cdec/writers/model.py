@@ -17,6 +17,7 @@ from cdec.search.beam import Hypothesis, beam_search
 from cdec.search.settings import Settings
 from cdec.store.trained import Trained
 from cdec.text.codec import COPY, Codec, EncodedRecord
+from cdec.text.paragraphs import with_break_words
 from cdec.text.piece_codec import WritesPieces
 from cdec.text.realising import Emitted, realise
 from cdec.text.vocabulary import UNK
@@ -174,7 +175,10 @@ def force(
     """Score the words of given texts by forced decoding. A word the model lacks scores 0."""
     codec = replace(trained.codec, max_target=sys.maxsize)
     sources = [codec.encode_record(record) for record in records]
-    words = list(map(codec.tokeniser.split_like, texts, map(codec.present, sources)))
+    if codec.tokeniser.paragraphs:
+        texts = list(map(with_break_words, texts))
+    as_written = replace(codec.tokeniser, paragraphs=False)  # callers look the words up in a text
+    words = list(map(as_written.split_like, texts, map(codec.present, sources)))
     units, ids_of = zip(*map(codec.forced, words, sources), strict=True)
     targets = pad(ids_of).to(trained.device)  # (B, T)
     read = pad([source.ids for source in sources]).to(trained.device)
@@ -193,5 +197,6 @@ def force(
             Emitted.of(UNK, row) for row in (rows[: len(ids_of[i]) - 1] + unread)[: len(unread)]
         ]
         tokens = realise(codec, sources[i], units[i], output)[1]
-        results.append(tuple(replace(t, token=w) for t, w in zip(tokens, words[i], strict=True)))
+        written = [word for word in words[i] if word not in codec.tokeniser.breaks]
+        results.append(tuple(replace(t, token=w) for t, w in zip(tokens, written, strict=True)))
     return results

@@ -43,3 +43,7 @@ def test_what_is_not_a_list_of_records():
     ]:
         with pytest.raises(CdecError, match=cause):
             list(records_from_objects(objects))
+
+
+def test_an_object_with_no_id_does_not_take_a_later_ones():
+    assert [r.id for r in records_from_objects([{"a": 1}, {"id": 0}])] == ["no-id-0", 0]

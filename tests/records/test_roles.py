@@ -71,3 +71,21 @@ def test_two_likely_texts(read, refusal, caplog):
 )
 def test_one_spelling_for_a_name(header):
     assert normalise_name(header) == "birth_date"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "id,name\n,Orb\n0,Tarn\n,Osk\n2,Lisk\n"),
+        ("a.jsonl", '{"a": 1}\n{"id": 0, "a": 1}\n{"id": null, "a": 1}\n{"id": 2, "a": 1}\n'),
+        ("b.jsonl", '{"table": {}}\n{"id": 0, "table": {}}\n{"table": {}}\n{"id": 2, "table": {}}'),
+    ],
+)
+def test_a_blank_id_does_not_become_another_rows(read, name, content):
+    assert [str(record.id) for record in read(name, content)] == ["no-id-0", "0", "no-id-2", "2"]
+
+
+def test_a_column_of_html_is_the_text_if_no_other_is(read):
+    assert read("a.csv", "name,Body (HTML)\nOrb,Red.\n")[0].references == ("Red.",)
+    assert read("a.csv", "text,body_html\nBlue.,Red.\n")[0].references == ("Blue.",)
+    assert read("a.csv", "name,body\nRioja,full\n")[0].references == ()

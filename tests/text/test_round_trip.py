@@ -151,3 +151,25 @@ def test_an_iso_date_is_read_in_words_unless_texts_quote_it(value):
     assert Tokeniser().value_words(value)[1] == ["4", "March", "2001"]
     assert Tokeniser(lang="ja").value_words(value)[1] == ["4", "3", "2001"]
     assert Tokeniser(iso_dates=True).value_words(value)[1][0] == value.split()[0]
+
+
+@codecs
+@pytest.mark.parametrize(
+    "value",
+    [
+        "灯台 12",
+        "小米Note3手机",
+        "东京都东村山市",
+        "𠮷野家",
+        "马克·吐温",
+        "山田\u3000太郎",
+        "A棟（B1）",
+        "ﾃｽﾄ2号",
+    ],
+)
+def test_a_chinese_or_japanese_value_keeps_its_own_spaces(codec, value):
+    assert spoken(codec, {"name": value}, f"it is {value}.")[0] == f"It is {value}."
+
+
+def test_rare_han_characters_are_joined_like_common_ones():
+    assert Tokeniser().join(["𠮷", "野", "家", "と", "髙", "﨑"]) == "𠮷野家と髙﨑"

@@ -73,6 +73,7 @@ class Auditor(Reloadable[_Evidence]):
         text_field: str | None = None,
         id_field: str | None = None,
         ignore_fields: Names = (),
+        group_by: str | None = None,
         skip_invalid: bool = False,
     ) -> list[AuditResult]:
         """Return one result for each text, in order. `records` are dicts, a DataFrame or a path.
@@ -82,7 +83,9 @@ class Auditor(Reloadable[_Evidence]):
         gives no result, and the others keep their ids.
         """
         with caller_errors():
-            options = inputs.read_options(text_field, id_field, ignore_fields, skip_invalid)
+            options = inputs.read_options(
+                text_field, id_field, ignore_fields, group_by, skip_invalid
+            )
             remembered = self._model._remembered if self._model else None
             rows = Rows(inputs.open_records(records, options, remembered=remembered), skip_invalid)
             return list(map(audit_result, self._combiner.audit_all(rows.with_texts(texts))))
@@ -126,6 +129,7 @@ def audit(
     text_field: str | None = None,
     id_field: str | None = None,
     ignore_fields: Names = (),
+    group_by: str | None = None,
     skip_invalid: bool = False,
 ) -> list[AuditResult]:
     """Judge each text against its record, as `Auditor(verifier=verifier).audit` does."""
@@ -135,6 +139,7 @@ def audit(
         text_field=text_field,
         id_field=id_field,
         ignore_fields=ignore_fields,
+        group_by=group_by,
         skip_invalid=skip_invalid,
     )
 

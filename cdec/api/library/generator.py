@@ -53,6 +53,7 @@ class Generator(Reloadable[WriterOptions]):
         text_field: str | None = None,
         id_field: str | None = None,
         ignore_fields: Names = (),
+        group_by: str | None = None,
         skip_invalid: bool = False,
     ) -> Iterator[Generation]:
         """Like `generate`, but lazy, in bounded memory. `records` are dicts, a DataFrame or a path.
@@ -76,7 +77,7 @@ class Generator(Reloadable[WriterOptions]):
                 batch_size=batch_size,
             )
             self._options.check(settings)
-            options = read_options(text_field, id_field, ignore_fields, skip_invalid)
+            options = read_options(text_field, id_field, ignore_fields, group_by, skip_invalid)
             read = open_records(records, options, remembered=self._remembered)
 
         def results() -> Iterator[Generation]:

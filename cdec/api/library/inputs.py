@@ -36,12 +36,17 @@ def open_records(
 
 
 def read_options(
-    text_field: str | None, id_field: str | None, ignore_fields: Names, skip_invalid: bool
+    text_field: str | None,
+    id_field: str | None,
+    ignore_fields: Names,
+    group_by: str | None,
+    skip_invalid: bool,
 ) -> ReadOptions:
     return ReadOptions(
         text_field=string("text_field", text_field),
         id_field=string("id_field", id_field),
         ignore_fields=strings("ignore_fields", ignore_fields),
+        group_by=string("group_by", group_by),
         skip_invalid=skip_invalid,
     )
 

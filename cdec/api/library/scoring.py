@@ -52,6 +52,7 @@ def score(
     text_field: str | None = None,
     id_field: str | None = None,
     ignore_fields: Names = (),
+    group_by: str | None = None,
     skip_invalid: bool = False,
 ) -> Scores | dict[str, Scores]:
     """Score `texts`, one a record, as `cdec-score` does.
@@ -61,7 +62,7 @@ def score(
     With `skip_invalid`, a record is left out if it, or any system's text for it, is malformed.
     """
     with caller_errors():
-        options = inputs.read_options(text_field, id_field, ignore_fields, skip_invalid)
+        options = inputs.read_options(text_field, id_field, ignore_fields, group_by, skip_invalid)
         stream = inputs.open_records(records, options)
         rows = Rows(stream, skip_invalid)
         systems = _systems(rows, texts)

@@ -37,6 +37,7 @@ def train(
     text_field: str | None = None,
     id_field: str | None = None,
     ignore_fields: Names = (),
+    group_by: str | None = None,
     skip_invalid: bool = False,
     **flags: str | float | bool | os.PathLike[str] | None,
 ) -> Generator:
@@ -48,7 +49,7 @@ def train(
     """
     folder = inputs.absolute("save_dir", save_dir or "")
     arguments = list(_arguments({"save_dir": folder, "arch": arch, "faithful": faithful} | flags))
-    reader = inputs.read_options(text_field, id_field, ignore_fields, skip_invalid)
+    reader = inputs.read_options(text_field, id_field, ignore_fields, group_by, skip_invalid)
     if isinstance(records, str | os.PathLike) and (Path(records) / META).is_file():
         if valid is not None or lang != "en" or reader != ReadOptions():
             raise CdecError(

@@ -57,6 +57,8 @@ class Service:
             text_field=self.columns.text_field or trained.text_field,
             id_field=self.columns.id_field or trained.id_field,
             ignore_fields=self.columns.ignore_fields + trained.ignore_fields + self._replaced(),
+            group_by=self.columns.group_by,
+            naming=trained.naming,
         )
         read = _read(records, columns, skip_invalid).records
         self.generator._check_demands(read)
@@ -80,5 +82,5 @@ class Service:
 
 
 def _read(objects: list[Any], columns: ReadOptions, skip_invalid: bool) -> Rows:
-    options = ReadOptions(skip_invalid=skip_invalid)
+    options = ReadOptions(skip_invalid=skip_invalid, group_by=columns.group_by)
     return Rows(records_from_objects(objects, options, remembered=columns), skip_invalid)

@@ -1,0 +1,71 @@
+"""A model learns where its training texts have line breaks, and learns no markup."""
+
+import pytest
+
+from cdec.metrics.normaliser import Normaliser
+from cdec.records import Record
+from cdec.text.learning import CodecOptions, learn_codec
+from cdec.text.words import Tokeniser
+
+from .test_round_trip import spoken
+
+
+def learn(text, paragraphs=True, **options):
+    records = [Record(0, (("name", "Orb"),), (text,))] * 3
+    return learn_codec(records, ["name"], Tokeniser(paragraphs=paragraphs), CodecOptions(**options))
+
+
+@pytest.mark.parametrize("subwords", [False, True])
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("<p>The <b>Orb</b> glows.</p>\n<p>It is small.</p>", "The Orb glows.\n\nIt is small."),
+        ('<h2>Orb™</h2><ul class="x"><li>Oak &amp; ash</li></ul>', "Orb™\n\nOak & ash"),
+        ("The Orb glows.<br>It is small.", "The Orb glows.\nIt is small."),
+        ("The Orb glows.\\nIt is small.", "The Orb glows.\nIt is small."),
+        ("The Orb glows. \n\n\nIt is\nsmall.\nBuy it.", "The Orb glows.\n\nIt is small.\nBuy it."),
+    ],
+)
+def test_a_text_comes_back_with_its_paragraphs(subwords, written, shown):
+    text, tokens = spoken(learn(written, subwords=subwords), {"name": "Orb"}, written)
+    assert text == shown
+    assert "".join(token.token for token in tokens) == "".join(shown.split())
+
+
+def test_a_text_on_one_line_with_no_html_keeps_its_symbols():
+    assert Tokeniser(paragraphs=True).running_text("* 1950, *not* <5") == "* 1950, *not* <5"
+
+
+def test_tags_are_no_words_but_to_a_released_model():
+    text = '<p style="margin: 0">Orb&nbsp;glows</p>'
+    assert learn(text).words.symbols == ["glows"]
+    assert "nbsp" in "".join(learn(text, paragraphs=False).words.symbols)
+
+
+@pytest.mark.parametrize(
+    ("value", "shown", "last"),
+    [
+        ("<b>Lumo</b>", "Lumo", 0),
+        ('<a href="b" title="Co">Caf&eacute;&nbsp;Co</a> Ltd', "Café Co Ltd", 3),
+        ("Halo™ <i>b</i>", "Halo™ b", 1),
+        ("<1 kg & up", "<1 kg & up", 3),
+    ],
+)
+def test_a_value_is_copied_without_its_html(value, shown, last):
+    codec = learn("Orb glows.")
+    source = codec.encode_record(Record(0, (("name", value),)))
+    assert "".join(source.units) == "".join(shown.lower().split())
+    text, tokens = spoken(codec, {"name": value}, shown)
+    assert (text, tokens[-1].source.index) == (shown, last)
+
+
+def test_a_text_neither_starts_nor_ends_with_a_break():
+    codec = learn("Orb glows.\n\nOrb hums.\nOrb fits.")
+    assert (
+        spoken(codec, {"name": "Orb"}, "⁋ Orb glows. ↵ ⁋ Orb hums. ↵")[0]
+        == "Orb glows.\n\nOrb hums."
+    )
+
+
+def test_a_reference_is_scored_without_its_tags():
+    assert Normaliser(False).words("<p>Oak&nbsp;<b>lid</b></p>") == ["oak", "lid"]
