@@ -63,6 +63,8 @@ def learn_codec(
         # of the output vocabulary, and so cannot be written about a record that lacks it.
         uses = Counter({word: counts.uncopied[word] for word in counts.written})
         needed = threshold if options.text_threshold is None else options.text_threshold
+        for word in tokeniser.breaks.keys() & uses.keys():  # however rare, it cannot be copied
+            uses[word] = max(uses[word], needed)
         writable = ranked(uses, needed, options.text_words)
         rare = options.record_threshold or 2 * max(threshold, 2)
         readable = ranked(counts.read, rare, options.record_words)

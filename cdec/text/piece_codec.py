@@ -115,7 +115,8 @@ class WritesPieces(ReadsPieces):
     def _vocabulary(self) -> tuple[dict[str, str], dict[str, str]]:
         """Each word that the corpus writes with its stand-in, and the reverse."""
         words = [] if self.subwords else self.words.symbols[: self.writable - RESERVED]
-        shown = self._stand_ins([*words, *self.tokeniser.breaks], {}, {})
+        breaks = [word for word in self.tokeniser.breaks if word in self.words.ids]
+        shown = self._stand_ins([*words, *breaks], {}, {})
         return shown, {stand_in: word for word, stand_in in shown.items()}
 
     def _stand_ins(

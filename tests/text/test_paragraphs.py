@@ -5,6 +5,8 @@ import pytest
 from cdec.metrics.normaliser import Normaliser
 from cdec.records import Record
 from cdec.text.learning import CodecOptions, learn_codec
+from cdec.text.piece_codec import WritesPieces
+from cdec.text.pieces import Pieces
 from cdec.text.words import Tokeniser
 
 from .test_round_trip import spoken
@@ -69,3 +71,15 @@ def test_a_text_neither_starts_nor_ends_with_a_break():
 
 def test_a_reference_is_scored_without_its_tags():
     assert Normaliser(False).words("<p>Oak&nbsp;<b>lid</b></p>") == ["oak", "lid"]
+
+
+@pytest.mark.parametrize("subwords", [False, True])
+def test_a_pretrained_tokeniser_that_lacks_the_breaks_still_writes_them(checkpoints, subwords):
+    text = "Orb glows.\n\nOrb hums.\nOrb fits."
+    pieces = Pieces((checkpoints / "t5" / "tokenizer.json").read_text("utf-8"), 512)
+    codec = WritesPieces.over(learn(text, subwords=subwords), pieces)
+    assert spoken(codec, {"name": "Orb"}, text)[0] == text
+
+
+def test_even_a_rare_break_can_be_written():
+    assert learn("Orb glows.\n\nOrb hums.", text_threshold=9).words.symbols == ["⁋"]
