@@ -1,6 +1,7 @@
 """Reading amounts whole: a number with its sign, scale, unit, bound and the rest of its range."""
 
 import unicodedata
+from decimal import Decimal
 from enum import Enum, auto
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 import regex
 
 from cdec.verify.grammar import CARDINALS, SCALES
-from cdec.verify.values.terms import without_grouping
+from cdec.verify.values.terms import SCIENTIFIC, without_grouping
 from cdec.verify.values.units import Unit, convert, spellings
 
 
@@ -101,6 +102,7 @@ def _pattern() -> regex.Pattern[str]:
           (?: (?:(?P<whole>\d{{1,4}})[ ])?(?P<over>\d\d?)/(?P<under>[2348]|16|32|64)
                 (?=[ -]?(?:\L<units>(?!\w)|"))
             | (?P<whole>\d{{1,4}})?[ ]?(?P<vulgar>[¼½¾⅓⅔⅛])
+            | (?P<scientific>{SCIENTIFIC})
             # After a name, "12 128" is more likely two numbers than one.
             | (?<![\d.,]|(?-i:\p{{Lu}}\p{{Ll}}{{1,20}}[ ]))
                 (?P<digits>[1-9]\d{{0,2}}(?:[ \u00a0\u202f'’]\d{{3}})+(?:[.,]\d+)?)(?![\d:])
@@ -140,6 +142,9 @@ def _number(match: regex.Match[str]) -> tuple[tuple[float, ...], float]:
     """Return what the number may be, and what its last digit counts."""
     if match["words"]:
         return (sum(CARDINALS.get(word.lower(), 0) for word in match.captures("words")),), 1
+    if match["scientific"]:
+        number = Decimal(match["scientific"])
+        return (float(number),), 10.0 ** int(number.as_tuple().exponent)
     if not match["digits"]:
         vulgar = match["vulgar"]
         part = unicodedata.numeric(vulgar) if vulgar else int(match["over"]) / int(match["under"])

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from contextlib import suppress
+from decimal import Decimal
 from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
@@ -42,6 +43,8 @@ _LETTERS = str.maketrans(
     | {"−": "-", "–": "-", "—": "-"}
     | dict.fromkeys(map(chr, range(0x300, 0x370)), "")
 )
+SCIENTIFIC = r"(?<![\w.,])\d(?:\.\d+)?e[+-]\d\d(?!\w)"  # 1.4E+01, as a spreadsheet writes 14
+_SCIENTIFIC = re.compile(SCIENTIFIC)
 _PIECE = re.compile(
     r"""(?P<number>(?:^-(?!\d{4}\b))?(?>\d+(?:[.,]\d+)*|^\.\d+))(?:st|nd|rd|th|'?s)?(?![a-z])
       | (?P<glued>\d+(?:[.,]\d+)*)
@@ -76,6 +79,7 @@ def terms_of(word: str, lang: str) -> tuple[Term, ...]:
         if 1 <= int(month) <= 12:
             return _date(day, month, date[4], bare)
     word = _SHORT_RANGE.sub(_full_range, _GLUED_BRACKET.sub("", word)) or word
+    word = _SCIENTIFIC.sub(lambda number: f"{Decimal(number[0]):f}", word)
     terms = []
     for piece in _PIECE.finditer(word):
         if digits := piece["number"] or piece["glued"]:
