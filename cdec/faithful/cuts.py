@@ -19,6 +19,16 @@ _OF = word_set("of 's von")
 
 def cuts(text: ShallowParse, start: int, end: int) -> Iterator[WordRange]:
     """Yield cuts that remove words `start` to `end`, the smallest first."""
+    return (cut for cut in _cuts(text, start, end) if not _revives(text, *cut))
+
+
+def _revives(text: ShallowParse, start: int, end: int) -> bool:
+    """Would the cut say that something still holds? "A [former] mayor" is not a mayor."""
+    kept = end < len(text.words) and text.is_content(end)
+    return kept and not grammar.NO_LONGER.isdisjoint(text.keys[start:end])
+
+
+def _cuts(text: ShallowParse, start: int, end: int) -> Iterator[WordRange]:
     if start and (sentence := text.sentence(start)).start == start and end >= sentence.stop:
         yield start, min(sentence.stop + 1, len(text.words))
     if text.is_wrong(start, end):

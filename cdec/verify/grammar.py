@@ -79,10 +79,15 @@ SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 YES = word_set("yes true ja")
 NO = word_set("no false nein")
 
+NO_LONGER = word_set("former formerly ex retired defunct")
 # Left out, each of these changes what the value after it means.
-QUALIFIERS = NEGATIONS | word_set(
-    """former formerly ex less more under over below above before after about around approximately
+QUALIFIERS = (
+    NEGATIONS
+    | NO_LONGER
+    | word_set(
+        """less more under over below above before after about around approximately
     approx circa c ca possibly probably almost nearly up"""
+    )
 )
 
 # Only where spelling tells: not "hour", "European", "one" or "unit", nor "NBA".
