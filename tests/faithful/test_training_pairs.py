@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from cdec.faithful.cleaning import shortened
 from cdec.faithful.training_pairs import repaired_pairs
 from tests.faithful.conftest import ADA
 
@@ -39,6 +40,13 @@ def pairs(learned, *texts, record=ADA):
 def test_repairs(learned, text, wanted):
     (pair,), _ = pairs(learned, text)
     assert pair.references == (wanted,)
+
+
+@pytest.mark.parametrize("word", ["former", "retired", "former famous"])
+def test_a_repair_does_not_bring_back_what_has_ended(learned, word):
+    text = f"Ada Quill (born 3 July 1966) is a {word} painter."
+    repaired = shortened(ADA, learned.auditor().audit(ADA, text), recast=True)
+    assert repaired.text == "Ada Quill was born on 3 July 1966."
 
 
 def test_a_text_beyond_repair_is_left_out_and_a_sound_one_is_preferred(learned):
