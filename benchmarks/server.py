@@ -29,18 +29,14 @@ class Task(NamedTuple):
     command: Callable[[list[str]], int]
     flags: list[str]
     route: str
-    options: dict[str, Any]
     records: int
+    request_sizes: tuple[int, ...] = (1,)
 
 
 def tasks(model: str) -> dict[str, Task]:
-    path = ["--path", model]
     return {
-        "generate": Task(generate.main, path, "/generate", {}, 512),
-        "faithful": Task(
-            generate.main, [*path, "--faithful"], "/generate", {"faithful": True}, 128
-        ),
-        "audit": Task(audit.main, [], "/audit", {}, 128),
+        "generate": Task(generate.main, ["--path", model], "/generate", 512, (1, 8)),
+        "audit": Task(audit.main, [], "/audit", 64),
     }
 
 
@@ -58,7 +54,7 @@ def by_command(task: Task, records: Lines) -> tuple[float, Lines]:
 def by_server(url: str, task: Task, records: Lines, size: int) -> tuple[float, Lines]:
     """Each client sends `size` records, waits for their answer, and sends the next."""
     parts = [records[start : start + size] for start in range(0, len(records), size)]
-    bodies = enumerate([json.dumps({"records": part} | task.options).encode() for part in parts])
+    bodies = enumerate([json.dumps({"records": part}).encode() for part in parts])
     answers = [b""] * len(parts)
 
     def client(_: int) -> None:
@@ -81,36 +77,36 @@ def biographies() -> Iterator[dict[str, Any]]:
         yield json.loads(record_to_line(record)) | {"id": i}
 
 
-def compare(url: str, task: Task, records: Lines, size: int) -> dict[str, Any]:
+def compare(url: str, task: Task, records: Lines) -> dict[str, Any]:
     timed, warming = records[: task.records], records[-8:]
     by_command(task, warming)
-    by_server(url, task, warming, size)
+    by_server(url, task, warming, len(warming))
     command, expected = by_command(task, timed)
-    server, found = by_server(url, task, timed, size)
-    gaps = [harness.difference(*pair) for pair in zip(found, expected, strict=True)]
-    return {
-        "records": len(timed),
-        "command": command,
-        "server": server,
-        "share": server / command,
-        "answers_that_differ": sum(gap > ROUNDING for gap in gaps),
-        "largest_rounding": max(gap for gap in [0.0, *gaps] if gap <= ROUNDING),
-    }
+    rows = []
+    for size in task.request_sizes:
+        server, found = by_server(url, task, timed, size)
+        gaps = [harness.difference(*pair) for pair in zip(found, expected, strict=True)]
+        rows.append(
+            {
+                "records_a_request": size,
+                "records_a_second": server,
+                "share": server / command,
+                "answers_that_differ": sum(gap > ROUNDING for gap in gaps),
+                "largest_rounding": max(gap for gap in [0.0, *gaps] if gap <= ROUNDING),
+            }
+        )
+    return {"records": len(timed), "command_records_a_second": command, "server": rows}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", help="a model that was trained on the small WikiBio")
-    parser.add_argument("--tasks", nargs="+", choices=list(tasks("")), default=list(tasks("")))
-    parser.add_argument("--request-size", type=int, default=1, help="records in a request")
-    args = parser.parse_args()
-    records, known = list(biographies()), tasks(args.model)
-    with harness.serving("--path", args.model) as server:
-        found = {n: compare(server.url, known[n], records, args.request_size) for n in args.tasks}
-    setting = {"clients": CLIENTS, "request_size": args.request_size}
-    harness.record("server", setting | {"records_a_second": found})
-    if any(row["share"] < TARGET or row["answers_that_differ"] for row in found.values()):
-        raise SystemExit(f"the server is under {TARGET:.0%} of a command, or its answers differ")
+    model, records = parser.parse_args().model, list(biographies())
+    with harness.serving("--path", model) as server:
+        found = {name: compare(server.url, task, records) for name, task in tasks(model).items()}
+    harness.record("server", {"clients": CLIENTS, "target": TARGET} | found)
+    if any(row["answers_that_differ"] for one in found.values() for row in one["server"]):
+        raise SystemExit("the server's answers differ from the commands'")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from cdec.api.server import batching
 from cdec.api.server.batching import Batcher, QueueFull
 
 
@@ -35,6 +36,25 @@ def test_jobs_with_the_same_work_share_a_batch():
     first, second = Upper(), Upper()
     assert together((first, "ab"), (second, "x"), (first, ""), (first, "c")) == ["AB", "X", "", "C"]
     assert (first.batches, second.batches) == (["abc"], ["x"])
+
+
+def test_a_batch_waits_for_the_clients_of_the_last(monkeypatch):
+    monkeypatch.setattr(batching, "_PATIENCE", 1e9)
+    monkeypatch.setattr(batching, "_LONGEST_WAIT", 60)
+    work = Upper()
+
+    async def client(batcher, item, delay):
+        await batcher.submit(work, [item])
+        await asyncio.sleep(delay)
+        await batcher.submit(work, [item])
+
+    async def run():
+        with ThreadPoolExecutor(1) as worker:
+            batcher = Batcher(worker, 10)
+            await asyncio.gather(client(batcher, "a", 0), client(batcher, "b", 0.05))
+
+    asyncio.run(run())
+    assert work.batches == ["ab", "ab"]
 
 
 def test_work_that_depends_on_its_batch_is_not_merged():

@@ -1,15 +1,17 @@
 """A bounded queue for the one thread that runs the models. Jobs that wait together are merged."""
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
 
-# Clients that were answered together come back one after another. A batch waits while they do.
-_PAUSE, _LONGEST_WAIT = 0.003, 0.05  # seconds
-_ENOUGH = 64  # items, with which a batch waits no longer
+# Clients that were answered together come back one by one. If the first did not wait for the
+# others, they would take turns in two small batches ever after.
+_PATIENCE = 0.1  # as a share of the last batch's time
+_LONGEST_WAIT = 0.1  # seconds
 _LARGEST = 1024  # items of several jobs; the command sorts as many by length
 
 
@@ -42,6 +44,7 @@ class Batcher:
         self._waiting: deque[_Job] = deque()
         self._arrived = asyncio.Event()
         self._draining: asyncio.Task[None] | None = None
+        self._expected, self._expected_by = 0, 0.0  # jobs, and the time until which they may come
         self.held = 0
 
     async def submit(self, work: Work, items: Sequence[Any]) -> list[str]:
@@ -59,15 +62,20 @@ class Batcher:
 
     async def _drain(self) -> None:
         while self._waiting:
-            await self._wait_for_company()
-            await self._run(self._next_batch())
+            if self._waiting[0].work.merges:
+                await self._wait_for_expected()
+            batch, started = self._next_batch(), time.monotonic()
+            await self._run(batch)
+            now = time.monotonic()
+            self._expected = len(self._waiting) + len(batch)
+            self._expected_by = now + min(_PATIENCE * (now - started), _LONGEST_WAIT)
 
-    async def _wait_for_company(self) -> None:
+    async def _wait_for_expected(self) -> None:
         with suppress(TimeoutError):
-            async with asyncio.timeout(_LONGEST_WAIT):
-                while self.held < _ENOUGH:
+            async with asyncio.timeout(self._expected_by - time.monotonic()):
+                while len(self._waiting) < self._expected and self.held < _LARGEST:
                     self._arrived.clear()
-                    await asyncio.wait_for(self._arrived.wait(), _PAUSE)
+                    await self._arrived.wait()
 
     def _next_batch(self) -> list[_Job]:
         """Take the oldest job, and those that can join it."""
