@@ -1,18 +1,23 @@
 """cdec-serve under 32 clients, against the commands: records a second, and the same answers.
 
 Neither side's start is timed: the command runs in this process, after a run on other records.
+The share by CPU time is the one to read if the machine is busy with other work. It needs Linux.
 """
 
 import argparse
 import json
+import os
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 from itertools import chain
+from operator import sub
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import torch
 
 from benchmarks import harness
 from cdec.records import read_records, record_to_line
@@ -33,6 +38,12 @@ class Task(NamedTuple):
     request_sizes: tuple[int, ...] = (1,)
 
 
+class Run(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    lines: Lines
+
+
 def tasks(model: str) -> dict[str, Task]:
     return {
         "generate": Task(generate.main, ["--path", model], "/generate", 512, (1, 8)),
@@ -40,35 +51,41 @@ def tasks(model: str) -> dict[str, Task]:
     }
 
 
-def by_command(task: Task, records: Lines) -> tuple[float, Lines]:
+def clocks(pid: int) -> tuple[float, float]:
+    """The time, and the CPU time that a process has used."""
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return time.perf_counter(), (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def by_command(task: Task, records: Lines) -> Run:
     with tempfile.TemporaryDirectory() as folder:
         source, output = Path(folder, "in.jsonl"), Path(folder, "out.jsonl")
         source.write_text("".join(json.dumps(record) + "\n" for record in records))
         files = ["--input", str(source), "--output", str(output), "--output-format", "jsonl"]
-        started = time.perf_counter()
+        started = clocks(os.getpid())
         assert task.command([*task.flags, *files]) == 0
-        seconds = time.perf_counter() - started
-        return len(records) / seconds, list(map(json.loads, output.read_bytes().splitlines()))
+        seconds = list(map(sub, clocks(os.getpid()), started))
+        return Run(*seconds, list(map(json.loads, output.read_bytes().splitlines())))
 
 
-def by_server(url: str, task: Task, records: Lines, size: int) -> tuple[float, Lines]:
+def by_server(server: harness.Server, task: Task, records: Lines, size: int) -> Run:
     """Each client sends `size` records, waits for their answer, and sends the next."""
     parts = [records[start : start + size] for start in range(0, len(records), size)]
     bodies = enumerate([json.dumps({"records": part}).encode() for part in parts])
     answers = [b""] * len(parts)
 
     def client(_: int) -> None:
-        connection = HTTPConnection(url.removeprefix("http://"))
+        connection = HTTPConnection(server.url.removeprefix("http://"))
         for i, body in bodies:
             connection.request("POST", task.route, body)
             answers[i] = connection.getresponse().read()
         connection.close()
 
-    started = time.perf_counter()
+    started = clocks(server.process.pid)
     with ThreadPoolExecutor(CLIENTS) as clients:
         list(clients.map(client, range(CLIENTS)))
-    seconds = time.perf_counter() - started
-    return len(records) / seconds, [r for answer in answers for r in json.loads(answer)["results"]]
+    seconds = list(map(sub, clocks(server.process.pid), started))
+    return Run(*seconds, [r for answer in answers for r in json.loads(answer)["results"]])
 
 
 def biographies() -> Iterator[dict[str, Any]]:
@@ -77,25 +94,27 @@ def biographies() -> Iterator[dict[str, Any]]:
         yield json.loads(record_to_line(record)) | {"id": i}
 
 
-def compare(url: str, task: Task, records: Lines) -> dict[str, Any]:
+def compare(server: harness.Server, task: Task, records: Lines) -> dict[str, Any]:
     timed, warming = records[: task.records], records[-8:]
     by_command(task, warming)
-    by_server(url, task, warming, len(warming))
-    command, expected = by_command(task, timed)
+    by_server(server, task, warming, len(warming))
+    command = by_command(task, timed)
     rows = []
     for size in task.request_sizes:
-        server, found = by_server(url, task, timed, size)
-        gaps = [harness.difference(*pair) for pair in zip(found, expected, strict=True)]
+        served = by_server(server, task, timed, size)
+        gaps = [harness.difference(*pair) for pair in zip(served.lines, command.lines, strict=True)]
         rows.append(
             {
                 "records_a_request": size,
-                "records_a_second": server,
-                "share": server / command,
+                "records_a_second": len(timed) / served.seconds,
+                "share": command.seconds / served.seconds,
+                "share_by_cpu_time": command.cpu_seconds / served.cpu_seconds,
                 "answers_that_differ": sum(gap > ROUNDING for gap in gaps),
                 "largest_rounding": max(gap for gap in [0.0, *gaps] if gap <= ROUNDING),
             }
         )
-    return {"records": len(timed), "command_records_a_second": command, "server": rows}
+    rate = len(timed) / command.seconds
+    return {"records": len(timed), "command_records_a_second": rate, "server": rows}
 
 
 def main() -> None:
@@ -103,8 +122,9 @@ def main() -> None:
     parser.add_argument("model", help="a model that was trained on the small WikiBio")
     model, records = parser.parse_args().model, list(biographies())
     with harness.serving("--path", model) as server:
-        found = {name: compare(server.url, task, records) for name, task in tasks(model).items()}
-    harness.record("server", {"clients": CLIENTS, "target": TARGET} | found)
+        found = {name: compare(server, task, records) for name, task in tasks(model).items()}
+    setting = {"threads": torch.get_num_threads(), "load_average": os.getloadavg()[0]}
+    harness.record("server", setting | {"clients": CLIENTS, "target": TARGET} | found)
     if any(row["answers_that_differ"] for one in found.values() for row in one["server"]):
         raise SystemExit("the server's answers differ from the commands'")
 
