@@ -63,6 +63,8 @@ def test_skipping_a_row_keeps_the_other_texts_with_their_records(wording):
     results = audit(records, written, skip_invalid=True)
     assert [(result.id, result.text) for result in results] == [(g.id, g.text) for g in written]
     assert audit([], []) == audit([]) == []
+    with pytest.raises(cdec.CdecError, match="has 3 items, but there are 2 records"):
+        audit([*LAMPS, None], [*LAMP_TEXTS, "x"], group_by="name", skip_invalid=True)
 
 
 @pytest.mark.parametrize(

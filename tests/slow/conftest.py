@@ -20,6 +20,7 @@ def environment():
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")
         ray = {
             "RAY_TMPDIR": home,
+            "RAY_worker_niceness": "0",  # or on a busy machine the workers starve
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system, this means loopback
         }

@@ -60,7 +60,9 @@ class Rows:
         for record in stream:
             self._positions.append(len(self.records) + stream.skipped)
             self.records.append(record)
-        self._count, self._skip_invalid = len(self.records) + stream.skipped, skip_invalid
+        self._skip_invalid = skip_invalid
+        # Once rows are joined, a skipped one has no place among the records.
+        self._count = len(self.records) + (0 if stream.options.group_by else stream.skipped)
 
     def aligned(self, values: Any, name: str) -> list[tuple[str, Any]]:
         """Return each record's value, after its place for messages.
