@@ -51,7 +51,7 @@ def install(source, folder):
     (packages / "borrowed.pth").write_text("\n".join(borrowed))
     offline = ["--no-index", "--no-deps", "--no-build-isolation"]
     copy = repository(folder / "copy")
-    requirement = f"cdec[serve] @ git+{copy.as_uri()}"
+    requirement = f"cdec[serve] @ git+file://localhost{copy}"  # older pips insist on a host
     if source == "wheel":
         run(python, "-m", "pip", "wheel", *offline, "--wheel-dir", folder, copy)
         requirement = f"{next(folder.glob('cdec-*.whl'))}[serve]"
