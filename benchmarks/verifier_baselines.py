@@ -1,6 +1,7 @@
 """What the verifier is set beside: marking everything, matching, entailment, a second person."""
 
 from collections.abc import Sequence
+from random import Random
 
 from benchmarks import harness
 from benchmarks import verifier_sets as sets
@@ -10,13 +11,14 @@ from cdec.verify.entailment import DEFAULT_MODEL, EntailmentVerifier, load_judge
 from cdec.verify.matching.verifier import MatchingVerifier
 from cdec.verify.verdict import ENTAILED
 
-_SAMPLES = dict.fromkeys(SUBJECTS, 40) | {"infotabs": 200, "webnlg": 200, "viggo": 100}
+_SAMPLES = dict.fromkeys(SUBJECTS, 16) | {"infotabs": 150, "webnlg": 150, "viggo": 100}
 
 
 def entailment(auditor: Auditor, name: str) -> dict[str, float]:
     """The model judges a text as a whole, so it marks all of it or none. It is slow: sample."""
     items = sets.read_items(name)
-    items = items[:: len(items) // _SAMPLES.get(name, len(items))]
+    if name in _SAMPLES:
+        items = Random(0).sample(items, _SAMPLES[name])
     verdicts = auditor.audit_all((item.record, item.text) for item in items)
     results = [
         Result([(0, len(v.text))] * ((v.entailment or 0) < ENTAILED), v.entailment or 0)

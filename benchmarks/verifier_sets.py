@@ -70,9 +70,9 @@ def span_figures(items: Sequence[Item], results: Sequence[Result]) -> dict[str, 
     clean = [bool(r.marks) for item, r in zip(items, results, strict=True) if not item.row["spans"]]
     return {
         "precision": 100 * both / max(marked, 1),
-        "recall": 100 * both / wanted,
-        "f1": 200 * both / (marked + wanted),
-        "clean_marked": 100 * statistics.fmean(clean),
+        "recall": 100 * both / max(wanted, 1),
+        "f1": 200 * both / max(marked + wanted, 1),
+        "clean_marked": 100 * sum(clean) / max(len(clean), 1),
         "clean_texts": len(clean),
     }
 

@@ -7,10 +7,13 @@ import pytest
 from cdec.phrases.record_learning import learn_record_table
 from cdec.phrases.record_table import Entry, RecordTable
 from cdec.records import Record, read_records
+from cdec.verify.matching.verifier import MatchingVerifier
+from cdec.verify.statistics.phrases import PhraseVerifier
 from tests.verify.marks import assert_marks
 
 from . import toy
 
+STRICT = MatchingVerifier(strict=True)  # which marks every word that nothing backs
 CAFE = {"name": "Bo", "type": "diner", "region": "Arl, Vel"}
 
 
@@ -52,9 +55,9 @@ def test_too_few_texts_give_an_empty_table(records):
 
 def test_the_audit_takes_the_table_as_evidence(table):
     assert_marks(CAFE, "Bo is a [[Marnish]] diner.")
-    verdict = assert_marks(CAFE, "Bo is a Marnish diner.", table=table)
+    verdict = assert_marks(CAFE, "Bo is a Marnish diner.", PhraseVerifier(table), main=STRICT)
     assert (verdict.words[3].source.field, verdict.words[3].source.index) == ("region", 1)
-    assert_marks(CAFE, "Bo is a [[peerless Korvan]] diner.", table=table)
+    assert_marks(CAFE, "Bo is a [[peerless Korvan]] diner.", PhraseVerifier(table), main=STRICT)
 
 
 def test_a_phrase_backs_its_words_only_together_and_a_claim_only_if_usual():
@@ -64,9 +67,9 @@ def test_a_phrase_backs_its_words_only_together_and_a_claim_only_if_usual():
         Entry("region", "arl", "greek", 9, 0.9, 0.1),
     ]
     table = RecordTable(entries, tokenised=False)
-    assert_marks(CAFE, "Bo is a Greek salt-marsh diner.", table=table)
-    assert_marks(CAFE, "Bo is a [[marsh]] diner.", table=table)
-    assert_marks(CAFE, "Bo is a [[French]] diner.", table=table)
+    assert_marks(CAFE, "Bo is a Greek salt-marsh diner.", PhraseVerifier(table), main=STRICT)
+    assert_marks(CAFE, "Bo is a [[marsh]] diner.", PhraseVerifier(table), main=STRICT)
+    assert_marks(CAFE, "Bo is a [[French]] diner.", PhraseVerifier(table), main=STRICT)
 
 
 def test_using_a_table_and_asking_for_help_need_no_numba():

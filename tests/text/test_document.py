@@ -3,14 +3,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cdec.text.document import Document
+from cdec.text.markup import visible
 
 TEXT = "  Ada 🎨 (born 1815,\tLeeds) isn't a poet."
 PIECES = st.sampled_from([*TEXT.split(), " ", "\n", "\u00a0", "\x1c", "-lrb-", "東京", " ."])
 
 
 @given(st.lists(PIECES | st.text(max_size=3), max_size=12).map("".join))
-def test_offsets_point_at_the_words_and_only_white_space_is_left(text):
-    document = Document.from_text(text)
+def test_offsets_point_at_the_words_and_only_white_space_is_left(written):
+    marked_up = Document.from_text(written)
+    assert all(start < end for start, end in zip(marked_up.starts, marked_up.ends, strict=True))
+    document = marked_up.visible  # emoji and markup are no words
+    text = document.text
+    assert text == visible(written).text
     spans = list(zip(document.starts, document.ends, strict=True))
     assert [text[start:end] for start, end in spans] == list(document.words)
     assert "".join(document.words) == "".join(text.split())

@@ -84,7 +84,8 @@ def test_a_built_verifier_learns_a_users_labels(cli, base, table, tmp_path):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("{", "line 1: holds no record"),
+        ("{", "line 1: is not valid JSON"),
+        ("3", "line 1: holds no record"),
         ('{"table": {"a": 1}, "text": "x",}', "line 1: is not valid JSON"),
         ('{"table": {"a": 1}, "text": "x"}', "line 1: lacks a text or its spans"),
         ('{"table": {"a": 1}, "text": "x", "spans": [{"start": 0, "end": 9}]}', "not within"),

@@ -69,7 +69,9 @@ def judge(
             findings.append(Finding(*text.document.span(i), round(support, 2), *backing))
     unmarked = [doubt for i, doubt in enumerate(doubts) if i not in marked]
     penalty = _DOUBT_PENALTY * _share(max(unmarked, default=0), limit)
-    penalty += _MEAN_PENALTY * sum(max(0, d - _NEGLIGIBLE) for d in doubts) / max(1, len(doubts))
+    excess = sorted(max(0, doubt - _NEGLIGIBLE) for doubt in doubts)
+    # A span's own penalty already pays for one wrong word.
+    penalty += _MEAN_PENALTY * sum(excess[:-1] if marked else excess) / max(1, len(doubts))
     return findings, penalty if marked else min(penalty, _MOST_WITH_NO_MARK)
 
 

@@ -23,7 +23,7 @@ _WORDS_A_VALUE = 8
 _LIFT = 2.0  # how much likelier than chance a pair must be
 _STRICT_LIFT = 8.0
 _PREDICTS = 0.4  # the least share of a feature's texts that have the word
-_IMPLIES = 0.55  # the same, for a word that is a claim of its own: "American", "former"
+IMPLIES = 0.55  # the same, for a word that is a claim of its own: "American", "former"
 _EXPLAINS = 0.6  # the least share of a word's texts that have the feature
 _EVERYWHERE = 0.5  # the least share of all texts that have a word of the corpus's own frame
 _COMMON = 0.02  # the least share of all texts that have a word which any text may try
@@ -213,7 +213,7 @@ class CooccurrenceModel:
             own = explains >= _EXPLAINS and predicts >= self._rare_lift * elsewhere
             enough = predicts >= _PREDICTS or (feature[1] and own)
         else:
-            enough = predicts >= _IMPLIES
+            enough = predicts >= IMPLIES
         return (predicts * explains, predicts) if enough and predicts >= _LIFT * elsewhere else None
 
     def _is_everywhere(self, word: str) -> bool:

@@ -2,9 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from cdec.phrases.record_table import LONGEST, Entry, RecordTable, parts_of
 from cdec.results import Source
+from cdec.verify.matching.steps import match
+from cdec.verify.matching.text import Kind
+from cdec.verify.statistics.cooccurrence import IMPLIES
 from cdec.verify.verifier import Assessment, Code, Finding, Pair, Reason
 
 
@@ -22,9 +26,12 @@ class PhraseVerifier:
         for entry, place in self._table.backed(pair.record):
             by_phrase[entry.phrase].append((entry, place))
         backing: defaultdict[int, list[tuple[Entry, int]]] = defaultdict(list)
+        matches = match(pair.record, pair.document).by_word()
         for phrase, words in _phrases(pair.document.words):
-            for word in words if phrase in by_phrase else ():
-                backing[word] += by_phrase[phrase]
+            for word, (entry, place) in product(words, by_phrase.get(phrase, ())):
+                # A name is a claim of its own, which the value must usually come with.
+                if matches[word].kind is not Kind.NEW_NAME or entry.predicts >= IMPLIES:
+                    backing[word].append((entry, place))
         for word, found in backing.items():
             entry, place = max(found, key=lambda f: f[0].predicts * f[0].explains)
             support = round(0.6 + 0.3 * entry.predicts, 2)
