@@ -8,11 +8,10 @@ import argparse
 import json
 import re
 import runpy
-import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from statistics import fmean, median
+from statistics import fmean
 from typing import Any
 from unittest import mock
 
@@ -115,27 +114,9 @@ ABLATIONS: dict[str, list[tuple[Any, str, Any]]] = {
 }
 
 
-def speed(model: Path, records: list[Record], rounds: int) -> dict[str, float]:
-    """CPU seconds, once the model is loaded and warm."""
-    generator, seconds = cdec.load(model), {False: [0.0] * rounds, True: [0.0] * rounds}
-    list(generator._run(records[:2], Settings(faithful=True)))
-    for n in range(rounds):
-        for checked, times in seconds.items():
-            started = time.process_time()
-            list(generator._run(records, Settings(faithful=checked)))
-            times[n] = time.process_time() - started
-    plain, checked_ = median(seconds[False]), median(seconds[True])
-    return {
-        "records": len(records),
-        "plain": plain,
-        "faithful": checked_,
-        "ratio": checked_ / plain,
-    }
-
-
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("task", choices=[*MEASURES, "ablation", "speed"])
+    parser.add_argument("task", choices=[*MEASURES, "ablation"])
     for name in ("data", "plain", "faithful", "folder"):
         parser.add_argument(name, type=Path)
     parser.add_argument("--name", help="of the result file; by default the task")
@@ -145,9 +126,6 @@ def main() -> None:
     tune_process()
     corpus, name = Corpus(args.data), f"faithful-{args.name or args.task}"
     records = list(corpus.split("test" if args.task in MEASURES else "valid"))[: args.records]
-    if args.task == "speed":
-        harness.record(name, speed(args.faithful, records, 1 if args.records else 3))
-        return
     systems = {"plain": (args.plain, False), "faithful": (args.faithful, True)}
     if args.task == "ablation":
         systems |= {"no-repair": (args.plain, True), "repair-alone": (args.faithful, False)}
