@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from itertools import product
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from cdec.models.families import family_named
 from cdec.training_flags import is_confident
+
+if TYPE_CHECKING:
+    from cdec.models.families import Family
 
 BASELINE, CONFIDENT = "pointer_generator", "confident_pointer_generator"
 BERT_TO_RNN = "confident_bert_to_rnn"
@@ -79,14 +81,20 @@ def arch_of(run: str) -> str:
     return CONFIDENT if run in _ABLATIONS else run
 
 
+def _family(run: str) -> "Family":
+    from cdec.models.families import family_named  # it loads torch, which --help must not
+
+    return family_named(arch_of(run))
+
+
 def is_pretrained(run: str) -> bool:
-    return bool(family_named(arch_of(run)).pretrained)
+    return bool(_family(run).pretrained)
 
 
 def flags(run: str, preset: str, pairs: int, glove: str | None) -> list[str]:
     """The flags of `cdec-train` for a run, without the seed. `pairs` is the training set's size."""
     found = ["--arch", arch_of(run), *_ABLATIONS.get(run, "").split()]
-    if family_named(arch_of(run)).sentence_form and is_confident(arch_of(run)):
+    if _family(run).sentence_form and is_confident(arch_of(run)):
         found += ["--form", "paper"]
     if preset == "small":
         found += _SMALL.get(run, "").split()
