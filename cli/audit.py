@@ -43,6 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--phrases", type=Path, metavar="DIR", help="use this record table from cdec-phrases train")
     add("--path", metavar="DIR/model", help="use this trained model's confidence")
     common.add_entailment_argument(add)
+    add("--cpu", action="store_true", help="leave the GPU alone")
     common.add_input_arguments(parser)
     return common.run(parser, _audit, argv)
 
@@ -67,6 +68,7 @@ def _audit(args: argparse.Namespace) -> int:
             phrases=args.phrases,
             model=args.path,
             entailment=args.entailment,
+            device="cpu" if args.cpu else None,
             fail_under=args.fail_under or 0,
             journal=journal,
         )

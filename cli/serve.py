@@ -90,6 +90,8 @@ def _load(args: argparse.Namespace, settings: Settings) -> "Service":
         device="cpu" if args.cpu else None,
         precision=args.precision,
     )
-    service = Service(open_generator(options), Auditor(verifier=args.verifier), settings, columns)
+    generator = open_generator(options)
+    auditor = Auditor(verifier=args.verifier, device=options.device)
+    service = Service(generator, auditor, settings, columns)
     service.warm_up()
     return service

@@ -60,9 +60,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _fetch(args: argparse.Namespace) -> int:
-    from cdec.verify.loading import LEARNED, load_verifier
+    from cdec.verify.learned.folder import load_model
+    from cdec.verify.loading import verifier_folder
 
-    load_verifier(args.verifier or LEARNED)
+    load_model(verifier_folder(args.verifier))
     logger.info("the base model is on this machine, and its digests are right")
     return 0
 

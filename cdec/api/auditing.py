@@ -112,6 +112,7 @@ def open_audit(
     phrases: Path | None = None,
     model: str | None = None,
     entailment: str | None = None,
+    device: str | None = None,
     fail_under: float = 0,
     journal: Journal | None = None,
 ) -> Audit:
@@ -124,7 +125,7 @@ def open_audit(
     if model:
         from cdec.api.generation import load  # imports torch
 
-        generator = load(model)
+        generator = load(model, device=device)
         remembered = generator._trained.reader
 
     records: Iterable[Record]
@@ -135,17 +136,15 @@ def open_audit(
     else:
         corpus, records = None, read_records(path, options, remembered=remembered)
     texts = texts_to_audit(records, path, hyps)  # bad input fails before a model is downloaded
-    main = load_verifier(verifier)
+    main = load_verifier(verifier, device=device)
     if is_training_set and isinstance(main, MatchingVerifier):
-        main = main.strict()  # or a cleaned copy would keep every word that nothing judged
+        main = MatchingVerifier(strict=True)  # or a cleaned copy would keep unjudged words
         if not (hyps or corpus):
             head = list(islice(texts, MOST_TEXTS))
             name = f"the first {MOST_TEXTS:,} rows, which serve as the corpus"
             corpus = learn_corpus((record for record, _ in head), name, journal)
             texts = chain(head, texts)
-    auditor = load_auditor(entailment, corpus, table, generator, main)
-    if journal:  # the default verifier falls back to matching where its base model is missing
-        journal.require("the evidence", auditor.evidence)
+    auditor = load_auditor(entailment, corpus, table, generator, main, device)
     return Audit(auditor, texts, fail_under, journal)
 
 
@@ -155,6 +154,7 @@ def load_auditor(
     table: RecordTable | None = None,
     generator: "TrainedGenerator | None" = None,
     main: Verifier | None = None,
+    device: str | None = None,
 ) -> Auditor:
     """Combine a verifier with the other evidence. `entailment` is as in `entailment_model`."""
     others: list[Verifier] = [corpus] if corpus else []
@@ -163,8 +163,8 @@ def load_auditor(
     if generator:
         others.append(ConfidenceVerifier(generator._force))
     if name := entailment_model(entailment):
-        others.append(EntailmentVerifier(load_judge(name)))
-    return Auditor(main or load_verifier(), *others)
+        others.append(EntailmentVerifier(load_judge(name, device)))
+    return Auditor(main or load_verifier(device=device), *others)
 
 
 def entailment_model(name: str | None) -> str | None:

@@ -174,20 +174,21 @@ class Describer:
         rewrites = 1 if self.endpoint else 0  # a small model does not learn from its faults
         # A wording adds no word of its own to a record's. A language model may, and so it gets
         # less benefit of the doubt.
-        strict = replace(checker, auditor=Auditor(load_verifier(self.verifier, strict=True)))
+        verifier = load_verifier(self.verifier, strict=True, device=self.device)
+        strict = replace(checker, auditor=Auditor(verifier))
         main = prompted_stage(prompted, strict, prompts, rewrites)
         return FaithfulWriter(main, wording_stage(wording, checker))
 
     @cached_property
     def _auditor(self) -> Auditor:
-        return Auditor(load_verifier(self.verifier))
+        return Auditor(load_verifier(self.verifier, device=self.device))
 
     def _read_wording(self, path: Path) -> Wording:
         return self._once("wording", str(path), lambda: read_wording(path))
 
     def _load(self, name: str) -> "LanguageModel":
-        from cdec.api.generation import choose_device
         from cdec.models.causal.model import LanguageModel
+        from cdec.models.devices import choose_device
 
         device = choose_device(self.device, self.precision)
         return self._once("model", name, lambda: LanguageModel(name, device, self.precision))

@@ -13,7 +13,7 @@ import torch
 from cdec.api.journal_entries import GenerationJournal
 from cdec.api.library.generator import Generator
 from cdec.api.writer_options import WriterOptions
-from cdec.errors import CdecError
+from cdec.models.devices import PRECISIONS, choose_device
 from cdec.records import ReadOptions, Record
 from cdec.results import Generation, Token
 from cdec.search.settings import Settings
@@ -28,8 +28,6 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-_PRECISIONS = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
-_PRECISIONS["int8"] = torch.float32  # between the linear layers
 _BATCHES_BUFFERED = 16  # records are sorted by length within this many batches
 _NAMES_KEPT = 20
 
@@ -45,20 +43,6 @@ def load(
     table = Path(phrases) if phrases else None
     options = WriterOptions(path=Path(path), device=device, precision=precision, phrases=table)
     return TrainedGenerator(options)
-
-
-def choose_device(device: str | None, precision: str | None) -> torch.device:
-    if precision not in (None, *_PRECISIONS):
-        raise CdecError(f"precision is {precision!r}; it must be one of {', '.join(_PRECISIONS)}")
-    try:
-        where = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
-    except RuntimeError as error:
-        raise CdecError(f"device is {device!r}; give cpu, cuda, or one such as cuda:1") from error
-    if where.type == "cuda" and not torch.cuda.is_available():
-        raise CdecError("there is no CUDA device; use the CPU")
-    if where.type == "cpu" and precision == "fp16":
-        raise CdecError("fp16 needs a GPU; use bf16 or fp32 on a CPU")
-    return where
 
 
 class TrainedGenerator(Generator):
@@ -82,7 +66,7 @@ class TrainedGenerator(Generator):
 
             table = load_record_table(options.phrases)
             trained = replace(trained, evidence=with_table(trained.evidence, table))
-        return trained, _PRECISIONS[precision]
+        return trained, PRECISIONS[precision]
 
     @cached_property
     def _wording(self) -> "Wording | None":

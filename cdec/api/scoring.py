@@ -89,6 +89,7 @@ def score(
     resamples: int = 1000,
     verifier: str | None = None,
     entailment: str | None = None,
+    device: str | None = None,
 ) -> dict[str, Any]:
     """Return what `cdec-score --json` prints. Later systems are tested against the first.
 
@@ -109,7 +110,8 @@ def score(
             f"{data.name}: has no references; give --ref, or name them with --text-field"
         )
     if data.has_fields:
-        auditor = load_auditor(entailment, main=load_verifier(verifier))
+        main = load_verifier(verifier, device=device)
+        auditor = load_auditor(entailment, main=main, device=device)
         for row, system in zip(result["systems"], systems, strict=True):
             row |= audit_totals(auditor, data.records, system.texts)
         result["evidence"] = list(auditor.evidence)

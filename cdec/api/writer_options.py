@@ -67,5 +67,7 @@ def check_writer_flags(given: Mapping[str, Any]) -> None:
     if given.get("endpoint"):
         refuse(["pretrained"], "names a local model; for an endpoint's, give --endpoint-model")
         refuse(["threshold"], "needs confidences, which an endpoint lacks; leave it out")
-    elif given.get("wording") and not any(map(given.get, PROMPT_FLAGS)):
-        refuse(["threshold"], "needs confidences, which a wording lacks; leave it out")
+    elif not any(map(given.get, PROMPT_FLAGS)):
+        refuse(
+            ["threshold"], "needs confidences, which a wording lacks; give --path or --pretrained"
+        )

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from cdec.errors import CdecError
+from cdec.models.revisions import REVISIONS
 from cdec.text.pieces import Pieces, byte_definition
 
 _MOST_PIECES, _MOST_BYTES = 512, 1024
@@ -53,7 +54,9 @@ def from_hub(loader: Any, name: str, **options: Any) -> Any:
     if name.startswith((".", "/", "~")) and not Path(place).is_dir():
         raise CdecError(f"{name}: no such folder; give a model's folder or its name on the hub")
     try:
-        return loader.from_pretrained(place, trust_remote_code=False, **options)
+        return loader.from_pretrained(
+            place, revision=REVISIONS.get(name, "main"), trust_remote_code=False, **options
+        )
     except Exception as error:  # the hub, the network and each file format have their own
         cause = (str(error).strip() or type(error).__name__).splitlines()[0][:120]
         raise CdecError(

@@ -49,7 +49,7 @@ def pack(weight: Tensor) -> Any:
     """Round a weight matrix (O, I), and lay it out for `multiply`."""
     scales = _largest(weight)[:, 0] / _WEIGHT_RANGE
     zeros = torch.zeros_like(scales, dtype=torch.long)
-    with warnings.catch_warnings():  # torch deprecates this; its heir is slower on few rows
+    with warnings.catch_warnings():  # deprecated, so setup.py bounds torch; the heir is slower
         warnings.filterwarnings("ignore", "torch.quantize_per_tensor")
         rounded = torch.quantize_per_channel(weight, scales, zeros, 0, torch.qint8)
     return torch.ops.quantized.linear_prepack(rounded, None)

@@ -56,11 +56,12 @@ def _hypothesis(pair: Pair) -> str:
     return Tokeniser().join([plain(word) for word in pair.document.words])
 
 
-def load_judge(name: str) -> Judge:
+def load_judge(name: str, device: str | None = None) -> Judge:
     """`name` is a model on the Hugging Face hub, or a folder that holds one."""
     import torch
 
     from cdec.models.backbone import fetch_tokenizer, from_hub, library
+    from cdec.models.devices import choose_device
 
     transformers = library()
     tokenizer = fetch_tokenizer(name)
@@ -68,8 +69,7 @@ def load_judge(name: str) -> Judge:
     labels = [i for i, label in model.config.id2label.items() if label.lower().startswith("entail")]
     if not labels:
         raise CdecError(f"{name}: has no label called entailment; give a model trained for NLI")
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    model.to(device).eval()
+    model.to(choose_device(device)).eval()
     positions = getattr(model.config, "max_position_embeddings", _MOST_TOKENS)
     limit = min(tokenizer.model_max_length, positions, _MOST_TOKENS)
 
@@ -88,7 +88,7 @@ def load_judge(name: str) -> Judge:
                 return_tensors="pt",
             )
             with torch.inference_mode():
-                shares = model(**batch.to(device)).logits.float().softmax(-1)[:, labels[0]]
+                shares = model(**batch.to(model.device)).logits.float().softmax(-1)[:, labels[0]]
             for i, share in zip(chosen, shares.tolist(), strict=True):
                 found[i] = share
         return found

@@ -1,39 +1,37 @@
 """Choosing the main verifier from the value of `--verifier`."""
 
-import logging
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cdec.errors import CdecError
-from cdec.verify.matching.verifier import ONLY_VALUES, MatchingVerifier
+from cdec.verify.matching.verifier import MatchingVerifier
 from cdec.verify.verifier import Verifier
 
 if TYPE_CHECKING:
-    from cdec.verify.learned.folder import Model
+    import torch
 
-logger = logging.getLogger(__name__)
+    from cdec.verify.learned.folder import Model
 
 LEARNED, MATCHING = "learned", "matching"
 
 
-def load_verifier(name: str | Path | None = None, strict: bool = False) -> Verifier:
-    """`name` is "learned", "matching" or a folder. Only None may fall back to matching."""
+def load_verifier(
+    name: str | Path | None = None, strict: bool = False, device: str | None = None
+) -> Verifier:
+    """`name` is "learned" (the default), "matching" or a folder. `device` is as in `cdec.load`."""
     if name == MATCHING:
         return MatchingVerifier(strict)
-    from cdec.verify.learned.folder import BaseUnavailable  # imports torch
+    from cdec.models.devices import choose_device  # imports torch
+    from cdec.verify.learned.folder import BaseUnavailable
     from cdec.verify.learned.verifier import LearnedVerifier
 
     folder = verifier_folder(name)
+    changed = (folder / "verifier.json").stat().st_mtime_ns
     try:
-        return LearnedVerifier(
-            _ready(folder, (folder / "verifier.json").stat().st_mtime_ns), strict
-        )
+        return LearnedVerifier(_ready(folder, changed, choose_device(device)), strict)
     except BaseUnavailable as error:
-        if name is not None:
-            raise
-        logger.warning("%s. Matching values only, which misses wrong roles and claims", error)
-        return MatchingVerifier(strict, f"{ONLY_VALUES}: the verifier's base model is missing")
+        raise CdecError(f"{error}, or give --verifier matching to compare values only") from error
 
 
 def verifier_folder(name: str | Path | None) -> Path:
@@ -48,16 +46,15 @@ def verifier_folder(name: str | Path | None) -> Path:
 
 
 @lru_cache(maxsize=2)
-def _ready(folder: Path, _changed: int) -> "Model":
+def _ready(folder: Path, _changed: int, device: "torch.device") -> "Model":
     import torch
 
     from cdec.models import int8
     from cdec.verify.learned.folder import load_model
 
-    with torch.random.fork_rng():  # a caller that is training must not see its seed move
+    with torch.random.fork_rng(devices=[]):  # a caller that is training must keep its seed
         model = load_model(folder)
         model.network.encoder.fix()
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     model.network.to(device)
     if int8.runs_on(device):
         int8.quantise(model.network.encoder)

@@ -144,6 +144,7 @@ def test_an_example_that_its_record_does_not_support_is_not_used(run, tmp_path):
         (["--path", STORED / "model", "--instruction", "x"], "with no trained model"),
         (["--path", STORED / "model", "--max-words", "9"], "only with --faithful"),
         (["--wording", "w.toml", "--threshold", "0.5"], "a wording lacks"),
+        (["--threshold", "0.5"], "a wording lacks; give --path or --pretrained"),
         (["--wording", "none.toml"], "none.toml: No such file"),
         (["--require-fields", "wats"], "there is no field 'wats'"),
         (["--examples", "rows.csv"], "no text column"),

@@ -9,6 +9,7 @@ import torch
 import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
+import cdec
 from cdec.verify import loading
 from cdec.verify.learned import folder as folders
 from cdec.verify.learned.network import Label
@@ -16,6 +17,7 @@ from cdec.verify.training.counterfactuals import make_text
 from cdec.verify.training.datasets import read_spans
 from cdec.verify.training.entries import read_corpus
 from cdec.verify.training.mixture import own_entries
+from tests.conftest import STORED
 
 WORDS = ["[PAD]", "[CLS]", "[SEP]", "[UNK]", "Orb", "is", "red", "glossy", "name", "colour", "."]
 
@@ -108,22 +110,48 @@ def test_a_changed_base_or_a_damaged_adapter_is_refused(cli, verifier, table, tm
     cli("audit", "--input", table, "--verifier", "nope", fails="nope: is no verifier")
 
 
-def test_only_the_default_falls_back_to_matching(cli, verifier, table, tmp_path, monkeypatch):
+def test_nothing_is_judged_without_the_base(cli, verifier, table, tmp_path, monkeypatch):
     def offline(*_, **__):
         raise OSError("no network")
 
     shutil.rmtree(tmp_path / "base")
     monkeypatch.setattr(folders, "snapshot_download", offline)
     monkeypatch.setattr(folders, "SHIPPED", verifier)
-    for name in (verifier, loading.LEARNED):
-        cli(
-            "audit", "--input", table, "--verifier", name, fails="cannot be downloaded (no network)"
-        )
-    result = cli("audit", "--input", table, "--output-format", "jsonl")
-    assert "warning:" in result.err
-    for line in map(json.loads, result.out.splitlines()):
-        assert line["evidence"] == ["matching"]
-        assert "base model is missing" in line["reason"]
+    cure = "(no network); check the network, or give --verifier matching"
+    for flags in ([], ["--verifier", verifier], ["--verifier", loading.LEARNED]):
+        assert not cli("audit", "--input", table, *flags, fails=cure).out
+    (tmp_path / "w.toml").write_text("[fields]")
+    cli("generate", "--input", table, "--wording", tmp_path / "w.toml", "--faithful", fails=cure)
+    with pytest.raises(cdec.CdecError, match='or give verifier="matching"'):
+        cdec.audit(table)
+
+
+def test_the_verifier_leaves_a_gpu_alone_when_told_to(
+    cli, verifier, table, tmp_path, entailment_model, monkeypatch
+):
+    def move(module, device):
+        devices.append(str(device))
+        return module
+
+    devices = []
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(torch.nn.Module, "to", move)
+    wording = tmp_path / "w.toml"
+    wording.write_text('[fields]\ncolour = "It is {value}."')
+    flags = "--input", table, "--verifier", verifier, "--cpu"
+    cli("audit", *flags, "--entailment", entailment_model, "--path", STORED / "model")
+    cli("generate", *flags, "--wording", wording, "--faithful")
+    cdec.load(wording=wording, device="cpu").generate(table, faithful=True, verifier=verifier)
+    cdec.audit(table, verifier=verifier, device="cpu")
+    cdec.score(table, ["Orb."] * 2, verifier=verifier, entailment=entailment_model, device="cpu")
+    assert set(devices) == {"cpu"}
+
+    for name, chosen in ((None, "cuda"), ("cuda:1", "cuda:1")):
+        cdec.Auditor(verifier=verifier, device=name)
+        assert devices[-1] == chosen
+    with pytest.raises(cdec.CdecError, match="there is no CUDA device 2"):
+        cdec.Auditor(verifier=verifier, device="cuda:2")
 
 
 def test_a_made_texts_labels_follow_its_record(tmp_path):

@@ -33,6 +33,7 @@ class _Evidence:
     corpus: Path | None
     corpus_files: tuple[Path, ...]
     entailment: str | None
+    device: str | None = None
 
 
 class Auditor(Reloadable[_Evidence]):
@@ -40,7 +41,7 @@ class Auditor(Reloadable[_Evidence]):
 
     `verifier` is "learned", "matching" or a folder. The rest add evidence: a trained model at
     `path`, a record table at `phrases`, the training corpus at `trainpref`, and an `entailment`
-    model (True for the default one).
+    model (True for the default one). The models run on `device`, as in `cdec.load`.
     """
 
     def __init__(
@@ -51,6 +52,7 @@ class Auditor(Reloadable[_Evidence]):
         phrases: StrPath | None = None,
         trainpref: StrPath | None = None,
         entailment: StrPath | bool = False,
+        device: str | None = None,
     ) -> None:
         with caller_errors():
             corpus = inputs.absolute("trainpref", trainpref)
@@ -61,6 +63,7 @@ class Auditor(Reloadable[_Evidence]):
                 corpus=corpus,
                 corpus_files=tuple(locate(corpus)) if corpus else (),
                 entailment=entailment_name(entailment),
+                device=inputs.string("device", device),
             )
             self._set_options(evidence)
             _ = self._combiner  # so that a mistake shows now
@@ -96,8 +99,8 @@ class Auditor(Reloadable[_Evidence]):
         options = self._options
         table = load_record_table(options.phrases) if options.phrases else None
         corpus = self._learn(options.corpus) if options.corpus else None
-        main = load_verifier(options.verifier)
-        return load_auditor(options.entailment, corpus, table, self._model, main)
+        main = load_verifier(options.verifier, device=options.device)
+        return load_auditor(options.entailment, corpus, table, self._model, main, options.device)
 
     @cached_property
     def _model(self) -> "TrainedGenerator | None":
@@ -106,7 +109,7 @@ class Auditor(Reloadable[_Evidence]):
         from cdec.api.generation import load  # imports torch
 
         self._check_files()
-        return load(self._options.path)
+        return load(self._options.path, device=self._options.device)
 
     def _learn(self, path: Path) -> CooccurrenceModel:
         remembered = self._model._remembered if self._model else None
@@ -126,14 +129,15 @@ def audit(
     texts: Texts | None = None,
     *,
     verifier: StrPath | None = None,
+    device: str | None = None,
     text_field: str | None = None,
     id_field: str | None = None,
     ignore_fields: Names = (),
     group_by: str | None = None,
     skip_invalid: bool = False,
 ) -> list[AuditResult]:
-    """Judge each text against its record, as `Auditor(verifier=verifier).audit` does."""
-    return Auditor(verifier=verifier).audit(
+    """Judge each text against its record, as `Auditor(…).audit` does."""
+    return Auditor(verifier=verifier, device=device).audit(
         records,
         texts,
         text_field=text_field,

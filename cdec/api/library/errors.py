@@ -18,8 +18,9 @@ _KEYWORDS = {f"--{name.replace('_', '-')}": name for name in _SAME_NAME.split()}
     "--max-len-b": "max_len",
     "--ref": "references",
     "--skip-invalid": "skip_invalid=True",
+    "--verifier matching": 'verifier="matching"',
 }
-_FLAG = re.compile(r"(?<![^ ])--[a-z-]+")
+_FLAG = re.compile(r"(?<![^ ])--(verifier matching|[a-z-]+)")
 
 
 @contextmanager

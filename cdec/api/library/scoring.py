@@ -26,6 +26,7 @@ class _Options(TypedDict, total=False):
     bootstrap: int
     verifier: StrPath | None
     entailment: StrPath | bool
+    device: str | None
     text_field: str | None
     id_field: str | None
     ignore_fields: Names
@@ -49,6 +50,7 @@ def score(
     bootstrap: int = 1000,
     verifier: StrPath | None = None,
     entailment: StrPath | bool = False,
+    device: str | None = None,
     text_field: str | None = None,
     id_field: str | None = None,
     ignore_fields: Names = (),
@@ -86,6 +88,7 @@ def score(
             resamples=inputs.positive("bootstrap", bootstrap) or 1000,
             verifier=inputs.name_or_folder("verifier", verifier),
             entailment=entailment_name(entailment),
+            device=inputs.string("device", device),
         )
     found = {row["name"]: results.scores(row, report["signatures"]) for row in report["systems"]}
     return found if isinstance(texts, Mapping) else found["texts"]

@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 
 from cdec.errors import CdecError
 from cdec.files import replacing
+from cdec.models.revisions import REVISIONS
 from cdec.verify.learned.encoder import Encoder
 from cdec.verify.learned.network import Network
 from cdec.verify.learned.windows import WindowMaker
@@ -107,7 +108,10 @@ def _fetch(name: str) -> Path:
     for offline in (True, False):
         try:
             folder = snapshot_download(
-                name, allow_patterns=[*_BASE_FILES], local_files_only=offline
+                name,
+                revision=REVISIONS.get(name),
+                allow_patterns=[*_BASE_FILES],
+                local_files_only=offline,
             )
         except Exception as error:  # the hub and the network each have their own
             cause = (str(error).strip() or type(error).__name__).splitlines()[0][:100]
@@ -116,5 +120,5 @@ def _fetch(name: str) -> Path:
                 return Path(folder)
             cause = "some of its files are missing"
     raise BaseUnavailable(
-        f"{name}: cannot be downloaded ({cause}); check the network, or see docs/install.md"
+        f"the verifier's base, {name}, cannot be downloaded ({cause}); check the network"
     )

@@ -33,9 +33,6 @@ class MatchingVerifier:
     def __init__(self, strict: bool = False, caveat: str = ONLY_VALUES) -> None:
         self._strict, self._caveat = strict, caveat
 
-    def strict(self) -> "MatchingVerifier":
-        return MatchingVerifier(True, self._caveat)
-
     def verify(self, pairs: Sequence[Pair]) -> list[Assessment]:
         return [self._assess(pair) for pair in pairs]
 
