@@ -56,7 +56,10 @@ def unwritable(path: Path, error: OSError) -> CdecError:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a temporary name; the file or folder made there becomes `path` on success."""
+    """Yield a temporary name; the file or folder made there becomes `path` on success.
+
+    It takes over the permissions of what it replaces.
+    """
     with locked(path), _drafting(path.resolve()) as draft:
         yield draft
 
@@ -68,6 +71,8 @@ def _drafting(path: Path) -> Iterator[Path]:
         _remove(draft)  # left by a run that was killed
         yield draft
         _sync(draft)
+        for new in [*draft.rglob("*"), draft]:
+            _inherit_permissions(new, path / new.relative_to(draft))
         if draft.is_dir() and path.is_dir():
             # A rename cannot replace a full folder, so the old one steps aside first.
             old = path.with_name(f".{path.name}.old")
@@ -83,6 +88,18 @@ def _drafting(path: Path) -> Iterator[Path]:
         raise unwritable(path, error) from error
     finally:
         _remove(draft)
+
+
+def _inherit_permissions(new: Path, old: Path) -> None:
+    if not old.exists() or old.is_dir() != new.is_dir():
+        return
+    before = old.stat()
+    for owner in ((-1, before.st_gid), (before.st_uid, -1)):
+        with suppress(OSError):  # only root gives files away, or to a group that is not its own
+            os.chown(new, *owner)
+    with suppress(PermissionError):  # as on FAT, where all files have the same
+        shutil.copystat(old, new)  # unlike `copymode`, this brings the access control list
+        os.utime(new)
 
 
 def _remove(path: Path) -> None:

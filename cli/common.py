@@ -8,18 +8,23 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn, TextIO
 
 from cdec.errors import CdecError
 from cdec.files import locked, refuse_existing, replacing
-from cdec.records import FORMATS, ReadOptions
+from cdec.records import FORMATS, ReadOptions, RecordStream, read_records
 from cdec.report.controls import for_display, printable, visible
 
-_FORMAT_OF_SUFFIX = {
-    ".csv": "csv", ".tsv": "csv", ".xlsx": "xlsx", ".xls": "xlsx", ".html": "html", ".htm": "html",
-    ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl",
-}  # fmt: skip
+from .overwriting import refuse_inputs_as_outputs
+
+# Suffixes that promise a format, whether or not cdec writes it. Any other promises nothing.
+_FORMAT_SUFFIXES = (
+    "csv", "tsv", "xlsx", "json", "jsonl", "html", "toml",
+    "xls", "xlsm", "ods", "parquet", "xml", "yaml", "yml", "docx", "pdf", "gz", "zip",
+)  # fmt: skip
+_OTHER_SPELLINGS = {"htm": "html", "ndjson": "jsonl", "tab": "tsv"}
 
 
 class Parser(argparse.ArgumentParser):
@@ -51,7 +56,12 @@ def run(
 ) -> int:
     """Parse, run `command`, and give the exit status. Logs go to standard error."""
     args = parser.parse_args(argv)
-    return guarded(parser.prog, lambda: command(args))
+
+    def checked_command() -> int | None:
+        refuse_inputs_as_outputs(args)
+        return command(args)
+
+    return guarded(parser.prog, checked_command)
 
 
 def guarded(prog: str, action: Callable[[], int | None]) -> int:
@@ -127,6 +137,18 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
     )
 
 
+def read_to_describe(args: argparse.Namespace, fields: Sequence[str]) -> RecordStream:
+    """Open `--input` with `fields` as fields, and say if another column is guessed to be a text."""
+    records = read_records(args.input, replace(read_options(args), fields=tuple(fields)))
+    if not args.text_field and (guessed := records.options.text_field):
+        logging.getLogger("cdec").info(
+            "the column %r is taken for an existing text, and is not described; "
+            "to state it, name it in --require-fields or in a wording file",
+            guessed,
+        )
+    return records
+
+
 def add_lang_argument(add: Callable[..., object]) -> None:
     add("--lang", default="en", help="the language of the texts, for the Moses rules (en)")
 
@@ -154,14 +176,26 @@ def add_output_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace a file that exists")
 
 
+def format_of(path: Path | None, formats: Sequence[str]) -> str:
+    """Return the one of `formats` that the file's suffix names; if it names none, the first."""
+    suffix = path.suffix.lower().removeprefix(".") if path else ""
+    named = _OTHER_SPELLINGS.get(suffix, suffix)
+    if named not in _FORMAT_SUFFIXES:
+        return formats[0]
+    if named not in formats:
+        suffixes = dict.fromkeys(f".{f}" if f in _FORMAT_SUFFIXES else ".txt" for f in formats)
+        raise CdecError(
+            f"{path}: this output cannot be {named}; end its name in {' or '.join(suffixes)}"
+        )
+    return named
+
+
 def warn_of_suffix(path: Path | None, formats: Sequence[str]) -> None:
     """Warn if plain text, the default, is about to go into a file named for another format."""
-    suffix = path.suffix.lower() if path else ""
-    if meant := _FORMAT_OF_SUFFIX.get(suffix):
-        choice = meant if meant in formats else " or ".join(formats)
+    if (meant := format_of(path, ["text", *formats])) != "text":
         logging.getLogger("cdec").warning(
             "%s: will hold plain text, despite its name; to change that, give --output-format %s",
-            *(path, choice),
+            *(path, meant),
         )
 
 
@@ -184,8 +218,10 @@ def open_output(path: Path | None, overwrite: bool) -> Iterator[TextIO]:
         return
     with locked(path):
         refuse_existing(path, overwrite)
-        with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as out:
-            yield out
+        with replacing(path) as draft:
+            draft.touch(0o600 if path.exists() else 0o666)  # the old file may be private
+            with draft.open("w", encoding="utf-8", newline="") as out:
+                yield out
 
 
 def _number(kind: type, low: float, high: float, wanted: str) -> Callable[[str], Any]:

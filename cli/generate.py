@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TextIO
 
 from cdec.api.writer_options import PROMPT_FLAGS, check_writer_flags
 from cdec.errors import CdecError
-from cdec.records import Record, read_records
+from cdec.records import Record, RecordStream, read_records
 from cdec.report import outputs
 from cdec.report.outputs import Results
 from cdec.report.table_files import Table, has_fixed_columns, write_csv, write_xlsx
@@ -21,8 +21,9 @@ from . import common, resuming, writing
 if TYPE_CHECKING:
     from cdec.api.journal_entries import GenerationJournal
 
-_FORMATS = ("text", "jsonl", "csv", "xlsx", "html", "fairseq")
-_TABLES = ("csv", "xlsx")
+_FORMATS = ("text", "jsonl", "json", "csv", "tsv", "xlsx", "html", "fairseq")
+_TABLES = ("csv", "tsv", "xlsx")
+_JSON = ("jsonl", "json")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -38,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     add("--input", metavar="P", help="a file, a folder, a prefix, or - for standard input")
     add("--gen-subset", default="test", metavar="SPLIT", help="of the binarised folder (test)")
-    add("--output-format", choices=_FORMATS)
+    add("--output-format", choices=_FORMATS, help="default: what the suffix of --output names")
     common.add_output_arguments(parser)
     resuming.add_resume_argument(parser)
     add("--only-checked", action="store_true", help="leave out the texts that need review")
@@ -58,13 +59,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _generate(args: argparse.Namespace) -> None:
-    output_format = args.output_format or ("fairseq" if args.data else "text")
+    default = "fairseq" if args.data else "text"
+    output_format = args.output_format or common.format_of(args.output, (default, *_FORMATS))
     # The sweep and the slider need every threshold's text.
-    settings = writing.read_settings(args, every_threshold=output_format in ("jsonl", "html"))
+    settings = writing.read_settings(args, every_threshold=output_format in (*_JSON, "html"))
     _check_usage(args, settings, output_format)
-
-    if not args.output_format:
-        common.warn_of_suffix(args.output, _FORMATS)
 
     from cdec.api.journal_entries import GenerationJournal
 
@@ -126,7 +125,7 @@ def _describe(
     """Write with no trained model."""
     from cdec.api.describing import Describer, read_examples
 
-    options = common.read_options(args)
+    options, demands = common.read_options(args), writing.read_demands(args)
     given = {
         flag: getattr(args, flag) for flag in ("wording", *PROMPT_FLAGS, "precision", "verifier")
     }
@@ -134,10 +133,12 @@ def _describe(
     journal.require_content("the records of --examples", given["examples"])
     describer = Describer(
         **{flag: value for flag, value in given.items() if value},
-        demands=writing.read_demands(args),
+        demands=demands,
         device="cpu" if args.cpu else None,
     )
-    shard, table = _shard(read_records(args.input, options), output_format, args)
+    worded = describer._read_wording(args.wording).named_fields if args.wording else ()
+    records = common.read_to_describe(args, (*demands.named_fields, *worded))
+    shard, table = _shard(records, output_format, args)
     results = describer.run(shard, settings, _buffer(args), journal=journal)
     _write(out, [outputs.log_progress(results)], table, output_format, args)
 
@@ -146,7 +147,8 @@ def _shard(
     records: Iterable[Record], output_format: str, args: argparse.Namespace
 ) -> tuple[Iterable[Record], Table]:
     """Return this run's share of the records, and a table that sees the columns of them all."""
-    table = Table(args.faithful, has_fixed_columns(records, args.input))
+    is_for_spreadsheet = isinstance(records, RecordStream) and records.is_from_spreadsheet
+    table = Table(args.faithful, has_fixed_columns(records, args.input), is_for_spreadsheet)
     records = table.watch(records) if output_format in _TABLES else records
     return islice(records, args.shard_id, None, args.num_shards), table
 
@@ -169,8 +171,10 @@ def _write(
         deque(systems[0], maxlen=0)  # only the scores are wanted
     elif output_format == "fairseq":
         outputs.write_fairseq(out, systems[0], args.shard_id, args.num_shards)
-    elif output_format == "csv":
-        write_csv(out, table.rows(systems[0]))
+    elif output_format in ("csv", "tsv"):
+        if table.is_for_spreadsheet and common.is_file(args.output):
+            out.write("\ufeff")  # without it, Excel reads the file in the system's code page
+        write_csv(out, table.rows(systems[0]), "," if output_format == "csv" else "\t")
     elif output_format == "xlsx":
         write_xlsx(out.buffer, table.rows(systems[0]))
     else:
@@ -182,7 +186,7 @@ def _check_usage(args: argparse.Namespace, settings: Settings, output_format: st
         raise CdecError("give either a binarised folder or --input")
     if not 0 <= args.shard_id < args.num_shards:
         raise CdecError(f"--shard-id is {args.shard_id}; it must be from 0 to --num-shards - 1")
-    if settings.nbest > 1 and output_format not in ("jsonl", "fairseq"):
+    if settings.nbest > 1 and output_format not in (*_JSON, "fairseq"):
         raise CdecError(f"{output_format} output has one text a record; for --nbest, use jsonl")
     if args.verifier and not args.faithful:
         raise CdecError("--verifier checks the texts of --faithful; give that too")
@@ -190,7 +194,7 @@ def _check_usage(args: argparse.Namespace, settings: Settings, output_format: st
         raise CdecError("--phrases is evidence for --faithful; give that too")
     if len(args.path) > 1 and output_format != "html":
         raise CdecError("several models stand side by side only in html; give one --path")
-    if args.only_checked and not (args.faithful and output_format in (*_TABLES, "jsonl")):
+    if args.only_checked and not (args.faithful and output_format in (*_TABLES, *_JSON)):
         raise CdecError(
             "--only-checked needs --faithful, and xlsx, csv or jsonl to tell the rows apart"
         )

@@ -156,6 +156,7 @@ def _translate(args: argparse.Namespace) -> None:
     from cdec.phrases.translator import Translator
     from cdec.records.input_file import read_lines
 
+    common.format_of(args.output, ["text"])
     with common.open_output(args.output, args.overwrite) as out:
         for line in Translator(args.path).translate(read_lines(args.input), args.beam):
             out.write(line + "\n")
@@ -167,6 +168,7 @@ def _align(args: argparse.Namespace) -> None:
     if bool(args.source_lang) != bool(args.target_lang):
         raise CdecError("a prefix needs both --source-lang and --target-lang; a file needs neither")
     languages = (args.source_lang, args.target_lang) if args.source_lang else None
+    common.format_of(args.output, ["text"])
     with common.open_output(args.output, args.overwrite) as out:
         out.writelines(line + "\n" for line in align(args.path, args.input, languages))
 

@@ -10,6 +10,7 @@ from cdec.errors import CdecError
 from cdec.records import read_records
 
 from . import common
+from .overwriting import refuse_if_input
 
 logger = logging.getLogger("cdec")
 
@@ -51,6 +52,8 @@ def _write(args: argparse.Namespace) -> None:
     from cdec.metrics.hypotheses import read_system
     from cdec.report.rating_sheet import KEY, RUBRIC, SHEET, write_study
 
+    for name in (SHEET, KEY, RUBRIC):
+        refuse_if_input(args.destdir / name, args)
     records = list(read_records(args.input, common.read_options(args)))
     if not records:
         raise CdecError(f"{args.input}: has no records; give the records that were described")

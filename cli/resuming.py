@@ -13,6 +13,7 @@ from cdec.files import locked
 from cdec.versions import checksum, stored_files
 
 from . import common
+from .overwriting import STORED
 
 logger = logging.getLogger("cdec")
 
@@ -20,7 +21,6 @@ J = TypeVar("J", bound=Journal)
 # These may change, as when a bad row is mended or skipped: the journal checks the rows themselves.
 _FREE = {"output", "overwrite", "resume", "input", "data", "hyp", "skip_invalid", "encoding"}
 _SECRET = {"endpoint"}  # its URL may hold a password
-_STORED = ("path", "wording", "verifier", "phrases", "pretrained", "entailment")
 
 
 def add_resume_argument(parser: argparse.ArgumentParser) -> None:
@@ -88,7 +88,7 @@ def _require_settings(journal: Journal, args: argparse.Namespace) -> None:
             journal.require_content(flag, value)
         elif name not in _FREE:
             journal.require(flag, value)
-        if name in _STORED and value:
+        if name in STORED and value:
             paths = map(Path, value if isinstance(value, list) else [value])
             sums = [checksum(file) for path in paths for file in stored_files(path)]
             journal.require_content(f"the files of {flag}", sums)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from itertools import islice
 
 from cdec.errors import CdecError
-from cdec.records import read_records
 
 from . import common, writing
 
@@ -25,7 +24,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _propose(args: argparse.Namespace) -> None:
-    records = list(islice(read_records(args.input, common.read_options(args)), args.sample))
+    common.format_of(args.output, ["toml"])
+    demands = writing.read_demands(args)
+    records = list(islice(common.read_to_describe(args, demands.named_fields), args.sample))
     if not records:
         raise CdecError(f"{args.input}: has no records; give the table that is to be described")
 
@@ -34,7 +35,7 @@ def _propose(args: argparse.Namespace) -> None:
     device = "cpu" if args.cpu else None
     describer = Describer(
         pretrained=args.pretrained,
-        demands=writing.read_demands(args),
+        demands=demands,
         verifier=args.verifier,
         device=device,
     )

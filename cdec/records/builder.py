@@ -27,6 +27,7 @@ class RecordBuilder:
         self.position = 0  # skipped rows count too, so that ids still point into the input
         self.skipped = 0
         self.has_text = False  # set by formats that keep texts outside the columns
+        self.has_byte_order_mark = False
         self._has_numbered_ids = False
 
     @property

@@ -37,6 +37,8 @@ class ReadOptions:
     delimiter: str | None = None
     group_by: str | None = None  # "" joins no rows, whatever a model remembers
     naming: int | None = None  # None unless the records are for a trained model
+    # Normalised names that a flag or a wording gives. They are fields, even `target` or `id`.
+    fields: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         """The part that a model folder remembers; the rest describes one file only."""

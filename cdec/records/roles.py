@@ -38,6 +38,7 @@ class ColumnRoles:
         self.named_group = _normalised(options.group_by)
         remembered_group = _normalised(remembered.group_by)
         self.group = remembered_group if options.group_by is None else self.named_group
+        self._fields = {*options.fields, *remembered.fields}
         self.naming = remembered.naming or options.naming
         # Repeating a flag of the training run is no typing mistake, so its column may be absent.
         self._remembered = {self.remembered_text, self.remembered_id, *remembered_ignored}
@@ -68,7 +69,10 @@ class ColumnRoles:
             self.id = next((n for n in ids if n in new and self._is_free(n)), None)
         if self.text is None:
             self.text = self._detect_text(new, where, are_fields)
-        self.hidden.update(name for name in (self.text, "id") if name)
+        if self.text:
+            self.hidden.add(self.text)
+        if "id" not in self._fields:
+            self.hidden.add("id")
 
     def check(self, where: str, *, has_text: bool = False, complete: bool = True) -> None:
         """Raise if a flag names a missing column. `complete` says that no more columns can come."""
@@ -100,9 +104,10 @@ class ColumnRoles:
         if self.remembered_text and are_fields and not self.need_text:
             return None  # any other likely name was a field in training, and stays one
         usual = TEXT_NAMES if are_fields else (*TEXT_NAMES, "output")
-        found = [name for name in names if name in usual and name not in self.hidden]
+        taken = self.hidden | self._fields | {self.group}
+        found = [name for name in names if name in usual and name not in taken]
         if not found and self.naming != FIRST_NAMING:
-            found = [n for n in names if _MARKED_UP_TEXT.fullmatch(n) and n not in self.hidden]
+            found = [n for n in names if _MARKED_UP_TEXT.fullmatch(n) and n not in taken]
         if len(found) > 1 and "output" in found:
             found.remove("output")  # a system's output beside the reference
         if len(found) < 2:

@@ -1,5 +1,6 @@
 """Read any input as a stream of records."""
 
+from codecs import BOM_UTF8, BOM_UTF16_LE
 from collections.abc import Collection, Generator, Iterator
 from contextlib import closing
 from importlib import import_module
@@ -67,6 +68,12 @@ class RecordStream:
     def tokenised(self) -> bool | None:
         """True if the format is tokenised by definition; None if only the text can tell."""
         return True if self.format in _TOKENISED else None
+
+    @property
+    def is_from_spreadsheet(self) -> bool:
+        """Whether the input is a workbook, or text as Excel saves it: marked, or in a code page."""
+        is_code_page = not (self.options.encoding or "utf").lower().startswith("utf")
+        return self.format == "xlsx" or is_code_page or self._builder.has_byte_order_mark
 
     @property
     def columns(self) -> Collection[str]:
@@ -149,4 +156,5 @@ def _read(
                 container = detect(source, "csv" if stated == "e2e" else fallback)
                 container = "csv" if container == "e2e" else container
             builder.format = builder.format or container
+            builder.has_byte_order_mark |= source.head.startswith((BOM_UTF8, BOM_UTF16_LE))
             yield from import_module(f"cdec.records.{_READERS[container]}").read(source, builder)

@@ -32,8 +32,19 @@ def write_text(out: TextIO, results: Results) -> None:
 
 def write_jsonl(out: TextIO, results: Results) -> None:
     for _, generation in results:
-        line = json.dumps(as_line(generation), ensure_ascii=False).translate(_LINE_BREAKS)
-        print(line, file=out, flush=True)
+        print(_json_line(generation), file=out, flush=True)
+
+
+def write_json(out: TextIO, results: Results) -> None:
+    """Write the lines of `jsonl` as one list."""
+    out.write("[")
+    for index, (_, generation) in enumerate(results):
+        out.write(f"{',' if index else ''}\n{_json_line(generation)}")
+    out.write("\n]\n")
+
+
+def _json_line(generation: Generation) -> str:
+    return json.dumps(as_line(generation), ensure_ascii=False).translate(_LINE_BREAKS)
 
 
 def write_fairseq(out: TextIO, results: Results, first: int, step: int) -> None:
@@ -70,7 +81,7 @@ def write_html(
 
 
 # The formats that need nothing but the results.
-FORMATS = {"text": write_text, "jsonl": write_jsonl}
+FORMATS = {"text": write_text, "jsonl": write_jsonl, "json": write_json}
 
 
 def log_progress(results: Results) -> Results:

@@ -1,4 +1,4 @@
-"""The `csv` and `xlsx` outputs of `cdec-generate`: the input's columns, then the text."""
+"""The `csv`, `tsv` and `xlsx` outputs of `cdec-generate`: the input's columns, then the text."""
 
 import csv
 import logging
@@ -30,7 +30,8 @@ class Table:
     With `fixed_columns`, every record has the columns of the first, so no row need wait.
     """
 
-    def __init__(self, statuses: bool, fixed_columns: bool = False) -> None:
+    def __init__(self, statuses: bool, fixed_columns: bool, is_for_spreadsheet: bool) -> None:
+        self.is_for_spreadsheet = is_for_spreadsheet
         self._added = ["text", "status", "reason"] if statuses else ["text"]
         self._fixed_columns = fixed_columns
         self._columns: dict[Column, None] = {}
@@ -75,8 +76,8 @@ def _cells(record: Record) -> dict[Column, str]:
     return cells
 
 
-def write_csv(out: TextIO, rows: Iterable[Sequence[str]]) -> None:
-    writer = csv.writer(out)
+def write_csv(out: TextIO, rows: Iterable[Sequence[str]], delimiter: str = ",") -> None:
+    writer = csv.writer(out, delimiter=delimiter)
     for row in rows:
         writer.writerow(map(safe_cell, row))
         out.flush()

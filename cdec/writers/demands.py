@@ -15,9 +15,14 @@ class Demands:
     max_words: int | None = None
     banned_words: tuple[str, ...] = ()  # or phrases; whole words, in any case
 
+    @property
+    def named_fields(self) -> tuple[str, ...]:
+        """The fields that every text must state, if its record has them."""
+        return tuple(filter(None, (self.name_field, *self.required_fields)))
+
     def check_fields(self, known: Collection[str]) -> None:
         """Refuse a field that is not known: it is probably misspelt."""
-        for name in filter(None, (self.name_field, *self.required_fields)):
+        for name in self.named_fields:
             if name not in known:
                 raise CdecError(f"there is no field {quote(name)}; give one of {listing(known)}")
 

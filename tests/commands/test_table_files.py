@@ -1,4 +1,4 @@
-"""The `csv` and `xlsx` outputs of cdec-generate, and the warning for a misleading name."""
+"""The tables that cdec-generate writes, and the format that a file's name chooses."""
 
 import csv
 import io
@@ -10,6 +10,7 @@ import pytest
 
 from cdec.records import read_records
 from cdec.report import table_files
+from tests.conftest import names_in
 
 ROWS = "Name,Watts,Note\nOrb,40,\nArc,60,old\n"
 HEADER = ["Name", "Watts", "Note", "text"]
@@ -38,21 +39,67 @@ def sheets(path="out.xlsx"):
     return [[[value or "" for value in row] for row in sheet.values] for sheet in book]
 
 
-@pytest.mark.parametrize("name", ["x.csv", "X.XLSX", "x.jsonl", "x.html"])
-def test_a_name_does_not_choose_the_format_but_draws_a_warning(run, name):
-    assert f"give --output-format {name[2:].lower()}" in run(f"--output {name}").err
-    assert Path(name).read_text() == "Orb draws 40 watts.\nArc draws 60 watts.\n"
+@pytest.mark.parametrize("name", ["x.csv", "x.tsv", "X.XLSX", "x.jsonl", "x.ndjson", "x.json"])
+def test_the_suffix_chooses_the_format(run, name):
+    run(f"--output {name}")
+    records = read_records(name)
+    assert records.format == name[2:].lower().replace("ndjson", "jsonl")
+    assert [r.references for r in records] == [("Orb draws 40 watts.",), ("Arc draws 60 watts.",)]
 
 
-def test_no_warning_for_a_plain_name_or_a_stated_format(run):
-    for flags in ("--output x.txt", "--output x.csv --output-format text"):
-        assert "--output-format" not in run(flags).err
+def test_a_page_and_a_json_list_by_their_suffixes(run):
+    run("--output x.htm")
+    assert Path("x.htm").read_text().lower().startswith("<!doctype html>")
+    run("--output x.json")
+    assert [line["id"] for line in json.loads(Path("x.json").read_text())] == [0, 1]
+    run("--output none.json --num-shards 3 --shard-id 2")
+    assert json.loads(Path("none.json").read_text()) == []
 
 
-def test_the_audit_warns_too(cli, run):
-    run("--output-format csv --output texts.csv")
-    log = cli("audit", "--input", "texts.csv", "--verifier", "matching", "--output", "x.csv").err
-    assert "give --output-format jsonl or html" in log
+@pytest.mark.parametrize("flags", ["x.txt", "x.v2", "x.csv --output-format text"])
+def test_a_plain_name_or_a_stated_format_gets_text(run, flags):
+    run(f"--output {flags}")
+    assert Path(flags.split()[0]).read_text() == "Orb draws 40 watts.\nArc draws 60 watts.\n"
+
+
+def test_a_suffix_that_the_command_cannot_honour_is_refused(cli, run):
+    run("--output x.parquet", fails="cannot be parquet; end its name in .txt or .jsonl")
+    run("--output x.csv.gz", fails="cannot be gz")
+    cli("wording", "--input", "in.csv", "--output", "x.json", fails="end its name in .toml")
+    for step in ("translate", "align"):
+        cli("phrases", step, "--path", ".", "--input", "-", "--output", "x.csv", fails=".txt")
+    cli("audit", "--input", "in.csv", "--output", "x.xlsx", fails="cannot be xlsx")
+    assert names_in(Path()) == ["in.csv", "w.toml"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "flags", "start"),
+    [
+        ("utf-8", "", "Name"),
+        ("utf-8-sig", "", "\ufeffName"),
+        ("utf-16", "", "\ufeffName"),
+        ("cp1252", "--encoding cp1252", "\ufeffName"),
+    ],
+)
+def test_a_table_from_a_spreadsheet_goes_back_with_the_mark_of_utf_8(run, encoding, flags, start):
+    Path("in.csv").write_text("Name,Watts\nÖ,40\n", encoding=encoding)
+    run(f"--output x.csv {flags}")
+    assert Path("x.csv").read_text("utf-8") == f"{start},Watts,text\nÖ,40,Ö draws 40 watts.\n"
+
+
+def test_a_column_that_is_named_is_never_guessed_to_be_the_text(run):
+    Path("in.csv").write_text("id,name,target,summary,bio\n7,Orb,300,brief,An old text.\n")
+    Path("w.toml").write_text(
+        'name = "summary"\n[fields]\ntarget = "Its target is {value}."\n'
+        'id = "Its number is {value}."\nbio = ""\n'
+    )
+    result = run("--output-format jsonl")
+    line = json.loads(result.out)
+    assert (line["id"], line["text"]) == ("7", "The number of brief is 7, and its target is 300.")
+    assert "'bio' is taken for an existing text" in result.err
+    Path("in.csv").write_text("summary,watts\nOrb,40\n")
+    Path("w.toml").write_text('[fields]\nwatts = "It draws {value} watts."\n')
+    assert run("--name-field summary").out == "Orb draws 40 watts.\n"
 
 
 def test_an_empty_shard_has_the_header_of_the_others(run):

@@ -89,3 +89,8 @@ def test_a_column_of_html_is_the_text_if_no_other_is(read):
     assert read("a.csv", "name,Body (HTML)\nOrb,Red.\n")[0].references == ("Red.",)
     assert read("a.csv", "text,body_html\nBlue.,Red.\n")[0].references == ("Blue.",)
     assert read("a.csv", "name,body\nRioja,full\n")[0].references == ()
+
+
+def test_the_key_of_a_group_is_not_guessed_to_be_the_text(read):
+    (record,) = read("a.csv", "reference,size\nA1,S\nA1,M\n", group_by="Reference")
+    assert record.fields == (("reference", "A1"), ("size", "S"), ("size", "M"))

@@ -41,6 +41,12 @@ class Wording:
     fields: dict[str, dict[str, str]] = field(default_factory=dict)  # field: {shape: pattern}
     closed: bool = False  # a field that is not listed is left out, as with any file
 
+    @property
+    def named_fields(self) -> tuple[str, ...]:
+        """The field that names a row, and those that have a sentence."""
+        worded = (name for name, patterns in self.fields.items() if any(patterns.values()))
+        return tuple(filter(None, (self.name, *worded)))
+
     def pattern(self, statement: Statement) -> str:
         """Return the pattern for a statement: the wording's own, or else the plain one."""
         own = self.fields.get(statement.field, {})
