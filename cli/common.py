@@ -100,7 +100,7 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--format", choices=FORMATS)
     add_column_arguments(group.add_argument)
     group.add_argument("--skip-invalid", action="store_true", help="skip and count malformed rows")
-    group.add_argument("--encoding", metavar="NAME")
+    group.add_argument("--encoding", metavar="NAME", help="if not UTF-8, such as cp1252")
     group.add_argument("--delimiter", metavar="CHAR")
     group.add_argument("--sheet", metavar="NAME", help="of a workbook")
 

@@ -30,7 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         action="extend",
         required=True,
         metavar="FILE",
-        help="a system's outputs: one line a record, or cdec's jsonl; the first is the baseline",
+        help="a system's texts: one a line, or cdec-generate's file; the first is the baseline",
     )
     add("--destdir", type=Path, required=True, metavar="DIR")
     add("--sample", type=common.positive, default=100, metavar="N", help="records to rate (100)")

@@ -16,7 +16,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--input", metavar="P", help="the records, with their references if any")
     many: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "FILE"}
     add("--ref", **many, help="references, one line a record; PARENT also needs --input")
-    add("--hyp", **many, required=True, help="outputs: one line a record, or cdec's jsonl")
+    add("--hyp", **many, required=True, help="outputs: one line a record, or cdec-generate's file")
     add("--json", action="store_true")
     add("--cased", action="store_true", help="keep capitals")
     common.add_lang_argument(add)

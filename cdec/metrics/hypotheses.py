@@ -1,17 +1,26 @@
-"""Read a system's outputs: one line a record, or the JSON Lines that cdec writes."""
+"""Read a system's outputs: one line a record, or the JSON or the table that cdec writes."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from cdec.errors import CdecError
-from cdec.records import Record
-from cdec.records.input_file import stream_lines
+from cdec.records import ReadOptions, Record, read_records
+from cdec.records.input_file import InputFile, open_text
+from cdec.records.json_document import read_items
 from cdec.records.limits import MAX_VALUE, BadRow
+from cdec.records.locate import format_by_suffix
+from cdec.records.roles import TEXT_NAMES
 from cdec.records.values import check_characters
 from cdec.scratch import database
+
+# The first line of an object, or of a list of objects or strings. "[Orb] glows." is plain text.
+_JSON = re.compile(r'\[?\s*\{\s*("[^"]*"\s*:.*)?|\[\s*(".*"\s*[,\]]?)?')
+_TEXT_HEADING = re.compile(r"(generated_)*text", re.IGNORECASE)
+_ABOVE_HEADER = 10  # lines
 
 
 class System(NamedTuple):
@@ -53,7 +62,7 @@ def stream_outputs(
         if count != wanted:
             raise CdecError(
                 f"{path}: has {count} outputs, but {name} has {wanted} records; "
-                "give plain text, one line a record, or cdec's jsonl"
+                "give plain text, one line a record, or what cdec-generate wrote"
             )
         # Shards that were joined are out of order, but their ids say where each line belongs.
         shared = "SELECT count(*) FROM (SELECT id FROM outputs INTERSECT SELECT id FROM records)"
@@ -80,28 +89,48 @@ def _checked_outputs(path: str | Path) -> Iterator[dict[str, Any]]:
 
 
 def _parsed_outputs(path: str | Path) -> Iterator[dict[str, Any]]:
-    lines = stream_lines(path)
-    if (first := next(lines, None)) is None:
-        return
-    if _json_object(first) is not None:
-        for number, line in enumerate(chain([first], lines), 1):
-            if (output := _json_object(line)) and isinstance(output.get("text"), str):
-                yield output
-            elif line.strip():
-                raise CdecError(
-                    f'{path}, line {number}: is not a JSON object with a "text"; write it again'
-                )
-    elif first.lower().replace('"', "") == "mr\toutput":  # the E2E challenge's form
-        yield from ({"text": line.partition("\t")[2].strip('"')} for line in lines)
-    else:
-        yield from ({"text": line} for line in chain([first], lines))
+    with open_text(path) as source:
+        if _is_table(source):
+            yield from _rows(path)
+            return
+        first = next(filter(None, map(str.strip, source.peek())), "")
+        lines = (line.removesuffix("\n") for _, line in source.lines())
+        if _JSON.fullmatch(first):
+            yield from _objects(source)
+        elif first.lower().replace('"', "") == "mr\toutput":  # the E2E challenge's form
+            yield from (
+                {"text": line.partition("\t")[2].strip('"')} for line in islice(lines, 1, None)
+            )
+        else:
+            yield from ({"text": line} for line in lines)
 
 
-def _json_object(line: str) -> dict[str, Any] | None:
-    if not line.lstrip().startswith("{"):
-        return None
-    try:
-        data: dict[str, Any] = json.loads(line)
-    except (ValueError, RecursionError):
-        return None
-    return data
+def _objects(source: InputFile) -> Iterator[dict[str, Any]]:
+    for where, item in read_items(source, json.JSONDecoder(strict=False), "text"):
+        if isinstance(item, str):
+            yield {"text": item}
+        elif isinstance(item, dict) and isinstance(item.get("text"), str):
+            yield item
+        else:
+            raise CdecError(f'{where}: is not a JSON object with a "text"; write it again')
+
+
+def _is_table(source: InputFile) -> bool:
+    """Whether it is a workbook, or is named as a table and has a heading for the texts."""
+    format = format_by_suffix(source.path) if source.path else None
+    if format not in ("csv", "tsv"):
+        return format == "xlsx"
+    with open_text(source.name) as copy:  # read to its end, for the right message if not UTF-8
+        top = [line for number, line in copy.lines() if number <= _ABOVE_HEADER]
+    cells = (cell.strip(' "') for line in top for cell in re.split("[,;|\t\n]", line))
+    return any(map(_TEXT_HEADING.fullmatch, cells))
+
+
+def _rows(path: str | Path) -> Iterator[dict[str, Any]]:
+    """Read a table's last column of texts: `cdec-generate` puts its own after the input's."""
+    for row in read_records(path, ReadOptions(group_by="", fields=TEXT_NAMES)):
+        cells = {heading.strip().lower(): cell for heading, cell in row.columns}
+        heading = next(filter(_TEXT_HEADING.fullmatch, reversed(cells)), None)
+        if heading is None:
+            raise CdecError(f"{path}: has no column called text; give the texts that heading")
+        yield {"id": cells.get("id"), "text": cells[heading]}

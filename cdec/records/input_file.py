@@ -1,5 +1,6 @@
 """Open a file or standard input, unzip it, and read it as lines of text."""
 
+import codecs
 import gzip
 import io
 import re
@@ -12,21 +13,39 @@ from pathlib import Path
 from typing import IO, Any
 
 from cdec.errors import CdecError
-from cdec.records.encoding import decode
 from cdec.records.limits import MAX_LINE, quote
 
-_UNDECODED = re.compile("[\udc80-\udcff]")
+# UTF-32's mark starts like UTF-16's, so it comes first.
+_MARKS = {
+    codecs.BOM_UTF32_LE: "UTF-32-LE",
+    codecs.BOM_UTF32_BE: "UTF-32-BE",
+    codecs.BOM_UTF16_LE: "UTF-16-LE",
+    codecs.BOM_UTF16_BE: "UTF-16-BE",
+    codecs.BOM_UTF8: "UTF-8",
+}
+_XML_DECLARATION = re.compile(rb"<\?xml[^>]*encoding=[\"'](?!utf)([\w.-]+)", re.IGNORECASE)
+_RECORDS_CURE = (
+    "save it as UTF-8, or name its encoding: --encoding cp1252 for a spreadsheet's plain CSV "
+    "in a Western language"
+)
+# Text is decoded a block at a time, so this stands in for bad bytes until their line is reached.
+_BAD = "\udcff"
+codecs.register_error("cdec", lambda error: (_BAD, error.end))  # type: ignore[attr-defined]
 
 
 class InputFile:
-    """A context manager for one input. `path` is None for standard input."""
+    """A context manager for one input. `path` is None for standard input.
 
-    def __init__(self, path: Path | None, encoding: str | None):
+    Its text is in the encoding that a byte-order mark names, or else `encoding`, or else UTF-8.
+    `cure` ends the message for bytes that are not.
+    """
+
+    def __init__(self, path: Path | None, encoding: str | None, cure: str = _RECORDS_CURE):
         self.path = path
         self.name = "standard input" if path is None else str(path)
         # Reading ahead on a pipe would hold back records that have already arrived.
         self.is_stream = path is None or not path.is_file()
-        self._encoding = encoding
+        self._encoding, self._cure = encoding, cure
         try:
             b" ".decode(encoding or "utf-8", "ignore")
         except (LookupError, ValueError):
@@ -119,27 +138,31 @@ class InputFile:
 
     def _split_lines(self) -> Iterator[str]:
         """Split the text at every kind of line end; an overlong line comes in several pieces."""
-        newlines = io.IncrementalNewlineDecoder(None, translate=True)
-        number, rest = 1, ""
-        with self._read_errors():
-            for text in decode(self._bytes, self.name, self._encoding):
-                *lines, rest = (rest + newlines.decode(text)).split("\n")
-                for line in lines:
-                    yield self._checked(line + "\n", number)
-                    number += 1
-                if len(rest) > MAX_LINE:
-                    yield self._checked(rest, number)
-                    rest = ""
-        if rest := rest + newlines.decode("", final=True):
-            yield self._checked(rest, number)
+        marked = next((name for mark, name in _MARKS.items() if self.head.startswith(mark)), None)
+        declared = _XML_DECLARATION.match(self.head)
+        encoding = marked or self._encoding or (declared[1].decode() if declared else "UTF-8")
+        try:
+            text = io.TextIOWrapper(self._bytes, encoding, "cdec")
+            self._stack.callback(_detach, text)
+            number = 1
+            with self._read_errors():
+                while line := text.readline(MAX_LINE + 1):
+                    if _BAD in line or "\0" in line:
+                        raise CdecError(f"{self.at(number)}: {self._fault(line, encoding)}")
+                    yield line.lstrip("\ufeff")  # also mid-file, where files were joined
+                    number += line.endswith("\n")
+        except (UnicodeError, LookupError):  # such as UTF-16 with no byte order
+            raise CdecError(f"{self.at(1)}: is not {encoding} text; {self._cure}") from None
 
-    def _checked(self, line: str, number: int) -> str:
+    def _fault(self, line: str, encoding: str) -> str:
         if "\0" in line:
-            raise CdecError(
-                f"{self.at(number)}: holds binary data, not text; "
-                "export the records again as CSV or JSON Lines, in UTF-8"
+            return (
+                "holds NUL bytes, as binary data does, and UTF-16 with no byte-order mark; "
+                "export it again as UTF-8, or read such a table with --encoding utf-16-le"
             )
-        return line.lstrip("\ufeff")  # a byte-order mark, also mid-file where files were joined
+        start = max(line.index(_BAD) - 20, 0)
+        shown = "…" * bool(start) + line[start:].rstrip("\n").replace(_BAD, "\ufffd")
+        return f"{quote(shown)} is not {encoding} text; {self._cure}"
 
 
 def read_lines(path: str | Path) -> list[str]:
@@ -157,14 +180,16 @@ def without_blank_end(lines: list[str], least: int = 0) -> list[str]:
 
 def stream_lines(path: str | Path) -> Iterator[str]:
     """Like `read_lines`, one line at a time."""
-    with InputFile(None if str(path) == "-" else Path(path), None) as source:
-        for number, line in source.lines():
-            if _UNDECODED.search(line):
-                raise CdecError(f"{source.at(number)}: has a broken character; save it as UTF-8")
-            yield line.removesuffix("\n")
+    with open_text(path) as source:
+        yield from (line.removesuffix("\n") for _, line in source.lines())
 
 
-def _detach(wrapper: io.BufferedReader) -> None:
+def open_text(path: str | Path) -> InputFile:
+    """Open a file that holds no records, and so one that `--encoding` does not speak of."""
+    return InputFile(None if str(path) == "-" else Path(path), None, "save the file as UTF-8")
+
+
+def _detach(wrapper: io.BufferedReader | io.TextIOWrapper) -> None:
     """Detach a wrapper, which would otherwise close standard input when it is collected."""
     with suppress(ValueError):  # its owner has closed it already
         wrapper.detach()

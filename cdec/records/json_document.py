@@ -17,11 +17,14 @@ _VISIBLE = re.compile(r"\S")
 
 
 def read(source: InputFile, builder: RecordBuilder) -> Iterator[Record]:
-    return read_mappings(_objects(source), source.name, builder, is_stream=source.is_stream)
+    return read_mappings(read_items(source), source.name, builder, is_stream=source.is_stream)
 
 
-def _objects(source: InputFile) -> Iterator[tuple[str, object]]:
-    scanner = _Scanner(source)
+def read_items(
+    source: InputFile, decoder: json.JSONDecoder = DECODER, item_key: str | None = None
+) -> Iterator[tuple[str, object]]:
+    """Yield each item after its place. An object with `item_key` is an item, never a wrapper."""
+    scanner = _Scanner(source, decoder)
     first = True
     while scanner.peek():
         if scanner.take("["):
@@ -36,7 +39,8 @@ def _objects(source: InputFile) -> Iterator[tuple[str, object]]:
             where, item = scanner.value()
             # Looking for a second value would keep a pipe's first record waiting.
             is_only = first and (not source.is_stream or could_wrap(item)) and not scanner.peek()
-            inner = unwrap(item, source.name) if is_only else None
+            is_item = isinstance(item, dict) and item_key in item
+            inner = unwrap(item, source.name) if is_only and not is_item else None
             if inner is None:
                 yield where, item
             else:
@@ -47,8 +51,9 @@ def _objects(source: InputFile) -> Iterator[tuple[str, object]]:
 class _Scanner:
     """Feeds the standard decoder one value at a time, so that only that value is in memory."""
 
-    def __init__(self, source: InputFile):
+    def __init__(self, source: InputFile, decoder: json.JSONDecoder):
         self.line = 1
+        self._decoder = decoder
         self._source = source
         self._pieces = source.pieces()
         self._text = ""
@@ -73,7 +78,7 @@ class _Scanner:
         where = self._source.at(self.line)
         while True:
             try:
-                item, end = DECODER.raw_decode(self._text, self._at)
+                item, end = self._decoder.raw_decode(self._text, self._at)
             except RecursionError:
                 raise CdecError(f"{where}: {TOO_DEEP}") from None
             except json.JSONDecodeError as error:

@@ -3,6 +3,7 @@
 from codecs import BOM_UTF8, BOM_UTF16_LE
 from collections.abc import Collection, Generator, Iterator
 from contextlib import closing
+from dataclasses import replace
 from importlib import import_module
 from itertools import chain, islice
 from pathlib import Path
@@ -111,6 +112,8 @@ def read_records(
         )
     if path == "":
         raise CdecError("the input's name is empty; give a file, a folder, a prefix or -")
+    if remembered and not options.encoding:  # this run's flag, if any; a model remembers none
+        options = replace(options, encoding=remembered.encoding)
     builder = RecordBuilder(options, remembered, need_text)
     fallback = remembered.format if remembered else None
     if str(path) == "-":

@@ -18,14 +18,12 @@ class JsonNumber(str):
 
 
 def check_characters(text: str) -> None:
-    """Refuse lone surrogates, which is also how undecodable bytes arrive here."""
+    """Refuse lone surrogates, which JSON and Python strings can hold."""
     try:
         text.encode()
     except UnicodeEncodeError as error:
         near = quote(text[max(0, error.start - 20) : error.end + 10])
-        raise BadRow(
-            f"{near} holds a broken character; correct it, save as UTF-8 or pass --encoding"
-        ) from None
+        raise BadRow(f"{near} holds a broken character; correct it") from None
 
 
 def clean(text: str) -> str:

@@ -13,7 +13,7 @@ from cdec.records.input_file import InputFile
 from cdec.records.limits import MAX_DEPTH, TOO_DEEP, BadRow
 from cdec.records.record import Record
 from cdec.records.triples import parse_triple
-from cdec.records.values import check_characters, texts
+from cdec.records.values import texts
 
 
 def read(source: InputFile, builder: RecordBuilder) -> Iterator[Record]:
@@ -85,7 +85,6 @@ def _entries(source: InputFile) -> Iterator[tuple[int, Element]]:
             if collector.line == blank_lines + 1:
                 piece = piece.lstrip()
                 blank_lines += not piece
-            check_characters(piece)
             parser.feed(piece)
             yield from collector.done
             collector.done.clear()

@@ -23,8 +23,6 @@ SAVED_AS = {
     "clean": CLEAN,
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
-    "utf-16 without a mark": CLEAN.encode("utf-16-be"),
-    "windows-1252": CLEAN.encode("cp1252"),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "gzip": gzip.compress(CLEAN.encode("utf-16")),
@@ -85,7 +83,6 @@ def test_a_quote_in_tsv_is_a_character(read):
         ("name,weight\n,kg\nA,1\nB,2\n", 3, "line 2: looks like units"),
         ("name,kg\nA,1\n,\nB,2\n", 2, "line 3: blank rows"),
         ("Ada,1815\nBob,1900\n", 1, "line 1: taken as the header"),
-        ("name,city\nA,Málaga\n".encode("cp1252"), 1, "read as Windows-1252"),
     ],
 )
 def test_a_doubtful_reading_is_reported(read, caplog, content, count, warning):

@@ -11,6 +11,7 @@ from typing import Any
 
 from cdec.errors import CdecError
 from cdec.records import normalise_name
+from cdec.records.input_file import read_lines
 from cdec.writers.wording.patterns import VALUE, candidates
 from cdec.writers.wording.statements import Statement
 from cdec.writers.wording.values import Shape
@@ -76,10 +77,10 @@ def to_toml(wording: Wording, examples: Mapping[tuple[str, str], str]) -> str:
 
 
 def read_wording(path: Path) -> Wording:
+    text = unicodedata.normalize("NFC", "\n".join(read_lines(path)))  # as values are
     try:
-        text = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))  # as values are
         return _from_toml(tomllib.loads(text))
-    except ValueError as error:  # those of TOML and of UTF-8 too
+    except ValueError as error:  # TOML's too
         raise CdecError(f"{path}: {error}") from error
 
 
