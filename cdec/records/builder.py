@@ -28,6 +28,7 @@ class RecordBuilder:
         self.skipped = 0
         self.has_text = False  # set by formats that keep texts outside the columns
         self.has_byte_order_mark = False
+        self.partition: Cells = ()  # the columns that the latest file's folders name
         self._has_numbered_ids = False
 
     @property
@@ -122,11 +123,11 @@ class RecordBuilder:
         self._has_numbered_ids = self._has_numbered_ids or str(id).isdecimal()
 
     def _next_id(self, id: str | int | None, key: str) -> str | int:
-        """Return the row's id, or else its group's key, or else one made from its position."""
+        """Return the row's id, or its group's key unless that is ignored, or its position."""
         position, self.position = self.position, self.position + 1
         if id is not None and id != "":
             self.note_id(id)
             return id
         if id == "" or self._has_numbered_ids:
             return f"no-id-{position}"  # the bare number could be another row's id
-        return key or position
+        return position if not key or self.roles.group in self.roles.ignored else key

@@ -12,11 +12,13 @@ from cdec.records.header import Row, count_filled, find_header
 from cdec.records.limits import MAX_FIELDS, TOO_MANY, BadRow, quote
 from cdec.records.names import field_name
 from cdec.records.record import Record
+from cdec.records.sheet_cells import Covered, Uncalculated, as_shown, continues_above, stacked
 from cdec.records.values import check_characters, clean
 
 logger = logging.getLogger(__name__)
 
 _ROW_NUMBERS = re.compile(r"|unnamed:_0")  # the heading that pandas gives its index
+_UNCALCULATED = "a formula has no stored result; open the workbook, recalculate it and save it"
 
 
 def read_grid(
@@ -38,8 +40,11 @@ def read_grid(
     if any(count_filled(row) for _, row in start[:top]):
         logger.warning("%s: taken as the header; the lines above it are not read", where)
     body = start[top + 1 :]
+    if isinstance(cells, list):
+        while body and isinstance(below := body[0][1], list) and continues_above(below):
+            cells, body = stacked(cells, below), body[1:]
     try:
-        header = _Header(cells, [row for _, row in body], pad)
+        header = _Header(cells, [row for _, row in body], pad, builder)
     except BadRow as fault:
         raise CdecError(f"{where}: {fault}") from None
     if (prefix := reviewed.find_prefix(header.names, where)) is not None:
@@ -49,6 +54,7 @@ def read_grid(
     suspect_rows.warn_of_first_rows(where, header.cells, body)
     is_e2e = e2e.applies(header.names, [row for _, row in body], where, builder)
     builder.roles.add_columns(filter(None, header.names), name, are_fields=not is_e2e)
+    builder.roles.add_columns((field_name(heading) for heading, _ in header.shared), name)
     builder.roles.check(name, complete=not is_e2e)  # E2E's fields are not columns
     builder.headings = header.headings
     checked = _valid_rows(chain(body, rows), header, builder)
@@ -60,15 +66,20 @@ def read_grid(
 
 
 class _Header:
-    def __init__(self, cells: Row, sample: list[Row], pad: bool):
+    def __init__(self, cells: Row, sample: list[Row], pad: bool, builder: RecordBuilder):
         if isinstance(cells, BadRow):
             raise cells
+        if any(isinstance(cell, Uncalculated) for cell in cells):
+            raise BadRow(_UNCALCULATED)
+        cells = [c.shown if isinstance(c, Covered) and c.is_below else c for c in cells]
         self.cells = cells[: _filled_width(cells)]
         if len(self.cells) > MAX_FIELDS:
             raise BadRow(TOO_MANY)
         check_characters("".join(cells))
         self.names = [field_name(cell) for cell in self.cells]
-        self._pad = pad
+        self._pad, self._unused = pad, builder.roles.unused
+        # The columns that a folder's name holds for all its rows.
+        self.shared = tuple(c for c in builder.partition if field_name(c[0]) not in self.names)
         rows = [row for row in sample if isinstance(row, list)]
         has_index = bool(
             _ROW_NUMBERS.fullmatch(self.names[0])
@@ -78,7 +89,7 @@ class _Header:
         if has_index:
             self.names[0] = ""
         self._kept = [i for i, name in enumerate(self.names) if name or (i == 0 and has_index)]
-        self.headings = [self.cells[i] for i in self._kept]
+        self.headings = [self.cells[i] for i in self._kept] + [h for h, _ in self.shared]
         self._unnamed = sorted(set(range(len(self.names))) - set(self._kept))
         first: dict[str, str] = {}
         for cell, name in zip(self.cells, self.names, strict=True):
@@ -112,8 +123,14 @@ class _Header:
         for i in self._unnamed:
             if row[i].strip():
                 raise BadRow(f"column {i + 1} holds {quote(row[i])} but has no heading; add one")
+        if self._pad:
+            row = as_shown(row)
+            for i in self._kept:
+                if isinstance(row[i], Uncalculated) and self.names[i] not in self._unused:
+                    raise BadRow(_UNCALCULATED)
         named = tuple((self.names[i], clean(row[i])) for i in self._kept if self.names[i])
-        return named, tuple((self.cells[i], row[i]) for i in self._kept)
+        named += tuple((field_name(heading), clean(cell)) for heading, cell in self.shared)
+        return named, tuple((self.cells[i], str(row[i])) for i in self._kept) + self.shared
 
 
 def _valid_rows(

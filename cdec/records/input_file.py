@@ -30,7 +30,7 @@ _RECORDS_CURE = (
 )
 # Text is decoded a block at a time, so this stands in for bad bytes until their line is reached.
 _BAD = "\udcff"
-codecs.register_error("cdec", lambda error: (_BAD, error.end))  # type: ignore[attr-defined]
+codecs.register_error("cdec", lambda error: (_BAD, error.end))
 
 
 class InputFile:

@@ -2,34 +2,16 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
 
 from cdec.records.builder import RecordBuilder
 from cdec.records.input_file import InputFile
 from cdec.records.limits import TOO_DEEP, BadRow, quote
 from cdec.records.mappings import read_mappings
 from cdec.records.record import Record
-from cdec.records.values import JsonNumber
-
-
-class _MultiDict(dict[str, Any]):
-    """An object with a repeated key. `items` gives every pair, so that no value is lost."""
-
-    def __init__(self, pairs: list[tuple[str, Any]]):
-        super().__init__(pairs)
-        self._pairs = pairs
-
-    def items(self) -> Any:
-        return self._pairs
-
-
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    data = dict(pairs)
-    return data if len(data) == len(pairs) else _MultiDict(pairs)
-
+from cdec.records.values import JsonNumber, make_object
 
 DECODER = json.JSONDecoder(
-    object_pairs_hook=_object,
+    object_pairs_hook=make_object,
     parse_int=JsonNumber,
     parse_float=JsonNumber,
     parse_constant=lambda word: None if word == "NaN" else word,

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from urllib.parse import unquote
 
 from cdec.errors import CdecError
 from cdec.records.limits import listing
@@ -50,6 +51,16 @@ def locate(path: Path) -> list[Path]:
         return [path]
     except OSError as error:
         raise CdecError(f"{path}: cannot be read ({error.strerror}); check the path") from error
+
+
+def partition(file: Path, folder: Path) -> tuple[tuple[str, str], ...]:
+    """Read the columns that Spark, Hive and pyarrow keep in names: `folder/year=2024/file`."""
+    names = file.relative_to(folder).parent.parts if file.is_relative_to(folder) else ()
+    pairs = (name.split("=", 1) for name in names if "=" in name[1:])
+    return tuple(
+        (unquote(key), "" if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value))
+        for key, value in pairs
+    )
 
 
 def _with_prefix(prefix: Path) -> Path:

@@ -15,7 +15,15 @@ from cdec.records.options import FIRST_NAMING
 from cdec.records.record import KeyPath, Record
 from cdec.records.roles import TEXT_NAMES
 from cdec.records.triples import parse_triple
-from cdec.records.values import JsonNumber, check_characters, clean, is_nested, texts, to_text
+from cdec.records.values import (
+    JsonNumber,
+    check_characters,
+    clean,
+    is_nested,
+    make_object,
+    texts,
+    to_text,
+)
 
 _LOOK_AHEAD = 200  # objects need not all have the same keys
 _LAYOUTS = ("totto", "wikibio-hub")
@@ -33,6 +41,8 @@ def read_mappings(
 
     Without `merge`, E2E rows of one record stay apart.
     """
+    if shared := dict(builder.partition):
+        items = ((where, _with_columns(item, shared)) for where, item in items)
     start = list(islice(items, 1))
     items = chain(start, items)
     if start and _is_e2e(*start[0], builder):
@@ -49,6 +59,14 @@ def read_mappings(
             builder.reject(where, fault)
         except RecursionError:  # from quoting a deep list in a message
             builder.reject(where, TOO_DEEP)
+
+
+def _with_columns(item: object, shared: dict[str, str]) -> object:
+    """Add the columns that the object lacks."""
+    if isinstance(item, dict):
+        missing = [(key, value) for key, value in shared.items() if key not in item]
+        return make_object([*item.items(), *missing])
+    return item
 
 
 def _is_e2e(where: str, item: object, builder: RecordBuilder) -> bool:
@@ -68,7 +86,7 @@ def _e2e_rows(
     for where, item in items:
         try:
             data = _by_name(item)
-            leaves = flatten(data)
+            leaves = flatten(data, builder.roles.unused)
             builder.roles.add_columns(_names(leaves), name, are_fields=False)
             yield where, tuple(leaf[:2] for leaf in leaves), _columns(data, leaves)
         except BadRow as fault:
@@ -83,7 +101,7 @@ def _settle_roles(items: list[object], name: str, builder: RecordBuilder) -> Non
         with suppress(BadRow):  # reported when its turn comes
             data = _by_name(item)
             if _layout(data, builder) == "flat":
-                names.update(dict.fromkeys(_names(flatten(item))))
+                names.update(dict.fromkeys(_names(flatten(item, builder.roles.unused))))
             else:
                 all_flat = False
                 if "table" in data or "triples" in data:
@@ -156,7 +174,7 @@ def _flat(
     item: Mapping[Any, Any], data: dict[str, Any], where: str, builder: RecordBuilder
 ) -> Record:
     roles = builder.roles
-    leaves = flatten(item)
+    leaves = flatten(item, roles.unused)
     roles.add_columns(_names(leaves), where)
     cells, paths = [], []
     for name, value, parents, path in leaves:
@@ -188,13 +206,13 @@ def _columns(item: Mapping[Any, Any], leaves: list[Leaf]) -> Cells:
     """The object's keys and values as written; a nested value's parts are joined by `; `."""
     columns = []
     for key, value in item.items():
-        if isinstance(value, str) or not is_nested(value):
+        if not (is_nested(value) or isinstance(value, bytes | bytearray)):
             cell = to_text(value)
         else:
             name = field_name(key)
             cell = "; ".join(v for n, v, parents, _ in leaves if v and name == (*parents, n)[0])
         header = str(key)
-        check_characters(header)
+        check_characters(header + cell)
         columns.append((header, cell))
     return tuple(columns)
 

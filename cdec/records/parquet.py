@@ -1,5 +1,6 @@
 """Parquet, through pyarrow, a batch of rows at a time."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,7 +10,7 @@ from cdec.records.input_file import InputFile
 from cdec.records.limits import quote
 from cdec.records.mappings import read_mappings
 from cdec.records.record import Record
-from cdec.records.values import float_to_text, has_fractions
+from cdec.records.values import float_to_text, has_fractions, make_object
 
 _BATCH = 1024
 
@@ -60,6 +61,25 @@ def _values(column: Any, is_fractional: bool) -> Any:
         return map(float_to_text, column.to_numpy(zero_copy_only=False))
     if pyarrow.types.is_timestamp(column.type):  # Python's datetime has no nanoseconds
         column = column.cast(pyarrow.timestamp("us", column.type.tz), safe=False)
-    if "map<" not in str(column.type):  # only recent releases of pyarrow take the argument
-        return column.to_pylist()
-    return column.to_pylist(maps_as_pydicts="lossy")
+    values = column.to_pylist()
+    if re.search("float|map<", str(column.type)):
+        return [_restored(value, column.type) for value in values]
+    return values
+
+
+def _restored(value: Any, kind: Any) -> Any:
+    """Undo two things that `to_pylist` does: 19.99 becomes 19.989999771118164, and a map a list."""
+    from pyarrow import types
+
+    kind = getattr(kind, "storage_type", kind)
+    if value is None:
+        return None
+    if types.is_floating(kind):
+        return kind.to_pandas_dtype()(value)  # numpy's type of that width
+    if types.is_map(kind):
+        return make_object([(key, _restored(item, kind.item_type)) for key, item in value])
+    if types.is_struct(kind):
+        return {field.name: _restored(value[field.name], field.type) for field in kind}
+    if isinstance(value, list):
+        return [_restored(item, kind.value_type) for item in value]
+    return value

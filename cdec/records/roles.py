@@ -44,6 +44,9 @@ class ColumnRoles:
         self._remembered = {self.remembered_text, self.remembered_id, *remembered_ignored}
         self._remembered.add(remembered_group)
         self.ignored = tuple(dict.fromkeys((*self.named_ignored, *remembered_ignored)))
+        # Ignored columns that have no other role. What they hold need not be text.
+        others = (self.named_text, self.named_id, self.remembered_text, self.remembered_id)
+        self.unused = frozenset(self.ignored) - {*others, self.group}
         self.text = self.named_text
         self.id = self.named_id
         named = (self.text, self.id, self.remembered_text, self.remembered_id, *self.ignored)

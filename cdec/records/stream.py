@@ -117,9 +117,9 @@ def read_records(
     builder = RecordBuilder(options, remembered, need_text)
     fallback = remembered.format if remembered else None
     if str(path) == "-":
-        name, rows = "standard input", _read([None], builder, fallback)
+        name, rows = "standard input", _read(None, [None], builder, fallback)
     else:
-        name, rows = str(path), _read([*locate(Path(path))], builder, fallback)
+        name, rows = str(path), _read(Path(path), [*locate(Path(path))], builder, fallback)
     return RecordStream(records_of(rows, name, builder), builder)
 
 
@@ -145,13 +145,15 @@ def records_of(
 
 
 def _read(
-    files: list[Path | None], builder: "RecordBuilder", fallback: str | None
+    given: Path | None, files: list[Path | None], builder: "RecordBuilder", fallback: str | None
 ) -> Generator[Record, None, None]:
     from cdec.records.detect import detect
     from cdec.records.input_file import InputFile
+    from cdec.records.locate import partition
 
     stated = builder.options.format
     for file in files:
+        builder.partition = partition(file, given) if file and given else ()
         with InputFile(file, builder.options.encoding) as source:
             if stated in _READERS:
                 container = stated

@@ -17,6 +17,22 @@ class JsonNumber(str):
     __slots__ = ()
 
 
+class _MultiDict(dict[str, Any]):
+    """An object with a repeated key. `items` gives every pair, so that no value is lost."""
+
+    def __init__(self, pairs: list[tuple[str, Any]]):
+        super().__init__(pairs)
+        self._pairs = pairs
+
+    def items(self) -> Any:
+        return self._pairs
+
+
+def make_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    data = dict(pairs)
+    return data if len(data) == len(pairs) else _MultiDict(pairs)
+
+
 def check_characters(text: str) -> None:
     """Refuse lone surrogates, which JSON and Python strings can hold."""
     try:
@@ -63,15 +79,26 @@ def to_text(value: Any) -> str:
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
     if isinstance(value, bytes | bytearray):
-        return value.decode(errors="surrogateescape")
+        try:
+            return value.decode()
+        except UnicodeDecodeError:
+            raise BadRow("a value is binary data; name its column in --ignore-fields") from None
     if kind == "Decimal":
-        return "" if value.is_nan() else str(value)
+        return "" if value.is_nan() else _decimal_text(value)
     if is_nested(value):
         raise BadRow("a list or an object stands where one value belongs; write a string")
     try:
         return str(value)
     except ValueError:  # Python refuses to print a huge integer
         raise BadRow(TOO_LONG) from None
+
+
+def _decimal_text(value: Any) -> str:
+    """Write a decimal in full. Zeros that run past three places are its column's padding."""
+    if not value.is_finite() or abs(value.adjusted()) > 100:
+        return str(value)
+    text = f"{value:f}"
+    return text.rstrip("0").removesuffix(".") if value.as_tuple().exponent < -3 else text
 
 
 def float_to_text(value: Any) -> str:

@@ -5,17 +5,23 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import date, datetime, time, timedelta
 from itertools import islice
+from types import SimpleNamespace
 from typing import IO, Any
+
+from defusedxml.ElementTree import DefusedXMLParser
 
 from cdec.errors import CdecError
 from cdec.records.builder import RecordBuilder
+from cdec.records.date_formats import format_date, format_time, shows_date
+from cdec.records.format_codes import sections
 from cdec.records.grid import read_grid
-from cdec.records.header import Row
 from cdec.records.input_file import InputFile
-from cdec.records.limits import MAX_WORKBOOK, BadRow, listing, quote
-from cdec.records.number_formats import format_number
+from cdec.records.limits import MAX_FIELDS, MAX_WORKBOOK, listing, quote
+from cdec.records.number_formats import format_number, format_text
 from cdec.records.record import Record
+from cdec.records.sheet_cells import Covered, Uncalculated
 from cdec.records.values import to_text
 
 _SAMPLE = 50
@@ -25,7 +31,7 @@ _ESCAPE = re.compile("_x00(0[1-9A-F]|1[0-9A-F]|5F)_")
 
 def read(source: InputFile, builder: RecordBuilder) -> Iterator[Record]:
     try:
-        import openpyxl  # noqa: F401
+        import openpyxl
     except ImportError:
         raise CdecError(
             f"{source.name}: is a workbook; install openpyxl, or the `xlsx` extra"
@@ -37,8 +43,17 @@ def read(source: InputFile, builder: RecordBuilder) -> Iterator[Record]:
                 raise CdecError(
                     f"{source.name}: unpacks to more than {MAX_WORKBOOK:,} bytes; save it as CSV"
                 )
-        sheet = _choose_sheet(_sheets(file, values=True), builder.options.sheet, source.name)
-    return read_grid(_rows(sheet, file, source.name), source.name, builder, _SAMPLE, pad=True)
+            sheet = _choose_sheet(_sheets(file, values=True), builder.options.sheet, source.name)
+            merged = _elements(sheet._get_source(), "mergeCell")
+            rows = _rows(sheet, file, source.name, _awaits_calculation(archive))
+        rows = _with_merged_cells(
+            rows, [openpyxl.utils.range_boundaries(cells["ref"]) for cells in merged]
+        )
+    placed = (
+        (f"{source.name}, sheet {quote(sheet.title)}, row {number}", row)
+        for number, row in enumerate(rows, 1)
+    )
+    return read_grid(placed, source.name, builder, _SAMPLE, pad=True)
 
 
 @contextmanager
@@ -91,41 +106,106 @@ def _holds_table(sheet: Any, least: int) -> bool:
     return sum(sum(cell is not None for cell in row) >= least for row in rows) >= 2
 
 
-def _rows(sheet: Any, file: IO[bytes], name: str) -> Iterator[tuple[str, Row]]:
+def _elements(part: IO[bytes], name: str) -> list[dict[str, str]]:
+    """Return the attributes of each such element, for what openpyxl skips when it streams."""
+    found = []
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        if tag.endswith(name):
+            found.append(attributes)
+
+    parser = DefusedXMLParser(target=SimpleNamespace(start=start))
+    with part:
+        while block := part.read(1 << 16):
+            parser.feed(block)
+    return found
+
+
+def _awaits_calculation(archive: zipfile.ZipFile) -> bool:
+    """Whether the writer left the formulas to the next program. XlsxWriter then stores 0."""
+    parts = (name for name in archive.namelist() if name.endswith("/workbook.xml"))
+    return any(
+        settings.get("fullCalcOnLoad") in ("1", "true")
+        or settings.get("calcOnSave") in ("0", "false")
+        for part in parts
+        for settings in _elements(archive.open(part), "calcPr")
+    )
+
+
+def _rows(sheet: Any, file: IO[bytes], name: str, doubt_zeros: bool) -> Iterator[list[str]]:
     from openpyxl.cell.read_only import EMPTY_CELL
 
     formulas = _formulas(sheet.title, file)
     rows = enumerate(sheet.iter_rows(), 1)
+    zeros = (0, time(), timedelta()) if doubt_zeros else ()
     while True:
         with _read_errors(name):
             number, cells = next(rows, (0, ()))
             if not number:
                 return
-            row: Row = [_cell_text(cell) for cell in cells]
-            # A formula that was never calculated looks like a blank, so blanks are looked up.
-            gaps = [
+            row = [_cell_text(cell, sheet.parent.epoch) for cell in cells]
+            # A formula that was never calculated looks like one of these, so they are looked up.
+            doubtful = [
                 i
                 for i, cell in enumerate(cells)
-                if cell is not EMPTY_CELL and cell.value is None and cell.data_type == "n"
+                if cell is not EMPTY_CELL
+                and ((cell.value is None and cell.data_type == "n") or cell.value in zeros)
             ]
-            if gaps:
+            if doubtful:
                 written = next(cells for n, cells in formulas if n == number)
-                if any(written[i] is not None for i in gaps):
-                    row = BadRow("a formula has no stored result; open and save the workbook")
-        yield f"{name}, sheet {quote(sheet.title)}, row {number}", row
+                for i in doubtful:
+                    if written[i].data_type == "f":
+                        row[i] = Uncalculated("#N/A")
+        yield row
+
+
+def _with_merged_cells(
+    rows: Iterator[list[str]], ranges: list[tuple[int, int, int, int]]
+) -> Iterator[list[str]]:
+    """Mark the cells that each range covers. A range is (left, top, right, bottom), from 1."""
+    waiting = sorted(ranges, key=lambda bounds: bounds[1], reverse=True)
+    current: list[tuple[int, int, int, int, str]] = []
+    for number, row in enumerate(rows, 1):
+        current = [merged for merged in current if merged[3] >= number]
+        while waiting and waiting[-1][1] <= number:
+            left, top, right, bottom = waiting.pop()
+            if left <= len(row) and row[left - 1]:
+                current.append((left, top, min(right, MAX_FIELDS), bottom, row[left - 1]))
+        for left, top, right, _, value in current:
+            row += [""] * (right - len(row))
+            start = left if number == top else left - 1
+            row[start:right] = [Covered(value, number > top)] * (right - start)
+        yield row
 
 
 def _formulas(title: str, file: IO[bytes]) -> Iterator[tuple[int, Any]]:
     sheet = next(sheet for sheet in _sheets(file, values=False) if sheet.title == title)
-    yield from enumerate(sheet.iter_rows(values_only=True), 1)
+    yield from enumerate(sheet.iter_rows(), 1)
 
 
-def _cell_text(cell: Any) -> str:
+def _cell_text(cell: Any, epoch: datetime) -> str:
     value = cell.value
     if value is None or cell.data_type == "e":  # such as #N/A
         return ""
+    code = cell.number_format or ""
     if isinstance(value, str):
-        return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), value).replace("\r\n", "\n")
+        text = _ESCAPE.sub(lambda code: chr(int(code[1], 16)), value).replace("\r\n", "\n")
+        return format_text(text, code)
+    if isinstance(value, date | time | timedelta) and code.lower() != "general":
+        return _date_text(value, code, epoch)
     if isinstance(value, int | float) and not isinstance(value, bool):
-        return format_number(value, cell.number_format or "")
+        return format_number(value, code)
     return to_text(value)
+
+
+def _date_text(value: date | time | timedelta, code: str, epoch: datetime) -> str:
+    from openpyxl.utils.datetime import to_excel
+
+    days = to_excel(value, epoch)
+    if sections(code)[0].is_numeric:  # openpyxl takes the m of `0 cm` for a month
+        return format_number(days, code)
+    if not shows_date(code):
+        return format_time(days, code)
+    if not isinstance(value, date):  # day 0, as when a formula refers to a blank cell
+        return format_time(days, "hh:mm:ss") if days else ""
+    return format_date(datetime.fromisoformat(value.isoformat()), code)

@@ -39,10 +39,17 @@ def test_rows_that_share_a_key_are_one_record_wherever_they_stand(read, name, co
     assert (tarn.id, dict(tarn.fields)["wood"]) == ("tarn", "Oak")
 
 
-@pytest.mark.parametrize("flags", [{"id_field": "Slug"}, {"ignore_fields": ("Slug",)}])
-def test_the_key_need_not_be_a_field(read, flags):
+@pytest.mark.parametrize(
+    ("flags", "id"),
+    [
+        ({"id_field": "Slug"}, "orb"),
+        ({"ignore_fields": ("Slug",)}, 0),  # as an id, it would be in every output
+        ({"id_field": "Slug", "ignore_fields": ("Slug",)}, "orb"),
+    ],
+)
+def test_the_key_need_not_be_a_field(read, flags, id):
     orb, _ = read("a.csv", EXPORT, group_by="Slug", **flags)
-    assert (orb.id, orb.fields) == ("orb", ORB[1:])
+    assert (orb.id, orb.fields) == (id, ORB[1:])
 
 
 def test_rows_with_no_key_stay_apart_and_a_group_has_its_first_id(read):
