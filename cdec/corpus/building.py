@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cdec.corpus.binarising import encode_split, id_type
 from cdec.corpus.folder import FORMAT, META, VERSION, Corpus, SplitFiles
-from cdec.corpus.spooling import hold_out, spool, spooled
+from cdec.corpus.spooling import hold_out, spool, spooled, without_ignored
 from cdec.errors import CdecError
 from cdec.files import refuse_existing, replacing
 from cdec.records import ReadOptions, RecordStream, read_records
@@ -49,7 +49,7 @@ def build_corpus(inputs: Mapping[str, str], destination: Path, options: BuildOpt
         train = options.read(
             inputs["train"], replace(options.reader, naming=NAMING), need_text=True
         )
-        names = spool(train, files["train"].records)
+        names = spool(without_ignored(train), files["train"].records)
         if not names:
             raise CdecError(
                 f"{inputs['train']}: no record has both a field and a text; "
@@ -108,7 +108,7 @@ def _spool_held_out(path: str, files: SplitFiles, options: BuildOptions, train: 
     if files.name == "test":
         stated = replace(stated, text_field=None)
     stream = options.read(path, replace(stated, ignore_fields=()), remembered=train)
-    spool(stream, files.records)
+    spool(without_ignored(stream), files.records)
     return stream.skipped
 
 

@@ -1,17 +1,18 @@
-"""The first pass of preprocessing: copy the records verbatim, and split them if asked."""
+"""The first pass of preprocessing: copy the records, and split them if asked."""
 
 import hashlib
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from cdec.errors import CdecError
-from cdec.records import Record, record_from_line, record_to_line
+from cdec.records import Record, RecordStream, normalise_name, record_from_line, record_to_line
 
 _HELD_OUT_SHARE = 0.05
 _HELD_OUT_LIMIT = 5000
@@ -26,6 +27,29 @@ def spool(records: Iterable[Record], path: Path) -> Counter[str]:
             if record.references:
                 names.update([name for name, _ in record.fields])
     return names
+
+
+def without_ignored(records: RecordStream) -> Iterator[Record]:
+    """Take the ignored columns out of each record's copy of its row, which is kept for output.
+
+    An ignored value may also be part of a cell, if that was nested or a pair. So only the text,
+    the id and the plain fields keep their cells, and any other field gets a column of its own.
+    """
+    for record in records:
+        options = records.options
+        if options.ignore_fields and record.columns:
+            safe = {fact.name for fact in record.facts if not fact.path}
+            safe |= {options.text_field or "", options.id_field or ""}
+            named = [(normalise_name(heading), heading, cell) for heading, cell in record.columns]
+            kept = [
+                (name, heading, cell)
+                for name, heading, cell in named
+                if name not in options.ignore_fields and (name in safe or not cell)
+            ]
+            shown = {name for name, _, _ in kept}
+            others = (field for field in record.fields if field[0] not in shown)
+            record = replace(record, columns=(*(column[1:] for column in kept), *others))
+        yield record
 
 
 def spooled(path: Path, limit: int | None = None) -> Iterator[Record]:

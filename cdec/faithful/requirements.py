@@ -15,8 +15,8 @@ _ENOUGH_FACTS = 4
 
 def editors_requirement(demands: Demands) -> Requirement:
     def check(record: Record, verdict: Verdict) -> Iterator[Problem]:
-        present = {name for name, value in record.fields if not is_blank(value)}
-        for name in (demands.name_field, *demands.required_fields):
+        present = {name for name, value in record.fields if not is_blank(value, True)}
+        for name in demands.named_fields:
             if name in present and name not in verdict.fields_covered:
                 yield Problem(f"does not state {name}")
         if demands.max_words and (count := len(verdict.text.split())) > demands.max_words:

@@ -28,7 +28,7 @@ def faithful_writer(
     Where none passes, fall back to `wording`, or for an English corpus to the plain wording.
     """
     trained, settings = model.trained, model.settings
-    statistics = load_statistics(trained.evidence)
+    statistics = replace(load_statistics(trained.evidence), required_fields=demands.named_fields)
     # A pretrained language model knows where a phrase ends better than a small corpus does.
     fluent = family_of(trained.model.config).fluent
     requirements = [editors_requirement(demands)]
@@ -59,22 +59,26 @@ class _PlainWriter(WordingWriter):
         self._slots = slots
 
     def is_wanted(self, statement: Statement) -> bool:
-        return self._rate(statement) >= RARELY and super().is_wanted(statement)
+        return self._rate(statement) >= RARELY
 
     def in_order_of_merit(self, statements: Sequence[Statement]) -> list[Statement]:
         return super().in_order_of_merit(sorted(statements, key=self._rate, reverse=True))
 
     def topics(self, record: Record) -> list[Topic]:
-        return [_without_echoes(topic) for topic in super().topics(record)]
+        return [_without_echoes(topic, self.demands) for topic in super().topics(record)]
 
     def _rate(self, statement: Statement) -> float:
         return self._slots.rate(statement.facts[0].name)
 
 
-def _without_echoes(topic: Topic) -> Topic:
+def _without_echoes(topic: Topic, demands: Demands) -> Topic:
     """Leave out values that hold the subject's name, which every text seems to state."""
     if topic.name is None:
         return topic
     ends = {*topic.name.value.split()[:1], *topic.name.value.split()[-1:]}
-    kept = [s for s in topic.statements if not ends <= {token.token for token in s.value.tokens}]
+    kept = [
+        s
+        for s in topic.statements
+        if s.field in demands.required_fields or not ends <= {t.token for t in s.value.tokens}
+    ]
     return topic._replace(statements=kept or topic.statements)

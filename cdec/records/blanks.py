@@ -6,7 +6,10 @@ _ANY_CASE = frozenset(
 _FORMULA_ERRORS = frozenset(["#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"])
 
 
-def is_blank(value: str) -> bool:
+def is_blank(value: str, is_required: bool = False) -> bool:
+    """In a required field, a word is taken as written: NA may be Namibia, and Null a surname."""
+    if is_required and value.isalpha():
+        return False
     if value in _FORMULA_ERRORS:  # as a spreadsheet exports them to CSV
         return True
     # "Na" can be a name, so R's "NA" counts only in capitals.

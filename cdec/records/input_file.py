@@ -132,8 +132,7 @@ class InputFile:
         except OSError as error:
             self._stack.close()
             raise CdecError(
-                f"{self.name}: cannot be read ({error.strerror or error}); "
-                "check the path and its permissions"
+                f"{self.name}: {error.strerror or error}; check the path and its permissions"
             ) from error
 
     def _split_lines(self) -> Iterator[str]:

@@ -154,7 +154,7 @@ def _record(item: Any, where: str, builder: RecordBuilder) -> Record:
         "id",
         "example_id" if layout == "totto" else None,
     )
-    id = next((_id(data[key]) for key in id_keys if key in data), None)
+    id = next((_id(data[key]) for key in id_keys if key in data.keys() - roles.unused), None)
     key = clean(to_text(data[roles.group])) if roles.group in data else ""
     if layout == "own":
         return _own(data, id, key, builder)

@@ -108,3 +108,34 @@ def test_mistakes(cli, shop, tmp_path):
     cli("preprocess", *shop[:2], "--text-field", "story", *destination, fails="story")
     (tmp_path / "one.csv").write_text("name,text\nBo,It is Bo.\n")
     cli("preprocess", "--trainpref", tmp_path / "one.csv", *destination, fails="too few to split")
+
+
+@pytest.mark.parametrize("held_out", [False, True])
+def test_nothing_of_an_ignored_column_is_stored(cli, tmp_path, held_out):
+    rows = [
+        {
+            "Name": f"Lamp {i}",
+            "Buyer": f"hush{i}@example.org",
+            "Maker": {"town": "Ely", "margin": "hush"},
+            "Specs": [{"name": "Shade", "value": "silk"}, {"name": "Cost", "value": "hush"}],
+            "Option1 Name": "Rebate",
+            "Option1 Value": "hush",
+            "Note": "",
+            "Text": f"Lamp {i} is from Ely.",
+        }
+        for i in range(6)
+    ]
+    path = tmp_path / "rows.json"
+    path.write_text(json.dumps(rows))
+    flags = ["--validpref", path, "--testpref", path] * held_out + ["--group-by", "buyer"]
+    flags += ["--ignore-fields", "buyer", "maker_margin", "cost", "rebate"]
+    cli("preprocess", "--trainpref", path, *flags, "--destdir", tmp_path / "a")
+    assert [name for name, data in content(tmp_path / "a").items() if b"hush" in data] == []
+    record = next(iter(Corpus(tmp_path / "a").split("test")))
+    assert [heading for heading, _ in record.columns] == [
+        "Name",
+        "Note",
+        "Text",
+        "maker_town",
+        "shade",
+    ]

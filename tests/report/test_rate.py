@@ -128,7 +128,7 @@ def test_a_record_counts_only_when_all_its_texts_are_rated(capsys):
     assert "1 of 40 records are not fully rated" in err
 
 
-@pytest.mark.parametrize(("encoding", "delimiter"), [("cp1252", ";"), ("utf-16", "\t")])
+@pytest.mark.parametrize(("encoding", "delimiter"), [("utf-8-sig", ";"), ("utf-16", "\t")])
 def test_a_sheet_as_a_spreadsheet_saves_it(capsys, encoding, delimiter):
     result, _ = read(capsys, save("a.csv", answered(study()), encoding, delimiter))
     assert result["systems"][0]["faithful"] == 25

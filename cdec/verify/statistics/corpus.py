@@ -27,6 +27,7 @@ class CorpusStatistics:
     cooccurrence: CooccurrenceModel
     slots: SlotStatistics
     table: RecordTable | None = None
+    required_fields: tuple[str, ...] = ()  # of one run; not stored
 
     @classmethod
     def learn(cls, records: Sequence[Record]) -> "CorpusStatistics":
@@ -57,10 +58,11 @@ class CorpusStatistics:
         facts = []
         for fact in record.facts:
             said = fact.value.lower()
-            if self.cooccurrence.is_yes_or_no(fact.name) and said not in YES | NO:
-                if said in _ANSWERS:
-                    facts.append(fact._replace(value=_ANSWERS[said]))
-            elif not is_blank(fact.value):
+            is_required = fact.name in self.required_fields
+            is_odd = self.cooccurrence.is_yes_or_no(fact.name) and said not in YES | NO
+            if is_odd and said in _ANSWERS:
+                facts.append(fact._replace(value=_ANSWERS[said]))
+            elif (is_required or not is_odd) and not is_blank(fact.value, is_required):
                 facts.append(fact)
         return record if record.triples else record.with_facts(facts)
 

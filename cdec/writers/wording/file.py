@@ -23,7 +23,7 @@ _SETTINGS = {
     "name": "The field that names a row. If empty, a field such as `name` or `title` is used.",
     "subject": 'What a text calls its row, as in "The {name}".',
     "pronoun": '"it" for things, "they" for people, or "none" to repeat the name.',
-    "most_facts": "The most fields that one text states.",
+    "most_facts": "The most fields that one text states, or 0 for all.",
     "yes_or_no": "Fields in which 1, Y and T mean yes, and 0, N and F mean no.",
 }
 _HELP = f"""\
@@ -37,7 +37,7 @@ class Wording:
     name: str = ""
     subject: str = NAME
     pronoun: str = "it"
-    most_facts: int = 8
+    most_facts: int = 8  # 0 is no limit, and a file's default
     yes_or_no: list[str] = field(default_factory=list)
     fields: dict[str, dict[str, str]] = field(default_factory=dict)  # field: {shape: pattern}
     closed: bool = False  # a field that is not listed is left out, as with any file
@@ -94,6 +94,7 @@ def _from_toml(data: dict[str, Any]) -> Wording:
     fields = {normalise_name(k): _patterns(k, v) for k, v in data.get("fields", {}).items()}
     wording = replace(
         Wording(**data),
+        most_facts=data.get("most_facts", 0),
         name=normalise_name(data.get("name", "")),
         yes_or_no=[normalise_name(str(name)) for name in data.get("yes_or_no", [])],
         fields=fields,
@@ -101,8 +102,8 @@ def _from_toml(data: dict[str, Any]) -> Wording:
     )
     if wording.pronoun not in PRONOUNS:
         raise ValueError(f"pronoun is {wording.pronoun!r}; give one of {', '.join(PRONOUNS)}")
-    if wording.most_facts < 1:
-        raise ValueError(f"most_facts is {wording.most_facts}; it must be at least 1")
+    if wording.most_facts < 0:
+        raise ValueError(f"most_facts is {wording.most_facts}; give 0 for no limit, or more")
     _check_slots("subject", wording.subject, NAME)
     return wording
 

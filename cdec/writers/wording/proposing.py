@@ -48,16 +48,18 @@ class ProposingWriter(WordingWriter):
 
     def write(self, requests: Sequence[Request]) -> list[list[Generation]]:
         for request in requests:
-            self._learn(request.record, self.choose(request.record))
+            self._learn(request.record, self.plan(request.record, any_length=True).topics)
         return super().write(requests)
 
     def propose(self, records: Sequence[Record]) -> Wording:
         """Return a wording for every field of the records."""
         for record in records:
-            self._learn(record, self.topics(record))
+            self._learn(record, found := self.topics(record))
+            self._report((s.field, why) for topic in found for s, why in topic.unsayable)
         shapes = {_field_set(record): record for record in records}
         votes = {self.wording_for(r).pronoun for r in list(shapes.values())[:_PRONOUN_VOTES]}
-        return replace(self.wording, pronoun=votes.pop() if len(votes) == 1 else "none")
+        pronoun = votes.pop() if len(votes) == 1 else "none"
+        return replace(self.wording, pronoun=pronoun, most_facts=0)  # its reader chooses the fields
 
     def wording_for(self, record: Record) -> Wording:
         if record.triples:
@@ -69,10 +71,12 @@ class ProposingWriter(WordingWriter):
             self.pronouns[key] = self._judge.pronoun(rows)
         return replace(self.wording, pronoun=self.pronouns[key])
 
-    def is_wanted(self, statement: Statement) -> bool:
+    def objection_to(self, statement: Statement) -> str:
         # Words in a column of counts are a remark, not one of the things counted.
         in_words = statement.shape is Shape.TEXT and not re.search(r"\d", statement.value.text)
-        return not (in_words and statement.field in self._counts) and super().is_wanted(statement)
+        if in_words and statement.field in self._counts:
+            return "it is a remark in a column of counts"
+        return super().objection_to(statement)
 
     def _learn(self, record: Record, found: Sequence[Topic]) -> None:
         for topic in found:

@@ -7,10 +7,19 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from cdec.records import Fact, Record, normalise_name
+from cdec.records.blanks import is_blank
 from cdec.records.record import KeyPath
 from cdec.verify.names import is_name_field, subject_names
 from cdec.writers.wording.patterns import KIND, candidates, is_plural
-from cdec.writers.wording.values import Phrase, Shape, copied, is_sayable, listed, literal, shape_of
+from cdec.writers.wording.values import (
+    Phrase,
+    Shape,
+    copied,
+    listed,
+    literal,
+    objection_to,
+    shape_of,
+)
 
 _CAMEL_CASE = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 FLAGS = dict.fromkeys("1yt", Shape.YES) | dict.fromkeys("0nf", Shape.NO)
@@ -42,21 +51,41 @@ class Statement(NamedTuple):
         return not self.heading or _IDENTIFIER.search(self.heading) is not None
 
 
+class Asked(NamedTuple):
+    """The fields that someone has asked for, which the limits on a value then spare."""
+
+    fields: Container[str] = ()
+    required: Container[str] = ()  # some of those
+
+    def objection_to(self, fact: Fact, field: str = "") -> str:
+        """Say why a value is not to be stated, or nothing. `field` is the key of a named pair."""
+        if is_blank(fact.value, fact.name in self.required):
+            return "it may stand for a blank"
+        return objection_to(fact.value, fact.name in self.fields or field in self.fields)
+
+
+_NOTHING = Asked()
+
+
 class Topic(NamedTuple):
     """One subject and what is said of it. A row has one; a set of triples may have several."""
 
     name: Fact | None
     statements: list[Statement]
     is_setting: bool = False  # the name says where the statements hold, not what they are about
+    unsayable: Sequence[tuple[Statement, str]] = ()  # each with the objection to it
 
 
-def topics(record: Record, name_field: str = "", yes_or_no: Container[str] = ()) -> list[Topic]:
+def topics(
+    record: Record, name_field: str = "", yes_or_no: Container[str] = (), asked: Asked = _NOTHING
+) -> list[Topic]:
     if record.triples:
-        return _triple_topics(record.facts)
-    name = _name(record, name_field)
-    facts = [fact for fact in record.facts if not (name and _repeats(fact, name))]
+        return _triple_topics(record.facts, asked)
+    name = _name(record, name_field, asked)
+    facts = [fact for fact in record.facts if not (name and _repeats(fact, name, asked))]
     headers = {normalise_name(header): header for header, _ in record.columns}
-    return [Topic(name, [_with_flag(s, yes_or_no) for s in _statements(facts, headers)])]
+    topic = _topic(name, facts, headers, asked)
+    return [topic._replace(statements=[_with_flag(s, yes_or_no) for s in topic.statements])]
 
 
 def _with_flag(statement: Statement, yes_or_no: Container[str]) -> Statement:
@@ -66,9 +95,9 @@ def _with_flag(statement: Statement, yes_or_no: Container[str]) -> Statement:
     return statement
 
 
-def _name(record: Record, name_field: str) -> Fact | None:
+def _name(record: Record, name_field: str, asked: Asked) -> Fact | None:
     """Return the fact that names a row. Where one name holds another, the longer is used."""
-    facts = [fact for fact in record.facts if is_sayable(fact.value)]
+    facts = [fact for fact in record.facts if not asked.objection_to(fact)]
     if name_field:
         return next((fact for fact in facts if fact.name == name_field), None)
     names = [fact for fact in facts if is_name_field(fact.name) or fact is facts[0]]
@@ -78,11 +107,13 @@ def _name(record: Record, name_field: str) -> Fact | None:
     return next((fact for fact in fuller + names if names and names[0].value in fact.value), None)
 
 
-def _repeats(fact: Fact, name: Fact) -> bool:
+def _repeats(fact: Fact, name: Fact, asked: Asked) -> bool:
+    if fact.name != name.name and fact.name in asked.fields:
+        return False
     return fact.value == name.value or (is_name_field(fact.name) and fact.value in name.value)
 
 
-def _triple_topics(facts: Sequence[Fact]) -> list[Topic]:
+def _triple_topics(facts: Sequence[Fact], asked: Asked) -> list[Topic]:
     pairs = list(zip(facts[::2], facts[1::2], strict=False))
     owners = {fact.value: subject for subject, fact in pairs if subject.value != fact.value}
     subjects: dict[str, Fact] = {}
@@ -96,10 +127,10 @@ def _triple_topics(facts: Sequence[Fact]) -> list[Topic]:
     for key, own in sorted(said.items(), key=lambda item: item[0] in owners):
         if _STAND_IN.fullmatch(key):
             title = next((fact for fact in own if fact.name.strip("[]") == "title"), None)
-            rest = list(_statements([fact for fact in own if fact is not title], {}))
-            found.insert(0, Topic(title, rest, is_setting=title is not None))
+            topic = _topic(title, [fact for fact in own if fact is not title], {}, asked)
+            found.insert(0, topic._replace(is_setting=title is not None))
         else:
-            found.append(Topic(subjects[key], list(_statements(own, {})), _is_figure(key)))
+            found.append(_topic(subjects[key], own, {}, asked)._replace(is_setting=_is_figure(key)))
     return found
 
 
@@ -109,24 +140,36 @@ def _is_figure(value: str) -> bool:
     )
 
 
-def _statements(facts: Iterable[Fact], headers: dict[str, str]) -> Iterator[Statement]:
-    """Yield a statement for each heading, with a repeated field's values as one list."""
+def _topic(
+    name: Fact | None, facts: Iterable[Fact], headers: dict[str, str], asked: Asked
+) -> Topic:
+    """Make a statement for each heading, with a repeated field's values as one list."""
     by_field: defaultdict[tuple[str, int], dict[str, Statement]] = defaultdict(dict)
-    for item in _items(facts, headers):
-        if all(is_sayable(fact.value) for fact in item.facts):
-            by_field[item.field, len(item.facts[0].path)].setdefault(item.value.text, item)
+    statements, unsayable = [], []
+    for item in _items(facts, headers, asked):
+        fact = item.facts[0]
+        if not (objection := asked.objection_to(fact, item.field)):
+            by_field[item.field, len(fact.path)].setdefault(item.value.text, item)
+        elif not is_blank(fact.value, is_required=True):  # "N/A" and "-" hold nothing to lose
+            unsayable.append((item, objection))
     for by_value in by_field.values():
         first, *others = items = list(by_value.values())
+        is_asked_for = first.field in asked.fields or first.facts[0].name in asked.fields
         if not others:
-            yield first
-        elif len(items) <= _MOST_ITEMS:
+            statements.append(first)
+        elif len(items) > _MOST_ITEMS and not is_asked_for:
+            unsayable.append((first, f"it has over {_MOST_ITEMS} values"))
+        else:
             values = [item.value for item in items]
             comma = "; " if any(", " in value.text for value in values) else ", "
             own = tuple(fact for item in items for fact in item.facts)
-            yield first._replace(shape=Shape.LIST, value=listed(values, comma), facts=own)
+            statements.append(
+                first._replace(shape=Shape.LIST, value=listed(values, comma), facts=own)
+            )
+    return Topic(name, statements, unsayable=unsayable)
 
 
-def _items(facts: Iterable[Fact], headers: dict[str, str]) -> Iterator[Statement]:
+def _items(facts: Iterable[Fact], headers: dict[str, str], asked: Asked) -> Iterator[Statement]:
     """Yield a statement for each value, or for each object in a list."""
     objects: defaultdict[KeyPath, list[Fact]] = defaultdict(list)
     for fact in facts:
@@ -148,7 +191,11 @@ def _items(facts: Iterable[Fact], headers: dict[str, str]) -> Iterator[Statement
             value = next(fact for fact in own if fact not in labels)
             yield _single(normalise_name(f"{group} {header}"), header, value, group)
         elif len(own) > 1 or not (path in outer_objects or path[:-1] in with_values):
-            yield _compound(next((str(k) for k in path[::-1] if isinstance(k, str)), ""), own)
+            header = next((str(key) for key in path[::-1] if isinstance(key, str)), "")
+            unsayable = [f for f in own if asked.objection_to(f, normalise_name(header))]
+            yield from (_compound(header, [fact]) for fact in unsayable)
+            if sayable := [fact for fact in own if fact not in unsayable]:
+                yield _compound(header, sayable)
 
 
 def _is_value(fact: Fact) -> bool:
@@ -165,7 +212,6 @@ def _single(field: str, header: str, fact: Fact, group: str) -> Statement:
 
 def _compound(header: str, facts: Sequence[Fact]) -> Statement:
     """Give an object as its first value, with the others in brackets: "M (price 10, stock 3)"."""
-    facts = [fact for fact in facts if is_sayable(fact.value)] or facts
     value = copied(facts[0])
     if rest := [literal(f"{in_words(str(f.path[-1]))} ") | copied(f) for f in facts[1:]]:
         value = value | literal(" (") | listed(rest, last=", ") | literal(")")

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from enum import StrEnum, auto
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from cdec.records import Fact
-from cdec.records.blanks import is_blank
 from cdec.results import Source, Token
 from cdec.text.words import Tokeniser, plain
 from cdec.verify.grammar import MONTHS, NO, YES
@@ -38,9 +38,8 @@ _SHAPES = {
     Shape.AMOUNT: r"[^\w\s]{0,3}\s?\d.*",
     Shape.PROSE: r"(?:\S+\s+){3,}[a-z]{4,}[.!?]|.*\s[a-z]{4,}[.!?] .*|(?:\S+\s+){20,}\S+",
 }
-_ADDRESS_OR_MARKUP = re.compile(
-    r"://|^www\b|</\w+>|<\w+\s*/?>|&\w+;|\{\{|\.(?:jpe?g|png|gif|svg)$", re.I
-)
+_ADDRESS = re.compile(r"://|^www\b|\.(?:jpe?g|png|gif|svg)$", re.I)
+_MARKUP = re.compile(r"</\w+>|<\w+\s*/?>|&\w+;|\{\{")
 _MOST_WORDS = 40
 _LOOSE = re.compile(r" (?=[,;.)\]]+(?: |$))|(?<=[(\[]) |(?<=\d) (?=: \d)|(?<=\d :) (?=\d)")
 _GAP = re.compile(r"(?<=[\w)])(?:\s{2,}|\n)(?=\w)")  # where a cell had a line break
@@ -84,7 +83,7 @@ def copied(fact: Fact) -> Phrase:
 
 def joined(parts: Sequence[Phrase]) -> Phrase:
     texts, tokens, owners = zip(*parts, strict=True)
-    return Phrase("".join(texts), sum(tokens, ()), sum(owners, ()))
+    return Phrase("".join(texts), tuple(chain(*tokens)), tuple(chain(*owners)))
 
 
 def listed(items: Sequence[Phrase], comma: str = ", ", last: str = " and ") -> Phrase:
@@ -102,7 +101,15 @@ def shape_of(value: str) -> Shape:
 
 
 @lru_cache(maxsize=1 << 14)
-def is_sayable(value: str) -> bool:
-    """Can the value stand in a sentence? Blanks, addresses, markup and long passages cannot."""
-    too_long = len(value.split()) > _MOST_WORDS
-    return not (too_long or is_blank(value) or _ADDRESS_OR_MARKUP.search(value))
+def objection_to(value: str, is_asked_for: bool = False) -> str:
+    """Say why a value cannot stand in a sentence, or nothing if it can.
+
+    An address or a long passage can, if someone has asked for its field.
+    """
+    if _MARKUP.search(value):
+        return "it holds markup, which must first be taken out"
+    if is_asked_for:
+        return ""
+    if _ADDRESS.search(value):
+        return "it is an address"
+    return f"it has over {_MOST_WORDS} words" if len(value.split()) > _MOST_WORDS else ""
