@@ -49,9 +49,12 @@ def _add(
                 else:
                     _add(item, child, inner, (*path, str(key)), leaves, unused)
             except BadRow as fault:
-                if child not in unused:
-                    raise fault if name else BadRow(f"in {quote(key)}, {fault}") from None
-                leaves[start:] = [Leaf(child, "", inner, (*path, str(key)))]
+                if child in unused:
+                    leaves[start:] = [Leaf(child, "", inner, (*path, str(key)))]
+                elif name or isinstance(item, str):
+                    raise
+                else:  # nothing of it can be quoted, so the message gives its column
+                    raise BadRow(f"in {quote(key)}, {fault}") from None
     else:
         items = sorted(value, key=str) if isinstance(value, set | frozenset) else value
         for index, item in enumerate(items):
