@@ -1,10 +1,48 @@
-"""The confidence score and calibration: Eq. 5 to 10, over the whole output vocabulary."""
+"""The confidence score and calibration: Eq. 5 to 10.
+
+Eq. 5 is written here and nowhere else. Every loss and every search looks it up by name.
+"""
+
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
+
+from cdec.errors import CdecError
 
 TINY = 1e-30  # stands for zero under a logarithm
 _CACHED_FLOATS = 1 << 17
+
+# Of the attention score, the model's probability and the base LM's. It acts element by element,
+# on tensors that broadcast, and gives values from 0 to 1.
+Formula = Callable[[Tensor, Tensor, Tensor], Tensor]
+_FORMULAS: dict[str, Formula] = {}
+
+
+def register_confidence(name: str) -> Callable[[Formula], Formula]:
+    """Decorate a function that takes the place of Eq. 5 under `cdec-train --confidence NAME`."""
+
+    def register(formula: Formula) -> Formula:
+        _FORMULAS[name] = formula
+        return formula
+
+    return register
+
+
+@register_confidence("paper")
+def confidence(attention: Tensor, model: Tensor, base: Tensor) -> Tensor:
+    """Eq. 5: the model's probability as far as it attends to the record, else the base LM's."""
+    return attention * model + (1 - attention) * base
+
+
+def formula_named(name: str) -> Formula:
+    if name not in _FORMULAS:
+        raise CdecError(
+            f"there is no confidence formula {name!r}; give the --user-dir that registers it, "
+            f"or one of {', '.join(_FORMULAS)}"
+        )
+    return _FORMULAS[name]
 
 
 def precise(x: Tensor) -> Tensor:
@@ -45,29 +83,18 @@ def mix_copies(
     return mixed.scatter_add_(1, copies, attention * (1 - generate))
 
 
-def confidence(mixed: Tensor, base: Tensor | None, score: Tensor) -> Tensor:
-    """Eq. 5, without gradients: (N, X), (N, V), (N, 1) -> (N, X)."""
-    if base is None:
-        return mixed.clone()
-    result = mixed * score
-    result[:, : base.shape[1]].addcmul_(base, 1 - score)  # it gives copy-only words nothing
-    return result
+def log_confidences(formula: Formula, score: Tensor, mixed: Tensor, base: Tensor | None) -> Tensor:
+    """Score every output id: (N, 1), (N, X), (N, V) -> (N, X).
 
-
-def calibrate(mixed: Tensor, confidences: Tensor, kappa: Tensor) -> Tensor:
-    """Make `mixed` the numerator of Eq. 10, and `confidences` their logs; both (N, X), in place."""
-    logs = confidences.clamp_(min=TINY).log_()
-    return mixed.mul_((logs * kappa).exp_())
-
-
-def reweigh(mixed: Tensor, base: Tensor | None, score: Tensor, kappa: Tensor) -> None:
-    """`calibrate` for the search, which needs no logs and normalises each row itself.
-
-    It uses C / Ã for C: the factor cancels in Eq. 10, and leaving it out saves a pass over V.
+    The base LM gives a copy-only word nothing. With no base LM, confidence is the probability.
     """
-    scaled, v = torch.empty_like(mixed), 0
     if base is not None:
-        v, odds = base.shape[1], (1 - score) / score.clamp(min=1e-6)
-        torch.addcmul(mixed[:, :v], base, odds, out=scaled[:, :v])
-    scaled[:, v:] = mixed[:, v:]
-    mixed.mul_(scaled.clamp_(min=TINY).log_().mul_(kappa).exp_())
+        copy_only = mixed.shape[1] - base.shape[1]
+        base = F.pad(base, (0, copy_only)) if copy_only else base
+        mixed = formula(score, mixed, base).expand_as(mixed)
+    return mixed.clamp(min=TINY).log_()
+
+
+def calibrate(mixed: Tensor, logs: Tensor, kappa: Tensor) -> Tensor:
+    """Make `mixed` the numerator of Eq. 10, in place. `logs` are its (N, X) `log_confidences`."""
+    return mixed.mul_((logs * kappa).exp_())

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from cdec.models.confidence import Formula, formula_named
+
 PAPER, SENTENCES = FORMS = ("paper", "sentences")  # of confident decoding; see docs/method.md
 
 
@@ -18,6 +20,7 @@ class ModelConfig:
     confident: bool = True
     base_lm: bool = True
     calibrated: bool = True  # has a κ
+    confidence: str = "paper"  # the name of its formula; see `register_confidence`
     # The search's defaults. A record of fewer words than `min_len` need not fill it.
     lenpen: float = 1.0
     min_len: int = 1
@@ -33,3 +36,8 @@ class ModelConfig:
     @property
     def arch(self) -> str:
         return f"confident_{self.family}" if self.confident else self.family
+
+    @property
+    def formula(self) -> Formula:
+        """Eq. 5, or what was registered in its place."""
+        return formula_named(self.confidence)

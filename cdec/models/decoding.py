@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from cdec.models.confidence import TINY, cached_rows, mix_copies, reweigh
+from cdec.models.confidence import TINY, cached_rows, calibrate, log_confidences, mix_copies
 from cdec.models.pointer_generator import Memory, PointerGenerator, rnn_step
 from cdec.models.recurrent import State
 from cdec.models.step import Evidence, parent_rows
@@ -47,7 +47,8 @@ class PointerDecoding:
             mixed = mix_copies(words[:, 0], generate, attention, copies[part], weights[part])
             if self._kappa is not None:
                 base = None if model.base_lm is None else words[:, 1]
-                reweigh(mixed, base, reading.score[part], self._kappa)
+                logs = log_confidences(model.config.formula, reading.score[part], mixed, base)
+                calibrate(mixed, logs, self._kappa)
         return weights.view(b, -1, weights.shape[1])
 
     def advance(self, parents: Tensor, ids: Tensor) -> Evidence:
@@ -68,8 +69,7 @@ class PointerDecoding:
             base, sure = torch.full_like(mixed, torch.nan), mixed
         else:
             base = words[1]
-            weight = (1 - score) * base
-            sure = score * mixed + weight  # Eq. 5
+            sure, weight = model.config.formula(score, mixed, base), (1 - score) * base
             self._base_inputs = word * weight.view(-1, 1).to(word.dtype)  # Eq. 7
             self._base_state = _take(self._base_state, rows)
         return Evidence(sure, score, base, copied / (mixed + TINY), matching.argmax(-1))

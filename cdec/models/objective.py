@@ -169,11 +169,8 @@ def _second_pass(
     if model.base_lm is not None:
         weighted = (words * _rows(path.base_weight, path.states)).flatten(0, 1)
         log_base = log_softmax(1, rnn_run(model.base_lm, weighted))  # Eq. 7
-        score = at_step(reading.score)
-        log_confidence = torch.logaddexp(  # Eq. 5
-            score.clamp(min=TINY).log() + log_model,
-            (1 - score).clamp(min=TINY).log() + log_base.masked_fill(~writable, _LOG_ZERO),
-        )
+        score, base = at_step(reading.score), log_base.exp() * writable
+        log_confidence = model.config.formula(score, log_model.exp(), base).clamp(min=TINY).log()
 
     log_calibrated = log_model.detach()
     if model.kappa is not None:  # Eq. 10

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from cdec.models.bert_encoder import read_pieces
-from cdec.models.confidence import TINY, confidence, moved_share, precise
+from cdec.models.confidence import TINY, log_confidences, moved_share, precise
 from cdec.models.config import ModelConfig
 from cdec.models.objective import Loss, Variational, sampler_for
 from cdec.models.piece_pointer import PiecePointer
@@ -149,18 +149,17 @@ def _terms(model: Seq2Seq, memory: Memory, target: Tensor) -> _Terms:
     wanted = model.pieces_of(target[target != PAD])[:, None]
     logs = model.log_probabilities(memory, target)
     log_model = logs.gather(1, wanted)[:, 0]
-    log_base, log_confidences = torch.zeros_like(log_model), logs.detach()
+    log_base, every = torch.zeros_like(log_model), logs.detach()
     if model.config.base_lm:
         base = model.log_probabilities(model.hidden_record(len(target), target.device), target)
         log_base = base.gather(1, wanted)[:, 0]
         given, without = logs.detach().exp(), base.detach().exp()
-        sure = confidence(given, without, moved_share(given, without))
-        log_confidences = sure.clamp_(min=TINY).log_()
+        every = log_confidences(model.config.formula, moved_share(given, without), given, without)
     log_calibrated = log_model.detach()
     if model.kappa is not None:
-        calibrated = (logs.detach() + model.kappa * log_confidences).log_softmax(-1)
+        calibrated = (logs.detach() + model.kappa * every).log_softmax(-1)
         log_calibrated = calibrated.gather(1, wanted)[:, 0]
-    return _Terms(log_model, log_base, log_confidences.gather(1, wanted)[:, 0], log_calibrated)
+    return _Terms(log_model, log_base, every.gather(1, wanted)[:, 0], log_calibrated)
 
 
 @torch.no_grad()

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from cdec.models.backbone import shares_record
-from cdec.models.confidence import cached_rows, moved_share, precise, reweigh
+from cdec.models.confidence import cached_rows, calibrate, log_confidences, moved_share, precise
 from cdec.models.seq2seq import Memory, Seq2Seq
 from cdec.models.step import Evidence, parent_rows
 from cdec.text.piece_codec import OWNER, PIECE
@@ -69,7 +69,8 @@ class Seq2SeqDecoding:
             if base is not None:
                 self._score[part] = moved_share(given, base)
             if self._kappa is not None:
-                reweigh(given, base, self._score[part], self._kappa)
+                logs = log_confidences(self._model.config.formula, self._score[part], given, base)
+                calibrate(given, logs, self._kappa)
         end = RESERVED + self._model.end
         weights[:, EOS] = weights[:, end]
         weights[:, end] = 0
@@ -87,7 +88,7 @@ class Seq2SeqDecoding:
         score, base = copied, torch.full_like(sure, torch.nan)
         if self._base is not None:
             score, base = self._score[rows, 0], self._base[rows, pieces]
-            sure = score * sure + (1 - score) * base  # Eq. 5
+            sure = self._model.config.formula(score, sure, base)
         self._inputs = pieces.view(-1, 1)
         for decoder in self._decoders:
             decoder.take(rows.flatten())

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from cdec.models.confidence import cached_rows, calibrate, confidence, mix_copies
+from cdec.models.confidence import cached_rows, calibrate, log_confidences, mix_copies
 from cdec.models.pointer_generator import Memory, PointerGenerator, Reading, rnn_step
 from cdec.models.sampling import Jump, Sampler
 from cdec.models.softmaxes import Softmaxes
@@ -147,13 +147,14 @@ def _score(
         mixed = mix_copies(
             softmax[part, 0], reading.generate[part], reading.attention[part], copies[part]
         )
-        every = confidence(mixed, softmax[part, 1] if heads == 2 else None, reading.score[part])
+        base = softmax[part, 1] if heads == 2 else None
+        every = log_confidences(model.config.formula, reading.score[part], mixed, base)
         torch.gather(every, 1, target[part], out=wanted[part])
         if model.kappa is not None:
             weights = calibrate(mixed, every, model.kappa)
             torch.sum(weights, 1, out=sums[0, part])
             torch.sum(weights.mul_(every), 1, out=sums[1, part])
-    return wanted, torch.stack([sums[0].log(), sums[1] / sums[0]], 1)
+    return wanted.exp_(), torch.stack([sums[0].log(), sums[1] / sums[0]], 1)
 
 
 def _trace_back(jumps: list[Jump], visited: list[Tensor]) -> tuple[Tensor, Tensor]:
