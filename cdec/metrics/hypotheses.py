@@ -93,7 +93,7 @@ def _parsed_outputs(path: str | Path) -> Iterator[dict[str, Any]]:
         if _is_table(source):
             yield from _rows(path)
             return
-        first = next(filter(None, map(str.strip, source.peek())), "")
+        first = next((x for x in map(str.strip, source.peek()) if x[:2] not in ("", "//")), "")
         lines = (line.removesuffix("\n") for _, line in source.lines())
         if _JSON.fullmatch(first):
             yield from _objects(source)

@@ -62,6 +62,8 @@ class RecordBuilder:
     def finish(self, name: str) -> None:
         if self.position > self.skipped:
             self.roles.check(name, has_text=self.has_text)
+        if self.format and not self.position:
+            logger.warning("%s: has no records", name)
         if self.skipped:
             logger.warning(
                 "%s: skipped %d of %d rows as invalid", name, self.skipped, self.position

@@ -33,9 +33,9 @@ def detect(source: InputFile, fallback: str | None) -> str:
     named = format_by_suffix(source.path) if source.path else None
     if named in ("wikibio", "webnlg", "parquet", "xlsx"):
         return named
-    # A comment or a code fence says nothing of the format; the reader deals with it.
+    # A comment says nothing of the format; the reader deals with it.
     lines = map(str.strip, islice(source.peek(), 1000))
-    first = next((line for line in lines if line and not line.startswith(("//", "```"))), "")
+    first = next((line for line in lines if line and not line.startswith("//")), "")
     if named == "jsonl":
         return "json" if first == "{" or (first[:1] == "[" and _JSON.match(first)) else named
     if named == "json":

@@ -51,7 +51,8 @@ def read_grid(
         decided = _valid_rows(chain(body, rows), header, builder)
         yield from reviewed.read_rows(decided, header.names, prefix, builder)
         return
-    suspect_rows.warn_of_first_rows(where, header.cells, body)
+    body = suspect_rows.without_units(body)
+    suspect_rows.warn_of_missing_header(where, header.cells, [row for _, row in body])
     is_e2e = e2e.applies(header.names, [row for _, row in body], where, builder)
     builder.roles.add_columns(filter(None, header.names), name, are_fields=not is_e2e)
     builder.roles.add_columns((field_name(heading) for heading, _ in header.shared), name)
@@ -138,6 +139,7 @@ def _valid_rows(
 ) -> Iterator[tuple[str, Cells, Cells]]:
     gap = None
     has_warned = False
+    totals = suspect_rows.Totals(len(header.headings))
     for where, row in rows:
         if header.is_blank(row):
             gap = gap or where
@@ -153,8 +155,8 @@ def _valid_rows(
         except BadRow as fault:
             builder.reject(where, fault)
             continue
-        suspect_rows.warn_of_totals(where, [cell for _, cell in columns])
-        yield where, named, columns
+        if not totals.are_in([cell for _, cell in columns], where):
+            yield where, named, columns
 
 
 def _filled_width(row: list[str]) -> int:

@@ -87,7 +87,7 @@ def _is_evident_header(row: Row, below: list[Row]) -> bool:
 
 
 def _is_comment(row: Row) -> bool:
-    return isinstance(row, list) and row[0].startswith(("# ", "```"))
+    return isinstance(row, list) and row[0].startswith("# ")
 
 
 def _is_numbered(row: Row) -> bool:

@@ -24,6 +24,8 @@ _MARKS = {
     codecs.BOM_UTF8: "UTF-8",
 }
 _XML_DECLARATION = re.compile(rb"<\?xml[^>]*encoding=[\"'](?!utf)([\w.-]+)", re.IGNORECASE)
+_FENCE = re.compile(r"```\w*\s*")  # around a file that was copied from a chat
+_PADDING = re.compile(r'(?<!\0)\0+(?=[,;|\t"]|$)')  # after a value of a fixed-width export
 _RECORDS_CURE = (
     "save it as UTF-8, or name its encoding: --encoding cp1252 for a spreadsheet's plain CSV "
     "in a Western language"
@@ -143,12 +145,17 @@ class InputFile:
         try:
             text = io.TextIOWrapper(self._bytes, encoding, "cdec")
             self._stack.callback(_detach, text)
-            number = 1
+            number, is_fenced = 1, False
             with self._read_errors():
                 while line := text.readline(MAX_LINE + 1):
                     if _BAD in line or "\0" in line:
-                        raise CdecError(f"{self.at(number)}: {self._fault(line, encoding)}")
-                    yield line.lstrip("\ufeff")  # also mid-file, where files were joined
+                        line = _PADDING.sub("", line)
+                        if _BAD in line or "\0" in line:
+                            raise CdecError(f"{self.at(number)}: {self._fault(line, encoding)}")
+                    line = line.lstrip("\ufeff")  # also mid-file, where files were joined
+                    if (number == 1 or is_fenced) and _FENCE.fullmatch(line):
+                        line, is_fenced = "\n", not is_fenced
+                    yield line
                     number += line.endswith("\n")
         except (UnicodeError, LookupError):  # such as UTF-16 with no byte order
             raise CdecError(f"{self.at(1)}: is not {encoding} text; {self._cure}") from None

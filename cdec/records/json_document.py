@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from cdec.errors import CdecError
 from cdec.records.builder import RecordBuilder
 from cdec.records.input_file import InputFile
-from cdec.records.json_lines import DECODER, describe
+from cdec.records.json_lines import DECODER, describe, without_habits
 from cdec.records.json_wrappers import could_wrap, unwrap
 from cdec.records.limits import MAX_LINE, TOO_DEEP
 from cdec.records.mappings import read_mappings
 from cdec.records.record import Record
 
-_VISIBLE = re.compile(r"\S")
+_SPACE = re.compile(r"(?:\s+|//.*)*+")
 
 
 def read(source: InputFile, builder: RecordBuilder) -> Iterator[Record]:
@@ -60,13 +60,12 @@ class _Scanner:
         self._at = 0
 
     def peek(self) -> str:
-        """The next character that is not white space, or "" at the end."""
-        while not (match := _VISIBLE.search(self._text, self._at)):
-            self._advance(len(self._text))
-            if not self._read_more():
-                return ""
-        self._advance(match.start())
-        return match[0]
+        """The next character that is not white space or a comment, or "" at the end."""
+        while True:
+            space = _SPACE.match(self._text, self._at)
+            self._advance(space.end() if space else self._at)
+            if self._at < len(self._text) or not self._read_more():
+                return self._text[self._at : self._at + 1]
 
     def take(self, character: str) -> bool:
         found = self.peek() == character
@@ -82,6 +81,8 @@ class _Scanner:
             except RecursionError:
                 raise CdecError(f"{where}: {TOO_DEEP}") from None
             except json.JSONDecodeError as error:
+                if self._text.startswith((",", "}", "]", "//"), error.pos) and self._mend():
+                    continue
                 cut = error.pos > len(self._text) - 12 or error.msg.startswith("Unterminated")
                 if cut and len(self._text) - self._at > MAX_LINE:
                     raise CdecError(
@@ -94,6 +95,11 @@ class _Scanner:
             else:
                 self._advance(end)
                 return where, item
+
+    def _mend(self) -> bool:
+        before = self._text
+        self._text = before[: self._at] + without_habits(before[self._at :])
+        return self._text != before
 
     def _advance(self, to: int) -> None:
         self.line += self._text.count("\n", self._at, to)

@@ -1,6 +1,7 @@
 """JSON Lines: one object a line."""
 
 import json
+import re
 from collections.abc import Iterator
 
 from cdec.records.builder import RecordBuilder
@@ -17,6 +18,13 @@ DECODER = json.JSONDecoder(
     parse_constant=lambda word: None if word == "NaN" else word,
     strict=False,  # a raw tab in a string has only one meaning
 )
+# A string is matched too, so that nothing inside one is taken for a comment or a comma.
+_HABITS = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|//[^\n]*|,(?=(?:\s|//[^\n]*+)*+[}\]])', re.DOTALL)
+
+
+def without_habits(text: str) -> str:
+    """Blank out what people type and JSON forbids: `//` comments, and a comma before a bracket."""
+    return _HABITS.sub(lambda match: match[1] or " " * len(match[0]), text)
 
 
 def read(source: InputFile, builder: RecordBuilder) -> Iterator[Record]:
@@ -30,12 +38,19 @@ def describe(error: json.JSONDecodeError) -> str:
     return f"not valid JSON ({error.msg.removesuffix(' at').lower()} {place}); correct it"
 
 
+def _decode(line: str) -> object:
+    try:
+        return DECODER.decode(line)
+    except json.JSONDecodeError:
+        return DECODER.decode(without_habits(line))
+
+
 def _objects(source: InputFile) -> Iterator[tuple[str, object]]:
     for number, line in source.lines():
-        if line.isspace() or not line:
+        if line.lstrip()[:2] in ("", "//"):
             continue
         try:
-            item = DECODER.decode(line.strip())
+            item = _decode(line.strip())
         except json.JSONDecodeError as error:
             item = BadRow(describe(error))
         except RecursionError:

@@ -49,7 +49,7 @@ def clean(text: str) -> str:
     if not text.isascii():
         check_characters(text)
         text = unicodedata.normalize("NFC", text).strip().strip("\ufeff\u200b")
-    return text.strip()
+    return text.rstrip("\0").strip()
 
 
 def is_nested(value: object) -> bool:

@@ -79,8 +79,11 @@ def test_a_quote_in_tsv_is_a_character(read):
 @pytest.mark.parametrize(
     ("content", "count", "warning"),
     [
-        ("name,kg\nA,1\nB,2\nTotal,3\n", 3, "line 4: looks like totals"),
-        ("name,weight\n,kg\nA,1\nB,2\n", 3, "line 2: looks like units"),
+        ("name,kg\nA,1\nB,2\nTotal,3\n", 2, "line 4: sums up the rows above"),
+        ("name;eur\nA;1.000,5\nSubtotal;1.000,5\nB;2\nSum:;2\nTotal;1.002,50\n", 2, "line 6: sums"),
+        ("name,year,staff\nShell,2020,87\nTotal,2020,105\n", 2, "line 3: is no sum"),
+        ("name,weight\n,kg\nA,1\nB,2\n", 2, "line 2: holds units"),
+        ("name,weight\n", 0, "has no records"),
         ("name,kg\nA,1\n,\nB,2\n", 2, "line 3: blank rows"),
         ("Ada,1815\nBob,1900\n", 1, "line 1: taken as the header"),
     ],
@@ -88,6 +91,15 @@ def test_a_quote_in_tsv_is_a_character(read):
 def test_a_doubtful_reading_is_reported(read, caplog, content, count, warning):
     assert len(read("a.csv", content)) == count
     assert warning in caplog.text
+
+
+@pytest.mark.parametrize("first", [",N/A", "Orb,ask", ",about 5 kg"])
+def test_a_first_record_with_no_number_is_not_taken_for_units(read, first):
+    assert len(read("a.csv", f"name,weight\n{first}\nA,1\nB,2\n")) == 3
+
+
+def test_a_code_fence_and_the_padding_of_a_fixed_width_export(read):
+    assert tables(read("a.csv", "```csv\nname,n\nA\0\0,1\0\n```\n")) == [{"name": "A", "n": "1"}]
 
 
 def test_a_clean_file_gives_no_warning(read, caplog):
@@ -107,7 +119,7 @@ def test_a_clean_file_gives_no_warning(read, caplog):
         ("Birth Date,birth_date\n1,2\n", "name the same field"),
         (b"name,city\nA,\x81\x8d\x90x\n", "--encoding"),
         ("name,n\nÉéé,1\n".encode() + b"\xff,2\n", "line 3"),
-        (b"name,n\nA\0,1\n", "binary"),
+        (b"name,n\nA\0B,1\n", "binary"),
         (gzip.compress(CLEAN.encode())[:-12], "cut short"),
         (b"\xd0\xcf\x11\xe0 old workbook", ".xls"),
         pytest.param("a,b\n1," + "x" * (limits.MAX_VALUE + 1), "longer than", id="long value"),

@@ -75,7 +75,7 @@ def test_our_own_form(read):
 
 
 BAD_LINES = {
-    "not valid JSON": '{"a": 1,}',
+    "not valid JSON": '{"a": 1,,}',
     "must be an object": "[1, 2]",
     "is not a pair": '{"table": [["a"]]}',
     "is not a triple": '{"triples": [["a", "b"]]}',
@@ -100,8 +100,15 @@ def test_a_bad_line_is_refused_or_skipped(refusal, write, cause):
     assert stream.skipped == 1
 
 
-def test_a_comment_does_not_turn_json_into_csv(refusal):
-    assert "line 1: not valid JSON" in refusal("export", '// today\n{"a": 1, "b": 2}\n')
+@pytest.mark.parametrize(
+    "content",
+    [
+        '// today\n{"a": "x,}//", "b": [2,],}\n',
+        '```json\n// today\n[\n {"a": "x,}//", // why\n  "b": [2, // "\n ],\n },\n]\n```\n',
+    ],
+)
+def test_comments_last_commas_and_a_code_fence_are_passed_over(read, content):
+    assert [record.fields for record in read("export", content)] == [(("a", "x,}//"), ("b", "2"))]
 
 
 def test_a_damaged_document_names_its_line(refusal):

@@ -161,6 +161,11 @@ def test_a_file_that_a_person_edited(toml):
     )
 
 
+def test_a_file_that_was_pasted_from_a_chat(toml):
+    wording = toml('```toml\nmost_facts\xa0= "3"\n[fields]\na = "It is {value}."\n```\n')
+    assert (wording.most_facts, wording.fields) == (3, {"a": {"any": "It is {value}."}})
+
+
 def test_a_file_comes_back_as_it_was_written(toml):
     fields = {'a"b_é': {"text": 'Its "\\" is {value}.', "list": ""}, "c": {"any": "{value}!"}}
     wording = Wording(name="c", pronoun="they", yes_or_no=["d"], fields=fields, closed=True)
@@ -176,7 +181,7 @@ def test_a_file_comes_back_as_it_was_written(toml):
         ("[fields]\na = 3", "write a sentence"),
         ('a = "{value}"', "put it under"),
         ('pronoun = "he"', "one of it, they, none"),
-        ('most_facts = "3"', "write it like 8"),
+        ('most_facts = "few"', "write it like 8"),
         ("[fields", "w.toml: "),
     ],
 )

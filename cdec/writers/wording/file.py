@@ -79,13 +79,17 @@ def to_toml(wording: Wording, examples: Mapping[tuple[str, str], str]) -> str:
 def read_wording(path: Path) -> Wording:
     text = unicodedata.normalize("NFC", "\n".join(read_lines(path)))  # as values are
     try:
-        return _from_toml(tomllib.loads(text))
-    except ValueError as error:  # TOML's too
+        return _from_toml(tomllib.loads(text.replace("\xa0", " ")))  # as a web page has spaces
+    except tomllib.TOMLDecodeError as error:
+        raise CdecError(f"{path}: is not valid TOML: {error}; correct it") from error
+    except ValueError as error:
         raise CdecError(f"{path}: {error}") from error
 
 
 def _from_toml(data: dict[str, Any]) -> Wording:
     default = Wording()
+    if str(data.get("most_facts")).isdecimal():  # with or without quotation marks
+        data["most_facts"] = int(data["most_facts"])
     for key, value in data.items():
         if key not in (*_SETTINGS, "fields"):
             raise ValueError(f"{key!r} is not one of {', '.join(_SETTINGS)}; put it under [fields]")
