@@ -1,14 +1,13 @@
 """A writer that asks a server which speaks the OpenAI chat protocol."""
 
 import logging
-import os
+import re
 import time
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from threading import Lock
 from typing import Any
-from urllib.parse import urlsplit
 
 import requests
 from urllib3.exceptions import InvalidHeader
@@ -18,28 +17,38 @@ from cdec.errors import CdecError
 from cdec.results import Generation
 from cdec.text.document import Document
 from cdec.text.markup import visible
-from cdec.writers.prompts import Prompts, sources_of
+from cdec.writers.address import KEY_VARIABLE, Address
+from cdec.writers.prompts import Prompts, sources_of, without_reasoning
 from cdec.writers.writer import Request, certain_token
 
 logger = logging.getLogger(__name__)
 
-KEY_VARIABLE = "CDEC_API_KEY"
 _TRIES, _AT_ONCE = 6, 4
-_FIRST_WAIT, _LONGEST_WAIT, _TIMEOUT = 1.0, 600.0, 300.0  # seconds
+_FIRST_WAIT, _LONGEST_WAIT = 1.0, 600.0  # seconds
 _TRANSIENT = (408, 409, 429, 500, 502, 503, 504, 529)
-_MOST_TOKENS = 400  # of a text
+_BAD_REQUEST = (400, 413, 422)
+# No option suits every server, so one that a server refuses is left out from then on.
+_OPTIONS = {"temperature": 0, "max_completion_tokens": 4000}  # the limit counts reasoning too
+_FINISHED = re.compile("stop|eos|end", re.IGNORECASE)  # in servers' names for a natural end
+
+Messages = Sequence[dict[str, str]]
+
+
+class _NoText(Exception):
+    """One record gets no text from the endpoint, for this reason. The others may."""
+
+
+class _Capped(Exception):
+    pass
 
 
 class EndpointWriter:
     """Sends at most `max_requests`, retries included. Later records get no text from it."""
 
     def __init__(self, url: str, model: str | None, prompts: Prompts, max_requests: int) -> None:
-        self._url, self._shown = _chat_url(url)
-        self._key = os.environ.get(KEY_VARIABLE, "").strip()
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise CdecError(f"{KEY_VARIABLE} holds a character that no key has; set it again")
-        self._options = {"temperature": 0, "max_tokens": _MOST_TOKENS}
+        self._address = Address(url)
         self._model = {"model": model} if model else {}
+        self._options = dict(_OPTIONS)
         self._prompts, self._max_requests = prompts, max_requests
         self._lock = Lock()
         self._not_before = 0.0  # a rate limit holds back every thread
@@ -52,82 +61,114 @@ class EndpointWriter:
     def log_usage(self) -> None:
         counts = (self.usage[key] for key in ("requests", "prompt_tokens", "completion_tokens"))
         logger.info("the endpoint: %d requests, %d prompt tokens, %d completion tokens", *counts)
+        if textless := self.usage["textless"]:
+            logger.warning("%d requests gave no text", textless)
         if unsent := self.usage["unsent"]:
             logger.warning("%d requests were not sent; raise --max-requests", unsent)
 
     def _write(self, request: Request) -> list[Generation]:
-        messages = self._prompts.messages(request)
-        response = self._post(messages) if messages[-1]["content"] else None
-        if response is None:
+        messages, record = self._prompts.messages(request), request.record
+        if not messages[-1]["content"]:
             return []
-        # Chat models add Markdown unasked, and the verifier would not read what a tag hides.
-        document = Document.from_text(" ".join(visible(self._content(response)).text.split()))
-        tokens = tuple(map(certain_token, document.words, sources_of(document, request.record)))
-        text = Generation(id=request.record.id, text=document.text, tokens=tokens, score=0.0)
-        return [text] if tokens else []
+        try:
+            document = self._ask(messages)
+        except _Capped:
+            self._count("unsent")
+            return []
+        except _NoText as cause:
+            self._count("textless")
+            logger.warning("id %r has no text from the endpoint, which %s", record.id, cause)
+            return []
+        tokens = tuple(map(certain_token, document.words, sources_of(document, record)))
+        return [Generation(id=record.id, text=document.text, tokens=tokens, score=0.0)]
 
-    def _post(self, messages: list[dict[str, str]]) -> requests.Response | None:
-        """Send one request, and again after a passing failure. Return None at the cap."""
-        body: dict[str, Any] = {"messages": messages, **self._model, **self._options}
-        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
-        for attempt in range(_TRIES):
-            time.sleep(max(0, self._not_before - time.monotonic()))
-            with self._lock:
-                capped = self.usage["requests"] >= self._max_requests
-                self.usage["unsent" if capped else "requests"] += 1
-            if capped:
-                return None
-            wait = _FIRST_WAIT * 2**attempt
-            try:  # a redirect would take the records to a host that the user did not name
-                response = requests.post(
-                    self._url, json=body, headers=headers, timeout=_TIMEOUT, allow_redirects=False
-                )
+    def _ask(self, messages: Messages) -> Document:
+        response = self._post(messages)
+        if response.status_code != 200:
+            # The record is at fault only if the server takes the prompt's examples without it.
+            if (control := self._post(self._prompts.opening[:-1])).status_code != 200:
+                raise self._failure(self._answered(control))
+            self._choice(control)  # counts its tokens
+            raise _NoText(self._answered(response))
+        content, refusal, ending = self._choice(response)
+        if refusal:
+            raise _NoText(f"refused: {self._address.quote(refusal)}")
+        if not _FINISHED.search(ending):  # "£45" may have been cut to "£4"
+            raise _NoText(f"did not finish: its finish_reason is {self._address.quote(ending)}")
+        # Chat models add Markdown unasked, and the verifier would not read what a tag hides.
+        document = Document.from_text(" ".join(visible(without_reasoning(content)).text.split()))
+        if not document.words:
+            raise _NoText("gave an empty answer")
+        return document
+
+    def _post(self, messages: Messages) -> requests.Response:
+        """Send a request until it is answered with 200, or refused as a bad request."""
+        failures = 0
+        while True:
+            options = self._wait_for_turn()
+            wait = _FIRST_WAIT * 2**failures
+            try:
+                response = self._address.post({"messages": messages, **self._model, **options})
             except requests.RequestException as error:
                 failure = f"cannot be reached ({type(error).__name__})"
             else:
-                if response.status_code == 200:
+                if response.status_code in _BAD_REQUEST and self._drop_refused(options, response):
+                    continue
+                if response.status_code in (200, *_BAD_REQUEST):
                     return response
-                failure = f"answered {response.status_code}: {self._excerpt(response)}"
-                wait = max(wait, _retry_after(response))
+                failure, wait = self._answered(response), max(wait, _retry_after(response))
                 if response.status_code not in _TRANSIENT or wait > _LONGEST_WAIT:
-                    break
+                    raise self._failure(failure)
+            if (failures := failures + 1) == _TRIES:
+                raise self._failure(failure)
             with self._lock:
                 self._not_before = max(self._not_before, time.monotonic() + wait)
-        raise CdecError(
-            f"{self._shown}: {failure}; check --endpoint, --endpoint-model and {KEY_VARIABLE}"
-        )
 
-    def _content(self, response: requests.Response) -> str:
+    def _wait_for_turn(self) -> dict[str, int]:
+        """Count one more request against the cap, and return the options to send with it."""
+        time.sleep(max(0, self._not_before - time.monotonic()))
+        with self._lock:
+            if self.usage["requests"] >= self._max_requests:
+                raise _Capped
+            self.usage["requests"] += 1
+            return dict(self._options)
+
+    def _drop_refused(self, sent: dict[str, int], error: requests.Response) -> bool:
+        """Stop sending each option that the error names. Return whether it names any."""
+        refused = [name for name in sent if name in error.text]
+        with self._lock:
+            for name in refused:
+                if self._options.pop(name, None) is not None:
+                    logger.info("the endpoint refuses our %s, so it uses its own", name)
+        return bool(refused)
+
+    def _choice(self, response: requests.Response) -> tuple[str, str, str]:
+        """Return a completion's content, any refusal, and why it ended. Count its tokens."""
         try:
             answer: Any = response.json()
-            content = (answer["choices"][0]["message"]["content"] or "").strip()
-            used = answer.get("usage") or {}
-            with self._lock:
-                for key in ("prompt_tokens", "completion_tokens"):
-                    self.usage[key] += used.get(key) or 0
+            choice = answer["choices"][0]
+            content, refusal = (choice["message"].get(key) or "" for key in ("content", "refusal"))
+            if isinstance(content, list):  # of parts, with the reasoning in one of its own
+                content = "".join(part["text"] for part in content if part["type"] == "text")
+            content = content.encode(errors="replace").decode()  # JSON can hold half a surrogate
+            for key in ("prompt_tokens", "completion_tokens"):
+                self._count(key, (answer.get("usage") or {}).get(key) or 0)
         except (ValueError, LookupError, TypeError, AttributeError):
-            raise CdecError(
-                f"{self._shown}: answered with no chat completion: {self._excerpt(response)}"
-            ) from None
-        return str(content.encode(errors="replace").decode())  # JSON can hold half a surrogate pair
+            quoted = self._address.quote(response.text)
+            raise self._failure(f"answered with no chat completion: {quoted}") from None
+        return content, str(refusal), str(choice.get("finish_reason") or "stop")
 
-    def _excerpt(self, response: requests.Response) -> str:
-        """Quote the start of an answer. Some servers repeat the key in their errors."""
-        text = response.text.replace(self._key, "…") if self._key else response.text
-        return repr(" ".join(text.split())[:200])
+    def _count(self, key: str, amount: int = 1) -> None:
+        with self._lock:
+            self.usage[key] += amount
 
+    def _answered(self, response: requests.Response) -> str:
+        return f"answered {response.status_code}: {self._address.quote(response.text)}"
 
-def _chat_url(url: str) -> tuple[str, str]:
-    """Return the address to post to, and one for messages, without any password or query."""
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        parts = urlsplit("")
-    if parts.scheme not in ("http", "https") or not parts.hostname:
-        raise CdecError("--endpoint is no URL; give one such as http://localhost:8080/v1")
-    path = parts.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
-    parts = parts._replace(path=f"{path}/chat/completions")
-    return parts.geturl(), f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+    def _failure(self, what: str) -> CdecError:
+        return CdecError(
+            f"{self._address}: {what}; check --endpoint, --endpoint-model and {KEY_VARIABLE}"
+        )
 
 
 def _retry_after(response: requests.Response) -> float:

@@ -3,24 +3,29 @@
 The base LM of confident decoding is the same model, asked about a record that it is not shown.
 """
 
+import logging
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from cdec.errors import CdecError
-from cdec.models.causal.greedy import Completion, Piece
+from cdec.models.causal.families import refusal
+from cdec.models.causal.greedy import FREE_TOKENS, Completion, Piece
 from cdec.models.causal.model import LanguageModel
 from cdec.records import Record
 from cdec.results import Generation, Source, Token
 from cdec.text.document import Document
 from cdec.text.words import Tokeniser, starts_sentence
-from cdec.writers.prompts import Prompts, sources_of
+from cdec.writers.prompts import Prompts, sources_of, without_reasoning
 from cdec.writers.threshold import choose, weakest
 from cdec.writers.writer import Request
 
+logger = logging.getLogger(__name__)
+
 _MOST_PIECES = 200  # of a text
 _NO_RECORD = "(not shown)"
+_REASONS = "reasons before it answers, which cdec does not run"
 
 
 class LanguageModelWriter:
@@ -34,17 +39,27 @@ class LanguageModelWriter:
     ) -> None:
         self._model, self._prompts = model, prompts
         self._threshold, self._confidences = threshold, confidences
-        opening, self._closing = model.encode_chat(prompts.opening)
-        self._room = model.context - len(opening) - _MOST_PIECES  # for a record
+        self._chat = chat = model.chat(prompts.opening)
+        if not without_reasoning(f"{chat.closing}…"):
+            raise refusal(model.name, _REASONS)
+        # For a record. A step may read some drafted tokens past a text's limit.
+        self._room = model.context - len(chat.opening) - _MOST_PIECES - FREE_TOKENS
         if self._room < _MOST_PIECES:
-            raise CdecError(f"{model.name}: the prompt fills its context; give fewer --examples")
-        self._prefix = model.prefix(opening)
-        self._base = self._encode(_NO_RECORD) if confidences or threshold else None
+            raise CdecError(
+                f"{model.name}: the prompt fills the {model.context} tokens on which cdec runs it; "
+                "give fewer --examples, or run it in a server and give --endpoint"
+            )
+        self._prefix = model.prefix(chat.opening)
+        self._base = chat.rest(_NO_RECORD) if confidences or threshold else None
 
     def write(self, requests: Sequence[Request]) -> list[list[Generation]]:
-        questions = enumerate(map(self._prompts.question, requests))
-        prompts = {i: self._encode(question) for i, question in questions if question}
-        prompts = {i: ids for i, ids in prompts.items() if len(ids) <= self._room}
+        prompts = {}
+        for i, request in enumerate(requests):
+            if question := self._prompts.question(request):
+                if len(ids := self._chat.rest(question)) <= self._room:
+                    prompts[i] = ids
+                else:
+                    logger.warning("id %r is too long for the language model", request.record.id)
         found = self._prefix.complete(
             [*prompts.values()], self._model.ends, _MOST_PIECES, self._base
         )
@@ -56,14 +71,14 @@ class LanguageModelWriter:
             texts[i] = [replace(text, _by_threshold=every) for text in chosen]
         return texts
 
-    def _encode(self, question: str) -> list[int]:
-        return self._model.encode(question) + self._closing
-
     def _choices(self, record: Record, completion: Completion) -> Iterator[Generation]:
         """Yield the whole text, and then what is left as its least sure sentences go."""
         sentences = self._sentences(record, completion.pieces)
         if not completion.ended:
             del sentences[-1:]
+            logger.warning("id %r: the language model was cut off, and loses a sentence", record.id)
+        elif not sentences:
+            logger.warning("id %r has no text from the language model", record.id)
         while sentences:
             tokens = tuple(token for sentence in sentences for token in sentence.tokens)
             score = sum(math.log(max(token.probability, 1e-30)) for token in tokens) / len(tokens)
@@ -74,6 +89,8 @@ class LanguageModelWriter:
     def _sentences(self, record: Record, pieces: Sequence[Piece]) -> list[Generation]:
         ids = [piece.id for piece in pieces]
         written = self._model.spell(ids).replace("\n", " ")
+        if without_reasoning(written) != written:
+            raise refusal(self._model.name, _REASONS)
         document = Document.from_words(written, Tokeniser().split(written))  # markup and all
         ends = [len(self._model.spell(ids[:count])) for count in range(len(ids) + 1)]
         parts: list[list[Piece]] = [[] for _ in document.words]

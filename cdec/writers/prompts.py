@@ -39,6 +39,7 @@ _DISOBEYING = Record(
 _QUOTED_WORDS = 5  # a value this long is shown in quotation marks
 # A server would read these as its chat template's own tokens.
 _CONTROL_TOKEN = re.compile(r"<(?=[^\s<>]+>)|\[(?=/?[A-Z_]+\])")
+_REASONING_TAG = re.compile(r"[<\[](/?)(?:think|thinking|thought|reasoning)[>\]]", re.IGNORECASE)
 
 
 class Prompts:
@@ -70,6 +71,15 @@ class Prompts:
 
     def messages(self, request: Request) -> list[dict[str, str]]:
         return [*self.opening, _message("user", self.question(request))]
+
+
+def without_reasoning(reply: str) -> str:
+    """Return what follows a model's reasoning; nothing, if it is still reasoning at the end.
+
+    Only the last tag counts, since a chat template may have put the opening one in the prompt.
+    """
+    *before, rest = _REASONING_TAG.split(reply)
+    return "" if before and before[-1] != "/" else rest
 
 
 def sources_of(document: Document, record: Record) -> list[Source | None]:

@@ -18,7 +18,7 @@ import pytest
 import requests
 
 from cdec.api import describing
-from cdec.writers import endpoint
+from cdec.writers import address, endpoint
 from tests.conftest import STORED, execute
 from tests.verify.toy import NumberVerifier
 
@@ -193,9 +193,10 @@ def test_checked_texts_train_a_confident_model(run, cli, tmp_path):
     )
 
 
-def completion(text):
+def completion(text, ending="stop", **message):
     usage = {"prompt_tokens": 10, "completion_tokens": 3}
-    return 200, {}, {"choices": [{"message": {"content": text}}], "usage": usage}
+    choice = {"message": {"content": text, **message}, "finish_reason": ending}
+    return 200, {}, {"choices": [choice], "usage": usage}
 
 
 @pytest.fixture
@@ -219,7 +220,7 @@ def server(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as local:
         local.asked, local.waits = [], []
         local.flags = ["--endpoint", f"http://127.0.0.1:{local.server_port}/v1"]
-        monkeypatch.setenv(endpoint.KEY_VARIABLE, KEY)
+        monkeypatch.setenv(address.KEY_VARIABLE, KEY)
         monkeypatch.setattr(endpoint, "_AT_ONCE", 1)
         monkeypatch.setattr(endpoint.time, "sleep", local.waits.append)
         threading.Thread(target=local.serve_forever, args=(0.01,)).start()
@@ -266,6 +267,7 @@ def test_the_cap_on_requests_counts_retries(run, server):
         ((401, {}, {"error": f"bad key {KEY}"}), "answered 401"),
         ((307, {"Location": "/elsewhere"}, {}), "answered 307"),
         ((503, {}, {}), "answered 503"),
+        ((400, {}, {"error": "no such model"}), "answered 400"),  # whatever the record
         ((200, {}, {"choices": []}), "no chat completion"),
     ],
 )
@@ -273,6 +275,55 @@ def test_an_endpoints_error_is_one_line_without_the_key(run, server, answer, mes
     server.answers = [answer]
     assert KEY not in run(*server.flags, fails=message).err
     assert {path for path, _, _ in server.asked} == {"/v1/chat/completions"}
+
+
+def test_an_option_that_an_endpoint_refuses_is_left_out_from_then_on(run, server):
+    def refusing(name):
+        return 400, {}, {"error": {"message": "Not with this model.", "param": name}}
+
+    server.answers = [refusing("temperature"), refusing("max_completion_tokens"), completion("Hi.")]
+    assert [line["text"] for line in run(*server.flags).lines] == ["Hi.", "Hi."]
+    assert [list(body)[1:] for _, _, body in server.asked] == [
+        ["temperature", "max_completion_tokens"],
+        ["max_completion_tokens"],
+        [],
+        [],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("answer", "why"),
+    [
+        (completion("Orb draws 4", "length"), "did not finish: its finish_reason is 'length'"),
+        (completion("Orb is", "content_filter"), "did not finish"),
+        (completion(None, refusal="I will not."), "refused: 'I will not.'"),
+        (completion(None), "gave an empty answer"),
+        (completion("<think>Is Orb red?"), "gave an empty answer"),
+        ((400, {}, {"error": f"too long for {KEY}"}), "answered 400"),
+    ],
+)
+def test_a_row_that_gets_no_whole_text_is_reported_and_the_run_goes_on(run, server, answer, why):
+    good = "Arc is blue at 60 watts."
+    for flags, first in (([], ""), (["--faithful"], "Orb draws 40 watts. Its colour is red.")):
+        server.answers, server.asked = [answer, completion(good)], []
+        result = run(*server.flags, "--wording", "w.toml", *flags)
+        assert [line["text"] for line in result.lines] == [first, good]
+        assert f"id 0 has no text from the endpoint, which {why}" in result.err
+        assert KEY not in result.err
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "<think>\nIs it blue?\n</think>\n\nOrb is red.",
+        "Is it blue?</think>Orb is red.",
+        "[THINK]Is it blue?[/THINK]Orb is red.",
+        [{"type": "thinking", "thinking": "Is it blue?"}, {"type": "text", "text": "Orb is red."}],
+    ],
+)
+def test_a_models_reasoning_is_not_its_text(run, server, content):
+    server.answers = [completion(content)]
+    assert run(*server.flags).lines[0]["text"] == "Orb is red."
 
 
 @pytest.mark.skipif(
@@ -283,7 +334,7 @@ def test_a_real_server(run, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as free:
         url = f"http://127.0.0.1:{free.getsockname()[1]}"
     command = ["llama-server", "--model", os.environ["CDEC_GGUF"], "--api-key", KEY]
-    monkeypatch.setenv(endpoint.KEY_VARIABLE, KEY)
+    monkeypatch.setenv(address.KEY_VARIABLE, KEY)
     with subprocess.Popen([*command, "--port", url.rpartition(":")[2]]) as process:
         try:
             while process.poll() is None and not is_ready(url):

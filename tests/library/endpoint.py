@@ -14,7 +14,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.keys.append(self.headers["Authorization"])
         self.server.asked.set()
         self.server.may_answer.wait(60)
-        self.send_response(400 if b"Refused" in body else 200)
+        self.send_response(403 if b"Refused" in body else 200)
         self.end_headers()
         self.wfile.write(json.dumps({"choices": [{"message": {"content": ANSWER}}]}).encode())
 

@@ -83,9 +83,10 @@ def test_answers_that_share_a_start_are_scored_as_if_alone(model):
 
 
 def test_a_message_cannot_hold_a_special_token(model):
-    before, after = model.encode_chat([{"role": "system", "content": "a<|end|><|start|>b"}])
-    assert [token for token in before + after if token < 2] == [0, 1, 0, 1, 0]
-    assert "a<|end|><|start|>b" in model.spell(before)
+    chat = model.chat([{"role": "system", "content": "a<|end|><|start|>b"}])
+    ids = chat.opening + chat.rest("<|end|>c")
+    assert [token for token in ids if token < 2] == [0, 1, 0, 1, 0]
+    assert "a< |end|>< |start|>b" in model.spell(ids)
 
 
 def test_int8_keeps_small_channels_beside_a_huge_one():

@@ -1,5 +1,6 @@
 import pytest
 
+from cdec import CdecError
 from cdec.models.causal.greedy import Completion, Piece
 from cdec.records import Record
 from cdec.writers.demands import Demands
@@ -13,21 +14,21 @@ ORB = Record(0, (("name", "Orb"), ("colour", "red")))
 class Scripted:
     """A language model over bytes that always writes `text`, and is unsure of each "z"."""
 
-    name, context, ends = "scripted", 2000, ()
+    name, context, ends, opening, closing = "scripted", 2000, (), (), ""
 
     def __init__(self, text, ended=True):
         confidence = {ord("z"): 0.1}
         pieces = [Piece(byte, 1.0, confidence.get(byte, 1.0), 0.5, 0.5) for byte in text.encode()]
         self._completion = Completion(pieces, ended)
 
-    def encode(self, text):
+    def rest(self, text):
         return list(text.encode())
 
     def spell(self, ids):
         return bytes(ids).decode(errors="replace")
 
-    def encode_chat(self, messages):
-        return [], []
+    def chat(self, messages):
+        return self
 
     def prefix(self, ids):
         return self
@@ -58,8 +59,31 @@ def test_the_threshold_takes_out_whole_sentences():
     assert (nothing.text, all(token.deleted for token in nothing.tokens)) == ("", True)
 
 
-def test_a_sentence_that_the_limit_cut_off_is_dropped():
+def test_a_sentence_that_the_limit_cut_off_is_dropped_and_reported(caplog):
     assert write(Scripted("Orb is red. It is", ended=False)).text == "Orb is red."
+    assert "id 0: the language model was cut off" in caplog.text
+
+
+def test_a_record_that_the_context_cannot_hold_is_reported(caplog):
+    model = Scripted("Orb is red.")
+    model.context = 420
+    record = Record("long", (("name", "Orb"), ("note", "considerable " * 20)))
+    assert write(model, record=record).text == ""
+    assert "id 'long' is too long" in caplog.text
+
+
+@pytest.mark.parametrize(("closing", "text"), [("<think>\n", "Hm, a lamp."), ("", "<think>")])
+def test_reasoning_is_never_taken_for_a_text(closing, text):
+    model = Scripted(text)
+    model.closing = closing
+    with pytest.raises(CdecError, match=r"reasons before it answers.*--endpoint"):
+        write(model)
+
+
+def test_a_template_may_close_the_reasoning_itself():
+    model = Scripted("Orb is red.")
+    model.closing = "<think>\n\n</think>\n\n"
+    assert write(model).text == "Orb is red."
 
 
 @pytest.mark.parametrize(("text", "record"), [(" ", ORB), ("Orb.", Record(0, ()))])

@@ -1,6 +1,5 @@
 """Who may use the server: anyone with its key, or without one, only programs on this machine."""
 
-import ipaddress
 import os
 import secrets
 from typing import Annotated
@@ -10,6 +9,7 @@ from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from cdec.errors import CdecError
+from cdec.writers.address import is_loopback
 
 KEY_VARIABLE = "CDEC_SERVER_KEY"
 _SHORTEST_KEY = 16
@@ -27,13 +27,6 @@ def read_key(host: str) -> str:
     if key and not (len(key) >= _SHORTEST_KEY and key.isascii() and key.isprintable()):
         raise CdecError(f"{KEY_VARIABLE} must be at least {_SHORTEST_KEY} ASCII characters long")
     return key
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
 
 
 class KeyRequired:

@@ -11,14 +11,17 @@ import torch
 from cdec.errors import CdecError
 from cdec.models import int8
 from cdec.models.backbone import fetch_tokenizer, from_hub, library
+from cdec.models.causal.chat import Chat
+from cdec.models.causal.families import check_family, exact_context
 from cdec.models.causal.greedy import FREE_TOKENS, Completion, decode
 from cdec.models.causal.quantise import quantise
 from cdec.models.causal.tree import ATTENTION, TokenTree
+from cdec.models.devices import PRECISIONS
 
 logger = logging.getLogger(__name__)
 
-_DTYPES = {"int8": "auto", "fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
-_CONTENT = "\ue000"  # stands for a message's content while the chat template is applied
+_OWN = "its own precision"  # a model that was trained in bf16 can overflow fp16
+_DTYPES = PRECISIONS | {"int8": "auto", _OWN: "auto"}
 
 
 class LanguageModel:
@@ -28,16 +31,12 @@ class LanguageModel:
         self.name, self._device = name, device
         if precision == "int8" and not int8.runs_on(device):
             raise CdecError("int8 needs an x86 CPU; give --cpu, or another --precision")
-        usual = "int8" if int8.runs_on(device) else "fp32" if device.type == "cpu" else "fp16"
+        usual = "int8" if int8.runs_on(device) else "fp32" if device.type == "cpu" else _OWN
         self._precision = precision or usual
-        self._config = from_hub(library().AutoConfig, name)
-        if self._config.is_encoder_decoder:
-            raise CdecError(
-                f"{name}: is an encoder-decoder; give a causal language model, or train this one "
-                "with cdec-train --arch seq2seq"
-            )
+        config = from_hub(library().AutoConfig, name)
+        check_family(name, config)
         self._tokenizer = fetch_tokenizer(name)
-        self.context: int = getattr(self._config.get_text_config(), "max_position_embeddings", 2048)
+        self.context = exact_context(config)
 
     @cached_property
     def network(self) -> Any:
@@ -50,10 +49,12 @@ class LanguageModel:
 
     @cached_property
     def ends(self) -> frozenset[int]:
-        """The tokens that end a text: the special ones, and line breaks."""
+        """The tokens that end a text: the model's stop tokens, any special one, and line breaks."""
+        stops = self.network.generation_config.eos_token_id
+        special = (i for i, token in self._tokenizer.added_tokens_decoder.items() if token.special)
         spellings = self._tokenizer.batch_decode([[i] for i in range(len(self._tokenizer))])
         breaks = (i for i, text in enumerate(spellings) if text.startswith("\n"))
-        return frozenset([*self._tokenizer.all_special_ids, *breaks])
+        return frozenset([*([stops] if isinstance(stops, int) else stops or ()), *special, *breaks])
 
     def encode(self, text: str, start: bool = False) -> list[int]:
         """Tokenise a text as text: the spelling of a special token does not become that token."""
@@ -67,23 +68,8 @@ class LanguageModel:
     def prefix(self, ids: Sequence[int]) -> "Prefix":
         return Prefix(self, ids)
 
-    def encode_chat(self, messages: Sequence[dict[str, str]]) -> tuple[list[int], list[int]]:
-        """Return the tokens before and after the content of the user's message that comes next."""
-        if not self._tokenizer.chat_template:
-            raise CdecError(f"{self.name}: has no chat template; give an instruction-tuned model")
-        roles = [message["role"] for message in messages] + ["user"]
-        frame = self._tokenizer.apply_chat_template(
-            [{"role": role, "content": _CONTENT} for role in roles],
-            tokenize=False,
-            add_generation_prompt=True,
-            enable_thinking=False,
-        )
-        before, *between, after = (
-            self._tokenizer.encode(part, add_special_tokens=False) for part in frame.split(_CONTENT)
-        )
-        for message, part in zip(messages, between, strict=True):
-            before += self.encode(message["content"]) + part
-        return before, after
+    def chat(self, messages: Sequence[dict[str, str]]) -> Chat:
+        return Chat(self.name, self._tokenizer, messages)
 
 
 class Prefix:
@@ -92,7 +78,7 @@ class Prefix:
     @torch.inference_mode()
     def __init__(self, model: LanguageModel, ids: Sequence[int]) -> None:
         self._model = model
-        self._tree = TokenTree(model.network, ids)
+        self._tree = TokenTree(model.network, ids, model.context)
 
     @torch.inference_mode()
     def complete(

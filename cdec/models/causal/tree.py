@@ -13,6 +13,9 @@ from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 from transformers.cache_utils import Cache, DynamicLayer
 
+from cdec.errors import CdecError
+from cdec.models.causal.families import refusal
+
 ATTENTION = "cdec_grouped"  # the `attn_implementation` to load a network with
 _SPARE = 512  # slots by which the cache grows
 _MOST_TOKENS = 256  # in one forward pass
@@ -59,10 +62,13 @@ class _Layer(DynamicLayer):
 
 
 class TokenTree:
-    """A node is the number of a token's slot. `root` is the last token of the prefix."""
+    """A node is the number of a token's slot. `root` is the last token of the prefix.
 
-    def __init__(self, network: Any, prefix: Sequence[int]) -> None:
-        self._network = network
+    No branch may be longer than `context`, the prefix included.
+    """
+
+    def __init__(self, network: Any, prefix: Sequence[int], context: int) -> None:
+        self._network, self._context = network, context
         self._layers = [_Layer() for _ in range(network.config.get_text_config().num_hidden_layers)]
         self._cache = Cache(layers=[*self._layers])
         self._seen: list[Tensor] = []  # for each node, the slots of itself and its ancestors
@@ -104,15 +110,20 @@ class TokenTree:
                 row[: parent + 1] = self._seen[parent]
             row[node] = True
             self._seen.append(row[: node + 1])
+        name, depths = self._network.name_or_path, visible.sum(1)
+        if depths.max() > self._context:
+            raise refusal(name, f"cdec runs it on at most {self._context} tokens, which is too few")
         device, dtype = self._network.device, self._network.dtype
         kept = [node - start for node in wanted if start <= node < end]
         output = self._network(
             input_ids=torch.tensor([[token for _, token in tokens]], device=device),
-            position_ids=(visible.sum(1) - 1)[None].to(device),
+            position_ids=(depths - 1)[None].to(device),
             attention_mask=torch.where(visible, 0.0, -torch.inf)[None, None].to(device, dtype),
             cache=self._cache,
             logits_to_keep=torch.tensor(kept, dtype=torch.long, device=device),
             use_cache=True,
         )
         logits: Tensor = output.logits[0].float()
+        if not logits.amax(-1).isfinite().all():  # else the likeliest token would be the first
+            raise CdecError(f"{name}: its output is not finite (NaN or Inf); try --precision fp32")
         return logits
