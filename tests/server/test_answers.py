@@ -95,6 +95,8 @@ def test_ids_count_within_a_request_and_bad_records_can_be_skipped(url):
         ("/generate", b'{"records": [{}, {"a": "caf\xe9"}]}', 422, "records[1]: 'caf"),
         ("/generate", b'{"records": [{"table": [1]}]}', 422, "records[0]: '1' in the table"),
         ("/generate", b'{"records": [%s{}]}' % (b"{}," * 100), 413, "send at most 100"),
+        ("/audit", b'{"records": [%s3]}' % (b"3," * 100), 413, "send at most 100"),  # unread
+        ("/audit", b'{"records": [{"text": [%s"a"]}]}' % (b'"a",' * 100), 413, "at most 100"),
         ("/audit", b'{"records": [{}], "texts": []}', 422, "has 0 items, but there are 1"),
         ("/audit", b'{"records": [{}], "texts": [5]}', 422, "texts[0]: '5' is not a text"),
         ("/audit", b'{"records": [{}], "texts": ["\\ud800"]}', 422, "texts[0]: "),

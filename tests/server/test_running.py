@@ -63,7 +63,7 @@ def test_a_full_queue_answers_429_and_sigterm_finishes_the_rest(flags):
         assert failed.status_code == 503
         assert [answer.json()["results"][0]["text"] for answer in answers] == [ANSWER] * 2
         assert server.process.wait(60) == 0
-    assert "answered 400" in "".join(server.log)
+    assert "answered 403" in "".join(server.log)
 
 
 def test_a_key_is_required_once_it_is_set_and_flags_apply_to_each_request(flags):

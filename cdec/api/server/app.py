@@ -1,5 +1,6 @@
 """The routes, and the status that each kind of failure gets."""
 
+import asyncio
 import json
 import logging
 from collections.abc import Callable, Sequence
@@ -76,19 +77,20 @@ def create_app(service: Service, batcher: Batcher, key: str, most_bytes: int) ->
 
 
 async def _answer(
-    batcher: Batcher, prepare: Callable[..., tuple[Work, Sequence[Any]]], body: BaseModel
+    batcher: Batcher,
+    prepare: Callable[..., tuple[Work, Sequence[Any]]],
+    body: schemas.GenerateRequest | schemas.AuditRequest,
 ) -> Response:
+    _check_count(body.records, batcher)  # before they are read, which takes far longer
     try:
-        work, items = prepare(**dict(body))
+        # Reading a large body takes seconds, in which the other clients must still be served.
+        work, items = await asyncio.to_thread(prepare, **dict(body))
     except CdecError as error:
         message = str(error)
         for flag, key in _CURES.items():
             message = message.replace(flag, key)
         raise HTTPException(422, message) from None
-    if len(items) > batcher.capacity:
-        raise HTTPException(
-            413, f"there are {len(items):,} records; send at most {batcher.capacity:,} at a time"
-        )
+    _check_count(items, batcher)  # a record to audit may have many texts
     try:
         lines = await batcher.submit(work, items)
     except QueueFull:
@@ -97,6 +99,13 @@ async def _answer(
         logger.warning("%s", error)
         raise HTTPException(503, "the writer failed; the server's log says why") from None
     return Response(f'{{"results": [{", ".join(lines)}]}}', media_type=_JSON)
+
+
+def _check_count(items: Sequence[Any], batcher: Batcher) -> None:
+    if len(items) > batcher.capacity:
+        raise HTTPException(
+            413, f"there are {len(items):,} records; send at most {batcher.capacity:,} at a time"
+        )
 
 
 async def _error_response(_: Request, error: Any) -> Response:

@@ -11,6 +11,7 @@ import uvicorn
 from cdec.api.server.access import read_key
 from cdec.api.server.app import create_app
 from cdec.api.server.batching import Batcher
+from cdec.api.server.connections import Connection
 from cdec.api.server.service import Service
 from cdec.errors import CdecError
 
@@ -27,7 +28,9 @@ def serve(
     with _bind(host, port) as listener, ThreadPoolExecutor(1, "cdec-models") as worker:
         service = worker.submit(load).result()
         app = create_app(service, Batcher(worker, capacity), key, most_bytes)
-        config = uvicorn.Config(app, log_config=None, access_log=False, lifespan="off")
+        config = uvicorn.Config(
+            app, http=Connection, log_config=None, access_log=False, lifespan="off"
+        )
         server = uvicorn.Server(config)
         # uvicorn takes these over while it runs. Afterwards it raises the signal again, which by
         # default would end the process with a status of failure.

@@ -147,9 +147,14 @@ def _spelled(
 def _as_in_record(index: RecordIndex, match: Match, word: str) -> str:
     """Spell a number as its fact does. The network takes 1,299 and 1299.0 for two numbers."""
     if match.kind.is_value and _NUMBER.fullmatch(word):
-        spellings = _NUMBER.findall(index.entries[match.entries[0]].fact.value)
-        return next((own for own in spellings if _number(own) == _number(word)), word)
+        return _spellings(index.entries[match.entries[0]].fact.value).get(_number(word), word)
     return word
+
+
+@lru_cache(maxsize=1 << 14)
+def _spellings(value: str) -> dict[Decimal, str]:
+    """Map each number in a value to its first spelling there."""
+    return {_number(spelling): spelling for spelling in reversed(_NUMBER.findall(value))}
 
 
 def _number(spelling: str) -> Decimal:

@@ -1,14 +1,16 @@
 """Matching amounts: 1500 g is 1.5 kg, €40 is not $40, and $48 is not $48 million."""
 
+import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from cdec.verify.matching.text import Kind, Match, MatchedText
+from cdec.verify.matching.text import LONGEST_WORD, Kind, Match, MatchedText
 from cdec.verify.values.amounts import Amount, Bound, find_amounts
-from cdec.verify.values.index import Entry, implied_units
+from cdec.verify.values.index import Entry
 from cdec.verify.values.terms import TokenType, is_year
 
-_MOST_AMOUNTS = 2_000  # of a record, tried for rounding; any beyond them match only as written
 _COUNTABLE = 12
 
 
@@ -23,6 +25,8 @@ def match_amounts(text: MatchedText) -> None:
     amounts = find_amounts(text.document.visible.text)
     for at, said in enumerate(amounts):
         terms = text.terms_at(said.start, said.end)
+        if len(terms) > LONGEST_WORD:
+            continue
         numbers = [i for i in terms if text.terms[i].type is TokenType.NUMBER]
         if not numbers or any(_is_time(text.matches[i]) for i in numbers):
             continue
@@ -52,25 +56,17 @@ def _shares_word(text: MatchedText, said: Amount, others: Sequence[Amount]) -> b
 
 def _agreeing(text: MatchedText, said: Amount, copied: Sequence[Match]) -> list[_Known]:
     """Return the record's amounts that `said` equals; failing any, those that it rounds."""
-    found = []
+    found, entries = [], text.index.entries
     sources = {number for match in copied for number in match.entries}
-    later = [(n, a) for n in sources for a in find_amounts(text.index.entries[n].value.text)]
-    for number, known in (*later, *text.index.amounts[:_MOST_AMOUNTS]):
+    for number, known in sorted(text.index.amounts_near(said), key=lambda k: k[0] not in sources):
+        if not (number in sources or entries[number].value.has_loose_numbers):
+            continue
         if said.units and not known.units and number in text.index.names:
             continue  # the 12 of "Halo 12" measures nothing
-        error = said.error(_with_units(known, text.index.entries[number], said))
+        error = said.error(entries[number].with_units(known, said))
         if error is not None:
             found.append(_Known(number, known, error))
     return [known for known in found if not known.error] or sorted(found, key=lambda k: k.error)
-
-
-def _with_units(known: Amount, entry: Entry, said: Amount) -> Amount:
-    """Give a bare number the unit in its field's name, if that measures what `said` does."""
-    if known.units or not said.units:
-        return known
-    units = implied_units(entry.label)
-    measures = any(unit.dimension in said.dimensions for unit in units)
-    return known._replace(units=units) if measures else known
 
 
 def _judge_agreeing(
@@ -87,7 +83,7 @@ def _judge_agreeing(
     places = [(k.number, _position(entries[k.number], k.amount)) for k in whole]
     exact = not whole[0].error
     match = text.found(*(Kind.EQUAL, "same amount") if exact else (Kind.NEAR, "rounded"), places)
-    has_unit = any(_with_units(k.amount, entries[k.number], said).units for k in whole)
+    has_unit = any(entries[k.number].with_units(k.amount, said).units for k in whole)
     for i in terms:
         earlier, term = text.matches[i], text.terms[i]
         if earlier and (earlier.kind is Kind.DIFFERS or set(earlier.entries) & set(match.entries)):
@@ -108,7 +104,7 @@ def _is_inside(text: MatchedText, i: int, said: Amount) -> bool:
 def _is_whole(said: Amount, known: _Known, entry: Entry, nearby: Sequence[Amount]) -> bool:
     """Does the text keep all that the record's amount says: its bound, and its other half?"""
     theirs = known.amount
-    if not _is_only_amount(entry):
+    if not _is_only_amount(entry.value.text):
         return True  # in prose, the model judges
     if theirs.partner:
         return bool(said.bound) or any(a.error(theirs.partner) is not None for a in nearby)
@@ -117,8 +113,8 @@ def _is_whole(said: Amount, known: _Known, entry: Entry, nearby: Sequence[Amount
     return not (said.strict and theirs.units and not theirs.bound and not known.error)
 
 
-def _is_only_amount(entry: Entry) -> bool:
-    text = entry.value.text
+@lru_cache(maxsize=1 << 14)
+def _is_only_amount(text: str) -> bool:
     amounts = find_amounts(text)
     start, end = min(a.bound_start for a in amounts), max(a.end for a in amounts)
     alone = len(amounts) == 1 or all(amount.partner for amount in amounts[:2])
@@ -128,16 +124,16 @@ def _is_only_amount(entry: Entry) -> bool:
 def _judge_changed(text: MatchedText, said: Amount, copied: Match) -> None:
     """Mark an amount that has a value's digits, but not its sign, scale or unit."""
     terms = text.terms_at(said.start, said.end)
-    entries = [text.index.entries[number] for number in copied.entries]
+    values = [text.index.entries[number].value.text for number in copied.entries]
     written = text.document.visible.text
-    if any(written[said.start : said.end] == entry.value.text for entry in entries):
+    if written[said.start : said.end] in values:
         return  # copied whole, and read differently only for what stands before it
     # A number in a name or a sentence may have met this one by chance, and a bare number may be
     # in thousands or millions.
     sure = any(
-        _is_only_amount(entry) and (said.step <= 1 or not entry.value.text[-1].isdecimal())
-        for entry in entries
-        if find_amounts(entry.value.text)
+        _is_only_amount(value) and (said.step <= 1 or not value[-1].isdecimal())
+        for value in values
+        if find_amounts(value)
     )
     kind = Kind.DIFFERS if sure else Kind.NEW_NUMBER
     text.mark(terms, text.differing(copied.entries[0], 0, kind))
@@ -170,5 +166,11 @@ def _is_derivable(text: MatchedText, said: Amount, i: int) -> bool:
 
 def _position(entry: Entry, amount: Amount) -> int:
     """Return the position of the value's term in which an amount starts."""
-    before = len(entry.value.text[: amount.start + 1].split()) - 1
-    return next((i for i, index in enumerate(entry.value.indices) if index >= before), 0)
+    word = bisect_right(_word_starts(entry.value.text), amount.start) - 1
+    position = bisect_left(entry.value.indices, word)
+    return position if position < len(entry.value.indices) else 0
+
+
+@lru_cache(maxsize=1 << 14)
+def _word_starts(text: str) -> list[int]:
+    return [word.start() for word in re.finditer(r"\S+", text)]

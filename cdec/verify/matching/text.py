@@ -12,6 +12,9 @@ from cdec.verify.grammar import FUNCTION_WORDS
 from cdec.verify.values.index import index_of
 from cdec.verify.values.terms import Term, TokenType, terms_of
 
+# A word of more terms than this is a code. Its numbers match as written, not as amounts or times.
+LONGEST_WORD = 64
+
 
 class Kind(IntEnum):
     """How a term stands to the record, from best to worst. Adapters learn these numbers."""

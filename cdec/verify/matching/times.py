@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from cdec.verify.matching.text import Kind, Match, MatchedText
+from cdec.verify.matching.text import LONGEST_WORD, Kind, Match, MatchedText
 from cdec.verify.values.dates import DATE_SIGNS, Date, find_dates
 
 _CLOCK = re.compile(
@@ -20,7 +20,7 @@ def match_dates(text: MatchedText) -> None:
 
 def _match_date(text: MatchedText, date: Date) -> None:
     """Compare the parts together, so that one date's day cannot back another's."""
-    known = [(date.agreement(other), number, other) for number, other in text.index.dates]
+    known = [(date.agreement(other), n, other) for n, other in text.index.dates_near(date)]
     same, number, other = max(known, key=lambda k: len(k[0]), default=(set(), 0, date))
     if len(same) < min(2, len(date.parts) - 1):
         return  # its parts may yet stand in separate fields
@@ -31,7 +31,7 @@ def _match_date(text: MatchedText, date: Date) -> None:
             text.matches[part.position] = text.found(Kind.EQUAL, "same date", places)
         elif name in other.parts:
             # Among many dates, one that shares only a month is no more than a neighbour.
-            sure = len(same) > 1 or len(known) == 1
+            sure = len(same) > 1 or len(text.index.dates) == 1
             kind = Kind.DIFFERS if sure else Kind.NEW_NUMBER
             text.matches[part.position] = text.differing(number, other.parts[name].position, kind)
         if text.key(part.position + 1) in DATE_SIGNS:
@@ -44,6 +44,8 @@ def match_clocks(text: MatchedText) -> None:
     entries = enumerate(text.index.entries) if said else ()
     known = [(number, minutes) for number, entry in entries for minutes in _times(entry.value.text)]
     for time in said if known else ():
+        if len(text.terms_at(*time.span())) > LONGEST_WORD:
+            continue
         terms = [i for i in text.terms_at(*time.span()) if text.kind(i) is not Kind.NEW_NUMBER]
         # A bare 5:30 may be in either half of the day.
         either = {_minutes(time), (_minutes(time) + _DAY // 2 * (not time[3])) % _DAY}
@@ -56,7 +58,7 @@ def match_clocks(text: MatchedText) -> None:
 
 @lru_cache(maxsize=1 << 14)
 def _times(value: str) -> list[int]:
-    return [_minutes(time) for time in _CLOCK.finditer(value)]
+    return list(dict.fromkeys(map(_minutes, _CLOCK.finditer(value))))
 
 
 def _minutes(time: re.Match[str]) -> int:

@@ -50,15 +50,27 @@ class Amount(NamedTuple):
     def dimensions(self) -> set[str]:
         return {unit.dimension for unit in self.units}
 
+    @property
+    def reach(self) -> float:
+        """How far from a reading of this amount a value that it states can lie, at most."""
+        if self.bound is not Bound.ABOUT:
+            return self.step
+        return 2 * _HEDGED_ROUNDING * max([1, *map(abs, self.readings)])
+
+    def values_in(self, units: frozenset[Unit]) -> list[float]:
+        """Return what this amount may be, for a text that gives it one of these units, or none."""
+        values = list(self.readings)
+        if units and self.units:
+            pairs = [(unit, to) for unit in self.units for to in units]
+            converted = (convert(value, *pair) for value in values for pair in pairs)
+            return [value for value in converted if value is not None]
+        if any(unit.dimension == "share" for unit in units):
+            values += [100 * value for value in values if 0 < value < 1]
+        return values
+
     def error(self, known: "Amount") -> float | None:
         """Return 0 if this equals `known`, a share if it is `known` rounded, and else None."""
-        values = list(known.readings)
-        if self.units and known.units:
-            pairs = [(unit, to) for unit in known.units for to in self.units]
-            converted = (convert(value, *pair) for value in values for pair in pairs)
-            values = [value for value in converted if value is not None]
-        elif "share" in self.dimensions:
-            values += [100 * value for value in values if 0 < value < 1]
+        values = known.values_in(self.units)
         hedged = self.bound is Bound.ABOUT
         errors = [
             abs(said - value) / (abs(value) or 1)
@@ -80,7 +92,7 @@ def find_amounts(text: str) -> tuple[Amount, ...]:
         amount = _amount(match)
         joint = _JOINT.fullmatch(text, amounts[-1].end, amount.start) if amounts else None
         if joint and joint["range"] == "and":
-            joint = joint if text[: amounts[-1].start].endswith("between ") else None
+            joint = joint if text.endswith("between ", 0, amounts[-1].start) else None
         if joint and (joint["range"] or joint["times"]):
             amounts[-1], amount = _paired(amounts[-1], amount, bool(joint["times"]))
         elif joint and (total := _total(amounts[-1], amount)):

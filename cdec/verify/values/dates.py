@@ -1,6 +1,7 @@
 """Finding dates among terms, in any order of day, month and year."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from cdec.verify.values.terms import Term, TokenType, either_order, is_year
@@ -28,6 +29,15 @@ class Date(NamedTuple):
     @property
     def end(self) -> int:
         return max(part.position for part in self.parts.values()) + 1
+
+    def lookups(self) -> Iterator[tuple[int, ...]]:
+        """Yield a key for each choice of parts. Dates that agree on some parts share its key.
+
+        Keys are sorted numbers, so that the day and the month may have changed places.
+        """
+        values = sorted(part.value for part in self.parts.values())
+        for size in range(1, len(values) + 1):
+            yield from combinations(values, size)
 
     def agreement(self, other: "Date") -> set[str]:
         """Return the names of the parts on which this date and `other` agree."""

@@ -1,6 +1,7 @@
 """A record's facts, labelled in plain words, cut into terms and indexed for matching."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 from functools import cached_property, lru_cache
@@ -21,6 +22,7 @@ from cdec.verify.values.units import Unit, spellings
 
 _GUARDED = ("'=", "'+", "'-", "'@")  # CSV output puts an apostrophe before a would-be formula
 _TRUTHS = dict.fromkeys(YES, True) | dict.fromkeys(NO, False)
+_MOST_NEAR = 200  # amounts or dates tried at each place, so that time stays linear in a huge record
 _BREAKS = tuple(",;()[]")
 _ADDRESS = re.compile(r"\w{2,8}://\S+|\S+\.(?:jpe?g|png|gif|webp|svg|pdf)", re.IGNORECASE)
 _PAIR_PART = re.compile(r"(.*?)_?(?:(name|key|label)|value(?:s|\(s\))?)")
@@ -34,6 +36,11 @@ class Value(NamedTuple):
     dates: Sequence[Date]
     dated: Set[int]  # positions of days and months
     is_address: bool  # a web address or a file's name, whose words back nothing by themselves
+
+    @property
+    def has_loose_numbers(self) -> bool:
+        """Whether a text may reword its numbers. Those of an address or a date only go with it."""
+        return not self.is_address and not (self.dates and len(self.terms) < 4)
 
 
 class Entry(NamedTuple):
@@ -50,6 +57,14 @@ class Entry(NamedTuple):
         name, _, place, path = self.fact
         index = self.value.indices[position] if self.value.indices else 0
         return Source(field=name, index=index, position=place, path=path)
+
+    def with_units(self, own: Amount, said: Amount) -> Amount:
+        """Give a bare number the unit in the field's name, if that measures what `said` does."""
+        if own.units or not said.units:
+            return own
+        units = implied_units(self.label)
+        measures = any(unit.dimension in said.dimensions for unit in units)
+        return own._replace(units=units) if measures else own
 
     @property
     def truth(self) -> bool | None:
@@ -76,6 +91,7 @@ class RecordIndex:
         self.places: dict[str, list[tuple[int, int]]] = {}  # by a term's key
         self.stems: dict[str, list[tuple[int, int]]] = {}
         self.labels: dict[str, list[int]] = {}  # by the stem of a word in a label or a heading
+        self._by_value: dict[frozenset[Unit], list[tuple[float, int]]] = {}  # by a text's units
         for number, entry in enumerate(self.entries):
             for i, term in enumerate(entry.value.terms):
                 self.places.setdefault(term.key, []).append((number, i))
@@ -84,14 +100,30 @@ class RecordIndex:
             for stem in label_stems(f"{entry.heading} {entry.label}"):
                 self.labels.setdefault(stem, []).append(number)
 
+    def amounts_near(self, said: Amount) -> list[tuple[int, Amount]]:
+        """Return, in the record's order, the amounts that `said` may state, with their entries."""
+        if said.units not in self._by_value:
+            self._by_value[said.units] = sorted(
+                (value, i)
+                for i, (number, amount) in enumerate(self._amounts)
+                for value in self.entries[number].with_units(amount, said).values_in(said.units)
+            )
+        ordered, found = self._by_value[said.units], set[int]()
+        for value in said.readings:
+            low, at, high = (bisect_left(ordered, (value + k * said.reach,)) for k in (-1, 0, 1))
+            near = ordered[max(low, at - _MOST_NEAR) : min(high + 1, at + _MOST_NEAR)]
+            found.update(i for _, i in near)
+        return [self._amounts[i] for i in sorted(found)]
+
     @cached_property
-    def amounts(self) -> list[tuple[int, Amount]]:
-        return [
-            (number, amount)
-            for number, entry in enumerate(self.entries)
-            if not entry.value.is_address and not (entry.value.dates and len(entry.value.terms) < 4)
-            for amount in find_amounts(entry.value.text)
-        ]
+    def _amounts(self) -> list[tuple[int, Amount]]:
+        """Each entry's amounts, without repeats."""
+        first: dict[object, tuple[int, Amount]] = {}
+        for number, entry in enumerate(self.entries):
+            for a in find_amounts(entry.value.text):
+                key = number, a.readings, a.units, a.bound, a.partner and a.partner.readings
+                first.setdefault(key, (number, a))
+        return list(first.values())
 
     @cached_property
     def names(self) -> set[int]:
@@ -107,6 +139,19 @@ class RecordIndex:
     @cached_property
     def dates(self) -> list[tuple[int, Date]]:
         return [(n, date) for n, entry in enumerate(self.entries) for date in entry.value.dates]
+
+    def dates_near(self, said: Date) -> list[tuple[int, Date]]:
+        """Return, in the record's order, the dates that may share a part with `said`."""
+        found = {i for key in said.lookups() for i in self._date_keys.get(key, ())[:_MOST_NEAR]}
+        return [self.dates[i] for i in sorted(found)]
+
+    @cached_property
+    def _date_keys(self) -> dict[tuple[int, ...], list[int]]:
+        table: dict[tuple[int, ...], list[int]] = {}
+        for i, (_, date) in enumerate(self.dates):
+            for key in date.lookups():
+                table.setdefault(key, []).append(i)
+        return table
 
     @cached_property
     def countries(self) -> dict[Name, tuple[int, int]]:
