@@ -51,7 +51,6 @@ setup(
         "sacremoses>=0.1.1",
         "sentencepiece>=0.2",
         "safetensors>=0.4",
-        "charset-normalizer>=3",
         "defusedxml>=0.7",
         "matplotlib>=3.8",
         "pooch>=1.8",

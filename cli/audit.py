@@ -14,7 +14,7 @@ from . import common, resuming
 
 logger = logging.getLogger("cdec")
 
-_FORMATS = ("text", "jsonl", "html")
+_FORMATS = ("text", "jsonl", "json", "html")
 _EXAMPLES = """examples:
   cdec-audit --input products.csv --hyp descriptions.txt --fail-under 0.8
   cdec-audit --input wikibio/train --summary --clean train.clean.jsonl"""
@@ -26,8 +26,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--input", metavar="P", required=True, help="the records")
     many: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "FILE"}
     add("--hyp", **many, help="texts, one line a record or cdec's jsonl (default: the input's own)")
-    add("--output-format", choices=_FORMATS)
-    add("--fail-under", type=common.probability, metavar="X", help="exit 1 if any text is under X")
+    add("--output-format", choices=_FORMATS, help="default: what the suffix of --output names")
+    add(
+        "--fail-under",
+        type=common.probability,
+        metavar="X",
+        help="exit 1 if a text is under X or unjudged",
+    )
     add("--summary", action="store_true", help="print divergence by field in place of the texts")
     add(
         "--clean",
@@ -52,10 +57,8 @@ def _audit(args: argparse.Namespace) -> int:
     from cdec.api.auditing import open_audit
     from cdec.report import audit as report
 
+    args.output_format = args.output_format or common.format_of(args.output, _FORMATS)
     _check_usage(args)
-    if not args.output_format:
-        common.warn_of_suffix(args.output, _FORMATS[1:])
-        args.output_format = "text"
     paths = [args.output, args.clean] if args.clean else [args.output]
     with resuming.open_outputs(args, paths, Journal) as (journal, [out, *copy]):
         audit = open_audit(
@@ -69,7 +72,7 @@ def _audit(args: argparse.Namespace) -> int:
             model=args.path,
             entailment=args.entailment,
             device="cpu" if args.cpu else None,
-            fail_under=args.fail_under or 0,
+            fail_under=args.fail_under,
             journal=journal,
         )
         logger.info("evidence: %s", ", ".join(audit.auditor.evidence))
@@ -92,13 +95,14 @@ def _audit(args: argparse.Namespace) -> int:
     if audit.failing:
         worst = min(audit.failing, key=lambda verdict: verdict.faithfulness)
         logger.info(
-            "failed: %d under %g; the lowest is id %r, at %.2f",
+            "failed: %d under %g or unjudged; the lowest is id %r, at %.2f",
             *(len(audit.failing), args.fail_under, worst.id, worst.faithfulness),
         )
     return 1 if audit.failing else 0
 
 
 def _check_usage(args: argparse.Namespace) -> None:
+    common.format_of(args.clean, ["jsonl"])  # refuses a name that promises another
     if args.summary and args.output_format == "html":
         raise CdecError("--summary has no page; give --output-format text or jsonl")
     if len(args.hyp or ()) > 1 and (args.summary or args.clean):

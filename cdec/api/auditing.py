@@ -39,13 +39,16 @@ _WINDOW = 64  # records
 
 
 class Audit:
-    """One pass over records and their texts. The totals grow as `rows` is consumed."""
+    """One pass over records and their texts. The totals grow as `rows` is consumed.
+
+    With `fail_under`, a text is `failing` if it scores less, or has a word that nothing judged.
+    """
 
     def __init__(
         self,
         auditor: Auditor,
         texts: Iterable[Texts],
-        fail_under: float = 0,
+        fail_under: float | None = None,
         journal: Journal | None = None,
     ) -> None:
         self.auditor, self._texts, self._fail_under = auditor, iter(texts), fail_under
@@ -79,7 +82,8 @@ class Audit:
                 for verdict in verdicts:
                     self.totals.add(record, verdict)
                 self.caveats.update(verdict.caveat for verdict in verdicts if verdict.caveat)
-                self.failing.extend(v for v in verdicts if v.faithfulness < self._fail_under)
+                if (least := self._fail_under) is not None:
+                    self.failing.extend(v for v in verdicts if v.faithfulness < least or v.unjudged)
                 yield record, (verdicts, cleaned)
 
     def _judge(self, window: Sequence[Texts], clean: bool) -> list[_Judged]:
@@ -113,7 +117,7 @@ def open_audit(
     model: str | None = None,
     entailment: str | None = None,
     device: str | None = None,
-    fail_under: float = 0,
+    fail_under: float | None = None,
     journal: Journal | None = None,
 ) -> Audit:
     """Prepare to audit the records at `path`. The arguments are `cdec-audit`'s flags.

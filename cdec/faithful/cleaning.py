@@ -30,12 +30,12 @@ def cleaned_record(auditor: Auditor, record: Record, verdicts: Sequence[Verdict]
 
 
 def clean(auditor: Auditor, record: Record, verdict: Verdict) -> str | None:
-    """Return the text without its unsupported parts, or None if no sound text is left."""
+    """Return the text without its unsupported parts, or None if no sound, judged text is left."""
     for _ in range(_MOST_ROUNDS):
         if not (shorter := shortened(record, verdict)):
             break
         if shorter.text == verdict.text:
-            return verdict.text
+            return None if verdict.unjudged else verdict.text
         verdict = auditor.audit(record, shorter.text)  # a cut can change what the rest means
     return None
 
@@ -125,25 +125,28 @@ def _recast(verdict: Verdict, lost: int) -> Iterator[str]:
 
 def _tidied(verdict: Verdict) -> str:
     """Remove empty brackets, and punctuation that has nothing left to divide."""
-    while True:
-        keys, in_bracket = ShallowParse(verdict.words).keys, ShallowParse(verdict.words).bracket
-        for i, (before, key, after) in enumerate(zip(["", *keys], keys, keys[1:], strict=False)):
-            if key == "(" and after == ")":
-                cut = i, i + 2
-            elif key in (",", ";") and (before == "(" or after in _PAUSES):
-                cut = i, i + 1
-            elif key == "," and after in grammar.COPULAS and not in_bracket(i):
-                commas = [j for j in range(i) if keys[j] == "," and not in_bracket(j)]
-                if commas:
-                    continue
-                cut = i, i + 1  # between a subject and its verb
-            else:
-                continue
-            words = verdict.words[: cut[0]] + verdict.words[cut[1] :]
-            verdict = replace(verdict, document=_without(verdict, cut), words=words)
-            break
-        else:
-            return verdict.text
+    while cut := next(_stray_punctuation(ShallowParse(verdict.words)), None):
+        words = verdict.words[: cut[0]] + verdict.words[cut[1] :]
+        verdict = replace(verdict, document=_without(verdict, cut), words=words)
+    return verdict.text
+
+
+def _stray_punctuation(text: ShallowParse) -> Iterator[WordRange]:
+    keys = text.keys
+    for i, (before, key, after) in enumerate(zip(["", *keys], keys, keys[1:], strict=False)):
+        idle = key in (",", ";") and (before == "(" or after in _PAUSES)
+        if key == "(" and after == ")":
+            yield i, i + 2
+        elif idle or (key == "," and after in grammar.COPULAS and _ends_subject(text, i)):
+            yield i, i + 1
+
+
+def _ends_subject(text: ShallowParse, comma: int) -> bool:
+    """Is this comma all that stands between a subject and its verb?"""
+    sentence = text.sentence(comma)
+    earlier = (i for i in range(sentence.start, comma) if not text.bracket(i))
+    alone = all(text.keys[i] != "," and not text.is_verb(i) for i in earlier)
+    return alone and text.main_verbs(sentence) == [comma + 1]
 
 
 def _without(verdict: Verdict, cut: WordRange) -> Document:

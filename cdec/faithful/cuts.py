@@ -19,7 +19,22 @@ _OF = word_set("of 's von")
 
 def cuts(text: ShallowParse, start: int, end: int) -> Iterator[WordRange]:
     """Yield cuts that remove words `start` to `end`, the smallest first."""
-    return (cut for cut in _cuts(text, start, end) if not _revives(text, *cut))
+    found = _cuts(text, start, end)
+    return (cut for cut in found if _leaves_sentence(text, *cut) and not _revives(text, *cut))
+
+
+def _leaves_sentence(text: ShallowParse, start: int, end: int) -> bool:
+    """Does the sentence go whole, or keep its verb? "Orb [costs] $40" does neither.
+
+    Where no verb can be told, any word might be it.
+    """
+    sentence = text.sentence(start)
+    if start == sentence.start and end >= sentence.stop:
+        return True
+    if text.bracket(start) or (text.keys[start] == "(" and text.keys[end - 1] == ")"):
+        return True
+    verbs = text.main_verbs(sentence)
+    return bool(verbs) and not any(start <= verb < end for verb in verbs)
 
 
 def _revives(text: ShallowParse, start: int, end: int) -> bool:
@@ -98,12 +113,8 @@ def _word_cuts(text: ShallowParse, start: int, end: int) -> Iterator[WordRange]:
     elif end < last:
         if all(text.names_field(i) or text.is_filler(i) for i in range(end, last)):
             return  # "has a [poor] rating" would say nothing
-        source = text.words[end].source
-        whole = text.is_value(end) and not (source and source.index)
-        listed = first == start and keys[first - 1] in AND | {","} and not text.is_verb(start)
-        between = text.is_value(start - 1) and text.is_value(end)
-        if indefinite or in_subject or listed or between or (whole and not text.is_verb(start)):
-            yield start, end  # "a [famous] painter", "John [Paul] Smith"
+        if _is_modifier(text, start, end):
+            yield start, end
     elif first < start and text.is_value(start - 1) and not indefinite:
         bare = keys[first - 1] in grammar.PREPOSITIONS or text.bracket(start)
         named = in_subject and keys[end] in grammar.COPULAS | {"(", ","}
@@ -111,6 +122,28 @@ def _word_cuts(text: ShallowParse, start: int, end: int) -> Iterator[WordRange]:
             yield start, end  # "for Leeds [F.C.]"
     elif text.is_nationality(start - 1) and keys[end] in AND | {","} and text.is_content(end + 1):
         yield start, end + 1  # "a Welsh [poet and] painter"
+
+
+def _is_modifier(text: ShallowParse, start: int, end: int) -> bool:
+    """Do these words qualify the next one? A verb, as in "a shop [serving] tea", does not."""
+    keys, (first, last) = text.keys, text.run(start, end)
+    before, opening = keys[start - 1], text.sentence(start).start
+    if text.in_one_field([start - 1, end]) or text.is_nationality(start - 1):
+        return True  # "John [Paul] Smith", "a Welsh [abstract] painter"
+    if before in grammar.ARTICLES | grammar.PREPOSITIONS - {"to"}:
+        return before in grammar.INDEFINITE or text.is_value(end)  # "a [famous] painter"
+    if any(text.is_verb(i) or keys[i] in grammar.PREPOSITIONS for i in range(start, end)):
+        return False
+    if first == opening and keys[last] in grammar.AUXILIARIES | {"("}:
+        return keys[end][0].isalpha()  # in the subject: "[Sir] Tom Ash is"
+    common_noun = text.words[end].token[0].islower()
+    if before in AND | {","}:  # "a poet and [famous] painter", "a [film and] [radio] actor"
+        both_go = common_noun and not text.words[start - 2].supported
+        return both_go or text.in_one_field([start - 2, end])
+    if first == start:  # "(born [Anne] Ada Quill)"
+        opens = start == opening or before in grammar.COPULAS or bool(text.bracket(start))
+        return opens and text.is_value(end)
+    return common_noun and keys[first - 1] in grammar.INDEFINITE  # "a red [desk] lamp"
 
 
 def _phrase_cuts(text: ShallowParse, start: int, end: int) -> Iterator[WordRange]:

@@ -21,14 +21,23 @@ Rows = Iterable[tuple[Record, Sequence[Verdict]]]
 
 
 def write_lines(out: TextIO, rows: Rows, systems: Sequence[str], output_format: str) -> None:
+    lines = (
+        verdict.to_json() | ({"system": systems[i]} if len(systems) > 1 else {})
+        for _, verdicts in rows
+        for i, verdict in enumerate(verdicts)
+    )
     colour = wants_colour(out)
-    for _, verdicts in rows:
-        for i, verdict in enumerate(verdicts):
-            line = verdict.to_json() | ({"system": systems[i]} if len(systems) > 1 else {})
-            if output_format == "jsonl":
-                print(json.dumps(line, ensure_ascii=False), file=out)
-            else:
-                out.write(Styled(audit_text(line, colour) + "\n"))
+    if output_format == "json":
+        out.write("[")
+        for index, line in enumerate(lines):
+            out.write(f"{',' if index else ''}\n{json.dumps(line, ensure_ascii=False)}")
+        out.write("\n]\n")
+    elif output_format == "jsonl":
+        for line in lines:
+            print(json.dumps(line, ensure_ascii=False), file=out)
+    else:
+        for line in lines:
+            out.write(Styled(audit_text(line, colour) + "\n"))
 
 
 def write_html(out: TextIO, rows: Rows, systems: Sequence[str], title: str) -> None:
@@ -39,8 +48,8 @@ def write_html(out: TextIO, rows: Rows, systems: Sequence[str], title: str) -> N
 
 
 def write_summary(out: TextIO, summary: Mapping[str, Any], output_format: str) -> None:
-    jsonl = output_format == "jsonl"
-    print(json.dumps(summary, ensure_ascii=False) if jsonl else _summary_text(summary), file=out)
+    plain = output_format == "text"
+    print(_summary_text(summary) if plain else json.dumps(summary, ensure_ascii=False), file=out)
 
 
 def audit_text(line: Mapping[str, Any], colour: bool) -> str:

@@ -18,6 +18,9 @@ DETERMINERS = ARTICLES | word_set(
     "its his her their our your my this that these those some any each every another whose no"
 )
 COPULAS = word_set("is are was were be been being became becomes remains ist war sind waren")
+AUXILIARIES = (COPULAS - word_set("be been being")) | word_set(
+    "has have had does do did can could will would should must wird wurde wurden hat hatte"
+)
 PREPOSITIONS = word_set(
     """of in on at by for from to with as into onto near about over under between during through
     throughout within without across along alongside among amongst around above below beside behind

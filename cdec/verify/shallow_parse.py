@@ -1,6 +1,6 @@
 """Guessing an audited text's structure from function words, endings and the audit's reasons."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from cdec.text.document import SENTENCE_ENDS
 from cdec.text.words import fold
@@ -14,6 +14,7 @@ from cdec.verify.verifier import Code, Reason
 WordRange = tuple[int, int]  # indices of words, the end excluded
 
 _FUNCTION = frozenset().union(*grammar.FUNCTION_WORDS.values())
+_BEFORE_NOUN = grammar.DETERMINERS | grammar.PREPOSITIONS
 
 
 class ShallowParse:
@@ -44,6 +45,29 @@ class ShallowParse:
         """Guess from the ending, for a word that is no value: "plays", "served", "riding"."""
         ending = self.keys[i].endswith(("ed", "s", "born", "known", "ing", "ly"))
         return self.is_content(i) and not self.is_value(i) and ending
+
+    def main_verbs(self, sentence: range) -> list[int]:
+        """Return each word that may be the verb of the sentence's first clause.
+
+        An auxiliary is surely a verb, so it stands alone. An irregular verb is not found.
+        """
+        found: list[int] = []
+        for i in sentence[1:]:
+            key, before = self.keys[i], self.keys[i - 1]
+            if found and key in grammar.CLAUSE_OPENERS:
+                break
+            sure = key in grammar.AUXILIARIES
+            likely = self.is_verb(i) and key.endswith(("s", "ed")) and before not in _BEFORE_NOUN
+            if (sure or likely) and before not in grammar.RELATIVES and not self.bracket(i):
+                if sure:
+                    return [i]
+                found.append(i)
+        return found
+
+    def in_one_field(self, words: Iterable[int]) -> bool:
+        """Are these words all from values of the same field?"""
+        sources = [self.words[i].source if self.is_value(i) else None for i in words]
+        return all(sources) and len({source.field for source in sources if source}) == 1
 
     def names_field(self, i: int) -> bool:
         """Is this word a part of a field's name, as "rating" is of `customer_rating`?"""

@@ -68,10 +68,15 @@ class Verdict:
     def text(self) -> str:
         return self.document.text
 
+    @property
+    def unjudged(self) -> list[str]:
+        """The words that the record lacks, and that no model was asked about."""
+        return [word.token for word in self.words if word.reason.code is Code.UNSURE]
+
     def objections(self) -> list[str]:
         """List why the text needs review. A text with no objection is `checked`."""
         found = [span.description for span in self.spans]
-        if unsure := [word.token for word in self.words if word.reason.code is Code.UNSURE]:
+        if unsure := self.unjudged:
             found.append(f"“{' … '.join(unsure[:_MOST_QUOTED])}” could not be judged")
         if self.flaw:
             found.append(f"ill-formed: {self.flaw}")

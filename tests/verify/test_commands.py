@@ -87,6 +87,34 @@ def test_fail_under_sets_the_exit_status_and_keeps_the_output(cli, people, hyp, 
     assert "[[famous]]" in out.read_text()
 
 
+@pytest.mark.parametrize(
+    ("text", "flags"),
+    [
+        ("Bo Li is a potter and a thief.", ["--verifier", "matching"]),
+        ("Bo Li est une potter qui ne ment jamais et guérit tous les malades.", []),
+    ],
+)
+def test_a_text_that_nothing_judged_passes_no_threshold(people, text, flags):
+    people.write_text(f"name,occupation,text\nBo Li,potter,Bo Li is a potter.\nBo Li,potter,{text}")
+    log = execute("cdec-audit", "--input", people, "--fail-under", 0.1, *flags, status=1).stderr
+    assert re.search(r"id 1 fails, at .*\n  “.*” could not be judged", log)
+    assert "id 0 fails" not in log
+
+
+def test_the_suffix_chooses_the_format_and_no_input_is_replaced(cli, people, tmp_path):
+    flags = "audit", "--input", people, "--verifier", "matching"
+    for name in ("a.jsonl", "a.json", "a.html"):
+        cli(*flags, "--output", tmp_path / name)
+    expected = lines(cli(*flags, "--output-format", "jsonl"))
+    assert list(map(json.loads, (tmp_path / "a.jsonl").read_text().splitlines())) == expected
+    assert json.loads((tmp_path / "a.json").read_text()) == expected
+    assert "<html" in (tmp_path / "a.html").read_text()
+    cli(*flags, "--output", tmp_path / "a.xlsx", fails="cannot be xlsx")
+    cli(*flags, "--clean", tmp_path / "clean.csv", fails="end its name in .jsonl")
+    cli(*flags, "--summary", "--output", tmp_path / "b.html", fails="has no page")
+    cli(*flags, "--clean", people, "--overwrite", fails="is an input of this run")
+
+
 def test_a_training_set_gets_a_report_and_a_cleaned_copy(cli, people, tmp_path):
     copy = tmp_path / "clean.jsonl"
     arguments = "audit", "--input", people, "--summary"

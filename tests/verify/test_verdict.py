@@ -104,3 +104,33 @@ def test_ill_formed_texts_are_named(text, flaw):
 )
 def test_cleaning_leaves_a_whole_sentence_or_nothing(text, cleaned):
     assert clean(Auditor(STRICT), record(ADA), audit(ADA, text, main=STRICT)) == cleaned
+
+
+def test_cleaning_keeps_no_word_that_nothing_judged():
+    auditor, text = Auditor(learned()), "Ada Quill est une painter qui guérit tous les malades."
+    assert clean(auditor, record(ADA), auditor.audit(record(ADA), text)) is None
+
+
+VAN = {"name": "Tern", "price": "$9,200", "colour": "red", "type": "van", "city": "Leeds"}
+
+
+@pytest.mark.parametrize(
+    ("text", "cleaned"),
+    [
+        ("Tern sells at $9,200.", None),
+        ("Tern fetched $9,200.", None),
+        ("Tern cost $9,200.", None),
+        ("Tern cost $9,200 and is red.", None),
+        ("Yours truly for $9,200.", None),
+        ("At $9,200, this is an absolute steal.", None),
+        ("Tern, which is red, delights Leeds.", None),
+        ("Tern is a van worth $9,200.", None),
+        ("Tern is a van serving Leeds.", None),
+        ("Tern is a van that won Leeds.", "Tern is a van."),
+        ("Tern is red. It costs $9,200.", "Tern is red."),
+        ("Tern is a red panel van.", "Tern is a red van."),
+        ("Tern is in Leeds, is red and is a van.", "Tern is in Leeds, is red and is a van."),
+    ],
+)
+def test_cleaning_never_takes_a_verb_from_what_it_keeps(text, cleaned):
+    assert clean(Auditor(STRICT), record(VAN), audit(VAN, text, main=STRICT)) == cleaned
