@@ -11,8 +11,9 @@ COMMANDS = [
 ]  # fmt: skip
 EXTRAS = {
     "parquet": ["pyarrow>=20"],
-    "serve": ["fastapi>=0.115", "pydantic>=2.7", "uvicorn>=0.30"],
-    "xlsx": ["openpyxl>=3.1"],
+    # We subclass uvicorn's HTTP protocol, and use the insides of openpyxl's reader.
+    "serve": ["fastapi>=0.115", "pydantic>=2.7", "uvicorn>=0.30,<0.59"],
+    "xlsx": ["openpyxl>=3.1,<3.2"],
     # These two add nothing, and stay so that older install commands still work.
     "entailment": [],
     "transformers": [],
@@ -39,7 +40,7 @@ setup(
         "cdec.verify.training": ["corpus/*"],
     },
     install_requires=[
-        "torch>=2.6",
+        "torch>=2.6,<2.15",  # it is removing the quantised operators of models/int8.py
         f"ve-fairseq==0.12.3; {PREBUILT}",
         f"fairseq-fixed==0.12.3.1; {ELSEWHERE}",
         "hydra-core>=1.3.2,<1.4",
@@ -60,7 +61,10 @@ setup(
         "pycountry>=24",
         "countryinfo>=1.0.1,<2",
         "requests>=2.31",
-        "transformers>=5.27",
+        "urllib3>=1.26",
+        "transformers>=5.27,<5.28",  # we replace its caches, its attention and some layers
+        "huggingface-hub",
+        "tokenizers",
         "protobuf",
         "regex>=2024.4",
         "lxml>=5",

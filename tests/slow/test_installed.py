@@ -68,7 +68,7 @@ def test_the_examples_run(source, tmp_path, environment):
     shutil.copytree(CHECKOUT / "data_bin" / "sample", work / "sample")
     there = {"cwd": work, "env": environment | {"PATH": f"{programs}:{os.environ['PATH']}"}}
 
-    *others, on_ray = examples("library.md", "python")
+    *others, spawning, on_ray = examples("library.md", "python")
     (work / "examples.py").write_text("\n".join([*others, START_RAY, on_ray]), encoding="utf-8")
     printed = run("python", "examples.py", **there)
     print(printed)
@@ -76,6 +76,8 @@ def test_the_examples_run(source, tmp_path, environment):
         assert expected in printed
     assert re.search(r"(?m)^needs_review .*Tour de France", printed)
     assert re.search(r"(?m)^Ivo Brandt .* [\d.]+$", printed)  # from Ray
+    (work / "spawning.py").write_text(spawning, encoding="utf-8")
+    assert "'generated': 'Ivo Brandt" in run("python", "spawning.py", **there)
 
     start, requests = examples("server.md", "sh")
     with subprocess.Popen(shlex.split(start), stderr=subprocess.PIPE, text=True, **there) as server:

@@ -45,8 +45,9 @@ def check(rows, caller):
 
 def test_datasets_maps_in_two_processes_with_one_fingerprint_in_every_run(environment):
     code = """
-import datasets
+import datasets, multiprocess
 from datasets.fingerprint import Hasher
+multiprocess.set_start_method("spawn")
 unused = Hasher.hash(describe)
 model.generate([{"name": "Ada"}])
 table = datasets.Dataset.from_list(rows)
