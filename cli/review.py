@@ -4,17 +4,23 @@ import argparse
 import json
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING
 
 from cdec.errors import CdecError
 from cdec.records import ReadOptions
 
 from . import common
 
+if TYPE_CHECKING:
+    from cdec.records.reviewed import ReviewedRecord
+
 logger = logging.getLogger("cdec")
 
+_PUBLISHED_FORMATS = ("csv", "tsv", "xlsx", "jsonl", "json")
 _EXAMPLES = """examples:
   cdec-review publish page-reviewed.csv --output published.csv
+  cdec-review publish page-reviewed.csv --input products.csv --output published.xlsx
   cdec-review training page-reviewed.csv --output train.jsonl
   cdec-review labels page-reviewed.csv --output marked.jsonl
   cdec-review bound page-reviewed.csv
@@ -33,17 +39,23 @@ def main(argv: Sequence[str] | None = None) -> int:
         command.set_defaults(step=step)
         command.add_argument("review", metavar="FILE", help="the page's export: CSV or a workbook")
         common.add_output_arguments(command)
-        add = command.add_argument_group("reading the file (all detected by default)").add_argument
-        add("--encoding", metavar="NAME")
+        add = command.add_argument_group("reading the file").add_argument
+        add("--encoding", metavar="NAME", help="if not UTF-8, such as cp1252")
         add("--delimiter", metavar="CHAR")
         add("--sheet", metavar="NAME", help="of a workbook")
         add("--skip-invalid", action="store_true", help="skip and count malformed rows")
         return command
 
     publish = add_step("publish", _publish, "write the input's rows that have an accepted text")
-    publish.add_argument("--output-format", choices=("csv", "xlsx", "jsonl"), default="csv")
-    training = add_step("training", _publish, "write the accepted texts for cdec-preprocess")
-    training.set_defaults(output_format="jsonl")
+    add = publish.add_argument
+    add("--output-format", choices=_PUBLISHED_FORMATS, help="default: by --output's suffix, or csv")
+    add = publish.add_argument_group(
+        "the columns that were not on the page", "--delimiter and --sheet then describe --input."
+    ).add_argument
+    add("--input", metavar="P", help="the records that the page was made from")
+    add("--id-field", metavar="NAME", help="as the page's command had it")
+    add("--group-by", metavar="NAME", help="as the page's command had it")
+    training = add_step("training", _training, "write the accepted texts for cdec-preprocess")
     for command in (publish, training):
         add = command.add_argument
         add("--with-checked", action="store_true", help="add the undecided texts that are checked")
@@ -60,29 +72,58 @@ def _options(args: argparse.Namespace) -> ReadOptions:
     return ReadOptions(group_by="", **{name: getattr(args, name) for name in names})
 
 
-def _publish(args: argparse.Namespace) -> None:
+def _accepted(args: argparse.Namespace, options: ReadOptions) -> list["ReviewedRecord"]:
     from cdec.api import reviews
-    from cdec.report.table_files import write_csv, write_xlsx
 
-    if args.output_format == "xlsx" and not common.is_file(args.output):
-        raise CdecError("a workbook is written to a file; give --output FILE.xlsx")
-    records = reviews.load_review(args.review, _options(args))
+    records = reviews.load_review(args.review, options)
     kept = reviews.accepted(
         records, args.review, with_checked=args.with_checked, system=args.system
     )
+    logger.info("taking %d of %d texts", len(kept), len(records))
+    return kept
+
+
+def _publish(args: argparse.Namespace) -> None:
+    from cdec.api.publishing import published
+    from cdec.report.table_files import write_csv, write_xlsx
+
+    output_format = args.output_format or common.format_of(args.output, _PUBLISHED_FORMATS)
+    if output_format == "xlsx" and not common.is_file(args.output):
+        raise CdecError("a workbook is written to a file; give --output FILE.xlsx")
+    if not args.input and (args.id_field or args.group_by):
+        raise CdecError("--id-field and --group-by say how to read --input; give that too")
+    options = _options(args)
+    records = _accepted(
+        args, replace(options, delimiter=None, sheet=None) if args.input else options
+    )
+    input_options = replace(options, id_field=args.id_field, group_by=args.group_by)
+    table = published(records, args.input, input_options)
     with common.open_output(args.output, args.overwrite) as out:
-        if args.output_format == "csv":
-            write_csv(out, reviews.published_rows(kept))
-        elif args.output_format == "xlsx":
-            write_xlsx(out.buffer, reviews.published_rows(kept))
+        if output_format == "xlsx":
+            write_xlsx(out.buffer, table.cells())
+        elif output_format == "jsonl":
+            out.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in table.objects())
+        elif output_format == "json":
+            print(json.dumps(list(table.objects()), ensure_ascii=False, indent=1), file=out)
         else:
-            reviews.write_pairs(out, kept)
-    logger.info("wrote %d of %d texts", len(kept), len(records))
+            if common.is_file(args.output):
+                out.write("\ufeff")  # without it, Excel reads the file in the system's code page
+            write_csv(out, table.cells(), "," if output_format == "csv" else "\t")
+
+
+def _training(args: argparse.Namespace) -> None:
+    from cdec.api import reviews
+
+    common.format_of(args.output, ["jsonl"])
+    records = _accepted(args, _options(args))
+    with common.open_output(args.output, args.overwrite) as out:
+        reviews.write_pairs(out, records)
 
 
 def _labels(args: argparse.Namespace) -> None:
     from cdec.api import reviews
 
+    common.format_of(args.output, ["jsonl"])
     with common.open_output(args.output, args.overwrite) as out:
         reviews.write_labels(out, args.review, _options(args))
 
@@ -92,7 +133,8 @@ def _bound(args: argparse.Namespace) -> None:
 
     if not 0.5 <= args.confidence < 1:
         raise CdecError(f"--confidence is {args.confidence:g}; give at least 0.5, and under 1")
+    as_json = args.json or common.format_of(args.output, ["text", "json"]) == "json"
     records = reviews.load_review(args.review, _options(args))
     bound = reviews.error_bound(records, args.review, args.confidence)
     with common.open_output(args.output, args.overwrite) as out:
-        print(json.dumps(asdict(bound), indent=2) if args.json else bound, file=out)
+        print(json.dumps(asdict(bound), indent=2) if as_json else bound, file=out)

@@ -1,16 +1,15 @@
-"""What an exported review gives: the texts to publish, training texts, labels and a bound."""
+"""What an exported review gives: the accepted texts, training texts, labels and a bound."""
 
 import json
 import logging
 import math
-import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TextIO
 
 from cdec.errors import CdecError
-from cdec.records import ReadOptions, normalise_name
+from cdec.records import ReadOptions
 from cdec.records.limits import listing, quote
 from cdec.records.nesting import record_to_object
 from cdec.records.reviewed import (
@@ -34,7 +33,7 @@ def load_review(path: str, options: ReadOptions) -> list[ReviewedRecord]:
     counts = Counter(record.review.decision for record in records)
     tally = (f"{counts[name]} {name}" for name in (APPROVED, CORRECTED, REJECTED, UNDECIDED))
     logger.info("%s: %s", path, ", ".join(tally))
-    if len(records) < (exported := records[0].review.page.texts):
+    if len(records) < (exported := records[0].review.exported.page.texts):
         logger.warning("%s: has %d of the %d rows that were exported", path, len(records), exported)
     return records
 
@@ -44,9 +43,9 @@ def accepted(
 ) -> list[ReviewedRecord]:
     """Return the rows that a person approved or corrected, each with its text as its reference.
 
-    `with_checked` adds the checked texts that nobody decided on.
+    `with_checked` adds the checked texts that nobody decided on, or began to correct.
     """
-    systems = dict.fromkeys(record.review.system for record in records)
+    systems = dict.fromkeys(record.review.exported.system for record in records)
     if system is not None and system not in systems:
         raise CdecError(
             f"{name}: has no texts by {quote(system)}; give --system one of {listing(systems)}"
@@ -54,45 +53,14 @@ def accepted(
     kept = []
     for record in records:
         review = record.review
-        if with_checked and review.decision == UNDECIDED and review.checked_index is not None:
+        is_untouched = review.decision == UNDECIDED and not review.exported.correction
+        if with_checked and is_untouched and review.exported.checked_index is not None:
             record = replace(record, references=(review.original,))
-        if record.references and system in (None, review.system):
+        if record.references and system in (None, review.exported.system):
             kept.append(record)
     if not kept:
         raise CdecError(f"{name}: no text is approved or corrected; decide on some, and export")
     return kept
-
-
-def published_rows(records: Sequence[ReviewedRecord]) -> Iterator[list[str]]:
-    """Yield a header and rows: the input's columns, and the final text.
-
-    If the texts under review were a column of the input, the final text takes its place.
-    """
-    headings = list(dict.fromkeys(heading for record in records for heading, _ in record.columns))
-    final = next((heading for heading in headings if _was_audited(heading, records)), None)
-    if final is None:
-        final = "text"
-        while final in map(normalise_name, headings):
-            final = f"final_{final}"
-        headings.append(final)
-    yield headings
-    for record in records:
-        cells = dict(record.columns) | {final: record.references[0]}
-        yield [cells.get(heading, "") for heading in headings]
-
-
-def _was_audited(heading: str, records: Sequence[ReviewedRecord]) -> bool:
-    """Whether the column holds each of the texts under review, and is not a field."""
-    name = normalise_name(heading)
-    for record in records:
-        text, cell = _plain(record.review.original), _plain(dict(record.columns).get(heading, ""))
-        if name in dict(record.fields) or not (text in cell if text else not cell):
-            return False
-    return any(record.review.original for record in records)
-
-
-def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def write_pairs(out: TextIO, records: Iterable[ReviewedRecord]) -> None:
@@ -125,15 +93,17 @@ class ErrorBound:
     sample: int
     seed: str
     errors: int  # sampled texts that were corrected or rejected
+    other_errors: int  # checked texts outside the sample that were corrected or rejected
     confidence: float
     error_rate_at_most: float
     errors_at_most: int  # among the page's checked texts, the sampled ones included
 
     def __str__(self) -> str:
         percent = math.ceil(round(self.error_rate_at_most * 10_000, 6)) / 100  # never understated
+        others = f" Outside it there are {self.other_errors} more." if self.other_errors else ""
         return (
             f"A random sample of {self.sample} of the {self.checked} checked texts "
-            f"(seed {self.seed}) has {self.errors} corrected or rejected.\n"
+            f"(seed {self.seed}) has {self.errors} corrected or rejected.{others}\n"
             f"With {100 * self.confidence:g}% confidence, the error rate among checked texts is "
             f"at most {percent:.2f}% (one-sided, exact: Clopper–Pearson).\n"
             f"With the same confidence, at most {self.errors_at_most} of this page's "
@@ -143,35 +113,46 @@ class ErrorBound:
 
 def error_bound(records: Sequence[ReviewedRecord], name: str, confidence: float) -> ErrorBound:
     """Bound the errors among the checked texts, or raise if the review cannot support a bound."""
-    pages = {record.review.page for record in records}
+    pages = {record.review.exported.page for record in records}
     if len(pages) > 1:
         raise CdecError(f"{name}: mixes several exports, so it gives no bound; give one of them")
     (page,) = pages
     if not page.checked:
         raise CdecError(f"{name}: has no checked texts; review a page of --faithful or cdec-audit")
-    decisions = _sampled_decisions(records, name)
+    checked = _checked_reviews(records)
+    decisions = _sampled_decisions(checked, records, name)
     size = len(decisions)
     errors = sum(decision != APPROVED for decision in decisions)
+    # A lucky sample cannot undo the errors that were found by hand, and a higher bound still holds.
+    found = sum(review.decision in (CORRECTED, REJECTED) for review in checked.values())
     return ErrorBound(
         page.checked,
         size,
         page.fingerprint,
         errors,
+        found - errors,
         confidence,
-        sampling.error_rate_bound(errors, size, confidence),
-        sampling.error_count_bound(errors, size, page.checked, confidence),
+        max(sampling.error_rate_bound(errors, size, confidence), found / page.checked),
+        max(sampling.error_count_bound(errors, size, page.checked, confidence), found),
     )
 
 
-def _sampled_decisions(records: Sequence[ReviewedRecord], name: str) -> list[str]:
-    """Draw the sample again and return its decisions; or all, if no checked text lacks one."""
-    page = records[0].review.page
+def _checked_reviews(records: Sequence[ReviewedRecord]) -> dict[int, Review]:
+    """Return the review of each checked text, by its place among them."""
     checked: dict[int, Review] = {}
     for review in (record.review for record in records):
-        if review.checked_index is not None:
-            first = checked.setdefault(review.checked_index, review)
+        if review.exported.checked_index is not None:
+            first = checked.setdefault(review.exported.checked_index, review)
             if first.decision != review.decision:
                 raise CdecError(f"{review.where}: disagrees with {first.where}; delete one of them")
+    return checked
+
+
+def _sampled_decisions(
+    checked: Mapping[int, Review], records: Sequence[ReviewedRecord], name: str
+) -> list[str]:
+    """Draw the sample again and return its decisions; or all, if no checked text lacks one."""
+    page = records[0].review.exported.page
     decided = {i: r.decision for i, r in checked.items() if r.decision != UNDECIDED}
     if len(decided) == page.checked:
         return list(decided.values())
@@ -182,7 +163,7 @@ def _sampled_decisions(records: Sequence[ReviewedRecord], name: str) -> list[str
         )
     drawn = set(sampling.draw(page.fingerprint, page.checked, page.sample))
     for review in (record.review for record in records):
-        if review.in_sample and review.checked_index not in drawn:
+        if review.in_sample and review.exported.checked_index not in drawn:
             raise CdecError(
                 f"{review.where}: is marked as sampled but was not drawn, and texts picked by hand "
                 "give no bound; export the review again"

@@ -33,10 +33,11 @@ class ExportedText(NamedTuple):
     """A text as the page showed it."""
 
     text: str
-    correction: str  # empty if there was none
+    correction: str  # what the reader typed, even if it was never accepted; or empty
     system: str
     record: Record  # only the fields that the writer or the verifier saw
     columns: Cells
+    withheld: tuple[str, ...]  # the headings of the input's columns that the page did not hold
     page: Page
     checked_index: int | None  # its place among the page's checked texts, if it is one
 
@@ -51,10 +52,11 @@ def parse_cell(parts: Sequence[str], where: str) -> ExportedText:
         page = Page(data["page"], data["texts"], data["checked"], data["sample"])
         text, correction, system = data["text"], data["correction"], data["system"]
         columns = tuple((heading, cell) for heading, cell in data["columns"])
+        withheld = tuple(data.get("withheld", ()))  # optional: the first exports held every column
         index, item = data["checked_index"], data["record"]
     except (ValueError, KeyError, TypeError, RecursionError):
         raise BadRow(_DAMAGED) from None
-    strings = (page.fingerprint, text, correction, system, *chain.from_iterable(columns))
+    strings = (page.fingerprint, text, correction, system, *withheld, *chain.from_iterable(columns))
     is_whole = (
         all(isinstance(value, str) for value in strings)
         and all(isinstance(value, int) for value in (*page[1:], index or 0))
@@ -67,4 +69,4 @@ def parse_cell(parts: Sequence[str], where: str) -> ExportedText:
         (record,) = records_from_objects([item])
     except CdecError:
         raise BadRow(_DAMAGED) from None
-    return ExportedText(text, correction, system, record, columns, page, index)
+    return ExportedText(text, correction, system, record, columns, withheld, page, index)

@@ -21,7 +21,7 @@ from cdec.records.names import normalise_name
 from cdec.records.objects import records_from_objects
 from cdec.records.options import DEFAULTS, ReadOptions
 from cdec.records.record import Fact, Record
-from cdec.records.review_cell import Page, parse_cell
+from cdec.records.review_cell import ExportedText, parse_cell
 from cdec.records.roles import TEXT_NAMES, ColumnRoles
 from cdec.records.stream import read_records
 from cdec.records.values import clean
@@ -47,12 +47,13 @@ class Review(NamedTuple):
     """What a person decided about one text."""
 
     decision: str
-    original: str
-    system: str
-    page: Page
-    checked_index: int | None  # its place among the page's checked texts, if it is one
+    exported: ExportedText
     in_sample: bool  # as the table says
     where: str
+
+    @property
+    def original(self) -> str:
+        return self.exported.text
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -120,6 +121,9 @@ def read_rows(
             continue
         builder.position += 1
         filled.update((name, None) for name, value in named if value and name not in added)
+        withheld = dict.fromkeys(map(normalise_name, exported.withheld))
+        filled.update(withheld)
+        roles.seen.update(withheld)
         described.update(map(_column_of, exported.record.facts))
         if roles.need_text and not final:
             continue
@@ -130,10 +134,7 @@ def read_rows(
             columns=restorer.restore(inputs, exported.columns, where),
         )
         in_sample = own.get("in_sample", "").lower() not in ("", "no", "false", "0")
-        review = Review(
-            decision, exported.text, exported.system, exported.page, exported.checked_index,
-            in_sample, where,
-        )  # fmt: skip
+        review = Review(decision, exported, in_sample, where)
         yield ReviewedRecord(
             **{field.name: getattr(record, field.name) for field in fields(Record)}, review=review
         )

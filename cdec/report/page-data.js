@@ -26,13 +26,15 @@ function readText([written, status, faithfulness, evidence, cells, notes, choice
 }
 
 function readRow(line) {
-  const [id, fields, references, texts, cells, record] = JSON.parse(line);
-  const row = { id, fields, references, cells, record, searchable: null };
+  const [id, fields, references, texts, record] = JSON.parse(line);
+  const row = { id, fields, references, record, searchable: null };
   row.texts = texts.map((text, system) => Object.assign(readText(text), { row, system, checkedIndex: null }));
   return row;
 }
 
-const rows = document.getElementById("rows").textContent.split("\n").filter(Boolean).map(readRow);
+const linesOf = (id) => document.getElementById(id).textContent.split("\n").filter(Boolean);
+const rows = linesOf("rows").map(readRow);
+linesOf("cells").forEach((line, i) => (rows[i].cells = JSON.parse(line)));
 const allTexts = rows.flatMap((row) => row.texts);
 const checkedTexts = allTexts.filter((text) => text.status === "checked");
 allTexts.forEach((text, number) => (text.number = number));
@@ -58,30 +60,35 @@ function isMarked(word, threshold) {
   return threshold === settings.threshold ? word.marked : word.value < threshold;
 }
 
+// Nobody types the accents, curly quotes and dashes of what they look for.
 function folded(text) {
-  return text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase().replaceAll("_", " ");
+  return text
+    .replace(/[\u2018\u2019\u201a\u02bc\u00b4`]/g, "'")
+    .replace(/[\u201c-\u201e]/g, '"')
+    .replace(/[\u2010-\u2015\u2212]/g, "-")
+    .normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase().replaceAll("_", " ");
 }
 
 function searchable(row) {
   if (row.searchable === null) {
-    const texts = row.texts.map(({ words }) =>
-      words.map((word) => (word.space ? " " : "") + word.text).join(""));
+    const texts = row.texts.flatMap(({ words, written, correction, draft }) =>
+      [words.map((word) => (word.space ? " " : "") + word.text).join(""), written, correction, draft]);
     row.searchable = folded([row.id, ...row.fields.flat(), ...texts, ...row.references].join("\n"));
   }
   return row.searchable;
 }
 
-function passes(text, { status, decision, onlyMarked, threshold }) {
-  return (!status || (status === "sample" ? text.sampled : text.status === status))
+function selectTexts({ query, status, decision, onlyMarked, threshold }) {
+  const terms = folded(query).split(/\s+/).filter(Boolean);
+  return allTexts.filter((text) =>
+    terms.every((term) => searchable(text.row).includes(term))
+    && (!status || (status === "sample" ? text.sampled : text.status === status))
     && (!decision || text.decision === decision)
-    && (!onlyMarked || text.words.some((word) => isMarked(word, threshold)));
+    && (!onlyMarked || text.words.some((word) => isMarked(word, threshold))));
 }
 
 // `order` is "input", "worst" (by any system), or the number of the system to sort by.
-function selectRows({ query, order, ...filters }) {
-  const terms = folded(query).split(/\s+/).filter(Boolean);
-  const chosen = rows.filter((row) =>
-    terms.every((term) => searchable(row).includes(term)) && row.texts.some((text) => passes(text, filters)));
+function inOrder(chosen, order) {
   if (order === "input") return chosen;
   const score = (row) =>
     order === "worst" ? Math.min(...row.texts.map((text) => text.score)) : row.texts[order].score;

@@ -6,9 +6,11 @@ const records = byId("records");
 const view = { query: "", status: "", decision: "", order: "input", onlyMarked: false, threshold: settings.threshold };
 const placeOnPage = new Map(); // where the reader left each page of this view
 let chosen = [];
+let listed = new Set(); // the texts that passed the filters, which a decision does not take out
 let page = 0;
 let place = null; // { text, offset }: the text being read, and how far down the window it starts
 let placeIsFilteredOut = false; // then it is kept for when the filter is lifted
+let editor = null; // { text, caret }. One is open at most, and only on the page that is shown.
 let printing = false;
 
 const sections = () => [...records.querySelectorAll(".text")];
@@ -44,7 +46,7 @@ function notePlace(section = sectionInView() ?? sections()[0]) {
     place = { text: textOf.get(section), offset: section.getBoundingClientRect().top };
   }
   const { threshold, ...filters } = view;
-  save("place", { filters, number: place?.text.number, offset: place?.offset });
+  save("place", { filters, number: place?.text.number, offset: place?.offset, editing: editor?.text.number, caret: editor?.caret });
 }
 
 function returnTo({ text, offset }) {
@@ -62,6 +64,7 @@ function drawPage() {
   clearEvidence();
   const start = printing ? 0 : page * PAGE_SIZE;
   const shown = printing ? chosen : chosen.slice(start, start + PAGE_SIZE);
+  if (!shown.includes(editor?.text.row)) editor = null;
   records.replaceChildren();
   for (const row of shown) records.append(drawCard(row));
   markWords(records, view.threshold);
@@ -77,13 +80,17 @@ function redraw() {
   const section = sectionInView();
   const held = section && { text: textOf.get(section), offset: section.getBoundingClientRect().top };
   const hadFocus = section?.contains(document.activeElement);
+  const wasTyping = document.activeElement.matches("textarea");
   drawPage();
   if (held) returnTo(held);
-  if (hadFocus) sectionOf(held.text).focus({ preventScroll: true });
+  if (wasTyping) records.querySelector("textarea").focus({ preventScroll: true });
+  else if (hadFocus) sectionOf(held.text).focus({ preventScroll: true });
 }
 
-function showChosen() {
-  chosen = selectRows(view);
+// `kept` is a text to list whatever the filters say.
+function showChosen(kept) {
+  listed = new Set(selectTexts(view)).add(kept);
+  chosen = inOrder(rows.filter((row) => row.texts.some((text) => listed.has(text))), view.order);
   placeOnPage.clear();
   const found = pageOf(place?.text);
   placeIsFilteredOut = place !== null && found < 0;
@@ -129,9 +136,9 @@ function goTo(text, selector) {
   ((selector && section.querySelector(selector)) || section).focus({ preventScroll: true });
 }
 
-// Goes to the next or the previous text that passes the filters, on whichever page it is.
+// Goes to the next or the previous text of the list, on whichever page it is.
 function step(from, direction, selector) {
-  const texts = chosen.flatMap((row) => row.texts).filter((text) => text === from || passes(text, view));
+  const texts = chosen.flatMap((row) => row.texts).filter((text) => text === from || listed.has(text));
   goTo(texts[texts.indexOf(from) + direction] ?? from, selector);
 }
 
@@ -147,10 +154,13 @@ function watchPlace() {
   Object.assign(view, saved?.filters);
   if (!(view.order in settings.systems) && view.order !== "worst") view.order = "input";
   if (allTexts[saved?.number]) place = { text: allTexts[saved.number], offset: saved.offset };
+  if (allTexts[saved?.editing]) editor = { text: allTexts[saved.editing], caret: saved.caret };
+  if (editor && editor.text !== place?.text) place = { text: editor.text, offset: 0 };
   history.scrollRestoration = "manual";
   const hadPlace = place !== null;
-  showChosen();
-  if (hadPlace) sectionInView()?.focus({ preventScroll: true });
+  showChosen(editor?.text);
+  if (editor) goTo(editor.text, "textarea");
+  else if (hadPlace) sectionInView()?.focus({ preventScroll: true });
 
   addEventListener("scroll", () => notePlace(), { passive: true });
   records.addEventListener("focusin", ({ target }) => {

@@ -1,91 +1,129 @@
-// Deciding on a text, by mouse or keyboard; the count of decisions; the sample and the export.
+// The controls that decide on a text and correct it; the count of decisions; the export.
 
-const BUTTONS = { approved: "Approve", corrected: "Correct", rejected: "Reject" };
-const KEYS = { a: "approved", c: "corrected", r: "rejected", u: "undecided" };
 let hasUnexportedWork = false;
 
 function drawEditor(text) {
-  const box = Object.assign(make("textarea", ""), { value: text.draft, dir: "auto", ariaLabel: "Corrected text" });
-  const keep = button("save", "Save", () => closeEditor(text, true));
-  const cancel = button("cancel", "Cancel", () => closeEditor(text, false));
-  keep.disabled = !text.draft.trim();
+  const value = text.draft ?? savedText(text);
+  const box = Object.assign(make("textarea", ""), { value, dir: "auto", ariaLabel: "Corrected text" });
+  box.selectionStart = box.selectionEnd = editor.caret ?? box.value.length;
+  const keep = button("save", "Save", () => saveAndClose(text));
+  keep.disabled = !canSave(text);
+  const noteCaret = () => {
+    if (editor?.text !== text || !box.isConnected) return;
+    editor.caret = box.selectionEnd;
+    notePlace();
+  };
+  box.addEventListener("selectionchange", noteCaret);
   box.addEventListener("input", () => {
-    update(text, { draft: box.value });
-    keep.disabled = !box.value.trim();
-    hasUnexportedWork = true;
+    setDraft(text, box.value);
+    noteCaret();
+    keep.disabled = !canSave(text);
+    drawBadges(sectionOf(text), text);
+    noteWork();
   });
   box.addEventListener("keydown", (event) => {
-    if (event.isComposing) return;
-    if (event.key === "Escape") closeEditor(text, false);
-    if (event.key !== "Enter" || event.shiftKey) return;
+    if (event.isComposing || event.key !== "Enter" || event.shiftKey) return;
     event.preventDefault();
-    if (keep.disabled) return;
-    closeEditor(text, true);
-    step(text, 1);
+    if (event.repeat || keep.disabled) return;
+    saveAndClose(text);
+    if (isDecided(text)) step(text, 1);
   });
   const hint = make("span", "hint keys", "Enter saves, Shift+Enter breaks the line, Esc cancels");
-  return make("div", "editor on-screen", box, make("div", "actions", keep, cancel, hint));
+  return make("div", "editor on-screen", box, make("div", "actions", keep, button("cancel", "Cancel", closeEditor), hint));
 }
 
 function drawButtons(text) {
-  const buttons = Object.entries(BUTTONS).map(([decision, label]) => {
-    const isChosen = text.decision === decision;
-    // A second click takes a decision back, but opens a correction again.
-    const act = () => decide(text, isChosen && decision !== "corrected" ? "undecided" : decision);
-    return Object.assign(button(decision, label, act), { ariaPressed: isChosen, disabled: !isAllowed(text, decision) });
+  const toggle = (decision, label) => button(decision, label, ({ detail }) => {
+    decide(text, text.decision === decision ? "undecided" : decision);
+    // After a click the button gives up the focus, or Space would press it again instead of scrolling.
+    showDecision(text, !detail && `button.${decision}`);
   });
+  const buttons = [
+    Object.assign(toggle("approved", "Approve"), { disabled: !canApprove(text) }),
+    button("corrected", "Correct", () => openEditor(text)),
+    toggle("rejected", "Reject"),
+  ];
+  for (const each of buttons) each.ariaPressed = each.className === text.decision;
   return Object.assign(make("div", "actions on-screen", ...buttons), { role: "group", ariaLabel: "Decision" });
 }
 
-function drawDecision(section, text) {
+// A correction or a draft, with the only button that removes it.
+function drawTyped(text, kind, label, afterDiscarding) {
+  const discard = button("discard on-screen", "Discard", () => {
+    if (!confirm(`Discard this ${kind}?\n\n${text[kind]}`)) return;
+    update(text, afterDiscarding);
+    showDecision(text);
+  });
+  const block = quoted(kind, label, text[kind]);
+  if (editor?.text !== text) block.firstChild.append(discard);
+  return block;
+}
+
+function drawBadges(section, text) {
   section.dataset.decision = text.decision;
   const badges = [text.status, text.sampled && "sampled", isDecided(text) && text.decision].filter(Boolean);
   section.querySelector(".badges").replaceChildren(
     ...badges.map((name) => make("span", `badge ${name}`, name.replace("_", " "))));
-  const correction = text.decision === "corrected" ? [quoted("correction", "Corrected to", text.correction)] : [];
-  const controls = text.draft === null ? drawButtons(text) : drawEditor(text);
-  section.querySelector(".deciding").replaceChildren(...correction, controls);
 }
 
-// An empty text gives nothing to publish.
-const isAllowed = (text, decision) => decision !== "approved" || text.written.trim() !== "";
+function drawDecision(section, text) {
+  drawBadges(section, text);
+  const parts = [];
+  if (text.correction !== null) {
+    const isAccepted = text.decision === "corrected";
+    const left = { correction: null, decision: isAccepted ? "undecided" : text.decision };
+    parts.push(drawTyped(text, "correction", isAccepted ? "Corrected to" : "Your correction, not accepted", left));
+  }
+  if (editor?.text === text) {
+    parts.push(drawEditor(text));
+  } else {
+    if (text.draft !== null) parts.push(drawTyped(text, "draft", "Your draft, not saved", { draft: null }));
+    parts.push(drawButtons(text));
+  }
+  section.querySelector(".deciding").replaceChildren(...parts);
+}
 
 function showDecision(text, selector) {
   const section = sectionOf(text);
   drawDecision(section, text);
-  (section.querySelector(selector) ?? section).focus({ preventScroll: true });
+  ((selector && section.querySelector(selector)) || section).focus({ preventScroll: true });
+  noteWork();
+}
+
+function openEditor(text) {
+  if (editor) closeEditor();
+  editor = { text, caret: null };
+  showDecision(text, "textarea");
+  reveal(sectionOf(text).querySelector(".editor"));
+  notePlace();
+}
+
+function closeEditor() {
+  const { text } = editor;
+  editor = null;
+  showDecision(text);
+  notePlace();
+}
+
+function saveAndClose(text) {
+  saveDraft(text);
+  closeEditor();
+}
+
+function noteWork() {
   hasUnexportedWork = true;
   drawProgress();
-  return section;
-}
-
-function decide(text, decision) {
-  if (decision === "corrected") {
-    update(text, { draft: text.draft ?? text.correction ?? text.written });
-    reveal(showDecision(text, "textarea").querySelector(".editor"));
-  } else {
-    update(text, { decision, draft: null });
-    showDecision(text, `button.${text.decision}`);
-  }
-}
-
-function closeEditor(text, keep) {
-  if (keep) saveDraft(text);
-  else update(text, { draft: null });
-  showDecision(text, "button.corrected");
 }
 
 function drawProgress() {
   const decided = allTexts.filter(isDecided).length;
   byId("progress").textContent = `${count(decided)} of ${count(allTexts.length)} decided`;
-  byId("clear").disabled = !decided && !sampleSize;
+  byId("clear").disabled = !decided && !sampleSize && !allTexts.some(isRewritten);
   byId("export").disabled = !allTexts.length;
-  if (!storageWorks) warn("This browser is not keeping your decisions. Export them before you leave the page.");
-  else warn("");
+  warn(storageWorks ? "" : "This browser is not keeping your decisions. Export them before you leave the page.");
 
-  // A size that could change once some answers are known would make the bound too hopeful.
   const sampled = checkedTexts.filter((text) => text.sampled && isDecided(text)).length;
-  byId("sample-size").disabled = byId("draw").disabled = sampled > 0;
+  byId("sample-size").disabled = byId("draw").disabled = sampleIsFixed();
   if (sampleSize) byId("sample-size").value = sampleSize;
   byId("sample-state").textContent = sampleSize ? `${count(sampled)} of ${count(sampleSize)} sampled texts decided` : "";
   byId("status").querySelector("[value=sample]").disabled = !sampleSize;
@@ -98,48 +136,30 @@ function warn(message) {
 function onExport() {
   exportReview();
   hasUnexportedWork = false;
-  const open = allTexts.filter((text) => text.draft !== null).map((text) => text.row.id);
-  if (open.length) warn(`Not exported: the correction to record ${open[0]}, which is not saved (${count(open.length)} in all).`);
+  const open = allTexts.filter((text) => text.draft !== null || (isRewritten(text) && !isDecided(text)));
+  if (!open.length) return;
+  warn(`Not to be published: the correction to record ${open[0].row.id}, which is not saved (${count(open.length)} in all).`);
 }
 
-function onKey(event) {
-  const { target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || target.matches("textarea, select, input:not([type=checkbox])")) return;
-  const key = event.key.toLowerCase();
-  const section = target.closest(".text");
-  const turn = target.closest("figure") ? 0 : { arrowright: 1, arrowleft: -1 }[key];
-  const direction = { j: 1, k: -1, ...(section && { arrowdown: 1, arrowup: -1 }) }[key];
-  const decision = KEYS[key];
-  if (!turn && !direction && !decision) return;
-  event.preventDefault();
-  const text = textOf.get(section);
-  if (turn) {
-    turnTo(page + turn);
-  } else if (!section || !isOnScreen(section)) {
-    // No key decides on a text that the reader cannot see: the first press only shows the place.
-    if (chosen.length) goTo(textOf.get(sectionInView() ?? sections()[0]));
-  } else if (direction) {
-    step(text, direction, target.matches(".word") && ".word");
-  } else if (!event.repeat && isAllowed(text, decision)) {
-    decide(text, decision);
-    if (decision === "approved" || decision === "rejected") step(text, 1);
-  }
+// Another tab has this page open. Only what it changed is read, since this one may hold unstored work.
+function onStorage({ key }) {
+  const name = key?.startsWith(KEY_PREFIX) ? key.slice(KEY_PREFIX.length) : "place";
+  if (name === "place") return;
+  const text = allTexts[name];
+  if (text) loadDecision(text);
+  else loadSample();
+  if (!text || sectionOf(text)) redraw();
+  drawProgress();
 }
 
 function watchReview() {
   byId("sampling").hidden = !checkedTexts.length;
   byId("population").textContent = `${count(checkedTexts.length)} checked text${checkedTexts.length === 1 ? "" : "s"}`;
-  Object.assign(byId("sample-size"), { max: settings.draw.length, value: Math.min(100, settings.draw.length) });
+  byId("sample-size").max = settings.draw.length;
   drawProgress();
 
   byId("export").addEventListener("click", onExport);
-  document.addEventListener("keydown", onKey);
-  addEventListener("storage", ({ key }) => {
-    if (!key?.startsWith(KEY_PREFIX) || key === `${KEY_PREFIX}place`) return;
-    loadDecisions(); // another tab has this page open
-    redraw();
-    drawProgress();
-  });
+  addEventListener("storage", onStorage);
   addEventListener("beforeunload", (event) => {
     if (!storageWorks && hasUnexportedWork) event.preventDefault();
   });

@@ -74,7 +74,8 @@ function setThreshold(threshold) {
     bar.classList.toggle("under", ((i + 0.5) * UNIT) / BINS < threshold));
   const changed = chooseTexts(threshold);
   drawSummary();
-  if (view.onlyMarked || (changed && view.query)) choose({});
+  if (changed && view.order !== "input") choose({ order: view.order });
+  else if (view.onlyMarked || (changed && view.query)) choose({});
   else if (changed) redraw();
   else markWords(records, threshold);
 }
@@ -101,16 +102,20 @@ function start() {
   on("previous", "click", () => turnTo(page - 1));
   on("next", "click", () => turnTo(page + 1));
   on("draw", "click", onDraw);
+  byId("sample-size").addEventListener("keydown", ({ key }) => key === "Enter" && onDraw());
   on("clear", "click", onClear);
   // The toolbar wraps, and each record's panel stops just under it.
   const measure = () => records.style.setProperty("--toolbar", `${byId("toolbar").offsetHeight}px`);
   new ResizeObserver(measure).observe(byId("toolbar"));
 
-  loadDecisions();
+  allTexts.forEach(loadDecision);
+  loadSample();
   drawHistogram();
   setThreshold(settings.threshold);
   watchEvidence(records);
   watchReview();
+  watchKeys();
+  watchClicks();
   watchPlace();
   drawFilters();
 }

@@ -22,7 +22,7 @@ from cdec.text.words import plain
 
 _SCRIPTS = (
     "page-data.js", "page-decisions.js", "page-export.js", "page-card.js", "page-evidence.js",
-    "page-place.js", "page-review.js", "page.js",
+    "page-place.js", "page-review.js", "page-keys.js", "page-clicks.js", "page.js",
 )  # fmt: skip
 _UNIT = 10_000  # shares travel as whole numbers, which are shorter and compare exactly
 
@@ -42,7 +42,7 @@ def write_page(
     """
     style = _asset("page.css")
     script = '"use strict";\n' + "".join(map(_asset, _SCRIPTS))
-    head, tail = _asset("page.html").split("$rows\n")
+    head, middle, tail = _asset("page.html").split("$lines\n")
     parts = {
         "title": html.escape(title).encode("ascii", "xmlcharrefreplace").decode(),
         "style": style,
@@ -55,22 +55,26 @@ def write_page(
         if len(lines) != len(systems):
             raise ValueError(f"record {record.id}: {len(lines)} texts for {len(systems)} systems")
         stored = json.dumps(record_to_object(record), separators=(",", ":"))
-        out.write(_json([*_row(record, lines), columns.cells(record), stored]) + "\n")
+        out.write(_json([*_row(record, lines), stored]) + "\n")
+        columns.add(record)
         texts = [(line["text"], line.get("status")) for line in lines]
         content.update(_json([stored, texts]).encode())
         checked += sum(status == CHECKED for _, status in texts)
+    out.write(middle)
+    table = columns.finish()
+    out.writelines(_json(cells) + "\n" for cells in table.rows)
     # The browser keeps decisions under the fingerprint, so a page of other texts starts afresh.
     # It is the sample's seed too: nobody can try seeds until one gives a flattering sample.
     fingerprint = content.hexdigest()[:16]
-    headings, prefix = columns.headings()
     settings = {
         "systems": list(systems),
         "threshold": _share(threshold),
         "fingerprint": fingerprint,
         "draw": sampling.draw(fingerprint, checked, sampling.LARGEST_SAMPLE),
-        "headings": headings,
-        "added": [prefix + name for name in reviewed.COLUMNS],
+        "headings": table.headings,
+        "added": [table.prefix + name for name in reviewed.COLUMNS],
         "header": {"format": review_cell.FORMAT, "format_version": review_cell.VERSION},
+        "withheld": table.withheld,
     }
     out.write(Template(tail).substitute(script=script, settings=_json(settings)))
 

@@ -1,5 +1,6 @@
 """cdec-review, on a file that the page of the first format exported. Never regenerate it."""
 
+import codecs
 import csv
 import datetime
 import json
@@ -137,6 +138,17 @@ def test_decisions_and_columns_may_be_changed_in_the_spreadsheet(cli, edited):
     assert bound(cli, edited(changes))["errors"] == 1  # 010 is a correction now
 
 
+def test_the_input_does_not_undo_the_changes_to_the_exports_columns(cli, edited, tmp_path):
+    original = [",".join([*list(row.values())[:7], "7"]) for row in table(EXPORT)]
+    (tmp_path / "in.csv").write_text("\n".join([f"{PUBLISHED[0]},shelf", *original]), "utf-8")
+    path = edited({"007": {"remark": "fine"}}, without=["cost"])
+    assert cli("review", "publish", path, "--input", tmp_path / "in.csv").out.splitlines()[:3] == [
+        "sku,name,city,born,fee,bio,shelf,remark",
+        "007,Åsa Quill,Malmö,1970-03-01,12.50,Åsa Quill is from Malmö.,7,fine",
+        "008,Bo Li,York,1971-03-02,13.50,'- Bo Li (李) is from York.,7,",
+    ]
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
@@ -175,11 +187,34 @@ def test_the_bound_counts_only_the_sample(cli, edited):
         "sample": 4,
         "seed": "6e428f54ff3163df",
         "errors": 0,
+        "other_errors": 1,
         "confidence": 0.9,
         "error_rate_at_most": pytest.approx(1 - 0.1**0.25),
         "errors_at_most": 2,
     }
     cli("review", "bound", EXPORT, "--confidence", 1, fails="under 1")
+
+
+def test_the_bound_is_never_under_the_errors_that_were_found(cli, edited):
+    path = edited({sku: {"decision": "rejected"} for sku in ("007", "011", "013")})
+    found = bound(cli, path, "--confidence", 0.5)  # the sample alone allows 0 of 8, or 16%
+    assert (found["errors"], found["errors_at_most"], found["error_rate_at_most"]) == (0, 3, 3 / 8)
+    assert "Outside it there are 3 more." in cli("review", "bound", path).out
+
+
+def test_the_suffix_chooses_the_format_and_each_has_every_column(cli, tmp_path):
+    for suffix in ("csv", "tsv", "xlsx", "jsonl", "json"):
+        cli("review", "publish", EXPORT, "--output", tmp_path / f"out.{suffix}")
+        first, *_ = records = read_records(tmp_path / f"out.{suffix}")
+        assert records.format == suffix
+        assert [",".join(row) for row in zip(*first.columns, strict=True)] == [
+            line.replace("'", "") for line in PUBLISHED[:2]
+        ]
+    assert (tmp_path / "out.csv").read_bytes().startswith(codecs.BOM_UTF8 + b"sku,")
+    cli("review", "bound", EXPORT, "--output", tmp_path / "bound.json")
+    assert json.loads((tmp_path / "bound.json").read_text()) == bound(cli, EXPORT)
+    for step in ("training", "labels", "bound"):
+        cli("review", step, EXPORT, "--output", tmp_path / "a.xlsx", fails="cannot be xlsx")
 
 
 def test_a_review_of_every_checked_text_needs_no_sample(cli, edited):

@@ -37,6 +37,10 @@ def focused_id(page):
     return page.inner_text(".card:focus-within h2 bdi")
 
 
+def decisions(page):
+    return page.locator(".text").evaluate_all("(all) => all.map((text) => text.dataset.decision)")
+
+
 def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)

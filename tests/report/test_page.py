@@ -143,6 +143,30 @@ def test_search_ignores_case_and_accents(show):
     assert page.inner_text("#records") == "No record matches."
 
 
+def test_search_finds_corrections_and_takes_any_apostrophe(show):
+    curly = generated("Ada’s “Notes”", [("Ada’s", 1), ("“", 1), ("Notes", 1), ("”", 1)])
+    page = show([(Record("ada", (("home", "O'Hare"),)), [curly]), *numbered([1, 1])])
+    page.fill("#search", "item")  # what was searched once must not be remembered
+    page.locator(".text").last.press("c")
+    page.fill("textarea", "A walnut stool")
+    page.keyboard.press("Enter")
+    for query, found in [("walnut", "1"), ("ada's", "ada"), ('"notes"', "ada"), ("o’hare", "ada")]:
+        page.fill("#search", query)
+        assert ids(page) == [found]
+
+
+def test_worst_first_follows_the_slider(show):
+    def line(*values):
+        choices = [generated(f"at{value}", [(f"at{value}", value)]) for value in values]
+        return choices[0] | {"by_threshold": choices}
+
+    page = show([(Record(0, ()), [line(0.2, 0.9)]), (Record(1, ()), [line(0.6)])], threshold=0)
+    page.select_option("#order", "worst")
+    for threshold, order in [("0.5", "10"), ("0.1", "01")]:
+        page.fill("#threshold", threshold)
+        assert ids(page) == list(order)
+
+
 def test_worst_first_by_any_system_or_by_one(show):
     scores = [(0.9, 0.5), (0.6, 0.9), (0.7, 0.2)]
     rows = [
@@ -187,7 +211,7 @@ def test_markup_stays_text(show, text):
         assert page.locator(selector).first.text_content() == text
     for selector in (".word", "mark", "figure th[scope=col]", "#tip b"):
         assert page.locator(selector).first.text_content() == word
-    assert page.locator("script, img").count() == 3
+    assert page.locator("script, img").count() == 4  # the page's own
 
 
 def test_ten_thousand_records_are_searched_and_sorted_but_not_all_drawn(show):

@@ -13,7 +13,7 @@ from cdec.verify.training.datasets import read_spans
 from tests.conftest import STORED
 
 from .lines import audited, generated
-from .pages import export, focused_id, ids, numbered, on_each_device, press, table, texts
+from .pages import decisions, export, focused_id, ids, numbered, on_each_device, press, table, texts
 
 PEOPLE = """id,Full Name,city,fee,bio
 007,Åsa Quill,Leeds,12,Åsa Quill is from Leeds.
@@ -22,10 +22,6 @@ PEOPLE = """id,Full Name,city,fee,bio
 010,Di Fox,Bath,,Di Fox is from Bath.
 """
 CORRECTION = "Bo Li is from York."
-
-
-def decisions(page):
-    return page.locator(".text").evaluate_all("(all) => all.map((text) => text.dataset.decision)")
 
 
 def by_pointer(page, device):
@@ -39,6 +35,7 @@ def by_pointer(page, device):
     push(1, "Save")
     push(2, "Reject")
     push(3, "Approve")
+    page.wait_for_timeout(600)  # so that it is no double click
     push(3, "Approve")  # takes it back
 
 
@@ -62,15 +59,15 @@ def test_an_audit_is_reviewed_and_read_back(cli, visit, device, decide, tmp_path
 
     path = export(page, tmp_path)
     assert path.name == "a b-reviewed.csv"
-    header, *rows = csv.reader(io.StringIO(PEOPLE))
-    assert list(table(path)[0])[:7] == [*header, "final_text", "decision"]
-    assert [list(row.values())[:7] for row in table(path)] == [
+    header, *rows = (row[:3] + row[4:] for row in csv.reader(io.StringIO(PEOPLE)))  # no fee
+    assert list(table(path)[0])[:6] == [*header, "final_text", "decision"]
+    assert [list(row.values())[:6] for row in table(path)] == [
         [*rows[0], "Åsa Quill is from Leeds.", "approved"],
         [*rows[1], CORRECTION, "corrected"],
         [*rows[2], "", "rejected"],
         [*rows[3], "", "undecided"],
     ]
-    assert cli("review", "publish", path).out.splitlines() == [
+    assert cli("review", "publish", path, "--input", tmp_path / "people.csv").out.splitlines() == [
         *PEOPLE.splitlines()[:2],
         f"008,Bo Li,York,15,{CORRECTION}",
     ]
@@ -126,6 +123,21 @@ def test_a_random_sample_gives_a_bound_and_a_hand_picked_set_does_not(cli, show,
     assert {row["id"] for row in table(path) if row["in_sample"]} == drawn
 
 
+def test_the_samples_size_is_free_until_work_on_the_sample_begins(show):
+    page = show(numbered([1] * 6, needs_review=()))
+    page.click("#draw")  # no size is chosen for the reader
+    assert page.inner_text("#sample-state") == ""
+    page.locator(".text").first.press("a")
+    page.fill("#sample-size", "6")
+    press(page, "Enter")
+    page.reload()
+    assert page.inner_text("#sample-state") == "1 of 6 sampled texts decided"
+    assert page.is_enabled("#sample-size")
+    page.locator(".text").last.press("a")
+    page.reload()
+    assert page.is_disabled("#sample-size")
+
+
 def test_decisions_stay_with_their_own_page_and_text(show):
     record = Record("same", (("name", "Ada"),))
     rows = [(record, [generated(text, [(text, 1)])] * 2) for text in ("Ada", "Ada", "Bo")]
@@ -173,9 +185,9 @@ def test_a_correction_is_not_lost_half_way(show, tmp_path):
     press(page, "Escape")
     assert decisions(page) == ["rejected"]
     press(page, "c")
-    page.fill("textarea", "Item0 ")
+    page.fill("textarea", "Item0 ")  # the original again, which is still to be decided on
     press(page, "Enter")
-    assert decisions(page) == ["approved"]
+    assert (decisions(page), texts(page, ".correction")) == (["undecided"], [])
 
 
 def test_no_key_decides_on_a_text_that_is_out_of_sight_or_empty(show):
@@ -195,6 +207,8 @@ def test_the_decision_filter_keeps_a_text_until_it_is_set_again(show):
     page.select_option("#decision", "undecided")
     page.locator(".text").first.press("a")
     assert (ids(page), focused_id(page)) == (["0", "1", "2"], "1")
+    press(page, "r", "k")
+    assert focused_id(page) == "1"
     page.select_option("#decision", "approved")
     assert ids(page) == ["0"]
 
@@ -214,7 +228,7 @@ def test_users_text_stays_text_in_the_export_and_comes_back_whole(cli, show, tmp
         "=1+1", "+44 20", "-5", "-5 °C", "@home", "＝1", "\t=1", " =1", "'=1", "''-5", "'tis", "--",
         'a "b"; =c,\nd', "<img src=x>", "😀 東京",
     ]  # fmt: skip
-    records = [Record(0, (("=head", "b"),), columns=(("=head", cell),)) for cell in cells]
+    records = list(records_from_objects({"=head": cell} for cell in cells))
     page = show([(r, [generated(r.columns[0][1], [])]) for r in records], ["-system"])
     page.locator(".text").first.focus()
     press(page, *"a" * len(cells), "c")
