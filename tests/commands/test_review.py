@@ -1,4 +1,4 @@
-"""cdec-review, on a file that the page of the first format exported. Never regenerate it."""
+"""cdec-review, on files that the page of the first format exported. Never regenerate them."""
 
 import codecs
 import csv
@@ -55,6 +55,12 @@ def test_only_accepted_texts_are_published(cli):
     more = cli("review", "publish", EXPORT, "--with-checked").out.splitlines()
     assert [line[:3] for line in more if line not in PUBLISHED] == ["011", "013", "015"]
     cli("review", "publish", EXPORT, "--system", "other", fails="one of 'text'")
+
+
+def test_an_export_that_names_the_columns_it_lacks_opens(cli):
+    run = cli("review", "publish", EXPORT.with_name("stools-reviewed.csv"))
+    assert run.out.splitlines()[:2] == ["sku,name,wood,blurb", "007,Tor,oak,Tor is oak."]
+    assert "not on the page: 'margin', 'buyer'" in run.err
 
 
 def test_a_published_workbook_holds_only_text(cli, tmp_path):
