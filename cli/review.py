@@ -5,7 +5,7 @@ import json
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cdec.errors import CdecError
 from cdec.records import ReadOptions
@@ -55,6 +55,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--input", metavar="P", help="the records that the page was made from")
     add("--id-field", metavar="NAME", help="as the page's command had it")
     add("--group-by", metavar="NAME", help="as the page's command had it")
+    many: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "NAME"}
+    add("--ignore-fields", **many, help="columns of --input that are not to be published")
     training = add_step("training", _training, "write the accepted texts for cdec-preprocess")
     for command in (publish, training):
         add = command.add_argument
@@ -90,13 +92,16 @@ def _publish(args: argparse.Namespace) -> None:
     output_format = args.output_format or common.format_of(args.output, _PUBLISHED_FORMATS)
     if output_format == "xlsx" and not common.is_file(args.output):
         raise CdecError("a workbook is written to a file; give --output FILE.xlsx")
-    if not args.input and (args.id_field or args.group_by):
-        raise CdecError("--id-field and --group-by say how to read --input; give that too")
+    if not args.input and (args.id_field or args.group_by or args.ignore_fields):
+        raise CdecError("--id-field, --group-by and --ignore-fields are for --input; give that too")
     options = _options(args)
     records = _accepted(
         args, replace(options, delimiter=None, sheet=None) if args.input else options
     )
-    input_options = replace(options, id_field=args.id_field, group_by=args.group_by)
+    ignored = common.split_at_commas(args.ignore_fields)
+    input_options = replace(
+        options, id_field=args.id_field, group_by=args.group_by, ignore_fields=ignored
+    )
     table = published(records, args.input, input_options)
     with common.open_output(args.output, args.overwrite) as out:
         if output_format == "xlsx":

@@ -48,7 +48,8 @@ def published(
             logger.info("not on the page: %s; to publish them, give --input", listing(withheld))
     else:
         inputs = _Input(original, options, _id_column(exported, records), audited)
-        groups = [[_merged(row, record) for row in inputs.rows_of(record)] for record in records]
+        ignored = set(map(normalise_name, options.ignore_fields))
+        groups = [[_merged(row, r, ignored) for row in inputs.rows_of(r)] for r in records]
 
     headings = _headings(row for group in groups for row in group)
     by_name = {normalise_name(heading): heading for heading in headings}
@@ -77,10 +78,10 @@ def _row(record: Record) -> Row:
     return row
 
 
-def _merged(source: Record, record: ReviewedRecord) -> Row:
-    """Return the input's row, less the columns deleted from the export and plus those added."""
+def _merged(source: Record, record: ReviewedRecord, ignored: set[str]) -> Row:
+    """Return the input's row without the ignored columns, changed as the export's columns were."""
     before = {normalise_name(heading) for heading, _ in record.review.exported.columns}
-    deleted = before.difference(normalise_name(heading) for heading, _ in record.columns)
+    deleted = ignored | before.difference(normalise_name(heading) for heading, _ in record.columns)
     kept = {h: value for h, value in _row(source).items() if normalise_name(h) not in deleted}
     return kept | {h: cell for h, cell in record.columns if normalise_name(h) not in before}
 
@@ -120,6 +121,13 @@ class _Input:
         for position, row in enumerate(rows):
             keys = (value for name, value in _named_values(row) if group_by and name == group_by)
             groups[next(keys, "") or position].append(row)
+        columns = {normalise_name(h) for g in groups.values() for row in g for h, _ in row.columns}
+        for name in options.ignore_fields:
+            if columns and normalise_name(name) not in columns:  # its column would still spell it
+                raise CdecError(
+                    f"{path}: {quote(name)} is a part of a column; "
+                    f"give --ignore-fields one of these: {listing(sorted(columns))}"
+                )
         self._by_id: defaultdict[str, list[list[Record]]] = defaultdict(list)
         for key, group in groups.items():
             for id in {str(group[0].id), *([key] if isinstance(key, str) else [])}:

@@ -125,9 +125,18 @@ def test_rows_with_no_ids_are_not_given_anothers_text(cli, reviewed):
     cli(*publish, fails="give the file that was reviewed")
 
 
-def test_a_group_is_published_as_its_own_rows(cli, reviewed):
+def test_columns_of_the_input_can_be_kept_from_the_public(cli, reviewed):
+    row = {"name": "Tor", "sku": "hush-7", "maker": {"fee": "hush"}, "text": "Tor."}
+    path = reviewed("in.jsonl", lines(row), "--ignore-fields", "sku", "maker_fee")
+    publish = "review", "publish", path, "--input", "in.jsonl", "--ignore-fields"
+    assert cli(*publish, "maker").out.splitlines() == ["name,sku,text", "Tor,hush-7,Tor."]
+    cli(*publish, "maker_fee", fails="is a part of a column")
+
+
+@pytest.mark.parametrize("ignored", ["cost", "cost,handle"])
+def test_a_group_is_published_as_its_own_rows(cli, reviewed, ignored):
     flags = "--group-by", "handle"
-    path = reviewed("shop.csv", SHOP, *flags, "--text-field", "body", "--ignore-fields", "cost")
+    path = reviewed("shop.csv", SHOP, *flags, "--text-field", "body", "--ignore-fields", ignored)
     publish = "review", "publish", path, "--input", "shop.csv"
     assert cli(*publish, *flags).out.splitlines() == SHOP.splitlines()
     cli(*publish, fails="--group-by")
