@@ -19,7 +19,7 @@ from statistics import fmean
 
 from benchmarks import harness
 from benchmarks.harness import DATA
-from cdec.records import Record, read_records, record_to_line
+from cdec.records import ReadOptions, Record, read_records, record_to_line
 from cdec.records.blanks import is_blank
 
 SOURCES = {
@@ -36,8 +36,9 @@ EACH, CLOTHES_RATED, SHORT = 26, 40, 8
 
 def sample(name: str, count: int) -> list[Record]:
     """Draw from the distinct records at odd places. Those at even places served development."""
-    path = CLOTHES if name == "clothes" else DATA / SOURCES[name]
-    records = list({record.fields: record for record in read_records(path)}.values())[1::2]
+    path, encoding = (CLOTHES, "cp1252") if name == "clothes" else (DATA / SOURCES[name], None)
+    stream = read_records(path, ReadOptions(encoding=encoding))
+    records = list({record.fields: record for record in stream}.values())[1::2]
     random.Random(3).shuffle(records)
     return [replace(record, id=f"{name}-{i}") for i, record in enumerate(records[:count])]
 
@@ -110,7 +111,7 @@ def timed(*arguments: object) -> dict[str, float]:
 
 def speed() -> None:
     figures = {"penguins": timed("--input", DATA / SOURCES["penguins"], "--faithful")}
-    figures["clothes"] = timed("--input", CLOTHES, "--faithful")
+    figures["clothes"] = timed("--input", CLOTHES, "--encoding", "cp1252", "--faithful")
     with tempfile.TemporaryDirectory() as name:
         wording, rows = Path(name, "wording.toml"), Path(name, "rows.csv")
         maker = Path(__file__).parents[1] / "docs" / "make_products.py"

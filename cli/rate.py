@@ -44,6 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add = read.add_argument
     add("sheets", nargs="+", type=Path, metavar="SHEET", help="one file a rater: CSV or a workbook")
     add("--key", type=Path, required=True, metavar="FILE", help="the key.json of these sheets")
+    add("--encoding", metavar="NAME", help="if not UTF-8, such as cp1252")
     add("--json", action="store_true")
     return common.run(parser, lambda args: args.step(args), argv)
 
@@ -71,5 +72,5 @@ def _read(args: argparse.Namespace) -> None:
     from cdec.report.ratings import read_ratings
     from cdec.report.tables import rating_table
 
-    result = read_ratings(read_key(args.key), args.sheets)
+    result = read_ratings(read_key(args.key), args.sheets, args.encoding)
     print(json.dumps(result, indent=2) if args.json else rating_table(result))

@@ -105,6 +105,7 @@ class Journal:
         try:
             if not self._end and path.exists():  # --resume may have been left out by mistake
                 path.replace(set_aside(path))
+            path.touch(0o600)  # it holds the texts of an output that may be private
             with path.open("ab") as file:
                 file.truncate(self._end)  # drops a torn line
                 file.write(lines)

@@ -45,13 +45,13 @@ class Rating(NamedTuple):
         return [100 * self.faithful, self.coverage, *(100 * share for share in shares)]
 
 
-def read_sheet(path: Path, key: StudyKey) -> dict[str, Rating]:
+def read_sheet(path: Path, key: StudyKey, encoding: str | None = None) -> dict[str, Rating]:
     """One rater's answers by item. Rows left blank are skipped."""
     fields = {item: record.fields for record in key.records for item in record.items}
     ratings: dict[str, Rating] = {}
     # Rows, not lines, are counted: a record's cell spans many lines, and raters see rows.
     for number, row in enumerate(
-        read_records(path, ReadOptions(group_by=""), remembered=_COLUMNS), 2
+        read_records(path, ReadOptions(group_by="", encoding=encoding), remembered=_COLUMNS), 2
     ):
         cells = {name.strip().lower(): " ".join(cell.split()) for name, cell in row.columns}
         if missing := [name for name in ("item", *ANSWERS) if name not in cells]:
@@ -86,13 +86,15 @@ def _rating(cells: Mapping[str, str], fields: int, where: str) -> Rating:
     raise CdecError(f"{where}: {name} is {found}; write {cure}")
 
 
-def read_ratings(key: StudyKey, paths: Sequence[Path]) -> dict[str, Any]:
+def read_ratings(
+    key: StudyKey, paths: Sequence[Path], encoding: str | None = None
+) -> dict[str, Any]:
     """Return what `cdec-rate read --json` prints. Each of `paths` is one rater's sheet."""
     by_item: dict[str, list[Rating]] = {}
     for i, path in enumerate(paths):
         if path.resolve() in (earlier.resolve() for earlier in paths[:i]):
             raise CdecError(f"{path}: is given twice; name each rater's sheet once")
-        for item, rating in read_sheet(path, key).items():
+        for item, rating in read_sheet(path, key, encoding).items():
             by_item.setdefault(item, []).append(rating)
 
     # The test is paired, so a record counts only once every system's text for it is rated.

@@ -134,6 +134,11 @@ def test_a_sheet_as_a_spreadsheet_saves_it(capsys, encoding, delimiter):
     assert result["systems"][0]["faithful"] == 25
 
 
+def test_a_sheet_in_a_code_page(capsys):
+    sheet = save("a.csv", answered(study()), "cp1252", ";")
+    assert read(capsys, sheet, "--encoding", "cp1252")[0]["systems"][0]["faithful"] == 25
+
+
 def test_a_workbook(capsys):
     book = pytest.importorskip("openpyxl").Workbook()
     rows = [row | {"coverage": int(row["coverage"])} for row in answered(study())]

@@ -12,6 +12,7 @@ _SAME_NAME = """
     phrases pretrained require_fields text_field threshold verifier wording
 """
 _KEYWORDS = {f"--{name.replace('_', '-')}": name for name in _SAME_NAME.split()} | {
+    "--encoding cp1252": 'pandas.read_csv(path, dtype=str, encoding="cp1252")',
     "--faithful": "faithful=True",
     "--hyp": "texts",
     "--input": "records",
@@ -20,7 +21,7 @@ _KEYWORDS = {f"--{name.replace('_', '-')}": name for name in _SAME_NAME.split()}
     "--skip-invalid": "skip_invalid=True",
     "--verifier matching": 'verifier="matching"',
 }
-_FLAG = re.compile(r"(?<![^ ])--(verifier matching|[a-z-]+)")
+_FLAG = re.compile(r"(?<![^ ])--(verifier matching|encoding cp1252|[a-z-]+)")
 
 
 @contextmanager

@@ -59,6 +59,7 @@ class Service:
             ignore_fields=self.columns.ignore_fields + trained.ignore_fields + self._replaced(),
             group_by=self.columns.group_by,
             naming=trained.naming,
+            fields=trained.fields,
         )
         read = _read(records, columns, skip_invalid).records
         self.generator._check_demands(read)
