@@ -34,9 +34,9 @@ Engine = Callable[[Sequence[Record]], list[str]]
 
 def encoded(model: LanguageModel, records: Sequence[Record]) -> tuple[list[int], list[list[int]]]:
     """Return the shared start of the prompts, and the rest of each, the shortest first."""
-    opening, closing = model.encode_chat(PROMPTS.opening)
-    rests = [model.encode(PROMPTS.question(Request(record))) + closing for record in records]
-    return opening, sorted(rests, key=len)
+    chat = model.chat(PROMPTS.opening)
+    rests = [chat.rest(PROMPTS.question(Request(record))) for record in records]
+    return chat.opening, sorted(rests, key=len)
 
 
 @contextmanager

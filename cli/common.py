@@ -190,15 +190,6 @@ def format_of(path: Path | None, formats: Sequence[str]) -> str:
     return named
 
 
-def warn_of_suffix(path: Path | None, formats: Sequence[str]) -> None:
-    """Warn if plain text, the default, is about to go into a file named for another format."""
-    if (meant := format_of(path, ["text", *formats])) != "text":
-        logging.getLogger("cdec").warning(
-            "%s: will hold plain text, despite its name; to change that, give --output-format %s",
-            *(path, meant),
-        )
-
-
 def is_file(path: Path | None) -> bool:
     """Whether an output is a file, or will be: not standard output, a pipe or a device."""
     return path is not None and str(path) != "-" and (path.is_file() or not path.exists())

@@ -31,6 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--bootstrap", type=common.positive, default=1000, metavar="N", help="resamples (1000)")
     common.add_verifier_argument(add)
     common.add_entailment_argument(add)
+    add("--cpu", action="store_true", help="leave the GPU alone")
     common.add_input_arguments(parser)
     return common.run(parser, _score, argv)
 
@@ -55,6 +56,7 @@ def _score(args: argparse.Namespace) -> None:
         resamples=args.bootstrap,
         verifier=args.verifier,
         entailment=args.entailment,
+        device="cpu" if args.cpu else None,
     )
     if args.json:
         print(json.dumps(result, indent=2))

@@ -33,7 +33,7 @@ def faithful_writer(
     fluent = family_of(trained.model.config).fluent
     requirements = [editors_requirement(demands)]
     checker = Checker(
-        statistics.faithful_auditor(settings.verifier),
+        statistics.faithful_auditor(settings.verifier, str(trained.device)),
         statistics,
         settings.threshold,
         not fluent,

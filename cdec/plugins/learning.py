@@ -20,17 +20,19 @@ class Learned(NamedTuple):
     pairs: list[Record] | None  # to train on in place of the corpus's own
 
 
-def learn(corpus: Corpus, split: str, faithful: bool, verifier: str) -> Learned:
+def learn(corpus: Corpus, split: str, faithful: bool, verifier: str, cpu: bool) -> Learned:
     """Learn the statistics, and with `faithful` repair the pairs. A repeated call is cached."""
     corpus.split(split)
     path = corpus.path.resolve()
     return _learn(
-        str(path), split, faithful, verifier, (path / f"{split}.jsonl").stat().st_mtime_ns
+        str(path), split, faithful, verifier, cpu, (path / f"{split}.jsonl").stat().st_mtime_ns
     )
 
 
 @lru_cache(maxsize=1)
-def _learn(folder: str, split: str, faithful: bool, verifier: str, _changed: int) -> Learned:
+def _learn(
+    folder: str, split: str, faithful: bool, verifier: str, cpu: bool, _changed: int
+) -> Learned:
     corpus = Corpus(folder)
     sample = list(spooled(corpus.path / f"{split}.jsonl", MOST_RECORDS))
     evidence = CorpusStatistics.learn(sample).dumps()
@@ -39,7 +41,7 @@ def _learn(folder: str, split: str, faithful: bool, verifier: str, _changed: int
     logger.info("checking the training texts against their records")
     counts: Counter[str] = Counter({"kept": 0, "repaired": 0, "left out": 0})
     statistics = load_statistics(evidence)
-    auditor = statistics.faithful_auditor(verifier or None)
+    auditor = statistics.faithful_auditor(verifier or None, "cpu" if cpu else None)
     pairs = list(repaired_pairs(statistics, auditor, corpus.split(split), counts))
     logger.info("texts %s", ", ".join(f"{name}: {n:,}" for name, n in counts.items()))
     if not pairs:

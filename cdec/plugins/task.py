@@ -49,6 +49,7 @@ class CdecConfig(TaskFlags, FairseqDataclass):
     train_subset: str = II("dataset.train_subset")
     valid_subset: str = II("dataset.valid_subset")
     seed: int = II("common.seed")
+    cpu: bool = II("common.cpu")
 
 
 @register_task("cdec", dataclass=CdecConfig)
@@ -114,7 +115,8 @@ class CdecTask(FairseqTask):
         return criterion
 
     def _learned(self) -> Learned:
-        return learn(self.corpus, self.cfg.train_subset, self.cfg.faithful, self.cfg.verifier)
+        cfg = self.cfg
+        return learn(self.corpus, cfg.train_subset, cfg.faithful, cfg.verifier, cfg.cpu)
 
     def trained(self, model: Any) -> Trained:
         return Trained(model.network, model.codec, self.corpus.reader)

@@ -22,6 +22,7 @@ from cdec.errors import CdecError
 from cdec.files import locked
 from cdec.models.backbone import model_type
 from cdec.models.config import PAPER, SENTENCES
+from cdec.models.devices import choose_device
 from cdec.models.families import family_named
 from cdec.plugins import inheriting, recipe
 from cdec.plugins.dataset import RecordDataset
@@ -163,7 +164,7 @@ def _warn_of_schedule(args: argparse.Namespace, given: argparse.Namespace) -> No
 
 def _pairs(corpus: Corpus, args: argparse.Namespace) -> int:
     if args.faithful:
-        return len(learn(corpus, args.train_subset, True, args.verifier).pairs or ())
+        return len(learn(corpus, args.train_subset, True, args.verifier, args.cpu).pairs or ())
     return int(corpus.counts["train"]["pairs"])
 
 
@@ -313,7 +314,7 @@ def _model_type(arch: str, given: argparse.Namespace, earlier: Trained | None) -
 
 
 def _set_devices(args: argparse.Namespace) -> None:
-    args.cpu = args.cpu or not torch.cuda.is_available()
+    args.cpu = choose_device("cpu" if args.cpu else None).type == "cpu"
     if args.cpu and args.fp16:  # fairseq's spelling, --amp, is let through for checking the path
         raise CdecError("--fp16 needs a GPU; use --bf16 or neither on a CPU")
     # fairseq's own --fp16 and --bf16 cast the whole model, probabilities and all.

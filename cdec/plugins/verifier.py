@@ -18,6 +18,7 @@ from fairseq_cli import train as fairseq_train
 
 from cdec.errors import CdecError
 from cdec.models import int8
+from cdec.models.devices import choose_device
 from cdec.plugins.trainer import CdecTrainer
 from cdec.tuning import cpu_has_bf16
 from cdec.verify.learned.network import Batch, Network
@@ -97,9 +98,7 @@ def fit(network: Network, examples: Sequence[Example], flags: Sequence[str]) -> 
     logging.getLogger("fairseq.logging.progress_bar").setLevel(logging.INFO)
 
     metrics.reset()
-    if int8.runs_on(
-        torch.device("cuda" if torch.cuda.is_available() and not cfg.common.cpu else "cpu")
-    ):
+    if int8.runs_on(choose_device("cpu" if cfg.common.cpu else None)):
         int8.quantise(network.encoder.frozen)
     trainer = CdecTrainer(cfg, task, _Model(network), _Criterion(task))
     epochs = trainer.get_train_iterator(epoch=1, load_dataset=False)

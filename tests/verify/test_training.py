@@ -139,10 +139,13 @@ def test_the_verifier_leaves_a_gpu_alone_when_told_to(
     monkeypatch.setattr(torch.nn.Module, "to", move)
     wording = tmp_path / "w.toml"
     wording.write_text('[fields]\ncolour = "It is {value}."')
+    (tmp_path / "texts.txt").write_text("Orb.\nOrb.\n")
     flags = "--input", table, "--verifier", verifier, "--cpu"
     cli("audit", *flags, "--entailment", entailment_model, "--path", STORED / "model")
     cli("generate", *flags, "--wording", wording, "--faithful")
     cdec.load(wording=wording, device="cpu").generate(table, faithful=True, verifier=verifier)
+    cli("generate", *flags, "--path", STORED / "model", "--faithful")
+    cli("score", *flags, "--hyp", tmp_path / "texts.txt")
     cdec.audit(table, verifier=verifier, device="cpu")
     cdec.score(table, ["Orb."] * 2, verifier=verifier, entailment=entailment_model, device="cpu")
     assert set(devices) == {"cpu"}

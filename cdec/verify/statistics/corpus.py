@@ -48,10 +48,10 @@ class CorpusStatistics:
         counts = [self.cooccurrence] if isinstance(main, MatchingVerifier) else []
         return Auditor(main, *counts, *([PhraseVerifier(self.table)] if self.table else []))
 
-    def faithful_auditor(self, verifier: str | None) -> Auditor:
+    def faithful_auditor(self, verifier: str | None, device: str | None = None) -> Auditor:
         """Make the auditor for `--faithful`. `verifier` is the value of `--verifier`."""
         foreign = verifier is None and self.slots.words and not self.slots.is_english
-        return self.auditor(None if foreign else load_verifier(verifier, strict=True))
+        return self.auditor(None if foreign else load_verifier(verifier, True, device))
 
     def without_blanks(self, record: Record) -> Record:
         """Drop values such as "N/A", and spell out "Y" or "0" in a yes-or-no field."""
