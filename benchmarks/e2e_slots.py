@@ -8,6 +8,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from statistics import fmean
 
 from benchmarks.harness import DATA
 from cdec.records import read_records
@@ -85,6 +86,16 @@ def shares(tables: list[dict[str, str]], texts: Iterable[str]) -> dict[str, floa
     for table, text in zip(tables, texts, strict=True):
         total.update(errors(table, text, places))
     return {kind: 100 * total[kind] / total["attributes"] for kind in ("added", "wrong", "missing")}
+
+
+def yes_or_no_share(tables: list[dict[str, str]], texts: Iterable[str]) -> float:
+    """The percentage of the `family_friendly` fields that the texts state rightly."""
+    asked = (
+        errors({"family_friendly": table["family_friendly"]}, text, ())
+        for table, text in zip(tables, texts, strict=True)
+        if "family_friendly" in table
+    )
+    return 100 * fmean(not (found["wrong"] or found["missing"]) for found in asked)
 
 
 def challenge_baseline() -> dict[str, float]:

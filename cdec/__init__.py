@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from cdec.api.library.loading import load
     from cdec.api.library.scoring import score
     from cdec.api.library.training import train
+    from cdec.models.confidence import register_confidence
 
 __all__ = [
     "AuditResult",
@@ -38,6 +39,7 @@ __all__ = [
     "Token",
     "audit",
     "load",
+    "register_confidence",
     "score",
     "train",
 ]
@@ -45,12 +47,13 @@ __version__ = "0.3.0"
 
 # These take long to import, so each waits until it is used.
 _MODULES = {
-    "Auditor": "auditor",
-    "Generator": "generator",
-    "audit": "auditor",
-    "load": "loading",
-    "score": "scoring",
-    "train": "training",
+    "Auditor": "api.library.auditor",
+    "Generator": "api.library.generator",
+    "audit": "api.library.auditor",
+    "load": "api.library.loading",
+    "register_confidence": "models.confidence",
+    "score": "api.library.scoring",
+    "train": "api.library.training",
 }
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
@@ -60,7 +63,7 @@ if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
 
         if name not in _MODULES:
             raise AttributeError(f"module 'cdec' has no attribute {name!r}")
-        return getattr(import_module(f"cdec.api.library.{_MODULES[name]}"), name)
+        return getattr(import_module(f"cdec.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

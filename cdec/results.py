@@ -53,6 +53,7 @@ class Generation:
     _by_threshold: tuple["Generation", ...] = dataclasses.field(
         default=(), repr=False, compare=False
     )
+    _up_to: float | None = dataclasses.field(default=None, repr=False, compare=False)  # in those
     _end: float = dataclasses.field(
         default=0.0, repr=False, compare=False
     )  # log P(end), for P- lines
@@ -70,7 +71,9 @@ class Generation:
         if self.alternatives:
             line["alternatives"] = [other.to_json() for other in self.alternatives]
         if self._by_threshold:
-            line["by_threshold"] = [choice.to_json() for choice in self._by_threshold]
+            line["by_threshold"] = [
+                choice.to_json() | {"up_to": choice._up_to} for choice in self._by_threshold
+            ]
         return line | {"tokens": tokens}
 
     def _kept(self) -> tuple[list[Token], list[float]]:

@@ -4,23 +4,17 @@ Checkpoints hold these names, so a field is never renamed or removed.
 """
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Optional
 
+DEFAULT_ARCH, RNN_ARCH = "confident_seq2seq", "confident_pointer_generator"
 ARCHITECTURES = {
-    "confident_pointer_generator": "confident decoding (Tian et al. 2019); the default",
-    "pointer_generator": "the same network, trained and decoded by plain likelihood",
-    "seq2seq": "a pretrained encoder-decoder (T5, BART), fine-tuned",
-    "confident_seq2seq": "the same, with confident decoding",
+    DEFAULT_ARCH: "confident decoding (Tian et al. 2019) on a pretrained T5 or BART; the default",
+    RNN_ARCH: "confident decoding on an RNN, for any language, with no download",
+    "seq2seq": "the default's network, trained and decoded by plain likelihood",
+    "pointer_generator": "the RNN, trained and decoded by plain likelihood",
     "confident_bert_to_rnn": "a BERT encoder and a GRU decoder, with confident decoding",
     "bert_to_bert": "a baseline whose two sides start from BERT (Rothe et al. 2019)",
     "structure_aware_seq2seq": "a baseline with field gates and dual attention (Liu et al. 2018)",
-}
-RECOMMENDED = "--arch seq2seq --faithful"
-# Only the paper's form reads the first of these. Giving any of the second chooses that form.
-PAPER_ONLY_FLAGS = {"--rho", "--gamma", "--num-samples", "--score-lambda", "--sampler"}
-PAPER_FLAGS = PAPER_ONLY_FLAGS | {
-    *("--no-base-lm", "--no-calibration", "--no-variational"),
-    *("--criterion", "--no-copy", "--linearise"),
 }
 
 
@@ -57,8 +51,8 @@ class PretrainedFlags:
 class TransformerFlags:
     decoder_layers: int = _flag(0, "keep only the decoder's first N layers")
     dropout: float = _flag(0.0, "every rate in the pretrained model")
-    # cdec-train's default follows the corpus. This one serves stock fairseq and older checkpoints.
-    tune: str = _flag("all", "or decoder, which is the default for T5 with --faithful on few pairs")
+    # cdec-train's default follows the corpus. This one serves stock fairseq.
+    tune: str = _flag("all", "or decoder, which is the default for T5 on few pairs")
 
 
 @dataclass
@@ -72,15 +66,15 @@ class BertToRnnFlags(CopyFlags):
 
 
 @dataclass
-class AblationFlags:
+class ConfidenceFlags:
+    confidence: str = _flag("paper", "Eq. 5, or a formula that a --user-dir registers")
     no_base_lm: bool = _flag(False, "Table 3: confidence is the word's probability")
     no_calibration: bool = _flag(False, "Table 3: κ stays 0")
 
 
 @dataclass
 class FormFlags:
-    # cdec-train's default is "sentences". This one serves stock fairseq and older checkpoints.
-    form: str = _flag("paper", "sentences: skip phrases, keep sentences whole; or paper")
+    form: str = _flag("sentences", "skip phrases and keep sentences whole; or paper")
 
 
 @dataclass
@@ -96,12 +90,17 @@ class PhraseFlags:
 @dataclass
 class VariationalFlags:
     no_variational: bool = _flag(False, "Table 3: train on whole texts, by Eq. 11")
-    rho: float = _flag(0.5, "ρ of Eq. 14: how sharply confidence decides what is kept")
-    gamma: float = _flag(0.0625, "γ of Eq. 14: the confidence at which half the words are kept")
+    # fairseq cannot read `float | None`. These two default to the architecture's own.
+    rho: Optional[float] = _flag(None, "ρ of Eq. 14: how sharply confidence decides what is kept")  # noqa: UP045
+    gamma: Optional[float] = _flag(None, "γ of Eq. 14: the confidence at which half are kept")  # noqa: UP045
+    variational_after: int = _flag(0, "keep every word for the first N updates")
+
+
+@dataclass
+class SamplingFlags:
     num_samples: int = _flag(4, "K of Eq. 18")
     score_lambda: float = _flag(0.25, "λ of Eq. 19")
     sampler: str = _flag("independent", "or gumbel: K samples without replacement")
-    variational_after: int = _flag(0, "keep every word for the first N updates")
 
 
 @dataclass
@@ -110,3 +109,5 @@ class TaskFlags:
     verifier: str = _flag("", "for --faithful: learned (the default), matching, or a folder")
     valid_records: int = _flag(1000, "the most records that a validation decodes")
     valid_beam: int = _flag(8, "the beam size of validation")
+    generator: str = _flag("cdec_confident", "or one that a --user-dir registers")
+    as_of: int = _flag(0, "the year in which the texts were written; by default, the records tell")

@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import os
 import platform
 
 import torch
@@ -22,3 +23,13 @@ def tune_process() -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_THRESHOLD, 1 << 30)
         libc.mallopt(_M_TRIM_THRESHOLD, 1 << 30)
+
+
+def limit_kernel_caches() -> None:
+    """Call before the first bf16 product on a CPU.
+
+    oneDNN keeps a thousand kernels, one for each shape. Batches of texts seldom repeat a shape, so
+    that gains no time, and takes 1.5 GB.
+    """
+    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(name, "16")

@@ -6,6 +6,7 @@ import logging
 import math
 import os
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import replace
@@ -88,6 +89,21 @@ def guarded(prog: str, action: Callable[[], int | None]) -> int:
     except OSError as error:
         _report(error, f"{prog}: error: {error.filename or 'output'}: {error.strerror or error}")
     return 2
+
+
+def import_plugins(user_dir: str | None = None) -> None:
+    """Import fairseq, cdec's plugins and the user's own, and let none of them talk."""
+    # What fairseq, hydra and torch say about each other's versions is of no use to a user.
+    # What torch.cuda says is: it explains why a GPU is not used, such as an old driver.
+    warnings.filterwarnings("ignore", module=r"(fairseq|hydra|omegaconf|torch(?!\.cuda))\b")
+    warnings.filterwarnings("ignore", message=r"(?s).*Hydra 1\.[12]")
+    for category in (SyntaxWarning, DeprecationWarning):  # from compiling fairseq's source
+        warnings.filterwarnings("ignore", category=category)
+    from cdec.plugins import import_user_dir
+
+    logging.getLogger().setLevel(logging.WARNING)
+    if user_dir:
+        import_user_dir(user_dir)
 
 
 def _report(error: BaseException, message: str) -> None:

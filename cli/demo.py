@@ -8,8 +8,6 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from cdec.training_flags import RECOMMENDED
-
 from . import common
 
 _EXAMPLES_SHOWN = 6
@@ -50,5 +48,5 @@ def _print(tables: list[dict[str, str]], systems: dict[str, dict[str, Any]]) -> 
         print(f"{name:10} {unfaithful:>32.1%} {system['facts_stated']:>14.1%}")
     checked = systems["faithful"]["checked"]
     print(f"\n--faithful marked {checked} of its texts as checked. On your own records:")
-    print(f"  cdec-train DATA --save-dir DIR {RECOMMENDED}")
-    print("  cdec-generate --path DIR/model --input FILE --faithful")
+    print("  cdec-train DATA --save-dir DIR")
+    print("  cdec-generate --path DIR/model --input FILE --threshold 0.125")

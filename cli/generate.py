@@ -15,6 +15,7 @@ from cdec.report.outputs import Results
 from cdec.report.table_files import Table, has_fixed_columns, write_csv, write_xlsx
 from cdec.results import CHECKED
 from cdec.search.settings import Settings
+from cdec.training_flags import TaskFlags
 
 from . import common, resuming, writing
 
@@ -48,6 +49,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     writing.add_writer_arguments(parser)
     writing.add_demand_arguments(parser)
     writing.add_decoding_arguments(parser)
+
+    add = parser.add_argument_group("fairseq plugins").add_argument
+    add("--user-dir", metavar="DIR", help="a package that registers a confidence or a generator")
+    add("--generator", metavar="NAME", help=f"({TaskFlags.generator})")
 
     add = parser.add_argument_group("speed").add_argument
     writing.add_speed_arguments(add)
@@ -83,10 +88,17 @@ def _use_models(
 ) -> None:
     from cdec.api.generation import load
     from cdec.api.splits import ScoredSplit
+    from cdec.confident.writing import TrainedWriter
     from cdec.corpus.folder import Corpus
     from cdec.tuning import tune_process
     from cdec.writers.wording.file import read_wording
 
+    kind = TrainedWriter
+    if args.data or args.user_dir or args.generator:  # new records need not wait for fairseq
+        common.import_plugins(args.user_dir)
+        from cdec.plugins.generator import generator_named
+
+        kind = generator_named(args.generator or TaskFlags.generator)
     tune_process()
     demands, wording = writing.read_demands(args), args.wording and read_wording(args.wording)
     device = "cpu" if args.cpu else None
@@ -105,7 +117,7 @@ def _use_models(
     shard, table = _shard(records, output_format, args)
     results: Results
     results, *others = (
-        generator._run(copy, settings, _buffer(args), demands, wording, journal=journal)
+        generator._run(copy, settings, _buffer(args), demands, wording, journal, kind)
         for generator, copy in zip(generators, tee(shard, len(generators)), strict=True)
     )
     results = outputs.log_progress(split.score(results) if split else results)

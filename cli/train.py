@@ -1,7 +1,6 @@
 """cdec-train: fairseq's trainer, with defaults that follow the corpus."""
 
 import sys
-import warnings
 from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
@@ -16,9 +15,7 @@ usage: cdec-train DATA [--arch ARCH] [--save-dir DIR] [any fairseq-train flag]
 
 Train on a folder that cdec-preprocess made. With no other flag, the size and the schedule follow
 the corpus. DIR/model is the best model by PARENT F1. Run the same command again to resume.
-
-For text to publish: {flags.RECOMMENDED}
-or, with no download: --arch pointer_generator --faithful --verifier matching.
+The default downloads Flan-T5-small once. With no network, give --arch {flags.RNN_ARCH}.
 """
 _OTHERS = {
     "--save-dir DIR": "for checkpoints and the model folder (checkpoints)",
@@ -26,6 +23,7 @@ _OTHERS = {
     "--max-epoch N, --max-update N": "stop there; the learning rate follows --total-num-update",
     "--batch-size N, --lr X, --seed N": "as in fairseq",
     "--cpu, --bf16, --fp16": "a GPU is used if there is one",
+    "--user-dir DIR": "a package that registers a --confidence or a --generator",
     "--print-user-dir": "print the --user-dir for stock fairseq",
     "--help-all": "add all of fairseq's flags",
 }
@@ -41,38 +39,39 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 0
     parser = common.Parser("cdec-train")
     parser.add_argument("--arch", "-a", choices=flags.ARCHITECTURES)
+    parser.add_argument("--user-dir")
     parser.add_argument("--help-all", action="store_true")
     args, rest = parser.parse_known_args(arguments)
     if not rest and not args.help_all:
         parser.error("give the folder that cdec-preprocess made")
-    return common.guarded("cdec-train", lambda: _train(args.arch, args.help_all, rest))
+    return common.guarded(
+        "cdec-train", lambda: _train(args.arch, args.help_all, args.user_dir, rest)
+    )
 
 
-def _train(arch: str | None, help_all: bool, rest: list[str]) -> None:
+def _train(arch: str | None, help_all: bool, user_dir: str | None, rest: list[str]) -> None:
     if not help_all and not rest[0].startswith("-"):
         from cdec.corpus.folder import Corpus
 
         Corpus(rest[0])  # a wrong path should not wait for torch and fairseq to load
-    # What fairseq, hydra and torch say about each other's versions is of no use to a user.
-    # What torch.cuda says is: it explains why a GPU is not used, such as an old driver.
-    warnings.filterwarnings("ignore", module=r"(fairseq|hydra|omegaconf|torch(?!\.cuda))\b")
-    warnings.filterwarnings("ignore", message=r"(?s).*Hydra 1\.[12]")
-    for category in (SyntaxWarning, DeprecationWarning):  # from compiling fairseq's source
-        warnings.filterwarnings("ignore", category=category)
+    common.import_plugins(user_dir)
     from cdec.plugins import training
 
     if help_all:
         print(_help())  # fairseq knows only the flags of one architecture at a time
         training.print_help(arch)
     else:
-        training.train(arch, rest)
+        # Each process of the run imports it again.
+        training.train(arch, [*rest, "--user-dir", user_dir] if user_dir else rest)
 
 
 def _help() -> str:
     def own(*groups: type) -> dict[str, str]:
         rows = {}
         for field in (field for group in groups for field in fields(group)):
-            value = {int: " N", float: " X", str: " TEXT"}.get(type(field.default), "")
+            value = {int: " N", float: " X", type(None): " X", str: " TEXT"}.get(
+                type(field.default), ""
+            )
             fixed = field.default and field.name not in ("encoder_embed_dim", "tune")
             shown = f" ({field.default})" if fixed else ""
             rows[f"--{field.name.replace('_', '-')}{value}"] = field.metadata["help"] + shown
@@ -80,15 +79,14 @@ def _help() -> str:
 
     sections = {
         "architectures": flags.ARCHITECTURES,
-        "model and validation": own(flags.ModelFlags, flags.TaskFlags),
+        "the corpus and validation": own(flags.TaskFlags),
+        "confident training": own(flags.ConfidenceFlags, flags.VariationalFlags),
         "pretrained models": own(
             flags.PretrainedFlags, flags.TransformerFlags, flags.BertToRnnFlags
         ),
-        "confident training": {"--form FORM": "sentences (the default), or paper"}
-        | own(flags.PhraseFlags),
-        "the paper's form; but for --variational-after, each of these chooses it": own(
-            flags.VariationalFlags, flags.AblationFlags
-        ),
+        "RNNs": own(flags.ModelFlags, flags.FormFlags),
+        "RNNs in the sentence form": own(flags.PhraseFlags),
+        "RNNs with --form paper": own(flags.SamplingFlags),
         "others": _OTHERS,
     }
     return _USAGE + "".join(

@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Callable
 from dataclasses import fields
+from datetime import date
 from pathlib import Path
 
 from cdec.records import normalise_name
@@ -42,6 +43,7 @@ def add_decoding_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_verifier_argument(add)
     add("--phrases", metavar="DIR", help="a record table, as more evidence for --faithful")
     add("--threshold", type=float, metavar="C", help="write no word with less confidence (0)")
+    add("--as-of", type=_year, metavar="DATE", help="decides the tense (the corpus's own year)")
     add("--beam", type=int, metavar="N", help=f"({Settings.beam})")
     add("--first-beam", type=int, metavar="N", help="--faithful tries it first (the model's own)")
     add("--nbest", type=int, metavar="N", help="hypotheses to show, in jsonl and fairseq forms")
@@ -52,6 +54,13 @@ def add_decoding_arguments(parser: argparse.ArgumentParser) -> None:
     add("--no-repeat-ngram-size", type=int, metavar="N", help="never write N words in a row twice")
     add("--allow-doubles", action="store_true", help="a word may follow itself, unlike the record")
     add("--no-calibration", dest="calibrated", action="store_false", help="Eq. 8, not Eq. 10")
+
+
+def _year(text: str) -> int:
+    try:
+        return int(text) if len(text) <= 4 else date.fromisoformat(text).year
+    except ValueError:
+        raise argparse.ArgumentTypeError("give a year, or a date such as 2027-01-31") from None
 
 
 def add_speed_arguments(add: Callable[..., object]) -> None:

@@ -13,15 +13,17 @@ import torch
 from cdec.api.journal_entries import GenerationJournal
 from cdec.api.library.generator import Generator
 from cdec.api.writer_options import WriterOptions
+from cdec.confident.writing import TrainedWriter
 from cdec.models.devices import PRECISIONS, choose_device
 from cdec.records import ReadOptions, Record
 from cdec.results import Generation, Token
 from cdec.search.settings import Settings
 from cdec.store.folder import load_model
 from cdec.store.trained import Trained
+from cdec.text.piece_codec import ReadsPieces
 from cdec.writers.demands import NO_DEMANDS, Demands
-from cdec.writers.model import ModelWriter, force
-from cdec.writers.writer import Writer
+from cdec.writers.model import force
+from cdec.writers.threshold import weakest
 
 if TYPE_CHECKING:
     from cdec.writers.wording.file import Wording
@@ -101,21 +103,25 @@ class TrainedGenerator(Generator):
         demands: Demands = NO_DEMANDS,
         wording: "Wording | None" = None,
         journal: GenerationJournal | None = None,
+        kind: type[TrainedWriter] = TrainedWriter,
     ) -> Iterator[tuple[Record, Generation]]:
         journal = journal or GenerationJournal()
         codec, records = self._trained.codec, iter(records)
         unknown: dict[str, None] = {}
         demands.check_fields(codec.fields.ids)
-        model = ModelWriter(self._trained, settings)
-        writer = _with_checks(model, demands, wording) if settings.faithful else model
+        if settings.faithful and self._trained.evidence is None:
+            logger.warning("this model stores no evidence, so the check is weak; train it again")
+        writer = kind(self._trained, settings, demands, wording)
+        model, unsure = writer.model, 0
         while window := list(islice(records, buffer or _BATCHES_BUFFERED * settings.batch_size)):
             for name in (name for record in window for name, _ in record.fields):
                 if name not in codec.fields.ids and len(unknown) <= _NAMES_KEPT:
                     unknown[name] = None
             with self._autocast():
                 generations = journal.generate(writer, window)
+            unsure += sum(weakest(text) < settings.threshold for text in generations)
             yield from zip(window, generations, strict=True)
-        if unknown:
+        if unknown and not isinstance(codec, ReadsPieces):  # pieces can spell any name
             more = " and more" if len(unknown) > _NAMES_KEPT else ""
             names = ", ".join(islice(unknown, _NAMES_KEPT))
             logger.warning("fields never seen in training, read without names: %s%s", names, more)
@@ -127,10 +133,10 @@ class TrainedGenerator(Generator):
             )
         if model.empty:
             logger.warning("%d records are empty, and so are their texts", model.empty)
-        if model.unsure:
+        if unsure:
             logger.warning(
-                "%d texts are empty: no sentence was found with every word over the threshold",
-                model.unsure,
+                "%d texts keep a word under the threshold, since no sentence was found without it",
+                unsure,
             )
 
     def _force(
@@ -147,11 +153,3 @@ class TrainedGenerator(Generator):
         trained, precision = self._loaded
         half = precision != torch.float32
         return torch.autocast(trained.device.type, precision if half else None, half)
-
-
-def _with_checks(model: ModelWriter, demands: Demands, wording: "Wording | None") -> Writer:
-    from cdec.faithful.trained import faithful_writer  # the verifier loads slowly
-
-    if model.trained.evidence is None:
-        logger.warning("this model stores no evidence, so the check is weak; train it again")
-    return faithful_writer(model, demands, wording)

@@ -15,7 +15,7 @@ PROMPT_FLAGS = (
 )  # fmt: skip
 _SEARCH_FLAGS = (
     "phrases", "beam", "first_beam", "nbest", "lenpen", "min_len", "max_len_a", "max_len_b",
-    "no_repeat_ngram_size", "allow_doubles",
+    "no_repeat_ngram_size", "allow_doubles", "as_of", "user_dir", "generator",
 )  # fmt: skip
 _CHECK_FLAGS = ("wording", "name_field", "require_fields", "max_words", "ban_words")
 

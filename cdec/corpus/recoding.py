@@ -1,6 +1,7 @@
 """A split that is encoded on demand, by a codec other than the one it was binarised with."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -40,9 +41,15 @@ class Recoded:
     def source(self, record: int) -> Integers:
         return self.codec.encode_record(self.record(record)).ids
 
+    def pair(self, pair: int) -> Record:
+        """Return the pair's record, with only the pair's text."""
+        owner = int(self.owners[pair])
+        record = self.record(owner)
+        text = record.references[pair - int(np.searchsorted(self.owners, owner))]
+        return replace(record, references=(text,))
+
     def target(self, pair: int) -> Integers:
-        codec, owner = self.codec, int(self.owners[pair])
-        source = codec.encode_record(self.record(owner))
-        text = source.record.references[pair - int(np.searchsorted(self.owners, owner))]
-        words = codec.tokeniser.split_like(text, codec.present(source))
+        codec = self.codec
+        source = codec.encode_record(self.pair(pair))
+        words = codec.tokeniser.split_like(source.record.references[0], codec.present(source))
         return codec.encode_text(codec.units(words), source)

@@ -31,11 +31,11 @@ _PRAISE = [
     "celebrated", "famous", "renowned", "legendary", "distinguished", "pioneering", "prolific",
     "prominent", "gifted", "visionary", "notable", "respected",
 ]  # fmt: skip
-_CLAIMS = frozenset(word.lower() for word in _NATIONALITIES + _PRAISE)
+_CLAIMS = frozenset(word.lower() for word in _NATIONALITIES + _PRAISE + _OCCUPATIONS)
 
 
-def biography(rng: random.Random) -> dict[str, Any]:
-    """A record and its text, in our JSON Lines form."""
+def biography(rng: random.Random, gaps: float = 0.0) -> dict[str, Any]:
+    """A record and its text, in our JSON Lines form. The record lacks its occupation by `gaps`."""
 
     def name(kind: str) -> str:
         return rng.choice(_STARTS) + rng.choice(_MIDDLES) + rng.choice(_ENDINGS[kind])
@@ -54,20 +54,22 @@ def biography(rng: random.Random) -> dict[str, Any]:
     if rng.random() < 0.7:
         table["birth_place"] = name("town")
         text += f" from {table['birth_place']}"
+    if gaps and rng.random() < gaps:
+        del table["occupation"]
     return {"table": table, "text": text + "."}
 
 
-def write_biographies(path: Path, count: int, seed: int) -> list[dict[str, Any]]:
+def write_biographies(path: Path, count: int, seed: int, gaps: float = 0.0) -> list[dict[str, Any]]:
     rng = random.Random(seed)
-    rows = [biography(rng) for _ in range(count)]
+    rows = [biography(rng, gaps) for _ in range(count)]
     path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
     return rows
 
 
 def unsupported_claims(table: Mapping[str, str], words: Iterable[str]) -> list[str]:
-    """The nationalities and praise among `words` that the record does not hold."""
-    nationality = table.get("nationality", "").lower()
-    return [word for word in words if word.lower() in _CLAIMS and word.lower() != nationality]
+    """The nationalities, occupations and praise among `words` that the record does not hold."""
+    unheld = _CLAIMS - {value.lower() for value in table.values()}
+    return [word for word in words if word.lower() in unheld]
 
 
 def facts_stated(table: Mapping[str, str], text: str) -> int:

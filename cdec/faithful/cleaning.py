@@ -1,12 +1,12 @@
 """Removing from a training text whatever its record does not support."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
-from itertools import chain
 
 from cdec.faithful.cuts import cuts
 from cdec.records import Record
+from cdec.results import Source
 from cdec.text.document import Document
 from cdec.verify import grammar
 from cdec.verify.combiner import Auditor, unsupported_spans
@@ -16,9 +16,9 @@ from cdec.verify.names import subject_names
 from cdec.verify.shallow_parse import ShallowParse, WordRange
 from cdec.verify.values.dates import find_dates
 from cdec.verify.values.terms import terms_of
-from cdec.verify.verdict import Verdict
+from cdec.verify.verdict import UnsupportedSpan, Verdict
 
-_MOST_CUTS, _MOST_ROUNDS = 12, 3
+_MOST_CUTS, _MOST_ROUNDS = 24, 3
 _MATCHING = Auditor(MatchingVerifier())
 _PAUSES = frozenset(",;.()")
 
@@ -41,32 +41,46 @@ def clean(auditor: Auditor, record: Record, verdict: Verdict) -> str | None:
 
 
 def shortened(record: Record, verdict: Verdict, recast: bool = False) -> Verdict | None:
-    """Cut out the unsupported spans. The words that are left keep their verdicts.
+    """Return `without_spans`, or None if a span is left or no field is."""
+    verdict = without_spans(record, verdict, recast)
+    return None if verdict.spans or not verdict.fields_covered else verdict
 
-    With `recast`, a sentence that loses its main claim may be rebuilt around another.
+
+def without_spans(
+    record: Record, verdict: Verdict, recast: bool = False, keep_fields: bool = False
+) -> Verdict:
+    """Cut out each unsupported span that can go. The words that are left keep their verdicts.
+
+    With `recast`, a sentence that loses its main claim may be rebuilt around another. With
+    `keep_fields`, no cut may take a word of a value with it.
     """
-    known_flaw = verdict.flaw
+    known_flaw, stuck = verdict.flaw, 0  # from the end, how many spans could not be cut
+    needed = _sources(verdict) if keep_fields else set()
     for _ in range(_MOST_CUTS):
-        if not verdict.spans:
+        if stuck >= len(verdict.spans):
             break
-        text, span = ShallowParse(verdict.words), verdict.spans[-1]
-        start, end = text.core(span.start, span.end)
-        tried = cuts(text, span.start, span.end)
-        trials: Iterable[str] = (_without(verdict, cut).text for cut in tried)
-        if recast:
-            wrong = text.is_wrong(span.start, span.end)
-            renamed = _renamed(record, verdict, end) if wrong or not start else ()
-            trials = chain(renamed, trials, _recast(verdict, start))
-        for trial in trials:
-            if (found := _carried(record, verdict, trial)).flaw in (None, known_flaw):
-                verdict = found
-                break
-        else:
-            return None
-    if verdict.spans or not verdict.fields_covered:
-        return None
+        trials = _trials(record, verdict, verdict.spans[-1 - stuck], recast)
+        found = (_carried(record, verdict, trial) for trial in trials)
+        sound = (one for one in found if one.flaw in (None, known_flaw) and needed <= _sources(one))
+        shorter = next(sound, None)
+        verdict, stuck = (shorter, 0) if shorter else (verdict, stuck + 1)
     tidy = _tidied(verdict)
     return verdict if tidy == verdict.text else _carried(record, verdict, tidy)
+
+
+def _sources(verdict: Verdict) -> set[Source]:
+    return {word.source for word in verdict.words if word.source and word.supported}
+
+
+def _trials(record: Record, verdict: Verdict, span: UnsupportedSpan, recast: bool) -> Iterator[str]:
+    """Yield texts that lack the span, the best first."""
+    text = ShallowParse(verdict.words)
+    start, end = text.core(span.start, span.end)
+    if recast and (text.is_wrong(span.start, span.end) or not start):
+        yield from _renamed(record, verdict, end)
+    yield from (_without(verdict, cut).text for cut in cuts(text, span.start, span.end))
+    if recast:
+        yield from _recast(verdict, start)
 
 
 def _carried(record: Record, verdict: Verdict, text: str) -> Verdict:

@@ -27,10 +27,10 @@ def repaired_pairs(
         kept = [verdict for verdict in repaired if verdict and not slots.is_flawed(verdict)]
         counts["kept" if sound else "repaired"] += len(kept)
         counts["left out"] += len(verdicts) - len(kept)
-        yield from (_without_unstated(statistics, record, verdict) for verdict in kept)
+        yield from (without_unstated(statistics, record, verdict) for verdict in kept)
 
 
-def _without_unstated(statistics: CorpusStatistics, record: Record, verdict: Verdict) -> Record:
+def without_unstated(statistics: CorpusStatistics, record: Record, verdict: Verdict) -> Record:
     """Drop each usual field that the text skips, or the model would learn to skip it."""
     pair = replace(record, references=(verdict.text,), columns=())
     if record.triples:

@@ -25,6 +25,10 @@ _CROSS_ATTENTIONS = (".EncDecAttention", ".encoder_attn", ".crossattention")  # 
 _OPTIONS = {"attn_implementation": "eager", "dtype": torch.float32}
 
 
+class UnavailableModel(CdecError):
+    """A pretrained model could not be downloaded or read."""
+
+
 class Shape(Enum):
     """How a pretrained checkpoint is used."""
 
@@ -59,7 +63,7 @@ def from_hub(loader: Any, name: str, **options: Any) -> Any:
         )
     except Exception as error:  # the hub, the network and each file format have their own
         cause = (str(error).strip() or type(error).__name__).splitlines()[0][:120]
-        raise CdecError(
+        raise UnavailableModel(
             f"{name}: cannot be loaded ({cause}); check the name and the network, or give a folder"
         ) from error
 

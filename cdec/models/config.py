@@ -31,6 +31,7 @@ class ModelConfig:
     form: str = PAPER
     copies: bool = True
     copies_pieces: bool = False  # a Transformer decoder has a `PiecePointer`
+    instruction: str = ""  # for a pretrained model that follows one; see `ReadsPieces`
     backbone: dict[str, Any] | None = None  # the pretrained part; see `backbone.describe`
 
     @property

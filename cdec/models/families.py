@@ -13,6 +13,7 @@ from cdec.models.config import SENTENCES, ModelConfig
 from cdec.models.decoding import PointerDecoding
 from cdec.models.objective import Loss, Variational
 from cdec.models.pointer_generator import PointerGenerator
+from cdec.models.sampling import KeepRule
 from cdec.models.sentences import objective as sentence_objective
 from cdec.models.sentences.decoding import SentenceDecoding
 from cdec.models.sentences.network import SentenceGenerator
@@ -31,7 +32,6 @@ class Family:
     likelihood: Callable[[Any, Tensor, Tensor], Loss]
     confident: Callable[[Any, Tensor, Tensor, Variational | None], Loss] | None = None
     decoding: Callable[..., Decoding]  # of the network, the records, and whether to calibrate
-    bars_words: bool = False  # `decoding` takes a fourth argument: the least confidence allowed
     codec: type[ReadsPieces] | None = None  # None: the corpus's own words
     pretrained: str = ""  # the default of --pretrained; empty if it starts from nothing
     shape: Shape | None = None  # of the pretrained part
@@ -39,6 +39,7 @@ class Family:
     epochs: int  # to train for, at 1,400 pairs
     epoch_decay: float = 0.35  # the power of the corpus's size by which they fall
     whole_text_share: float = 0.0  # of the updates, before any word is skipped
+    keep_rule: KeepRule = field(default_factory=KeepRule)  # the default ρ and γ of Eq. 14
     defaults: Mapping[str, Any] = field(default_factory=dict)  # of cdec-train's flags
     sentence_form: "Family | None" = None  # the same family with `--form sentences`
 
@@ -61,7 +62,6 @@ _SENTENCE_POINTER = Family(
     likelihood=sentence_objective.likelihood_loss,
     confident=sentence_objective.confident_loss,
     decoding=SentenceDecoding,
-    bars_words=True,
     epochs=18,
     epoch_decay=0.5,
     whole_text_share=1 / 8,
@@ -71,17 +71,15 @@ _UNDER_BERT: dict[str, Any] = {"codec": ReadsPieces, "pretrained": _BERT, "shape
 _SEQ2SEQ = Family(
     network=seq2seq.Seq2Seq,
     likelihood=seq2seq.likelihood_loss,
-    confident=seq2seq.confident_loss,
+    confident=seq2seq.joint_loss,
     decoding=Seq2SeqDecoding,
     codec=WritesPieces,
     pretrained="google/flan-t5-small",
     shape=Shape.ENCODER_DECODER,
     fluent=True,
     epochs=2,
-    # Skipping from the start, a short run drops the copied words before it can copy.
-    whole_text_share=1 / 3,
-    defaults={"dropout": 0.0, "rho": 1.0, "num_samples": 1}
-    | {"valid_beam": 1, "valid_records": 200, "batch_size_valid": 32},
+    keep_rule=KeepRule(rho=2.0, gamma=0.2),
+    defaults={"dropout": 0.0} | {"valid_beam": 1, "valid_records": 200, "batch_size_valid": 32},
 )
 FAMILIES = {
     "pointer_generator": replace(_PAPER_POINTER, sentence_form=_SENTENCE_POINTER),
@@ -91,7 +89,8 @@ FAMILIES = {
         network=lambda config, bert: PointerGenerator(config, BertEncoder(config, bert)),
         epochs=6,
         whole_text_share=1 / 3,
-        defaults={"rho": 0.75, "gamma": 1 / 8, "score_lambda": 1 / 64, "dropout": 0.1},  # Table 1
+        keep_rule=KeepRule(rho=0.75, gamma=1 / 8),
+        defaults={"score_lambda": 1 / 64, "dropout": 0.1},  # Table 1
         sentence_form=replace(
             _SENTENCE_POINTER,
             **_UNDER_BERT,
@@ -125,6 +124,11 @@ def family_of(config: ModelConfig) -> Family:
     return family_named(config.arch, config.form)
 
 
+def weighs_claims(config: ModelConfig) -> bool:
+    """Whether the model's confidence is Eq. P1, which matches its finished text to the record."""
+    return config.form == SENTENCES and family_of(config).transformer
+
+
 def build(config: ModelConfig, pretrained: Any = None) -> Network:
     """Without `pretrained`, that part is built from the configuration and must then be loaded."""
     if config.backbone and pretrained is None:
@@ -137,4 +141,4 @@ def codec_for(config: ModelConfig, words: Codec, pieces: Pieces | None) -> Codec
     if kind is None:
         return words
     assert pieces is not None
-    return kind.over(words, pieces)
+    return kind.over(words, pieces, config.instruction)

@@ -102,19 +102,3 @@ class WithoutReplacement:
         self._log_q = log_q.flatten(1).gather(1, chosen)
         position = torch.where(valid, chosen % len(steps), last[..., 0])
         return Jump(position, chosen // len(steps), valid)
-
-
-def draw_at_once(sampler: Sampler, confidences: Tensor, last: Tensor) -> tuple[Tensor, Tensor]:
-    """Sample with (B, T) confidences that do not depend on what is kept.
-
-    Gives the (B, K, T) kept positions, and which of the (B, K) samples are valid.
-    """
-    confidences = confidences[:, None].expand(-1, sampler.samples, -1)
-    kept = torch.zeros_like(confidences, dtype=torch.bool)
-    jump = Jump(torch.full_like(kept[..., 0], -1, dtype=torch.long))
-    while (jump.position < last[:, None]).any():
-        jump = sampler.jump(confidences, jump.position)
-        if jump.parents is not None:
-            kept = kept.gather(1, jump.parents[..., None].expand_as(kept))
-        kept.scatter_(2, jump.position[..., None], True)
-    return kept, torch.ones_like(kept[..., 0]) if jump.valid is None else jump.valid

@@ -3,6 +3,7 @@
 The base LM is the same decoder with the record hidden. docs/pretrained.md has the reasoning.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import torch
@@ -12,14 +13,14 @@ from torch.nn import functional as F
 from cdec.models.bert_encoder import read_pieces
 from cdec.models.confidence import TINY, log_confidences, moved_share, precise
 from cdec.models.config import ModelConfig
-from cdec.models.objective import Loss, Variational, sampler_for
+from cdec.models.objective import Loss, Variational
 from cdec.models.piece_pointer import PiecePointer
-from cdec.models.sampling import draw_at_once
 from cdec.text.piece_codec import OWNER, PIECE
 from cdec.text.pieces import Pieces
 from cdec.text.vocabulary import EOS, PAD, RESERVED
 
 _CACHED_PIECES = 512  # for each thread
+_BASE_SHARE = 0.25
 
 
 class Memory(NamedTuple):
@@ -30,7 +31,6 @@ class Memory(NamedTuple):
 
 
 class Seq2Seq(nn.Module):
-    word_start: Tensor  # (V,)
     special: Tensor  # (V,): pieces that spell nothing
 
     def __init__(self, config: ModelConfig, backbone: Any) -> None:
@@ -43,13 +43,12 @@ class Seq2Seq(nn.Module):
         self.kappa = nn.Parameter(torch.zeros(())) if config.calibrated else None
         size, width = backbone.get_output_embeddings().weight.shape
         self.pointer = PiecePointer(width) if config.copies_pieces else None
-        for name in ("word_start", "special"):
-            self.register_buffer(name, torch.zeros(size, dtype=torch.bool))
+        self.register_buffer("special", torch.zeros(size, dtype=torch.bool))
+        self.register_load_state_dict_pre_hook(_drop_word_starts)  # type: ignore[no-untyped-call]
 
     def learn_pieces(self, pieces: Pieces) -> None:
         ids = range(len(self.special))
         self.special.copy_(torch.tensor([i in pieces.special or i >= pieces.size for i in ids]))
-        self.word_start.copy_(torch.tensor([i == self.end or pieces.starts_word(i) for i in ids]))
 
     def encode(self, source: Tensor) -> Memory:
         encoder, (b, p, _) = self.backbone.get_encoder(), source.shape
@@ -112,13 +111,9 @@ class Seq2Seq(nn.Module):
         return (self.with_copies(logits.softmax(-1), memory, inputs, output, rows) + TINY).log()
 
 
-class _Terms(NamedTuple):
-    """For each of the N target pieces."""
-
-    log_model: Tensor
-    log_base: Tensor
-    log_confidence: Tensor  # Eq. 5; it has no gradient
-    log_calibrated: Tensor  # Eq. 10; only κ has a gradient here
+def _drop_word_starts(_: Seq2Seq, stored: dict[str, Tensor], prefix: str, *__: Any) -> None:
+    """Models of format versions up to 5 hold a table that nothing reads."""
+    stored.pop(f"{prefix}word_start", None)
 
 
 def likelihood_loss(model: Seq2Seq, source: Tensor, target: Tensor) -> Loss:
@@ -127,58 +122,49 @@ def likelihood_loss(model: Seq2Seq, source: Tensor, target: Tensor) -> Loss:
     return Loss(nll, nll.detach(), (target != PAD).sum())
 
 
-def confident_loss(
-    model: Seq2Seq, source: Tensor, target: Tensor, variational: Variational | None
+def joint_loss(
+    model: Seq2Seq, source: Tensor, target: Tensor, _: Variational | None = None
 ) -> Loss:
-    """Eq. 11, on subsequences drawn by Eq. 14; or on the whole target if `variational` is None.
+    """Eq. 11. The phrases to skip are chosen before this, by `confident/subsequences.py`.
 
-    Q is only a proposal here: it has no gradient, so Eq. 19's terms in log Q drop out.
+    The base LM costs as much as the model and has little to learn, so its term and κ's are
+    estimated on a part of the batch.
     """
-    memory = model.encode(source)
-    share = torch.ones(len(target), device=target.device)
-    if variational is not None:
-        target, share = _subsequences(model, memory, target, variational)
-        memory = Memory(*(part.repeat_interleave(variational.samples, 0) for part in memory))
-    terms = _terms(model, memory, target)
-    share = share[:, None].expand_as(target)[target != PAD]
-    total = -((terms.log_calibrated + terms.log_model + terms.log_base) * share).sum()
-    return Loss(total, -(terms.log_model.detach() * share).sum(), share.sum())
+    real = target != PAD
+    wanted = model.pieces_of(target[real])
+    logs = model.log_probabilities(model.encode(source), target)
+    total = nll = F.nll_loss(logs, wanted, reduction="sum")
 
-
-def _terms(model: Seq2Seq, memory: Memory, target: Tensor) -> _Terms:
-    wanted = model.pieces_of(target[target != PAD])[:, None]
-    logs = model.log_probabilities(memory, target)
-    log_model = logs.gather(1, wanted)[:, 0]
-    log_base, every = torch.zeros_like(log_model), logs.detach()
-    if model.config.base_lm:
-        base = model.log_probabilities(model.hidden_record(len(target), target.device), target)
-        log_base = base.gather(1, wanted)[:, 0]
-        given, without = logs.detach().exp(), base.detach().exp()
-        every = log_confidences(model.config.formula, moved_share(given, without), given, without)
-    log_calibrated = log_model.detach()
+    texts = math.ceil(len(target) * _BASE_SHARE) if model.training else len(target)
+    lengths = real[:texts].sum(1)
+    logs, wanted = (x[: int(lengths.sum())] for x in (logs.detach(), wanted))
+    base = _base_logs(model, target[:texts, : int(lengths.max())])
+    if base is not None:
+        total = total + F.nll_loss(base, wanted, reduction="sum")
     if model.kappa is not None:
-        calibrated = (logs.detach() + model.kappa * every).log_softmax(-1)
-        log_calibrated = calibrated.gather(1, wanted)[:, 0]
-    return _Terms(log_model, log_base, every.gather(1, wanted)[:, 0], log_calibrated)
+        given, without = logs.exp(), None if base is None else base.detach().exp()
+        score = given[:, :1] if without is None else moved_share(given, without)
+        every = log_confidences(model.config.formula, score, given, without)
+        total = total + F.cross_entropy(
+            logs + model.kappa * every, wanted, reduction="sum"
+        )  # Eq. 10
+    return Loss(total, nll.detach(), real.sum())
 
 
 @torch.no_grad()
-def _subsequences(
-    model: Seq2Seq, memory: Memory, target: Tensor, variational: Variational
-) -> tuple[Tensor, Tensor]:
-    """(B·K, R) samples, which keep or skip whole words; and the (B·K,) weight of each.
-
-    A word's confidence is taken after all the words before it, kept or not, so one pass serves.
-    """
+def confidences(model: Seq2Seq, source: Tensor, target: Tensor) -> Tensor:
+    """(B, T): Eq. 5 for each piece of the texts, after all the pieces before it; 1 for padding."""
     real = target != PAD
-    starts = model.word_start[model.pieces_of(target)] & real
-    word = (starts.cumsum(1) - 1).clamp(min=0)  # (B, T)
-    logs = _terms(model, memory, target).log_confidence
-    logs = logs.new_zeros(target.shape).masked_scatter_(real, logs)
-    confidences = torch.zeros_like(logs).scatter_add_(1, word, logs).exp()
-    sampler = sampler_for(variational, word[:, -1], target.shape[1])
-    kept_words, valid = draw_at_once(sampler, confidences, word[:, -1])
-    kept = kept_words.gather(2, word[:, None].expand_as(kept_words)) & real[:, None]  # (B, K, T)
-    order = (~kept).to(torch.uint8).argsort(dim=-1, stable=True)
-    samples = torch.where(kept, target[:, None], PAD).gather(2, order).flatten(0, 1)
-    return samples[:, : int(kept.sum(-1).max())], (valid / valid.sum(1, keepdim=True)).flatten()
+    wanted = model.pieces_of(target[real])[:, None]
+    given = model.log_probabilities(model.encode(source), target).exp_()
+    found = given.gather(1, wanted)
+    if (base := _base_logs(model, target)) is not None:
+        without = base.exp_()
+        found = model.config.formula(moved_share(given, without), found, without.gather(1, wanted))
+    return found.new_ones(target.shape).masked_scatter_(real, found)
+
+
+def _base_logs(model: Seq2Seq, target: Tensor) -> Tensor | None:
+    if not model.config.base_lm:
+        return None
+    return model.log_probabilities(model.hidden_record(len(target), target.device), target)

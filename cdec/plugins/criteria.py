@@ -1,7 +1,7 @@
 """The registered criteria: plain likelihood, Eq. 11 and Eq. 19."""
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 from fairseq.criterions import FairseqCriterion, register_criterion
@@ -9,12 +9,13 @@ from fairseq.dataclass import FairseqDataclass
 from fairseq.logging import metrics
 from torch import Tensor
 
+from cdec.confident.subsequences import Subsequences
 from cdec.errors import CdecError
-from cdec.models.families import family_of
+from cdec.models.config import PAPER, SENTENCES, ModelConfig
+from cdec.models.families import family_of, weighs_claims
 from cdec.models.objective import Loss, Variational
-from cdec.models.sampling import KeepRule
 from cdec.models.sentences.skipping import PhraseRule
-from cdec.training_flags import PhraseFlags, VariationalFlags
+from cdec.training_flags import RNN_ARCH, PhraseFlags, SamplingFlags, VariationalFlags
 
 Sample = dict[str, Any]
 
@@ -25,20 +26,22 @@ class NoFlags(FairseqDataclass):
 
 
 @dataclass
-class VariationalConfig(PhraseFlags, VariationalFlags, FairseqDataclass):
+class VariationalConfig(PhraseFlags, SamplingFlags, VariationalFlags, FairseqDataclass):
     pass
 
 
 @register_criterion("cdec_likelihood", dataclass=NoFlags)
 class Likelihood(FairseqCriterion):
-    def loss(self, model: Any, source: Tensor, target: Tensor) -> Loss:
-        loss: Loss = model(family_of(model.network.config).likelihood, source, target)
+    """-log P(y | x) of whole texts, by Eq. 1, or by Eq. 8 in a model that copies."""
+
+    def loss(self, model: Any, sample: Sample) -> Loss:
+        loss: Loss = model(family_of(model.network.config).likelihood, *_tensors(sample))
         return loss
 
     def forward(
         self, model: Any, sample: Sample, reduce: bool = True
     ) -> tuple[Tensor, int, Sample]:
-        loss = self.loss(model, sample["net_input"]["source"], sample["target"])
+        loss = self.loss(model, sample)
         sizes = {name: sample[name] for name in ("ntokens", "nsentences")}
         log = {"loss": loss.total.detach(), "nll": loss.nll, "kept": loss.kept, **sizes}
         return loss.total, sample["ntokens"], log | {"sample_size": sample["ntokens"]}
@@ -62,25 +65,48 @@ class Likelihood(FairseqCriterion):
 
 @register_criterion("cdec_joint", dataclass=NoFlags)
 class Joint(Likelihood):
-    variational: Variational | None = None
-    after = 0  # updates
+    """Eq. 11: the model, its base LM and κ, all on whole texts."""
 
-    def loss(self, model: Any, source: Tensor, target: Tensor) -> Loss:
-        config = model.network.config
+    def __init__(self, task: Any) -> None:
+        super().__init__(task)
+        self.config = config = task.training.model.config
         if (confident := family_of(config).confident) is None:
             raise CdecError(f"{config.arch} has no confidence; use --criterion cdec_likelihood")
-        variational = self.variational if model.updates >= self.after else None
-        loss: Loss = model(confident, source, target, variational)
+        self._confident_loss = confident
+        self._subsequences = Subsequences(task.training) if weighs_claims(config) else None
+
+    def variational(self, updates: int) -> Variational | None:
+        """Return how to skip words after this many updates, or None to keep them all."""
+        return None
+
+    def loss(self, model: Any, sample: Sample) -> Loss:
+        variational, tensors = self.variational(model.updates), _tensors(sample)
+        if self._subsequences and model.training:
+            rule = variational.rule if variational else None
+            tensors = self._subsequences.draw(self.task.pairs(sample), rule)
+        loss: Loss = model(self._confident_loss, *tensors, variational)
         return loss
 
 
 @register_criterion("cdec_variational", dataclass=VariationalConfig)
 class VariationalBayes(Joint):
+    """Eq. 19: Eq. 11 on subsequences of each text, which Q of Eq. 14 draws by confidence.
+
+    The default model draws whole phrases (confident/subsequences.py), as an RNN in the sentence
+    form does by Eq. S4 (models/sentences/skipping.py). The paper's form draws single words
+    (models/sampling.py), and only there has Q a gradient.
+    """
+
     def __init__(self, cfg: VariationalConfig, task: Any) -> None:
         super().__init__(task)
+        _refuse_unread_flags(cfg, self.config)
+        given = {name: getattr(cfg, name) for name in ("rho", "gamma")}
+        rule = replace(
+            family_of(self.config).keep_rule, **{k: v for k, v in given.items() if v is not None}
+        )
         rules = {
-            "--rho must be above 0": 0 < cfg.rho < math.inf,
-            "--gamma must be above 0": 0 < cfg.gamma < math.inf,
+            "--rho must be above 0": 0 < rule.rho < math.inf,
+            "--gamma must be above 0": 0 < rule.gamma < math.inf,
             "--num-samples must be at least 1": cfg.num_samples >= 1,
             "--score-lambda must be at least 0": 0 <= cfg.score_lambda < math.inf,
             "--sampler must be independent or gumbel": cfg.sampler in ("independent", "gumbel"),
@@ -93,12 +119,35 @@ class VariationalBayes(Joint):
         for message, holds in rules.items():
             if not holds:
                 raise CdecError(message)
-        self.after = cfg.variational_after
-        if not cfg.no_variational:
-            self.variational = Variational(
-                KeepRule(cfg.rho, cfg.gamma),
-                cfg.num_samples,
-                cfg.score_lambda,
-                without_replacement=cfg.sampler == "gumbel",
-                phrases=PhraseRule(**{f.name: getattr(cfg, f.name) for f in fields(PhraseRule)}),
-            )
+        self._after = math.inf if cfg.no_variational else cfg.variational_after
+        self._variational = Variational(
+            rule,
+            cfg.num_samples,
+            cfg.score_lambda,
+            without_replacement=cfg.sampler == "gumbel",
+            phrases=PhraseRule(**{f.name: getattr(cfg, f.name) for f in fields(PhraseRule)}),
+        )
+
+    def variational(self, updates: int) -> Variational | None:
+        return self._variational if updates >= self._after else None
+
+
+def _tensors(sample: Sample) -> tuple[Tensor, Tensor]:
+    return sample["net_input"]["source"], sample["target"]
+
+
+def _refuse_unread_flags(cfg: VariationalConfig, config: ModelConfig) -> None:
+    """A flag of another form never chooses that form, and is never ignored."""
+    phrases, sampling = asdict(PhraseFlags()), asdict(SamplingFlags())
+    if weighs_claims(config):
+        unread, model = phrases | sampling, f"--arch {config.arch}"
+    elif config.form == SENTENCES:
+        unread, model = {"rho": None, "gamma": None} | sampling, "--form sentences"
+    else:
+        unread, model = phrases, "--form paper"
+    for name in (name for name, default in unread.items() if getattr(cfg, name) != default):
+        form = SENTENCES if name in phrases else PAPER
+        raise CdecError(
+            f"--{name.replace('_', '-')} has no effect with {model}; "
+            f"leave it out, or give --arch {RNN_ARCH} --form {form}"
+        )

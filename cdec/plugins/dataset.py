@@ -14,6 +14,7 @@ from cdec.text.piece_codec import ReadsPieces
 from cdec.text.vocabulary import EOS
 
 _NO_TEXT = np.array([EOS])
+Item = tuple[int, int, Integers, Integers]  # the numbers of a record and a pair, and their ids
 
 
 class RecordDataset(FairseqDataset):
@@ -40,19 +41,21 @@ class RecordDataset(FairseqDataset):
     def __len__(self) -> int:
         return len(self._pairs)
 
-    def __getitem__(self, index: int) -> tuple[int, Integers, Integers]:
+    def __getitem__(self, index: int) -> Item:
         record, pair = int(self._records[index]), int(self._pairs[index])
-        return record, self.split.source(record), self.split.target(pair) if pair >= 0 else _NO_TEXT
+        target = self.split.target(pair) if pair >= 0 else _NO_TEXT
+        return record, pair, self.split.source(record), target
 
     def records(self) -> list[Record]:
         return list(map(self.split.record, self._records))
 
-    def collater(self, items: list[tuple[int, Integers, Integers]]) -> dict[str, Any]:
+    def collater(self, items: list[Item]) -> dict[str, Any]:
         if not items:
             return {}
-        records, sources, targets = zip(*items, strict=True)
+        records, pairs, sources, targets = zip(*items, strict=True)
         return {
             "id": torch.tensor(records),
+            "pairs": torch.tensor(pairs),
             "nsentences": len(items),
             "ntokens": sum(map(len, targets)),
             "net_input": {"source": pad(sources)},

@@ -65,6 +65,7 @@ def check_same_model(
                 wanted["--form"] = args.form, config.form
             wanted["--no-base-lm"] = args.no_base_lm, not config.base_lm
             wanted["--no-calibration"] = args.no_calibration, not config.calibrated
+            wanted["--confidence"] = args.confidence, config.confidence
     for flag, (asked, stored) in wanted.items():
         if asked != stored:
             raise CdecError(

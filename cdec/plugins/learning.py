@@ -1,7 +1,9 @@
 """What training draws from the corpus before its first update."""
 
+import json
 import logging
 from collections import Counter
+from dataclasses import asdict
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,6 +13,7 @@ from cdec.errors import CdecError
 from cdec.faithful.training_pairs import repaired_pairs
 from cdec.records import Record
 from cdec.verify.statistics.corpus import MOST_RECORDS, CorpusStatistics, load_statistics
+from cdec.verify.statistics.tense import TenseModel
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +30,15 @@ def learn(corpus: Corpus, split: str, faithful: bool, verifier: str, cpu: bool) 
     return _learn(
         str(path), split, faithful, verifier, cpu, (path / f"{split}.jsonl").stat().st_mtime_ns
     )
+
+
+def learn_tenses(corpus: Corpus, split: str, year: int | None) -> str | None:
+    """Return the content of tenses.json, or None if the records do not decide the texts' tense."""
+    model = TenseModel.learn(list(spooled(corpus.path / f"{split}.jsonl", MOST_RECORDS)), year)
+    if model is None:
+        return None
+    logger.info("the records' dates decide the tense, as of %d (--as-of)", model.year)
+    return json.dumps(asdict(model), ensure_ascii=False, separators=(",", ":"))
 
 
 @lru_cache(maxsize=1)

@@ -4,19 +4,18 @@ import math
 from dataclasses import asdict
 from typing import Any
 
-import torch
-
 from cdec import training_flags as flags
 from cdec.models.families import family_named
 from cdec.tuning import cpu_has_bf16
 
 _SMALL, _LARGE = 5_000, 100_000  # training pairs
+_MOST_ON_CPU = 8_000  # pairs that the default model reads in all: about a quarter of an hour
 
 
 def plugins(arch: str) -> dict[str, Any]:
     # fairseq leaves a model's flags out of the namespace unless they are given.
     groups = flags.TransformerFlags, flags.ModelFlags, flags.PretrainedFlags, flags.BertToRnnFlags
-    method = flags.FormFlags, flags.AblationFlags
+    method = flags.FormFlags, flags.ConfidenceFlags
     own = {k: v for group in (*groups, *method) for k, v in asdict(group()).items()}
     return own | {
         "task": "cdec",
@@ -26,10 +25,14 @@ def plugins(arch: str) -> dict[str, Any]:
     }
 
 
-def default_tune(pairs: int, arch: str, faithful: bool, model_type: str) -> str:
-    """On a small corpus, training T5's encoder takes most of the time and adds little."""
-    quick = arch == "seq2seq" and faithful and "t5" in model_type and pairs < _SMALL
-    return "decoder" if quick else "all"
+def default_tune(pairs: int, arch: str, faithful: bool, model_type: str, complete: bool) -> str:
+    """On a small corpus, training T5's encoder takes most of the time and adds little.
+
+    Texts that are `complete`, and state every field, are the exception: a frozen encoder does not
+    tell well enough which field is a yes and which a no.
+    """
+    quick = (arch == flags.DEFAULT_ARCH and not complete) or (arch == "seq2seq" and faithful)
+    return "decoder" if quick and "t5" in model_type and pairs < _SMALL else "all"
 
 
 def defaults(
@@ -40,6 +43,7 @@ def defaults(
     batches_an_update: int,
     model_type: str,
     tune: str,
+    cpu: bool,
 ) -> dict[str, Any]:
     """The schedule follows the corpus and not `--max-update`, so a run that is stopped early and
     taken further equals one that ran straight through."""
@@ -50,8 +54,12 @@ def defaults(
     an_epoch = math.ceil(math.ceil(pairs / batch_size) / batches_an_update)
     epochs = family.epochs
     epochs = max(round(epochs / 5), 1, round(epochs * (1400 / pairs) ** family.epoch_decay))
-    fewest, most_epochs = (200, 20) if transformer else (400, 200)
+    is_default = arch == flags.DEFAULT_ARCH
+    # The longer the default model trains on few pairs, the more of their guesses it makes its own.
+    fewest, most_epochs = (75, 20) if is_default else (200, 20) if transformer else (400, 200)
     updates = an_epoch * max(epochs, min(math.ceil(fewest / an_epoch), most_epochs))
+    if is_default and cpu:
+        updates = min(updates, math.ceil(_MOST_ON_CPU / batch_size / batches_an_update))
     rate = 6e-3 if pairs < _SMALL else 4e-3 if pairs < _LARGE else 2e-3
     values = plugins(arch) | {
         "encoder_embed_dim": 128 if pairs < _LARGE else 200,
@@ -82,8 +90,13 @@ def defaults(
         # T5's weights are on a larger scale than BERT's or BART's.
         values["lr"] = [1e-3 if "t5" in model_type else 1e-4]
     values |= family.defaults
-    if tune == "decoder":  # the rate is a share of each weight's size
-        values |= {"lr": [3e-3], "valid_records": 64, "batch_size_valid": 64}
-        values["autocast_bf16"] = cpu_has_bf16() and not torch.cuda.is_available()
-        values["validate_interval"] = updates // an_epoch  # too few records to choose an epoch by
+    if is_default and "t5" in model_type:
+        values["lr"] = [6e-4 if tune == "decoder" else 5e-4]
+    elif tune == "decoder":
+        values["lr"] = [3e-3]  # with `decoder`, the rate is a share of each weight's size
+    if is_default or tune == "decoder":
+        # Too few records to choose an epoch by, so validation waits for the end.
+        values |= {"valid_records": 64, "batch_size_valid": 64}
+        values["validate_interval"] = math.ceil(updates / an_epoch)
+        values["autocast_bf16"] = cpu and cpu_has_bf16()
     return values

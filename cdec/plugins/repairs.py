@@ -1,6 +1,7 @@
 """Repairs to fairseq that no plugin hook can make."""
 
 import shutil
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,10 @@ from fairseq import checkpoint_utils
 from fairseq.file_io import PathManager
 
 from cdec.files import replacing
-from cdec.store.checkpoint import allow_fairseq_settings
+from cdec.store.checkpoint import allow_fairseq_settings, restore
+
+RESTORE = "restore"  # in a checkpoint's `task_state` once it is read: gives its `Trained`
+_read = checkpoint_utils.load_checkpoint_to_cpu
 
 
 def apply() -> None:
@@ -18,6 +22,16 @@ def apply() -> None:
     # leave half of checkpoint_last.pt.
     PathManager.copy = staticmethod(_copy)
     checkpoint_utils.torch_persistent_save = _save
+    # fairseq would build a stored model again from its flags, which do not tell all about it.
+    checkpoint_utils.load_checkpoint_to_cpu = _read_for_task
+
+
+def _read_for_task(path: str, *args: Any, **options: Any) -> Any:
+    state = _read(path, *args, **options)
+    if "vocabulary" in state.get("task_state", {}):
+        parts = {name: state[name] for name in ("model", "extra_state")}
+        state["task_state"][RESTORE] = partial(restore, parts, Path(path))
+    return state
 
 
 def _copy(source: str, target: str, overwrite: bool = False) -> bool:

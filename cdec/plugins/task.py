@@ -3,7 +3,8 @@
 import json
 import re
 import sys
-from dataclasses import dataclass, field, replace
+from argparse import ArgumentParser
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +21,12 @@ from cdec.corpus.folder import Corpus, Integers
 from cdec.corpus.recoding import Recoded
 from cdec.errors import CdecError
 from cdec.metrics import scoring
+from cdec.plugins import repairs
+from cdec.plugins.architectures import CdecModel
 from cdec.plugins.criteria import Likelihood, Sample
 from cdec.plugins.dataset import RecordDataset
-from cdec.plugins.generator import SequenceGenerator
-from cdec.plugins.learning import Learned, learn
+from cdec.plugins.generator import ConfidentGenerator, generator_named
+from cdec.plugins.learning import Learned, learn, learn_tenses
 from cdec.plugins.progress import Progress
 from cdec.plugins.resuming import describe_data
 from cdec.plugins.validation import statistics
@@ -36,6 +39,8 @@ from cdec.text.codec import Codec
 from cdec.training_flags import TaskFlags
 
 _STATISTICS = [f"_cdec_{column}" for column in range(scoring.COLUMNS)]
+_MODELS_OWN = ("lenpen", "min_len", "max_len_b")  # the search's flags whose default a model has
+_NOT_GIVEN = -99  # fairseq's types have no room for None
 
 
 @dataclass
@@ -61,8 +66,15 @@ class CdecTask(FairseqTask):
         self._printable = Dictionary()
         self._seed, self._bf16 = cfg.seed, cfg.autocast_bf16  # omegaconf is slow to read
         self._codec = self.corpus.codec
-        self._training: Trained
+        self.training: Trained  # the model that was built last
+        self._restored: Trained | None = None
         self._data = ""  # as it was when training began; the folder may be replaced meanwhile
+
+    @classmethod
+    def add_args(cls, parser: ArgumentParser) -> None:
+        """Also give fairseq-generate the defaults of cdec-generate."""
+        super().add_args(parser)
+        parser.set_defaults(beam=Settings.beam, **dict.fromkeys(_MODELS_OWN, _NOT_GIVEN))
 
     @classmethod
     def setup_task(cls, cfg: CdecConfig, **_: Any) -> "CdecTask":
@@ -91,21 +103,20 @@ class CdecTask(FairseqTask):
     def sample_pairs(self, most: int) -> list[tuple[Integers, Integers]]:
         """Return evenly spaced training pairs, in the ids of the corpus's own words."""
         dataset = self._dataset(self.cfg.train_subset, self.corpus.codec, training=True)
-        return [dataset[i][1:] for i in range(0, len(dataset), -(-len(dataset) // most))]
+        return [dataset[i][2:] for i in range(0, len(dataset), -(-len(dataset) // most))]
 
     def _dataset(
         self, split: str, codec: Codec, training: bool, limit: int | None = None
     ) -> RecordDataset:
         stored = self.corpus.split(split)
-        pairs = self._learned().pairs if training and self.cfg.faithful else None
+        pairs = self.learned().pairs if training and self.cfg.faithful else None
         ids = Recoded(stored, codec, pairs) if pairs or codec is not self.corpus.codec else stored
         return RecordDataset(ids, training, limit)
 
     def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Any:
-        self.restoring = from_checkpoint
-        self.start_from = "" if from_checkpoint else self.cfg.start_from
-        model = super().build_model(cfg, from_checkpoint)
-        self._training, self._codec = self.trained(model), model.codec
+        restored = self._restored if from_checkpoint else None
+        model = CdecModel(restored) if restored else super().build_model(cfg)
+        self.training, self._codec = model.trained, model.trained.codec
         return model
 
     def build_criterion(self, cfg: Any, from_checkpoint: bool = False) -> Any:
@@ -114,17 +125,21 @@ class CdecTask(FairseqTask):
             raise CdecError("--criterion must be cdec_likelihood, cdec_joint or cdec_variational")
         return criterion
 
-    def _learned(self) -> Learned:
+    def learned(self) -> Learned:
         cfg = self.cfg
         return learn(self.corpus, cfg.train_subset, cfg.faithful, cfg.verifier, cfg.cpu)
 
-    def trained(self, model: Any) -> Trained:
-        return Trained(model.network, model.codec, self.corpus.reader)
+    def tenses(self) -> str | None:
+        return learn_tenses(self.corpus, self.cfg.train_subset, self.cfg.as_of or None)
+
+    def pairs(self, sample: Sample) -> list[Record]:
+        """Return a training batch's records, each with its one text."""
+        return list(map(self.datasets[sample["split"]].split.pair, sample["pairs"].tolist()))
 
     def records(self, sample: Sample) -> list[Record]:
         return list(map(self.datasets[sample["split"]].split.record, sample["id"].tolist()))
 
-    def build_generator(self, models: list[Any], args: Any, **_: Any) -> SequenceGenerator:
+    def build_generator(self, models: list[Any], args: Any, **_: Any) -> ConfidentGenerator:
         if len(models) > 1 or args.sampling or args.prefix_size or args.score_reference:
             raise CdecError(
                 "the cdec task has no ensembles, sampling, prefixes or reference scores"
@@ -133,9 +148,18 @@ class CdecTask(FairseqTask):
             raise CdecError(
                 "fairseq-generate cannot show a text's status; use cdec-generate --faithful"
             )
-        names = ("beam", "nbest", "lenpen", "min_len", "max_len_a", "max_len_b")
-        given = {name: getattr(args, name) for name in (*names, "no_repeat_ngram_size")}
-        return SequenceGenerator(self, Settings(threshold=self.cfg.threshold, **given))
+        names = ("beam", "nbest", "max_len_a", "no_repeat_ngram_size", *_MODELS_OWN)
+        given = {name: value for name in names if (value := getattr(args, name)) != _NOT_GIVEN}
+        settings = Settings(threshold=self.cfg.threshold, as_of=self.cfg.as_of or None, **given)
+        trained = models[0].trained
+        trained.prepare(trained.device, None)  # its own precision, as under cdec-generate
+        generator = generator_named(self.cfg.generator)(trained, settings)
+        generator.printable = self._printable
+        return generator
+
+    def inference_step(self, generator: Any, models: list[Any], sample: Sample, **_: Any) -> Any:
+        sample["records"] = self.records(sample)
+        return generator.generate(models, sample)
 
     def train_step(
         self,
@@ -173,7 +197,8 @@ class CdecTask(FairseqTask):
     def valid_step(self, sample: Sample, model: Any, criterion: Any) -> tuple[Any, int, Sample]:
         """Also decodes. It stays in float32, which is what the model folder is used in."""
         loss, size, log = super().valid_step(sample, model, criterion)
-        sums = statistics(self._training, self.records(sample), Settings(beam=self.cfg.valid_beam))
+        settings, kind = Settings(beam=self.cfg.valid_beam), generator_named(self.cfg.generator)
+        sums = statistics(kind(self.training, settings), self.records(sample))
         return loss, size, log | dict(zip(_STATISTICS, sums.tolist(), strict=True))
 
     def reduce_metrics(self, logs: list[Sample], criterion: Any) -> None:
@@ -182,7 +207,7 @@ class CdecTask(FairseqTask):
             _log_scores(logs)
 
     def post_validate(self, model: Any, stats: dict[str, Any], _: Any) -> None:
-        kappa = self._training.model.kappa
+        kappa = self.training.model.kappa
         self.progress.validated(stats, None if kappa is None else kappa.item())
 
     def begin_epoch(self, epoch: int, model: Any) -> None:
@@ -191,15 +216,15 @@ class CdecTask(FairseqTask):
     def state_dict(self) -> dict[str, str]:
         return {"vocabulary": self.corpus.codec.fingerprint()}
 
-    def load_state_dict(self, state: dict[str, str]) -> None:
-        if state != self.state_dict():
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        if state["vocabulary"] != self.corpus.codec.fingerprint():
             raise CdecError(f"{self.cfg.data}: does not match the checkpoint; give its own data")
+        self._restored = state[repairs.RESTORE]()
 
     def get_checkpoint_dict(self) -> dict[str, Any]:
-        trained = replace(self._training, evidence=self._learned().evidence)
         # fairseq forgets how much patience it has used; it keeps that on a function.
         patience = {type(self).__name__: dict(_patience())}
-        return checkpoint_entry(trained) | patience | {DATA_KEY: self._data}
+        return checkpoint_entry(self.training) | patience | {DATA_KEY: self._data}
 
     def set_checkpoint_dict(self, state: dict[str, Any]) -> None:
         _patience().update(state)

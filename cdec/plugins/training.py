@@ -6,7 +6,6 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +20,11 @@ from cdec.corpus.folder import Corpus
 from cdec.errors import CdecError
 from cdec.files import locked
 from cdec.models.backbone import model_type
-from cdec.models.config import PAPER, SENTENCES
 from cdec.models.devices import choose_device
 from cdec.models.families import family_named
-from cdec.plugins import inheriting, recipe
+from cdec.plugins import choosing, inheriting, recipe
 from cdec.plugins.dataset import RecordDataset
+from cdec.plugins.generator import generator_named
 from cdec.plugins.learning import learn
 from cdec.plugins.resuming import check_same_data, log_changed_flags
 from cdec.plugins.task import best_beside, export
@@ -34,26 +33,19 @@ from cdec.plugins.validation import tune_length, tune_reward
 from cdec.store.checkpoint import checkpoint_entry, earlier_run, load_checkpoint
 from cdec.store.initialising import vector_width
 from cdec.store.trained import Trained
-from cdec.training_flags import (
-    ARCHITECTURES,
-    PAPER_FLAGS,
-    PAPER_ONLY_FLAGS,
-    RECOMMENDED,
-    PhraseFlags,
-    is_confident,
-)
-from cdec.tuning import tune_process
+from cdec.training_flags import ARCHITECTURES, DEFAULT_ARCH, is_confident
+from cdec.tuning import limit_kernel_caches, tune_process
+from cdec.verify.statistics.corpus import load_statistics
 
 logger = logging.getLogger(__name__)
 
-_DEFAULT_ARCH = next(iter(ARCHITECTURES))
 _METRICS = ("parent_f1", "parent_precision", "parent_recall", "bleu", "loss", "nll_loss")
 _train_epoch = fairseq_train.train
 
 
 def print_help(arch: str | None) -> None:
     """Every flag, fairseq's too."""
-    parser, arch = _parser(), arch or _DEFAULT_ARCH
+    parser, arch = _parser(), arch or DEFAULT_ARCH
     parser.set_defaults(**recipe.plugins(arch))
     options.parse_args_and_arch(parser, ["DATA", "--arch", arch])  # adds the plugins' flags
     parser.epilog = f"architectures: {', '.join(ARCHITECTURES)}"
@@ -62,13 +54,23 @@ def print_help(arch: str | None) -> None:
 
 def train(arch: str | None, argv: Sequence[str]) -> None:
     """`argv` are the arguments of fairseq-train."""
-    parser, first = _parser(), ["--arch", arch or _DEFAULT_ARCH, *argv]
-    parser.set_defaults(**recipe.plugins(arch or _DEFAULT_ARCH))
-    given = options.parse_args_and_arch(parser, first, parse_known=True)[0]
+    given = _given(arch or DEFAULT_ARCH, argv)
     corpus = Corpus(given.data)
     # One process holds the lock for all those of its run.
-    with locked(Path(given.save_dir), inside=True) if _leads(given) else nullcontext():
+    with (
+        locked(Path(given.save_dir), inside=True) if _leads(given) else nullcontext(),
+        choosing.downloading(),
+    ):
         _train(arch, argv, given, corpus)
+
+
+def _given(arch: str, argv: Sequence[str]) -> argparse.Namespace:
+    """Read the flags that the defaults depend on. Those of other architectures are passed over."""
+    parser = _parser()
+    parser.set_defaults(**recipe.plugins(arch))
+    given: argparse.Namespace
+    given, _ = options.parse_args_and_arch(parser, ["--arch", arch, *argv], parse_known=True)
+    return given
 
 
 def _leads(given: argparse.Namespace) -> bool:
@@ -85,7 +87,8 @@ def _train(
 ) -> None:
     last = Path(given.save_dir) / f"checkpoint_last{given.checkpoint_suffix}.pt"
     earlier, resuming = inheriting.earlier_model(given, corpus, last)
-    arch = arch or (earlier.model.config.arch if earlier else _DEFAULT_ARCH)
+    arch = arch or (earlier.model.config.arch if earlier else choosing.default_arch(corpus, given))
+    given = _given(arch, argv)
     restored = inheriting.restored_file(given, last)
     run = earlier_run(restored) if resuming else None
     if run and not given.reset_dataloader:
@@ -114,6 +117,12 @@ def _train(
         logger.info("%s %s on %s pairs for %s (%s)", verb, arch, f"{pairs:,}", limit, device)
         if not args.cpu and (gpus := torch.cuda.device_count()) > args.distributed_world_size == 1:
             logger.info("using 1 of %d GPUs; docs/training.md shows how to use more", gpus)
+        if args.max_update * (args.batch_size or pairs) * args.update_freq[-1] < pairs and not (
+            given.max_update or given.max_epoch
+        ):
+            logger.info(
+                "that is under one epoch; for more, give --max-update and --total-num-update"
+            )
         if run:
             log_changed_flags(run, args)
         _warn_of_schedule(args, given)
@@ -139,8 +148,7 @@ def _train(
             _tune_length(best_beside(last), corpus, args)
         folder = export(last)  # again, in case a run was killed between its last two writes
         flag = "--faithful" if args.faithful or not is_confident(arch) else "--threshold 0.125"
-        advice = "" if args.faithful else f" (for the best text, train with {RECOMMENDED})"
-        logger.info("done; next: cdec-generate --path %s --input FILE %s%s", folder, flag, advice)
+        logger.info("done; next: cdec-generate --path %s --input FILE %s", folder, flag)
 
 
 def _warn_of_schedule(args: argparse.Namespace, given: argparse.Namespace) -> None:
@@ -175,11 +183,12 @@ def _tune_length(checkpoint: Path, corpus: Corpus, args: argparse.Namespace) -> 
     trained = load_checkpoint(checkpoint)
     trained.model.to("cpu" if args.cpu else "cuda")
     counts = corpus.counts["train"]
-    tune_length(trained, records, args.valid_beam, counts["text_units"] / counts["pairs"])
+    kind = generator_named(args.generator)
+    tune_length(kind, trained, records, args.valid_beam, counts["text_units"] / counts["pairs"])
     config = trained.model.config
     logger.info("validation chose --lenpen %g --min-len %d", config.lenpen, config.min_len)
     if args.faithful:
-        tune_reward(trained, records, args.valid_beam)
+        tune_reward(kind, trained, records, args.valid_beam)
         logger.info("validation chose a reward of %g for a field", trained.model.config.reward)
     state = torch.load(checkpoint, map_location="cpu", weights_only=True)
     state["extra_state"] |= checkpoint_entry(trained)
@@ -197,6 +206,8 @@ def _main(cfg: Any) -> None:
     )
     fairseq_train.train, fairseq_train.Trainer = _train_epoch_unless_done, CdecTrainer
     tune_process()
+    if cfg.task.autocast_bf16:
+        limit_kernel_caches()
     fairseq_train.main(cfg)
 
 
@@ -236,15 +247,18 @@ def _parse(
         raise CdecError("--seed and --lr must be at least 0")
     processes = int(os.environ.get("WORLD_SIZE", given.distributed_world_size))
     pairs, kind = _pairs(corpus, given), _model_type(arch, given, earlier)
-    tune = lasting.get("tune") or recipe.default_tune(pairs, arch, given.faithful, kind)
+    evidence = learn(corpus, given.train_subset, given.faithful, given.verifier, given.cpu).evidence
+    complete = load_statistics(evidence).slots.states_everything
+    tune = lasting.get("tune") or recipe.default_tune(pairs, arch, given.faithful, kind, complete)
     values = recipe.defaults(
         pairs,
         arch,
-        _form(arch, argv, given, earlier),
+        earlier.model.config.form if earlier and "--form" not in _flag_names(argv) else given.form,
         given.batch_size,
         given.update_freq[-1] * processes,
         kind,
         given.tune if "--tune" in _flag_names(argv) else tune,
+        choose_device("cpu" if given.cpu else None).type == "cpu",
     )
     values |= lasting
     if given.faithful:  # the repaired texts have nothing left to skip
@@ -270,9 +284,10 @@ def _parse(
         config, transformer = earlier.model.config, family_named(arch).transformer
         values |= {"encoder_embed_dim": config.width, "linearise": config.linearised}
         values["no_copy"] = not (config.copies_pieces if transformer else config.copies)
-        values |= inheriting.backbone_flags(earlier)
+        values |= inheriting.backbone_flags(earlier) | {"confidence": config.confidence}
     elif given.encoder_embed_path:
         values["encoder_embed_dim"] = vector_width(Path(given.encoder_embed_path))
+    choosing.refuse_other_architectures(arch, _flag_names(argv))
     args: argparse.Namespace = options.parse_args_and_arch(
         _parser(), argv, modify_parser=lambda parser: parser.set_defaults(**values)
     )
@@ -288,21 +303,6 @@ def _parse(
 
 def _flag_names(argv: list[str]) -> set[str]:
     return {argument.partition("=")[0] for argument in argv}
-
-
-def _form(arch: str, argv: list[str], given: argparse.Namespace, earlier: Trained | None) -> str:
-    """The form that was asked for; else the earlier model's; else the one that the flags imply."""
-    named = _flag_names(argv)
-    if "--form" in named:
-        form = str(given.form)
-    elif earlier:
-        form = earlier.model.config.form
-    else:
-        form = PAPER if named & PAPER_FLAGS or not family_named(arch).sentence_form else SENTENCES
-    sentence_flags = {f"--{flag.name.replace('_', '-')}" for flag in fields(PhraseFlags)}
-    if unread := named & (PAPER_ONLY_FLAGS if form == SENTENCES else sentence_flags):
-        raise CdecError(f"{min(unread)} has no effect with --form {form}; leave it out")
-    return form
 
 
 def _model_type(arch: str, given: argparse.Namespace, earlier: Trained | None) -> str:

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cdec.faithful.trained import faithful_writer
 from cdec.metrics import scoring
 from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.significance import Floats
 from cdec.models.config import SENTENCES
+from cdec.plugins.generator import ConfidentGenerator, Kind
 from cdec.records import Record
 from cdec.search.settings import Settings
 from cdec.store.trained import Trained
 from cdec.verify.loading import MATCHING
-from cdec.writers.model import ModelWriter
 from cdec.writers.writer import generate
 
 _SHORTEST_SHARE = 0.4  # of the mean training text
@@ -20,18 +19,19 @@ _REWARDS = (3.0, 1.0)
 _F1_GIVEN_UP = 1.5  # points
 
 
-def statistics(trained: Trained, records: Sequence[Record], settings: Settings) -> Floats:
+def statistics(generator: ConfidentGenerator, records: Sequence[Record]) -> Floats:
     """The sums of `Scorer.statistics`."""
-    model = ModelWriter(trained, settings)
-    results = generate(faithful_writer(model) if settings.faithful else model, records)
-    scorer = scoring.Scorer(Normaliser.like(trained.codec.tokeniser))
+    results = generate(generator, records)
+    scorer = scoring.Scorer(Normaliser.like(generator.model.trained.codec.tokeniser))
     for record, result in zip(records, results, strict=True):
         scorer.add(record, result.text)
     sums: Floats = scorer.statistics().sum(0)
     return sums
 
 
-def tune_length(trained: Trained, records: Sequence[Record], beam: int, mean_length: float) -> None:
+def tune_length(
+    kind: Kind, trained: Trained, records: Sequence[Record], beam: int, mean_length: float
+) -> None:
     """Set the model's own length penalty and shortest length; what is best follows the corpus.
 
     The baseline takes the best BLEU. A confident model would buy BLEU with words that it doubts,
@@ -49,7 +49,7 @@ def tune_length(trained: Trained, records: Sequence[Record], beam: int, mean_len
     sums = {}
     for lenpen, min_len in choices:
         model.config = replace(start, lenpen=lenpen, min_len=min_len)
-        sums[lenpen, min_len] = statistics(trained, records, Settings(beam=beam))
+        sums[lenpen, min_len] = statistics(kind(trained, Settings(beam=beam)), records)
     # `max` gives a tie to the earlier choice.
     if start.confident:
         needed = max(found[scoring.F1] for found in sums.values()) - _F1_GIVEN_UP * len(records)
@@ -60,12 +60,11 @@ def tune_length(trained: Trained, records: Sequence[Record], beam: int, mean_len
     model.config = replace(start, lenpen=best[0], min_len=best[1])
 
 
-def tune_reward(trained: Trained, records: Sequence[Record], beam: int) -> None:
+def tune_reward(kind: Kind, trained: Trained, records: Sequence[Record], beam: int) -> None:
     """A model that states every field unprompted is only hurried by a large reward."""
     model, scores = trained.model, {}
     for reward in _REWARDS:
         model.config = replace(model.config, reward=reward)
-        scores[reward] = statistics(
-            trained, records, Settings(beam=beam, faithful=True, verifier=MATCHING)
-        )[scoring.F1]
+        settings = Settings(beam=beam, faithful=True, verifier=MATCHING)
+        scores[reward] = statistics(kind(trained, settings), records)[scoring.F1]
     model.config = replace(model.config, reward=max(scores, key=scores.__getitem__))

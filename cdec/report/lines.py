@@ -24,10 +24,9 @@ def has_words(line: Mapping[str, Any]) -> bool:
     """Whether a line from a user's file has the tokens that `words_of` needs."""
     tokens, measure = line.get("tokens"), "support" if is_audit(line) else "confidence"
     choices = line.get("by_threshold", [])
-    if not isinstance(choices, list) or not all(
-        isinstance(choice, dict) and isinstance(choice.get("text"), str) and has_words(choice)
-        for choice in choices
-    ):
+    if not (isinstance(choices, list) and all(map(_is_choice, choices))):
+        return False
+    if choices and choices[-1]["up_to"] < 1:
         return False
     return isinstance(tokens, list) and all(
         isinstance(token, dict)
@@ -35,6 +34,15 @@ def has_words(line: Mapping[str, Any]) -> bool:
         and isinstance(token.get(measure), int | float)
         and 0 <= token[measure] <= 1
         for token in tokens
+    )
+
+
+def _is_choice(choice: object) -> bool:
+    return (
+        isinstance(choice, dict)
+        and isinstance(choice.get("text"), str)
+        and isinstance(choice.get("up_to"), int | float)
+        and has_words(choice)
     )
 
 
@@ -67,27 +75,27 @@ def words_of(line: Mapping[str, Any]) -> list[MarkedWord]:
     return [MarkedWord(w, s, t["confidence"], bool(t.get("deleted")), t) for w, s, t in words]
 
 
-def choice_at(line: Mapping[str, Any], threshold: float) -> Mapping[str, Any] | None:
-    """Return the first of a line's `by_threshold` texts that has no word under `threshold`."""
-    for choice in line["by_threshold"]:
-        if all(token["confidence"] >= threshold for token in choice["tokens"]):
-            return dict(choice)
-    return None
+def choice_at(line: Mapping[str, Any], threshold: float) -> Mapping[str, Any]:
+    """Return the one of a line's `by_threshold` texts that `threshold` prints."""
+    choices: list[Mapping[str, Any]] = line["by_threshold"]
+    return next(choice for choice in choices if threshold <= choice["up_to"])
 
 
 def words_lost(line: Mapping[str, Any], threshold: float) -> int:
     """Count the words of the text at threshold 0 that the text at `threshold` lacks."""
     if "by_threshold" not in line:
         return sum(word.value < threshold for word in words_of(line))
-    choices = (choice_at(line, t) or {"tokens": []} for t in (0, threshold))
-    before, after = (Counter(token["token"] for token in choice["tokens"]) for choice in choices)
+    before, after = (
+        Counter(word.text for word in words_of(choice_at(line, t)) if not word.marked)
+        for t in (0, threshold)
+    )
     return (before - after).total()
 
 
 def text_at(line: Mapping[str, Any], threshold: float) -> str:
     """Return the text that `cdec-generate` prints at `threshold`, whichever made the line."""
     if "by_threshold" in line:
-        return str((choice_at(line, threshold) or {"text": ""})["text"])
+        return str(choice_at(line, threshold)["text"])
     words = words_of(line)
     kept = [i for i, word in enumerate(words) if word.value >= threshold]
     if kept == [i for i, word in enumerate(words) if not word.token.get("deleted")]:

@@ -11,10 +11,9 @@ const readWord = ([text, flags, value, field, index, evidence, attention, base, 
 
 const weakest = (words) => words.reduce((low, word) => Math.min(low, word.value), words.length ? UNIT : 0);
 
-// A model that keeps sentences whole has a text for each threshold. Such a text goes whole or not at all.
-function readChoice(cells) {
-  const words = cells.map(readWord);
-  return words.map((word) => ({ ...word, sentence: weakest(words) }));
+// A model that keeps sentences whole has a text for each threshold, up to a limit that cdec worked out.
+function readChoice([limit, cells]) {
+  return { limit, words: cells.map(readWord).map((word) => ({ ...word, chosen: true })) };
 }
 
 function readText([written, status, faithfulness, evidence, cells, notes, choices]) {
@@ -45,7 +44,7 @@ function chooseTexts(threshold) {
   let changed = false;
   for (const row of rows) {
     for (const text of row.texts.filter(({ choices }) => choices.length)) {
-      const words = text.choices.find((choice) => weakest(choice) >= threshold) ?? text.choices.at(-1);
+      const { words } = text.choices.find(({ limit }) => threshold / UNIT <= limit);
       if (words === text.words) continue;
       Object.assign(text, { words, score: weakest(words) });
       row.searchable = null;
@@ -56,8 +55,7 @@ function chooseTexts(threshold) {
 }
 
 function isMarked(word, threshold) {
-  if (word.sentence !== undefined) return word.sentence < threshold;
-  return threshold === settings.threshold ? word.marked : word.value < threshold;
+  return word.chosen || threshold === settings.threshold ? word.marked : word.value < threshold;
 }
 
 // Nobody types the accents, curly quotes and dashes of what they look for.

@@ -99,7 +99,7 @@ def _text(line: Mapping[str, Any], fields: Sequence[ShownField]) -> list[object]
         _names(line.get("evidence")),
         _words(line, fields),
         _notes(line),
-        [_words(choice, fields) for choice in line.get("by_threshold", ())],
+        [[choice["up_to"], _words(choice, fields)] for choice in line.get("by_threshold", ())],
     ]
 
 

@@ -30,7 +30,9 @@ questions, or leave all three blank to skip the row.
 
 faithful   yes or no
     Yes if the record or the reference backs everything that the text says. An obvious
-    inference is backed. One wrong, unbacked or senseless claim makes it no.
+    inference is backed. One wrong, unbacked or senseless claim makes it no. So does the
+    present tense for what has ended, and a unit or a kind of thing that is not given, unless
+    it is certainly right.
 
 coverage   0, 1, 2, ...
     The number of the record's lines whose information the text gives correctly. Lines that

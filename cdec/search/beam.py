@@ -41,11 +41,12 @@ def beam_search(
     settings: Settings,
     doubled: Tensor | None = None,
     constraints: ConstraintProcessor | None = None,
+    count: int | None = None,
 ) -> list[list[Hypothesis]]:
     """The best hypotheses of each record, best first. `limits` (B, 2) bound their lengths.
 
     If `doubled` (B, ·) is given, only its ids may be written twice running. `constraints` limit
-    the words and add their rewards to the scores; then twice a beam of hypotheses are given.
+    the words and add their rewards to the scores. `count` stands in for `settings.nbest`.
     No record's result depends on its neighbours: each has its own limit and its own stop.
     """
     device, beam, total = limits.device, settings.beam, len(limits)
@@ -113,7 +114,7 @@ def beam_search(
         raise CdecError(
             "the model gives probabilities that are not finite; its weights are damaged"
         )
-    return _trace_back(steps, total, beam, 2 * beam if constraints else settings.nbest)
+    return _trace_back(steps, total, beam, count or settings.nbest)
 
 
 def _best(weights: Tensor, offsets: Tensor, count: int) -> tuple[Tensor, Tensor]:

@@ -25,6 +25,7 @@ class Settings:
     no_repeat_ngram_size: int = 0
     allow_doubles: bool = False
     calibrated: bool = True
+    as_of: int | None = None  # the year that decides the tense; None: the training corpus's
     batch_size: int = 64
 
     def __post_init__(self) -> None:
@@ -47,6 +48,7 @@ class Settings:
             ("max_len_b", self.max_len_b is None or self.max_len_b >= 0, "at least 0"),
             ("min_len", 0 <= (self.min_len or 0) <= longest, "from 0 to the maximum length"),
             ("no_repeat_ngram_size", self.no_repeat_ngram_size >= 0, "at least 0"),
+            ("as_of", self.as_of is None or 1000 <= self.as_of <= 9999, "a year"),
             ("batch_size", self.batch_size >= 1, "at least 1"),
         ]
         for name, holds, allowed in rules:

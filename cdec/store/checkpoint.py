@@ -4,6 +4,7 @@ import argparse
 import base64
 import json
 import zipfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -47,18 +48,21 @@ def load_checkpoint(path: Path) -> Trained:
     allow_fairseq_settings()
     with reading_stored(path, _CURE):
         state: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
-        if _KEY not in state.get("extra_state", {}):
-            raise CdecError(
-                f"{path}: is not a checkpoint of a cdec model; give one from cdec-train"
-            )
         with zipfile.ZipFile(path) as archive:  # torch writes a CRC of each part, but reads none
             if archive.testzip():
                 raise CdecError(f"{path}: is damaged (its checksum differs); {_CURE}")
-        entry = json.loads(state["extra_state"][_KEY])
-        check_version(entry, FORMAT, VERSION, path)
-        codec = Codec.from_json(entry["codec"], base64.b64decode(entry["subwords"]))
-        weights = {name.removeprefix(_PREFIX): w for name, w in state["model"].items()}
-        return Trained.restore(entry, codec, weights, entry.get("attachments", {}))
+        return restore(state, path)
+
+
+def restore(state: Mapping[str, Any], path: Path) -> Trained:
+    """Build the model of a checkpoint that has been read from `path`."""
+    if _KEY not in state.get("extra_state", {}):
+        raise CdecError(f"{path}: is not a checkpoint of a cdec model; give one from cdec-train")
+    entry = json.loads(state["extra_state"][_KEY])
+    check_version(entry, FORMAT, VERSION, path)
+    codec = Codec.from_json(entry["codec"], base64.b64decode(entry["subwords"]))
+    weights = {name.removeprefix(_PREFIX): w for name, w in state["model"].items()}
+    return Trained.restore(entry, codec, weights, entry.get("attachments", {}))
 
 
 def training_figures(path: Path) -> dict[str, Any]:

@@ -17,9 +17,8 @@ from cdec.text.codec import Codec, digest
 from cdec.text.piece_codec import ReadsPieces
 from cdec.text.pieces import Pieces
 
-FORMAT, VERSION = "cdec-model", 5
-_TOKENIZER, _EVIDENCE = "tokenizer.json", "evidence.json"
-ATTACHMENTS = (_TOKENIZER, _EVIDENCE)
+FORMAT, VERSION = "cdec-model", 6
+ATTACHMENTS = _TOKENIZER, _EVIDENCE, _TENSES = "tokenizer.json", "evidence.json", "tenses.json"
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,8 @@ class Trained:
     model: Network
     codec: Codec
     reader: ReadOptions
-    evidence: str | None = None  # what `--faithful` learned from the corpus, as JSON
+    evidence: str | None = None  # the corpus's `CorpusStatistics`, as JSON
+    tenses: str | None = None  # its `TenseModel`, as JSON, if the model is told its tense
 
     @property
     def device(self) -> torch.device:
@@ -52,7 +52,7 @@ class Trained:
     def attachments(self) -> dict[str, str]:
         """The optional files of a model folder."""
         definition = self.codec.pieces.definition if isinstance(self.codec, ReadsPieces) else None
-        texts = {_TOKENIZER: definition, _EVIDENCE: self.evidence}
+        texts = {_TOKENIZER: definition, _EVIDENCE: self.evidence, _TENSES: self.tenses}
         return {name: text for name, text in texts.items() if text is not None}
 
     def header(self) -> dict[str, Any]:
@@ -91,7 +91,9 @@ class Trained:
         model.load_state_dict({**weights} | {a: weights[b] for a, b in _repeats(model).items()})
         reader = ReadOptions.from_json(header["reader"])
         codec = codec_for(config, codec, pieces)
-        return cls(model.eval(), codec, reader, attachments.get(_EVIDENCE))
+        return cls(
+            model.eval(), codec, reader, attachments.get(_EVIDENCE), attachments.get(_TENSES)
+        )
 
 
 def _repeats(model: Network) -> dict[str, str]:

@@ -22,23 +22,29 @@ PIECE, OWNER = COLUMNS, COLUMNS + 1
 
 @dataclass(frozen=True)
 class ReadsPieces(Codec):
-    """The record is also given as `name: value; name: value`, in pieces."""
+    """The record is also given as `name: value; name: value`, in pieces.
+
+    With an `instruction`, it is `Facts: - name: value - name: value`, and then the instruction.
+    """
 
     pieces: Pieces = field(kw_only=True)
+    instruction: str = field(default="", kw_only=True)
 
     @classmethod
-    def over(cls, codec: Codec, pieces: Pieces) -> "ReadsPieces":
-        return cls(**{f.name: getattr(codec, f.name) for f in fields(Codec)}, pieces=pieces)
+    def over(cls, codec: Codec, pieces: Pieces, instruction: str = "") -> "ReadsPieces":
+        parts = {f.name: getattr(codec, f.name) for f in fields(Codec)}
+        return cls(**parts, pieces=pieces, instruction=instruction)
 
     def encode_record(self, record: Record, limit: int | None = None) -> EncodedRecord:
-        room = self.pieces.limit - len(self.pieces.tail)
+        ending = self._unowned(self.instruction.split())
+        room = self.pieces.limit - len(self.pieces.tail) - len(ending)
         while True:
             source = super().encode_record(record, limit)
             rows = self._linearised(source)
             if len(rows) <= room or len(source.units) <= 1:
                 break
             limit = max(1, len(source.units) * room // len(rows))
-        rows = rows[:room] + [(piece, len(source.units)) for piece in self.pieces.tail]
+        rows = rows[:room] + ending + [(piece, len(source.units)) for piece in self.pieces.tail]
         ids = np.full((max(len(rows), len(source.ids)), COLUMNS + 2), PAD, np.int32)
         ids[: len(source.ids), :COLUMNS] = source.ids
         ids[: len(rows), COLUMNS:] = np.array(rows).reshape(-1, 2) + RESERVED
@@ -48,15 +54,23 @@ class ReadsPieces(Codec):
         """For each unit of the record, the word that the model is shown."""
         return {unit: self.pieces.stand_in(unit.removeprefix(CONTINUES)) for unit in source.units}
 
+    def _unowned(self, words: Iterable[str]) -> list[tuple[int, int]]:
+        """The rows of words that are no part of a value."""
+        pieces = self.pieces
+        return [(piece, -RESERVED) for word in words for piece in pieces.ids(pieces.stand_in(word))]
+
     def _linearised(self, source: EncodedRecord) -> list[tuple[int, int]]:
         pieces, shown, start = self.pieces, self.spellings(source), 0
         rows = [(piece, -RESERVED) for piece in pieces.head]
+        rows += self._unowned(["Facts:"] if self.instruction else [])
         for fact, size in source.facts:
-            if size:
-                words = (pieces.stand_in(word) for word in re.findall(r"[^\W_]+", fact.name))
-                label = [piece for word in words for piece in pieces.ids(word)]
-                before = pieces.mark(";") if start else ()
-                rows += [(piece, -RESERVED) for piece in (*before, *label, *pieces.mark(":"))]
+            if size or not fact.value:  # a name with no value is a hint, such as the tense
+                if self.instruction:
+                    rows += self._unowned(["-"])
+                elif len(rows) > len(pieces.head):
+                    rows += [(piece, -RESERVED) for piece in pieces.mark(";")]
+                rows += self._unowned(re.findall(r"[^\W_]+", fact.name))
+                rows += [(piece, -RESERVED) for piece in (pieces.mark(":") if size else ())]
             for s in range(start, start + size):
                 rows += [(piece, s) for piece in pieces.ids(shown[source.units[s]])]
             start += size

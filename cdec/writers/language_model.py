@@ -65,10 +65,9 @@ class LanguageModelWriter:
         )
         texts: list[list[Generation]] = [[] for _ in requests]
         for i, completion in zip(prompts, found, strict=True):
-            choices = list(self._choices(requests[i].record, completion))
-            every = tuple(choices) if self._confidences else ()
-            chosen = choose([[choice] for choice in choices], self._threshold)
-            texts[i] = [replace(text, _by_threshold=every) for text in chosen]
+            choices = self._choices(requests[i].record, completion)
+            if text := choose(choices, self._threshold, keep_all=self._confidences):
+                texts[i] = [text]
         return texts
 
     def _choices(self, record: Record, completion: Completion) -> Iterator[Generation]:
@@ -85,6 +84,9 @@ class LanguageModelWriter:
             text = " ".join(sentence.text for sentence in sentences)
             yield Generation(id=record.id, text=text, tokens=tokens, score=score)
             sentences.remove(min(sentences, key=weakest))
+            if not sentences:
+                deleted = tuple(replace(token, deleted=True) for token in tokens)
+                yield Generation(id=record.id, text="", tokens=deleted, score=score)
 
     def _sentences(self, record: Record, pieces: Sequence[Piece]) -> list[Generation]:
         ids = [piece.id for piece in pieces]

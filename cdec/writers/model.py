@@ -1,19 +1,19 @@
 """A trained model as a writer: batching, the search, and the way back to text."""
 
-import math
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 import torch
 
 from cdec.models.batching import pad
 from cdec.models.confidence import TINY
-from cdec.models.families import family_of
+from cdec.models.config import SENTENCES
+from cdec.models.families import family_of, weighs_claims
 from cdec.records import Record
 from cdec.results import Generation, Token
 from cdec.search.beam import Hypothesis, beam_search
+from cdec.search.omissions import Owing
 from cdec.search.settings import Settings
 from cdec.store.trained import Trained
 from cdec.text.codec import COPY, Codec, EncodedRecord
@@ -21,7 +21,7 @@ from cdec.text.paragraphs import with_break_words
 from cdec.text.piece_codec import WritesPieces
 from cdec.text.realising import Emitted, realise
 from cdec.text.vocabulary import UNK
-from cdec.writers.threshold import choose, search_levels
+from cdec.writers.briefing import encode
 from cdec.writers.writer import Request
 
 _UNITS_A_RECORD = 256  # a batch of longer records holds fewer of them
@@ -29,7 +29,10 @@ _PIECES_A_RECORD = 160  # a Transformer keeps each piece's keys for every layer
 
 
 class ModelWriter:
-    """With `settings.faithful`, it constrains the search and offers twice a beam of texts."""
+    """Offers the search's texts. Unless it keeps sentences whole, it deletes unconfident words.
+
+    Where another writer is to choose among them, there are twice a beam of texts.
+    """
 
     def __init__(self, trained: Trained, settings: Settings) -> None:
         if settings.lenpen is None:
@@ -38,16 +41,15 @@ class ModelWriter:
             settings = replace(settings, lenpen=lenpen)
         self.trained, self.settings = trained, settings
         self.cut = self.empty = 0  # the records so far that were too long, and that had no words
-        self.unsure = 0  # those for which no sentence reached the threshold
 
     def write(self, requests: Sequence[Request]) -> Sequence[Iterable[Generation]]:
-        sources = [self.trained.codec.encode_record(request.record) for request in requests]
+        sources = [encode(self.trained, r.record, self.settings.as_of) for r in requests]
         self.cut += sum(source.cut for source in sources)
         self.empty += sum(not source.units for source in sources)
         if self.settings.faithful:  # its constraints apply the threshold
             return self._narrow_beam_first(sources)
-        if family_of(self.trained.model.config).bars_words:
-            return self._whole_sentences(sources)
+        if self.trained.model.config.form == SENTENCES:
+            return self._candidates(sources)
         return self._candidates(sources, delete_below=self.settings.threshold)
 
     def _narrow_beam_first(self, sources: list[EncodedRecord]) -> list[Iterator[Generation]]:
@@ -76,32 +78,18 @@ class ModelWriter:
 
         return [self._realised(source, hypotheses(i), 0.0) for i, source in enumerate(sources)]
 
-    def _whole_sentences(self, sources: list[EncodedRecord]) -> list[list[Generation]]:
-        def search(numbers: list[int], floor: float) -> list[list[Generation]]:
-            return list(map(list, self._candidates([sources[i] for i in numbers], floor)))
-
-        threshold, every = self.settings.threshold, self.settings.every_threshold
-        results = []
-        for choices in search_levels(search, len(sources), 1.0 if every else threshold):
-            texts = choose(choices, threshold)
-            self.unsure += any(token.deleted for text in texts for token in text.tokens)
-            if texts and every:
-                texts[0] = replace(texts[0], _by_threshold=tuple(found[0] for found in choices))
-            results.append(texts)
-        return results
-
     def _candidates(
-        self, sources: list[EncodedRecord], floor: float = 0.0, delete_below: float = 0.0
+        self, sources: list[EncodedRecord], delete_below: float = 0.0
     ) -> list[Iterator[Generation]]:
-        found = self._hypotheses(sources, self.settings, floor)
+        found = self._hypotheses(sources, self.settings)
         return [self._realised(*pair, delete_below) for pair in zip(sources, found, strict=True)]
 
     def _hypotheses(
-        self, sources: list[EncodedRecord], settings: Settings, floor: float = 0.0
+        self, sources: list[EncodedRecord], settings: Settings
     ) -> list[list[Hypothesis]]:
         found: list[list[Hypothesis]] = [[] for _ in sources]
         for batch in _batches(sources, settings, self.trained.codec):
-            hypotheses = _search(self.trained, [sources[i] for i in batch], settings, floor)
+            hypotheses = _search(self.trained, [sources[i] for i in batch], settings)
             for i, best in zip(batch, hypotheses, strict=True):
                 found[i] = best
         return found
@@ -132,7 +120,7 @@ def _batches(
 
 @torch.inference_mode()
 def _search(
-    trained: Trained, sources: list[EncodedRecord], settings: Settings, floor: float
+    trained: Trained, sources: list[EncodedRecord], settings: Settings
 ) -> list[list[Hypothesis]]:
     codec, longest = trained.codec, settings.max_len_b
     if longest is None:
@@ -145,8 +133,13 @@ def _search(
         most = int(settings.max_len_a * len(source.units)) + longest
         limits.append((shortest, min(most, codec.most_ids)))
     ids = pad([source.ids for source in sources]).to(trained.device)
-    start = partial(family_of(trained.model.config).decoding, trained.model, ids)
-    decoding = start(settings.calibrated, floor) if floor else start(settings.calibrated)
+    config = trained.model.config
+    decoding = family_of(config).decoding(trained.model, ids, settings.calibrated)
+    if weighs_claims(config) and settings.calibrated and not settings.faithful:
+        from cdec.writers.owed import owed_ids  # the verifier's word lists load slowly
+
+        if any(owed := [owed_ids(trained, source) for source in sources]):
+            decoding = Owing(decoding, owed, ids.device)
     doubled = None
     if (
         not settings.allow_doubles
@@ -160,12 +153,14 @@ def _search(
     if settings.faithful:
         from cdec.writers.constrained import constrain  # the verifier's word lists load slowly
 
-        constraints = constrain(trained, sources, settings.threshold)
+        # Where claims are weighed, a word's confidence is known only once the text is finished.
+        constraints = constrain(
+            trained, sources, 0 if weighs_claims(config) else settings.threshold
+        )
     lengths = torch.tensor(limits, device=ids.device)
-    found = beam_search(decoding, lengths, settings, doubled, constraints)
-    if floor:  # where every word is barred, the search stops in mid-sentence
-        return [[h for h in own if h.end_log_probability > math.log(TINY) + 1] for own in found]
-    return found
+    chosen_later = settings.faithful or config.form == SENTENCES
+    count = 2 * settings.beam if chosen_later else settings.nbest
+    return beam_search(decoding, lengths, settings, doubled, constraints, count)
 
 
 @torch.inference_mode()
@@ -174,7 +169,7 @@ def force(
 ) -> list[tuple[Token, ...]]:
     """Score the words of given texts by forced decoding. A word the model lacks scores 0."""
     codec = replace(trained.codec, max_target=sys.maxsize)
-    sources = [codec.encode_record(record) for record in records]
+    sources = [encode(trained, record) for record in records]
     if codec.tokeniser.paragraphs:
         texts = list(map(with_break_words, texts))
     as_written = replace(codec.tokeniser, paragraphs=False)  # callers look the words up in a text

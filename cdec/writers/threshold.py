@@ -1,49 +1,36 @@
-"""`--threshold` for a model that keeps sentences whole: search again, and delete no word.
+"""The one rule by which `--threshold` chooses among whole texts.
 
-A record's choices are its best text, then the best found as doubtful words are barred, level by
-level. A threshold takes the first choice that has no word under it. The levels are fixed, so one
-run's choices tell what any threshold would print.
+A writer offers a record's *choices*: its best text, then ever surer ones that say less. A threshold
+takes the first choice that has no word under it, or failing that the last. Each choice records the
+highest threshold that takes it, so the sweep and the page's slider need not know the rule.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 from cdec.results import Generation
 
-LEVELS = (0.0, 0.0625, 0.125, 0.25, 0.375, 0.5, 0.75)
-Candidates = list[Generation]  # of one search, best first
+NEVER = -1.0  # in place of the highest threshold, for a choice that even 0 passes over
 
 
 def weakest(generation: Generation) -> float:
-    return min((token.confidence for token in generation.tokens), default=1.0)
+    return min((token.confidence for token in generation.tokens if not token.deleted), default=1.0)
 
 
-def search_levels(
-    search: Callable[[list[int], float], Sequence[Candidates]], count: int, enough: float
-) -> list[list[Candidates]]:
-    """Return the choices of `count` records, up to the first with no word under `enough`.
+def choose(choices: Iterable[Generation], threshold: float, keep_all: bool) -> Generation | None:
+    """Return the text for `threshold`, with all the choices in it if `keep_all`.
 
-    `search` takes the numbers of some records, and the least confidence that a word may have.
+    Without `keep_all`, no choice is asked for after the one that is taken.
     """
-    choices: list[list[Candidates]] = [[] for _ in range(count)]
-    reached = dict.fromkeys(range(count), -1.0)  # for the records that may yet do better
-    for level in LEVELS:
-        wanted = [i for i, confidence in reached.items() if confidence < min(level, enough)]
-        for i, found in zip(wanted, search(wanted, level), strict=True):
-            if not found:
-                del reached[i]
-            elif weakest(found[0]) > reached[i]:
-                reached[i] = weakest(found[0])
-                choices[i].append(found)
-    return choices
-
-
-def choose(choices: Sequence[Candidates], threshold: float) -> Candidates:
-    """Return the texts that pass; if none does, the surest text with all its words deleted."""
-    for found in choices:
-        if weakest(found[0]) >= threshold:
-            return [candidate for candidate in found if weakest(candidate) >= threshold]
-    if not choices:
-        return []
-    surest = choices[-1][0]
-    return [replace(surest, text="", tokens=tuple(replace(t, deleted=True) for t in surest.tokens))]
+    seen: list[Generation] = []
+    for choice in choices:
+        seen.append(
+            choice if choice._up_to is not None else replace(choice, _up_to=weakest(choice))
+        )
+        if not keep_all and threshold <= (seen[-1]._up_to or 0):
+            break
+    if not seen:
+        return None
+    seen = [*(c for c in seen[:-1] if c._up_to != NEVER), replace(seen[-1], _up_to=1.0)]
+    chosen = next(choice for choice in seen if threshold <= (choice._up_to or 0))
+    return replace(chosen, _up_to=None, _by_threshold=tuple(seen) if keep_all else ())

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from cdec.errors import CdecError
 
 _SAME_NAME = """
-    ban_words beam endpoint endpoint_model entailment examples group_by id_field ignore_fields
+    as_of ban_words beam endpoint endpoint_model entailment examples group_by id_field ignore_fields
     instruction lenpen max_requests max_words min_len name_field nbest no_repeat_ngram_size path
     phrases pretrained require_fields text_field threshold verifier wording
 """

@@ -43,6 +43,7 @@ class Generator(Reloadable[WriterOptions]):
         threshold: float = Settings.threshold,
         faithful: bool = Settings.faithful,
         verifier: StrPath | None = None,
+        as_of: int | None = Settings.as_of,
         beam: int = Settings.beam,
         nbest: int = Settings.nbest,
         lenpen: float | None = Settings.lenpen,
@@ -58,9 +59,10 @@ class Generator(Reloadable[WriterOptions]):
     ) -> Iterator[Generation]:
         """Like `generate`, but lazy, in bounded memory. `records` are dicts, a DataFrame or a path.
 
-        No word of a text has less confidence than `threshold`. The default model writes another
-        sentence to achieve that, or none; one in the paper's form deletes the word. With
-        `faithful`, each result has a `status`; `verifier` is "learned", "matching" or a folder.
+        No word of a text has less confidence than `threshold`: the default model leaves out its
+        phrase, and one in the paper's form the word alone. `as_of` is the year that decides the
+        tense; by default, the training corpus's. With `faithful`, each result has a `status`;
+        `verifier` is "learned", "matching" or a folder.
         With `skip_invalid` a malformed record gives no result, and the others keep their ids.
         """
         with caller_errors():
@@ -68,6 +70,7 @@ class Generator(Reloadable[WriterOptions]):
                 threshold=threshold,
                 faithful=faithful,
                 verifier=None if verifier is None else os.fspath(verifier),
+                as_of=as_of,
                 beam=beam,
                 nbest=nbest,
                 lenpen=lenpen,

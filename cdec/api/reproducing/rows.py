@@ -169,10 +169,14 @@ class Experiment:
         }
 
     def _truncate(self, seed: int) -> Result:
-        """Shorten the baseline's texts to the confident model's mean length, as the paper does."""
         long, short = (self._result(row, seed) for row in (BASELINE, CONFIDENT))
-        tokeniser = Tokeniser(lang=self.corpus.codec.tokeniser.lang)  # outputs are running text
-        words = [list(map(tokeniser.split, result["texts"])) for result in (long, short)]
-        drop = max(0, round((sum(map(len, words[0])) - sum(map(len, words[1]))) / len(words[0])))
-        texts = [tokeniser.join(text[: max(1, len(text) - drop)]) for text in words[0]]
+        texts, drop = truncated(long["texts"], short["texts"], self.corpus.codec.tokeniser.lang)
         return long | {"texts": texts, "words_dropped": drop}
+
+
+def truncated(long: list[str], short: list[str], lang: str) -> tuple[list[str], int]:
+    """Cut `long` texts to the mean length of the `short`, as the paper does. Add the words cut."""
+    tokeniser = Tokeniser(lang=lang)  # outputs are running text
+    words = [list(map(tokeniser.split, texts)) for texts in (long, short)]
+    drop = max(0, round((sum(map(len, words[0])) - sum(map(len, words[1]))) / len(long)))
+    return [tokeniser.join(text[: max(1, len(text) - drop)]) for text in words[0]], drop

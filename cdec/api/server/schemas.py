@@ -47,6 +47,9 @@ class GenerationLine(BaseModel):
     reason: str | None = None
     alternatives: list["GenerationLine"] = []
     by_threshold: list["GenerationLine"] = []
+    up_to: float | SkipJsonSchema[None] = Field(
+        None, description="In by_threshold: the highest threshold that prints this text."
+    )
 
 
 class AuditLine(BaseModel):

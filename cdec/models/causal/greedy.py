@@ -7,7 +7,7 @@ from typing import NamedTuple
 from torch import Tensor
 
 from cdec.models.causal.tree import TokenTree
-from cdec.models.confidence import moved_share
+from cdec.models.confidence import confidence, moved_share
 
 # A step of up to about this many tokens is bound by reading the weights, so drafts that fill it
 # are free. A larger one is bound by arithmetic.
@@ -78,5 +78,5 @@ def _best(logits: Tensor, base_logits: Tensor | None = None) -> list[Piece]:
     if base_logits is not None:
         without = base_logits.softmax(-1)
         attention, base = moved_share(given, without), without.gather(1, ids)
-        columns[2:] = attention * probability + (1 - attention) * base, attention, base
+        columns[2:] = confidence(attention, probability, base), attention, base
     return list(map(Piece, *(column[:, 0].tolist() for column in columns)))

@@ -12,9 +12,6 @@ from cdec.models.sentences.skipping import LIKELY
 from cdec.models.step import Evidence, parent_rows
 from cdec.text.vocabulary import BOS, EOS, UNK
 
-# Barred from its doubtful words, the search would otherwise get by with ungrammatical ones.
-_LEAST_PROBABILITY = 0.003
-_LEAST_END_PROBABILITY = 0.1
 _SUPPORT_WEIGHT = 2.5  # times κ: training fits the texts' own guesses, and the search wants none
 _GRAMMAR_WEIGHT = 0.25  # of the base LM's log probability, in the search's scores
 _COMPLETE = 0.75  # texts that state this share of their values are meant to state them all
@@ -22,16 +19,14 @@ _OMISSION_COST = 3.0  # nats, for ending a text without a value that texts usual
 
 
 class SentenceDecoding:
-    """A `Decoding` that can bar every word whose confidence (Eq. S3) is under `floor`.
+    """A `Decoding` that steers by the record's support, and gives the confidence of Eq. S3.
 
     What a word loses goes to <unk>, which the search never writes; so the other words
     do not become likelier, and the search turns to another sentence.
     """
 
-    def __init__(
-        self, model: SentenceGenerator, source: Tensor, calibrated: bool = True, floor: float = 0.0
-    ) -> None:
-        self._model, self._calibrated, self._floor = model, calibrated, floor
+    def __init__(self, model: SentenceGenerator, source: Tensor, calibrated: bool = True) -> None:
+        self._model, self._calibrated = model, calibrated
         self._memory = memory = model.encode(source)
         b, s = memory.words.shape
         self._source = source[:, :s]
@@ -82,11 +77,6 @@ class SentenceDecoding:
         self._base = torch.cat([base[..., :size], slots], -1)  # (B, K, X)
 
         weights = self._penalties().neg_().exp_().mul_(mixed) if self._calibrated else mixed.clone()
-        if self._floor:
-            barred = self._confidence(mixed, self._backing[:, None], self._claim) < self._floor
-            barred |= mixed < _LEAST_PROBABILITY
-            barred[..., EOS] = mixed[..., EOS] < _LEAST_END_PROBABILITY
-            weights.masked_fill_(barred, 0)
         weights[..., UNK] += (mixed.sum(-1) - weights.sum(-1)).clamp(min=0)
         return weights
 
@@ -106,20 +96,16 @@ class SentenceDecoding:
         generate, matching = prediction.generate[at][..., 0], prediction.attention[at] * matches
         copied = (1 - generate) * matching.sum(-1)
         mixed = generate * prediction.words[(*at, words)] * writable + copied  # Eq. 8
-        confidence = self._confidence(mixed, self._backing.gather(1, ids), self._claim[ids])
+        score, base = prediction.score[at][..., 0], self._base[(*at, ids)].exp()
+        sure = model.config.formula(score, mixed, base).clamp(min=TINY)
+        confidence = (self._backing.gather(1, ids) + self._claim[ids] * sure.log()).exp()  # Eq. S3
 
         self._state = self._state[0][rows], self._state[1][rows]
         self._base_state = self._base_state[0][rows], self._base_state[1][rows]
         said_words = history.said_words[at].scatter_(2, words[..., None], True)
         self._history = History(ids, history.said_units[at] | matches, said_words)
         self._owed = self._owed[at] & ~self._stating[at[0], :, ids]
-        return Evidence(
-            confidence,
-            prediction.score[at][..., 0],
-            self._base[(*at, ids)].exp(),
-            copied / (mixed + TINY),
-            matching.argmax(-1),
-        )
+        return Evidence(confidence, score, base, copied / (mixed + TINY), matching.argmax(-1))
 
     def keep(self, records: Tensor) -> None:
         def rows(x: Tensor) -> Tensor:
@@ -132,8 +118,3 @@ class SentenceDecoding:
         self._source, self._bias = self._source[records], self._bias[records]
         self._backing, self._stating = self._backing[records], self._stating[records]
         self._owed, self._symbols = self._owed[records], self._symbols[records]
-
-    @staticmethod
-    def _confidence(probability: Tensor, backing: Tensor, claim: Tensor) -> Tensor:
-        """Eq. S3: support² · probability^claim."""
-        return probability.clamp(min=TINY).log_().mul_(claim).add_(backing).exp_()

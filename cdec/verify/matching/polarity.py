@@ -1,9 +1,11 @@
 """Finding a negation that the text has and the record lacks, or the reverse."""
 
-from cdec.verify.grammar import CLAUSE_OPENERS, COPULAS, NEGATIONS, NO, word_set
+from collections.abc import Sequence, Set
+
+from cdec.verify.grammar import CLAUSE_OPENERS, COPULAS, NEGATIONS, NO, PREPOSITIONS, word_set
 from cdec.verify.matching.runs import Run
 from cdec.verify.matching.text import Kind, MatchedText
-from cdec.verify.values.index import label_stems
+from cdec.verify.values.index import Entry, label_stems
 from cdec.verify.values.terms import TokenType
 
 _DENIALS = NEGATIONS | word_set("n't 't lack lacks lacking unavailable")
@@ -33,7 +35,8 @@ def check_polarity(text: MatchedText, runs: list[Run]) -> None:
     for i, match in enumerate(text.matches):
         # A yes-or-no field is stated by the words of its name.
         fields = match.entries if match and match.kind is Kind.FIELD else ()
-        named = [n for n in fields if label_stems(entries[n].label) <= stems]
+        named = [n for n in fields if _naming_stems(entries, n, len(fields) == 1) <= stems]
+        named = [n for n in named if _speaks_of(text, i, entries[n])]
         if len(named) != 1:
             continue
         entry = entries[named[0]]
@@ -42,6 +45,27 @@ def check_polarity(text: MatchedText, runs: list[Run]) -> None:
             text.matches[i] = text.differing(named[0], 0, Kind.EQUAL if agrees else Kind.POLARITY)
         elif _is_denied(text, i, _CLOSE) and _NOTHING.isdisjoint(t.key for t in entry.value.terms):
             text.matches[i] = text.differing(named[0], 0, Kind.POLARITY)  # "no warranty"
+
+
+def _speaks_of(text: MatchedText, i: int, entry: Entry) -> bool:
+    """Of `available_on_steam`, "available" speaks only just before "Steam", not before "Xbox"."""
+    words = entry.label.split()
+    if entry.truth is None or PREPOSITIONS.isdisjoint(words[1:-1]):
+        return True
+    return not label_stems(words[-1]).isdisjoint(t.stem for t in text.terms[i : i + len(words) + 1])
+
+
+def _naming_stems(entries: Sequence[Entry], n: int, told_apart: bool) -> Set[str]:
+    """Return the words of a field's name that a text needs, to speak of that field.
+
+    Once a word has told a yes-or-no field apart, those that it shares with other fields may go:
+    beside `has_mac_release`, "on Linux" speaks of `has_linux_release`.
+    """
+    own = label_stems(entries[n].label)
+    if not told_apart or entries[n].truth is None:
+        return own
+    others = (entry for entry in entries if entry.label != entries[n].label)
+    return own.difference(*(label_stems(entry.label) for entry in others))
 
 
 def _is_denied(text: MatchedText, i: int, reach: int) -> bool:

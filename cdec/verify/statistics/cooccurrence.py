@@ -14,7 +14,7 @@ from cdec.verify.matching.steps import match
 from cdec.verify.matching.text import Kind, MatchedText
 from cdec.verify.values import stemming
 from cdec.verify.values.index import RecordIndex
-from cdec.verify.values.terms import Term, TokenType
+from cdec.verify.values.terms import Term, TokenType, terms_of
 from cdec.verify.verifier import Assessment, Code, Finding, Pair, Reason
 
 MOST_TEXTS = 20_000  # enough for common pairs, and a bound on time and memory
@@ -105,6 +105,10 @@ class CooccurrenceModel:
     def candidates(self, index: RecordIndex) -> set[str]:
         """Return the stems that go with this record, and the corpus's common wording."""
         return self._usual.union(*(self._implied.get(feature, ()) for feature in _features(index)))
+
+    def is_usual(self, word: str) -> bool:
+        """Is this word part of the corpus's common wording, whatever the record?"""
+        return all(self.stem(term) in self._usual for term in terms_of(word, "en"))
 
     @cached_property
     def _implied(self) -> dict[Feature, list[str]]:

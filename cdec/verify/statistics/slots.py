@@ -19,6 +19,7 @@ from cdec.verify.verdict import Verdict
 from cdec.verify.verifier import Code, Flaw
 
 RARELY = 0.1  # a field stated in a smaller share of its texts is not worth stating
+_COMPLETE = 0.75  # of all values
 _ENGLISH = word_set("the is was of and it with by from")
 _KNOWN_SLOT = 30  # uses, before what a slot has never held counts against a text
 _EXPECTED = 2.0  # times that chance alone would have put two words together
@@ -95,6 +96,11 @@ class SlotStatistics:
         offered = self._counts["offered"].items()
         named = [n for field, n in offered if is_name_field(field)]
         return 2 * sum(named) > self._counts["flaws"].total()
+
+    @cached_property
+    def states_everything(self) -> bool:
+        """Are the texts meant to state all of a record's fields, rather than a choice of them?"""
+        return self._counts["stated"].total() > _COMPLETE * self._counts["offered"].total()
 
     def rate(self, field: str) -> float:
         """Return the share of texts that state this field when they could, smoothed towards 0."""

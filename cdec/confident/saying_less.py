@@ -1,0 +1,146 @@
+"""`--threshold` for a model that keeps sentences whole: say less, and never something else."""
+
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
+from difflib import SequenceMatcher
+from functools import partial
+
+from cdec.confident.claims import with_claims
+from cdec.confident.skipping import without_doubted
+from cdec.faithful.editing import token_indices
+from cdec.faithful.plain import PlainWriter
+from cdec.records import Record
+from cdec.results import Generation, Token
+from cdec.text.document import Document
+from cdec.text.words import fold
+from cdec.verify.names import subject_names
+from cdec.verify.statistics.corpus import load_statistics
+from cdec.verify.tense import in_neutral_tense, main_statement
+from cdec.verify.verdict import Verdict
+from cdec.verify.verifier import Code
+from cdec.writers.demands import Demands
+from cdec.writers.model import ModelWriter
+from cdec.writers.threshold import NEVER, choose, weakest
+from cdec.writers.writer import Request, certain_token
+
+
+class ThresholdWriter:
+    """Gives each record the likeliest text that has no word under the threshold.
+
+    It drops a doubted word's phrase, or takes another of the search's texts that claims no more.
+    If the sentence cannot do without the word, the fields that it stated are put in plain patterns.
+    """
+
+    def __init__(self, model: ModelWriter) -> None:
+        self._writer, self._settings = with_claims(model), model.settings
+        self._statistics = statistics = load_statistics(model.trained.evidence)
+        self._auditor = statistics.auditor()
+        self._plain: list[PlainWriter] = []
+        if statistics.slots.is_english:
+            demands = Demands(max_words=self._settings.max_len_b)
+            capitalise = model.trained.codec.spelling.capitalise
+            limit = {"most_facts": 0} if statistics.slots.states_everything else {}
+            plain = partial(PlainWriter, statistics.slots, demands, capitalise)
+            # The second is for a record with no field that texts usually state.
+            self._plain = [plain(**limit), plain(most_facts=1, least_rate=0)]
+
+    def write(self, requests: Sequence[Request]) -> list[list[Generation]]:
+        found = zip(requests, self._writer.write(requests), strict=True)
+        return [self._texts(request.record, list(candidates)) for request, candidates in found]
+
+    def _texts(self, record: Record, candidates: list[Generation]) -> list[Generation]:
+        threshold, settings = self._settings.threshold, self._settings
+        best = choose(self._choices(record, candidates), threshold, settings.every_threshold)
+        if best is None:
+            return []
+        others = (c for c in candidates if c.text != best.text and weakest(c) >= threshold)
+        return [best, *others][: settings.nbest]
+
+    def _choices(self, record: Record, candidates: list[Generation]) -> Iterator[Generation]:
+        """Yield the best text, and then ever surer ones."""
+        if not candidates:
+            return
+        text, verdict = first = candidates[0], self._auditor.audit(record, candidates[0].text)
+        level = self._level(record, text, verdict)
+        yield replace(text, _up_to=level)
+        others = [(other, self._auditor.audit(record, other.text)) for other in candidates[1:]]
+        while level < 1:
+            doubted = {fold(token.token) for token in text.tokens if token.confidence <= level}
+            options = [other for other in others if _says_no_more(other[1], verdict, doubted)]
+            options += self._cut(record, text, verdict)
+            surer = [option for option in options if self._level(record, *option) > level]
+            if not surer:
+                yield from self._plain_text(record, *first)
+                return
+            # Of equals the first is taken: the model's own wording reads better than a cut.
+            text, verdict = max(surer, key=_amount_said)
+            level = self._level(record, text, verdict)
+            yield text
+
+    def _level(self, record: Record, text: Generation, verdict: Verdict) -> float:
+        """Return the highest threshold that a text passes. A bare name passes only 0."""
+        if self._statistics.slots.is_flawed(verdict):
+            return NEVER
+        names = {name.name for name in subject_names(record)}
+        claims = (w for w in verdict.words if w.reason.code is not Code.NO_CLAIM)
+        says_more = any(not (word.source and word.source.field in names) for word in claims)
+        return weakest(text) if says_more else 0.0
+
+    def _cut(
+        self, record: Record, text: Generation, verdict: Verdict
+    ) -> Iterator[tuple[Generation, Verdict]]:
+        """Yield the text without its weakest words' phrases, or with a doubted tense neutral."""
+        tokens = [text.tokens[i] for i in token_indices(text, verdict.document)]
+        doubted = {i for i, token in enumerate(tokens) if token.confidence == weakest(text)}
+        statement = main_statement(verdict.document.words)
+        if statement and statement.verb in doubted:
+            edited = in_neutral_tense(verdict.document)
+        else:
+            edited = without_doubted(record, verdict, doubted).document
+        if edited and edited.text != text.text:
+            yield (
+                _edited(text, tokens, verdict.document, edited),
+                self._auditor.audit(record, edited.text),
+            )
+
+    def _plain_text(self, record: Record, text: Generation, verdict: Verdict) -> list[Generation]:
+        """Put the fields that a text stated in plain patterns; if none, the usual ones."""
+        record = self._statistics.without_blanks(record)
+        names = subject_names(record)
+        stated = {*verdict.fields_covered} - {name.name for name in names}
+        if stated and not record.triples:
+            used = [name for name in names if name.name in verdict.fields_covered] or names
+            record = record.with_facts(used[:1] + [f for f in record.facts if f.name in stated])
+        for writer in self._plain:
+            if planned := writer.plan(record).topics:
+                return [replace(writer.text(record, planned), score=text.score)]
+        return []
+
+
+def _says_no_more(other: Verdict, verdict: Verdict, doubted: Set[str]) -> bool:
+    """Whether `other` lacks the doubted words, and adds only rewordings of the same fields."""
+    said = {fold(word.token) for word in verdict.words}
+    for word in other.words:
+        rewords = word.reason.field in verdict.fields_covered
+        is_new = fold(word.token) not in said and word.reason.code is not Code.NO_CLAIM
+        if fold(word.token) in doubted or (is_new and not rewords):
+            return False
+    return True
+
+
+def _amount_said(option: tuple[Generation, Verdict]) -> tuple[int, int]:
+    verdict = option[1]
+    claims = {word.token for word in verdict.words if word.reason.code is not Code.NO_CLAIM}
+    return len(verdict.fields_covered), len(claims)
+
+
+def _edited(
+    text: Generation, tokens: Sequence[Token], before: Document, after: Document
+) -> Generation:
+    """Give an edited text its tokens. A word that was there before keeps its own."""
+    found = list(map(certain_token, after.words))
+    blocks = SequenceMatcher(None, before.words, after.words, autojunk=False)
+    for old, new, size in blocks.get_matching_blocks():
+        for i in range(size):
+            found[new + i] = replace(tokens[old + i], token=after.words[new + i])
+    return replace(text, text=after.text, tokens=tuple(found))

@@ -1,0 +1,52 @@
+"""The plain wording that a trained model falls back on."""
+
+from collections.abc import Sequence
+
+from cdec.records import Record
+from cdec.verify.statistics.slots import RARELY, SlotStatistics
+from cdec.writers.demands import Demands
+from cdec.writers.wording.file import Wording
+from cdec.writers.wording.statements import Statement, Topic
+from cdec.writers.wording.writer import WordingWriter
+
+_MOST_FACTS = 4  # nobody has read these patterns
+
+
+class PlainWriter(WordingWriter):
+    """The plain wording, for only the fields that training texts state."""
+
+    def __init__(
+        self,
+        slots: SlotStatistics,
+        demands: Demands,
+        capitalise: bool,
+        most_facts: int = _MOST_FACTS,
+        least_rate: float = RARELY,
+    ) -> None:
+        super().__init__(Wording(pronoun="none", most_facts=most_facts), demands, capitalise)
+        self._slots, self._least_rate = slots, least_rate
+
+    def is_wanted(self, statement: Statement) -> bool:
+        return self._rate(statement) >= self._least_rate
+
+    def in_order_of_merit(self, statements: Sequence[Statement]) -> list[Statement]:
+        return super().in_order_of_merit(sorted(statements, key=self._rate, reverse=True))
+
+    def topics(self, record: Record) -> list[Topic]:
+        return [_without_echoes(topic, self.demands) for topic in super().topics(record)]
+
+    def _rate(self, statement: Statement) -> float:
+        return self._slots.rate(statement.facts[0].name)
+
+
+def _without_echoes(topic: Topic, demands: Demands) -> Topic:
+    """Leave out values that hold the subject's name, which every text seems to state."""
+    if topic.name is None:
+        return topic
+    ends = {*topic.name.value.split()[:1], *topic.name.value.split()[-1:]}
+    kept = [
+        s
+        for s in topic.statements
+        if s.field in demands.required_fields or not ends <= {t.token for t in s.value.tokens}
+    ]
+    return topic._replace(statements=kept or topic.statements)
