@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -14,6 +14,23 @@ def refuse_existing(path: Path, overwrite: bool) -> None:
     if overwrite or not path.exists() or (path.is_dir() and not any(path.iterdir())):
         return
     raise CdecError(f"{path}: already exists; choose another name or pass --overwrite")
+
+
+def refuse_other_files(path: Path, kind: str, header: str, files: Iterable[str]) -> None:
+    """Raise if a folder that is to be replaced whole holds more than an earlier run wrote there.
+
+    Such a run writes the `header` and some of the `files`. `kind` is what they make up.
+    """
+    if not path.exists():
+        return
+    if not path.is_dir():
+        raise CdecError(f"{path}: is a file; choose a folder for --destdir")
+    held = {file.name for file in path.iterdir()}
+    if held and not {header} <= held <= {header, *files}:
+        raise CdecError(
+            f"{path}: holds more than {kind}, and replacing it would delete the other files; "
+            "choose another --destdir"
+        )
 
 
 @contextmanager

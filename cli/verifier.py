@@ -5,8 +5,6 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-from cdec.files import refuse_existing
-
 from . import common
 
 logger = logging.getLogger("cdec")
@@ -69,19 +67,20 @@ def _fetch(args: argparse.Namespace) -> int:
 
 
 def _adapt(args: argparse.Namespace) -> int:
-    refuse_existing(args.destdir, args.overwrite)
     from cdec.api import verifier_training as training
+    from cdec.verify.learned.folder import check_destination
 
+    check_destination(args.destdir, args.overwrite)
     training.adapt_folder(args.verifier, args.labelled, args.destdir, args.passes, _flags(args))
     logger.info("done; next: cdec-audit --verifier %s --input FILE", args.destdir)
     return 0
 
 
 def _build(args: argparse.Namespace) -> int:
-    refuse_existing(args.destdir, args.overwrite)
     from cdec.api import verifier_training as training
-    from cdec.verify.learned.folder import Design, save_model
+    from cdec.verify.learned.folder import Design, check_destination, save_model
 
+    check_destination(args.destdir, args.overwrite)
     sources = training.read_sources(args.infotabs, args.rel2text)
     labelled = training.read_labelled(args.labelled) if args.labelled else []
     frozen = Design.frozen_layers if args.freeze_layers is None else args.freeze_layers

@@ -9,7 +9,7 @@ from cdec.corpus.binarising import encode_split, id_type
 from cdec.corpus.folder import FORMAT, META, VERSION, Corpus, SplitFiles
 from cdec.corpus.spooling import hold_out, spool, spooled, without_ignored
 from cdec.errors import CdecError
-from cdec.files import refuse_existing, replacing
+from cdec.files import refuse_existing, refuse_other_files, replacing
 from cdec.records import ReadOptions, RecordStream, read_records
 from cdec.records.options import NAMING
 from cdec.text.dates import ISO_DATE, TIME
@@ -23,6 +23,9 @@ logger = logging.getLogger(__name__)
 # Vocabularies come from this many records, evenly spaced, so that memory stays flat.
 _SAMPLE = 100_000
 _MAX_FIELD_NAMES = 20_000
+_FILES = (
+    "ids", "vocabulary.json", "sentencepiece.model", "train.jsonl", "valid.jsonl", "test.jsonl",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -86,20 +89,14 @@ def build_corpus(inputs: Mapping[str, str], destination: Path, options: BuildOpt
 
 
 def _check_destination(destination: Path, inputs: Mapping[str, str], overwrite: bool) -> None:
+    refuse_other_files(destination, "binarised data", META, _FILES)
     refuse_existing(destination, overwrite)
-    if destination.exists():
-        # The folder is replaced whole, so it may hold nothing but what an earlier run wrote.
-        ours = {"ids", META, "vocabulary.json", "sentencepiece.model"}
-        ours |= {f"{name}.jsonl" for name in ("train", "valid", "test")}
-        held = {path.name for path in destination.iterdir()} if destination.is_dir() else {""}
-        holds_input = any(
-            Path(p).resolve().is_relative_to(destination.resolve()) for p in inputs.values()
+    if destination.exists() and any(
+        Path(path).resolve().is_relative_to(destination.resolve()) for path in inputs.values()
+    ):
+        raise CdecError(
+            f"{destination}: holds an input that --overwrite would delete; choose another --destdir"
         )
-        if held and (META not in held or held - ours or holds_input):
-            raise CdecError(
-                f"{destination}: holds an input or other files that --overwrite would delete; "
-                "choose another --destdir"
-            )
 
 
 def _spool_held_out(path: str, files: SplitFiles, options: BuildOptions, train: ReadOptions) -> int:

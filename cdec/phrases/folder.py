@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cdec.errors import CdecError
-from cdec.files import refuse_existing, replacing
+from cdec.files import refuse_existing, refuse_other_files, replacing
 from cdec.phrases.record_table import RecordTable
 from cdec.versions import (
     check_files,
@@ -24,15 +24,12 @@ CONFIG, _RECORD_TABLE = "phrases.json", "record-table.json"
 TABLE, MODEL, ALIGNMENT = "phrase-table", "lm.arpa", "aligned.grow-diag-final-and"
 WORD_MODEL = "word-model.npz"
 FIRST_WITH_WORD_MODEL = FIRST_WITH_COMPOSED_ACCENTS = 3  # versions
-_FILES = {CONFIG, _RECORD_TABLE, TABLE, MODEL, ALIGNMENT, WORD_MODEL}
+_FILES = {_RECORD_TABLE, TABLE, MODEL, ALIGNMENT, WORD_MODEL}
 
 
 def check_destination(path: Path, overwrite: bool) -> None:
     """Refuse a folder that holds anything but an earlier table, since it is replaced whole."""
-    if path.exists():
-        held = {file.name for file in path.iterdir()} if path.is_dir() else {""}
-        if held and not {CONFIG} <= held <= _FILES:
-            raise CdecError(f"{path}: holds more than a phrase table; choose another --destdir")
+    refuse_other_files(path, "a phrase table", CONFIG, _FILES)
     refuse_existing(path, overwrite)
 
 

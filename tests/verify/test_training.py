@@ -100,6 +100,26 @@ def test_bad_labels_are_refused_with_their_line(cli, tmp_path, line, message):
     cli("verifier", "adapt", *flags, fails=message)
 
 
+@pytest.mark.parametrize("command", ["adapt", "build"])
+def test_a_folder_with_other_files_is_never_replaced(cli, verifier, table, command):
+    labels = verifier / "labels.jsonl"
+    labels.write_text("mine")
+    flags = "verifier", command, "--labelled", labels, "--overwrite", "--destdir"
+    for folder in (verifier, verifier.parent):
+        cli(*flags, folder, fails="holds more than a verifier")
+    cli(*flags, table, fails="is a file")
+    assert labels.read_text() == "mine"
+
+
+def test_nor_is_one_that_got_them_during_the_training(verifier):
+    model = folders.load_model(verifier)
+    folders.save_model(model, verifier)
+    (verifier / "notes.txt").write_text("mine")
+    with pytest.raises(cdec.CdecError, match="holds more than a verifier"):
+        folders.save_model(model, verifier)
+    assert (verifier / "notes.txt").exists()
+
+
 def test_a_changed_base_or_a_damaged_adapter_is_refused(cli, verifier, table, tmp_path):
     flags = "audit", "--input", table, "--verifier", verifier
     with (tmp_path / "base" / "model.safetensors").open("ab") as weights:

@@ -10,7 +10,7 @@ from safetensors.torch import load_file, save
 from tokenizers import Tokenizer
 
 from cdec.errors import CdecError
-from cdec.files import replacing
+from cdec.files import refuse_existing, refuse_other_files, replacing
 from cdec.models.revisions import REVISIONS
 from cdec.verify.learned.encoder import Encoder
 from cdec.verify.learned.network import Network
@@ -84,7 +84,14 @@ def load_model(folder: Path) -> Model:
     return model
 
 
+def check_destination(folder: Path, overwrite: bool) -> None:
+    """Refuse a folder that holds anything but an earlier verifier, since it is replaced whole."""
+    refuse_other_files(folder, "a verifier", _CONFIG, [_ADAPTER])
+    refuse_existing(folder, overwrite)
+
+
 def save_model(model: Model, folder: Path) -> None:
+    check_destination(folder, overwrite=True)  # files may have come during the training
     weights = {
         name: w.detach().to("cpu", torch.float16) for name, w in _trained_weights(model).items()
     }
