@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from cdec.text.dates import MONTHS
+from cdec.records.date_formats import MONTHS
 
 _STARTS = [
     "Bal", "Bren", "Cal", "Dor", "Fen", "Gal", "Hal", "Jor", "Kel", "Lor", "Mar", "Nor", "Pel",

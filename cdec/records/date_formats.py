@@ -4,7 +4,7 @@ from datetime import datetime
 
 from cdec.records.format_codes import Token, sections
 
-_MONTHS = (
+MONTHS = (
     "January", "February", "March", "April", "May", "June",
     "July", "August", "September", "October", "November", "December",
 )  # fmt: skip
@@ -26,7 +26,7 @@ def format_date(value: datetime, code: str) -> str:
         date = value.date().isoformat()
     else:
         words = {"w": _WEEKDAYS[value.weekday()], "d": value.day}
-        words |= {"m": _MONTHS[value.month - 1], "y": value.year}
+        words |= {"m": MONTHS[value.month - 1], "y": value.year}
         date = " ".join(str(word) for part, word in words.items() if part in parts)
     if "h" not in parts or value.time() == datetime.min.time():
         return date

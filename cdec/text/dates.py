@@ -3,10 +3,8 @@
 import datetime
 import re
 
-MONTHS = (
-    "January", "February", "March", "April", "May", "June",
-    "July", "August", "September", "October", "November", "December",
-)  # fmt: skip
+from cdec.records.date_formats import MONTHS
+
 ISO_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?:T[\d:.+Z-]+)?", re.ASCII)
 TIME = re.compile(r"\d\d:\d\d[\d:.+Z-]*", re.ASCII)
 
