@@ -2,7 +2,11 @@
 
 const DECISION_KEYS = { a: "approved", c: "corrected", r: "rejected", u: "undecided" };
 const TYPING_PAUSE = 600; // milliseconds; keys that follow each other sooner are one run
-let run = { end: -Infinity, isTyping: false, before: [] }; // `before` has each decision that it changed
+// `before` has each decision that the run changed. `isUnread` says that the page has just outlined
+// a text by itself, too lately for anyone to have read it.
+const newRun = () => ({ end: -Infinity, isTyping: false, isUnread: false, before: [] });
+let run = newRun();
+let lastKey = null;
 let tabbedTo = null;
 
 // Space presses a control. Arrows move a slider, a figure, or a filter that was reached by Tab.
@@ -36,12 +40,14 @@ function takeBackRun() {
 }
 
 function decideByKey(text, decision) {
+  if (run.isUnread) return warn("That key came too soon after the last, so it decided nothing.");
   if (decision === "corrected") return openEditor(text);
   if (decision === "approved" && !canApprove(text)) return;
   run.before.push([text, text.decision]);
   decide(text, decision);
   showDecision(text);
   if (decision !== "undecided") step(text, 1);
+  run.isUnread = !sectionOf(text)?.matches(":focus-within");
 }
 
 function onShortcut(event) {
@@ -51,6 +57,8 @@ function onShortcut(event) {
   const turn = { arrowright: 1, arrowleft: -1 }[key];
   const direction = { j: 1, k: -1, ...(target.closest(".text, select") && { arrowdown: 1, arrowup: -1 }) }[key];
   const decision = DECISION_KEYS[key];
+  if (target.matches("textarea")) run.isUnread = true; // Enter has saved a correction, and moved on
+  if (turn || direction) run.isUnread = false;
   if (!turn && !direction && !decision) return key.length === 1 && takeBackRun();
   event.preventDefault();
   if (run.isTyping && key.length === 1) return;
@@ -59,6 +67,7 @@ function onShortcut(event) {
   } else if (!section || !isOnScreen(section)) {
     // No key decides on a text that the reader cannot see: the first press only shows the place.
     if (chosen.length) goTo(textOf.get(sectionInView() ?? sections()[0]));
+    run.isUnread = Boolean(decision);
   } else if (direction) {
     step(textOf.get(section), direction, target.matches(".word") && ".word");
   } else if (!event.repeat) {
@@ -66,14 +75,21 @@ function onShortcut(event) {
   }
 }
 
-const endRun = () => (run = { end: -Infinity, isTyping: false, before: [] });
+const endRun = () => (run = newRun());
+
+// Approve and Reject take a decision back at their second press, so a doubled or held key gives one.
+function pressesButtonAgain({ key, target, repeat, timeStamp }) {
+  const isDoubled = key === lastKey?.key && timeStamp - lastKey.timeStamp < TYPING_PAUSE;
+  return (repeat || isDoubled) && (key === "Enter" || key === " ") && target.matches(".deciding button");
+}
 
 function onKey(event) {
   const { key, target } = event;
+  const isSecondPress = pressesButtonAgain(event);
+  lastKey = { key, timeStamp: event.timeStamp };
+  if (isSecondPress) return event.preventDefault();
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return endRun();
   if (target.matches("[type=search], [type=number]") || belongsToControl(event)) return endRun();
-  // A key that is held down presses a button once.
-  if (event.repeat && key === "Enter" && target.matches(".deciding button")) return event.preventDefault();
   if (event.timeStamp - run.end > TYPING_PAUSE) endRun();
   run.end = event.timeStamp;
   if (!editor) {
@@ -93,7 +109,7 @@ function watchKeys() {
   records.addEventListener("input", endRun);
   document.addEventListener("keyup", ({ key, target }) => key === "Tab" && (tabbedTo = target));
   document.addEventListener("pointerdown", () => {
-    tabbedTo = null;
+    tabbedTo = lastKey = null;
     endRun();
   });
 }

@@ -46,6 +46,22 @@ def press(page, *keys):
         page.keyboard.press(key)
 
 
+def pause(page):
+    """Puts the page's clock of events five seconds on."""
+    page.evaluate(
+        """() => { const { get } = Object.getOwnPropertyDescriptor(Event.prototype, "timeStamp");
+          Object.defineProperty(Event.prototype, "timeStamp", {
+            get() { return get.call(this) + 5000; } }); }"""
+    )
+
+
+def press_slowly(page, *keys):
+    """As someone does who reads each text before deciding on it."""
+    for key in keys:
+        pause(page)
+        press(page, key)
+
+
 def export(page, folder):
     with page.expect_download() as download:
         page.click("#export")

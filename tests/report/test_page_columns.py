@@ -10,7 +10,7 @@ from cdec.records import ReadOptions, records_from_objects
 from cdec.report.review_columns import ReviewColumns
 from tests.conftest import STORED
 
-from .pages import export, press
+from .pages import export, press_slowly
 
 STOOLS = """sku,name,margin,wood,buyer,blurb
 007,Tor,hush-31,oak,hush@example.org,Tor is oak.
@@ -37,7 +37,7 @@ def reviewed(cli, visit, tmp_path):
         Path(name).write_text(content)
         cli(*AUDIT, "--input", name, *flags, "--output-format", "html", "--output", "page.html")
         page = visit(tmp_path / "page.html")
-        press(page, "j", *"a" * page.locator(".text").count())
+        press_slowly(page, "j", *"a" * page.locator(".text").count())
         path = export(page, tmp_path)
         assert "hush" not in Path("page.html").read_text() + path.read_text()
         return path

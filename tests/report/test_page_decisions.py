@@ -13,7 +13,18 @@ from cdec.verify.training.datasets import read_spans
 from tests.conftest import STORED
 
 from .lines import audited, generated
-from .pages import decisions, export, focused_id, ids, numbered, on_each_device, press, table, texts
+from .pages import (
+    decisions,
+    export,
+    focused_id,
+    ids,
+    numbered,
+    on_each_device,
+    press,
+    press_slowly,
+    table,
+    texts,
+)
 
 PEOPLE = """id,Full Name,city,fee,bio
 007,Åsa Quill,Leeds,12,Åsa Quill is from Leeds.
@@ -40,9 +51,9 @@ def by_pointer(page, device):
 
 
 def by_keyboard(page, device):
-    press(page, "j", "a", "c", "Control+a")
+    press_slowly(page, "j", "a", "c", "Control+a")
     page.keyboard.type(CORRECTION)
-    press(page, "Enter", "r", "a", "u")
+    press_slowly(page, "Enter", "r", "a", "u")
 
 
 @on_each_device
@@ -85,7 +96,7 @@ def test_generated_texts_are_reviewed_and_become_training_texts(cli, visit, tmp_
     cli("generate", *flags, "--output-format", "html", "--output", tmp_path / "page.html")
     page = visit(tmp_path / "page.html")
     assert page.locator(".written:visible, #status:visible, #sampling:visible").count() == 0
-    press(page, "j", "r", *"a" * 7)
+    press_slowly(page, "j", "r", *"a" * 7)
     cli("review", "training", export(page, tmp_path), "--output", tmp_path / "train.jsonl")
     trained, given = (list(read_records(path)) for path in (tmp_path / "train.jsonl", flags[-1]))
     assert [(r.fields, r.references) for r in trained] == [
@@ -98,7 +109,7 @@ def test_a_random_sample_gives_a_bound_and_a_hand_picked_set_does_not(cli, show,
     page = show(numbered([1] * 80, needs_review=range(19)))
     page.select_option("#status", "checked")
     page.locator(".text").first.focus()
-    press(page, "a", "a", "k", "u", "k")
+    press_slowly(page, "a", "a", "k", "u", "k")
     cli("review", "bound", export(page, tmp_path), fails="picked by hand")
     page.locator(".text").first.press("u")
 
@@ -108,7 +119,7 @@ def test_a_random_sample_gives_a_bound_and_a_hand_picked_set_does_not(cli, show,
     page.fill("#sample-size", "30")
     page.click("#draw")
     assert page.inner_text("#count") == "1–25 of 30"
-    press(page, "j", "r", *"a" * 28)
+    press_slowly(page, "j", "r", *"a" * 28)
     assert page.is_disabled("#draw")
     cli("review", "bound", export(page, tmp_path), fails="1 of the 30 sampled texts have no")
     page.reload()
@@ -207,7 +218,7 @@ def test_the_decision_filter_keeps_a_text_until_it_is_set_again(show):
     page.select_option("#decision", "undecided")
     page.locator(".text").first.press("a")
     assert (ids(page), focused_id(page)) == (["0", "1", "2"], "1")
-    press(page, "r", "k")
+    press_slowly(page, "r", "k")
     assert focused_id(page) == "1"
     page.select_option("#decision", "approved")
     assert ids(page) == ["0"]
@@ -231,7 +242,7 @@ def test_users_text_stays_text_in_the_export_and_comes_back_whole(cli, show, tmp
     records = list(records_from_objects({"=head": cell} for cell in cells))
     page = show([(r, [generated(r.columns[0][1], [])]) for r in records], ["-system"])
     page.locator(".text").first.focus()
-    press(page, *"a" * len(cells), "c")
+    press_slowly(page, *"a" * len(cells), "c")
     page.fill("textarea", "=SUM(A1)\n<i>")
     press(page, "Enter")
     assert texts(page, ".correction p") == ["=SUM(A1)\n<i>"]
@@ -262,7 +273,7 @@ def test_every_shape_of_record_comes_back(cli, show, tmp_path):
     ]
     records = list(records_from_objects(objects))
     page = show([(record, [generated("Ada", [("Ada", 1)])]) for record in records])
-    press(page, "j", *"a" * len(records))
+    press_slowly(page, "j", *"a" * len(records))
     path = export(page, tmp_path)
     first, *_, last = table(path)
     assert (first["decision"], first["review_decision"]) == ("guilty", "approved")

@@ -5,7 +5,17 @@ import pytest
 from cdec.records import Record
 
 from .lines import generated
-from .pages import decisions, export, focused_id, numbered, on_each_device, press, table, texts
+from .pages import (
+    decisions,
+    export,
+    focused_id,
+    numbered,
+    on_each_device,
+    pause,
+    press,
+    table,
+    texts,
+)
 
 UNDECIDED = ["undecided"] * 3
 
@@ -18,14 +28,9 @@ def page(show):
 def stop_clock(page):
     """Gives every event the same time, so that a busy machine does not slow the hand."""
     page.evaluate(
-        """() => { window.now = 0;
-          Object.defineProperty(Event.prototype, "timeStamp", { get: () => window.now }); }"""
+        "() => { Object.defineProperty(Event.prototype, 'timeStamp', { get: () => 0 }) }"
     )
     return page
-
-
-def pause(page):
-    page.evaluate("window.now += 5000")
 
 
 def centre(element):
@@ -91,6 +96,50 @@ def test_a_key_that_is_held_down_acts_once(page):
         assert decisions(page) == [expected, *UNDECIDED[1:]]
 
 
+@pytest.mark.parametrize(("key", "decision"), [("a", "approved"), ("r", "rejected")])
+@pytest.mark.parametrize("slip", ["doubled", "held", "drummed", "a", "r", "u"])
+def test_a_second_key_does_not_decide_the_text_that_the_first_brought(page, key, decision, slip):
+    page.locator("button.rejected").last.click()
+    page.locator(".text").first.focus()
+    if slip == "held":
+        for _ in range(4):
+            page.keyboard.down(key)
+            pause(page)  # a keyboard waits before it repeats
+        page.keyboard.up(key)
+    else:
+        press(page, key, *{"doubled": key, "drummed": key * 5}.get(slip, slip))
+        assert "too soon" in page.inner_text("#warning")
+    assert (decisions(page), focused_id(page)) == ([decision, "undecided", "rejected"], "1")
+    pause(page)
+    press(page, key, "u")
+    assert decisions(page) == [decision, decision, "rejected"]
+
+
+def test_nor_the_first_text_of_the_next_page(show):
+    page = stop_clock(show(numbered([1] * 30)))
+    page.locator(".text").nth(24).focus()
+    press(page, "a", "a")
+    assert (focused_id(page), page.inner_text("#progress")) == ("25", "1 of 30 decided")
+
+
+def test_nor_one_that_the_first_only_outlined_or_that_enter_brought(page):
+    press(page, "a", "a")
+    assert (decisions(page), focused_id(page)) == (UNDECIDED, "0")
+    pause(page)
+    begin_correction(page)
+    press(page, "Enter", "a")
+    assert decisions(page) == ["corrected", *UNDECIDED[1:]]
+
+
+@pytest.mark.parametrize("key", ["Enter", "Space"])
+def test_a_doubled_key_presses_a_button_once(page, key):
+    page.locator("button.approved").first.focus()
+    for expected in ("approved", "undecided"):
+        press(page, key, key)
+        assert decisions(page) == [expected, *UNDECIDED[1:]]
+        pause(page)
+
+
 @pytest.mark.parametrize("before", ["", "r", "u"])
 @pytest.mark.parametrize("by_key", [True, False])
 def test_approving_a_corrected_text_accepts_the_correction(cli, page, before, by_key, tmp_path):
@@ -108,6 +157,7 @@ def test_only_discard_removes_a_correction_and_it_asks_first(page):
     press(page, "Enter")
     for answer, left in [("false", ["Item0 is oak"]), ("true", [])]:
         page.evaluate(f"() => {{ window.confirm = () => {answer}; }}")
+        pause(page)
         page.press(".discard", "Enter")
         assert texts(page, ".correction p") == left
     assert decisions(page) == UNDECIDED
