@@ -27,9 +27,7 @@ def page(show):
 
 def stop_clock(page):
     """Gives every event the same time, so that a busy machine does not slow the hand."""
-    page.evaluate(
-        "() => { Object.defineProperty(Event.prototype, 'timeStamp', { get: () => 0 }) }"
-    )
+    page.evaluate("() => { Object.defineProperty(Event.prototype, 'timeStamp', { get: () => 0 }) }")
     return page
 
 
