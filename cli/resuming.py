@@ -20,6 +20,7 @@ logger = logging.getLogger("cdec")
 J = TypeVar("J", bound=Journal)
 # These may change, as when a bad row is mended or skipped: the journal checks the rows themselves.
 _FREE = {"output", "overwrite", "resume", "input", "data", "hyp", "skip_invalid", "encoding"}
+_FREE |= {"max_requests"}  # to raise it is the cure for a run that it stopped
 _SECRET = {"endpoint"}  # its URL may hold a password
 
 

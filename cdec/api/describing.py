@@ -44,6 +44,7 @@ T = TypeVar("T")
 JUDGE_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 WRITER_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _SAMPLE = 200  # records read ahead, to see which field names a row
+_MOST_COUNTED = 20_000  # records read ahead, to see whether an endpoint's cap allows them all
 _SUPPORTED = 0.75  # the least share of an example's words that its record must support
 _FIRST_WINDOW = 8  # records; the windows double, so that the first texts come soon
 
@@ -84,6 +85,8 @@ class Describer:
     ) -> Iterator[tuple[Record, Generation]]:
         """Yield each record with its text. `buffer` is the most records to read ahead."""
         records = iter(records)
+        if self.endpoint and not settings.faithful and not buffer:
+            records = self._within_cap(records)
         sample = list(islice(records, buffer or _SAMPLE))
         if not sample:
             return
@@ -118,6 +121,16 @@ class Describer:
             table = learn_record_table(records)
         writer = self._proposing_writer(records, table)
         out.write(to_toml(writer.propose(records), writer.examples))
+
+    def _within_cap(self, records: Iterator[Record]) -> Iterator[Record]:
+        """Refuse, before any request is paid for, a run that the cap is sure to stop."""
+        ahead = list(islice(records, min(self.max_requests + 1, _MOST_COUNTED)))
+        if sum(bool(record.fields) for record in ahead) > self.max_requests:
+            raise CdecError(
+                f"there are more records than the {self.max_requests:,} requests that may be sent; "
+                "raise --max-requests"
+            )
+        return chain(ahead, records)
 
     def _supported_examples(self) -> list[Record]:
         """Leave out the examples that would teach a model to invent."""
@@ -156,7 +169,9 @@ class Describer:
     def _prompted_writer(self, prompts: Prompts, settings: Settings) -> Writer | None:
         """Return the writer of whole texts, if any flag asks for one."""
         if self.endpoint:
-            return EndpointWriter(self.endpoint, self.endpoint_model, prompts, self.max_requests)
+            return EndpointWriter(
+                self.endpoint, self.endpoint_model, prompts, self.max_requests, settings.faithful
+            )
         if not (self.pretrained or prompts.examples or self.instruction or settings.threshold):
             return None
         from cdec.writers.language_model import LanguageModelWriter  # imports torch

@@ -43,13 +43,19 @@ class _Capped(Exception):
 
 
 class EndpointWriter:
-    """Sends at most `max_requests`, retries included. Later records get no text from it."""
+    """Sends at most `max_requests`, retries included.
 
-    def __init__(self, url: str, model: str | None, prompts: Prompts, max_requests: int) -> None:
+    Later records are left to another writer if it `has_fallback`, and are otherwise an error.
+    """
+
+    def __init__(
+        self, url: str, model: str | None, prompts: Prompts, max_requests: int, has_fallback: bool
+    ) -> None:
         self._address = Address(url)
         self._model = {"model": model} if model else {}
         self._options = dict(_OPTIONS)
         self._prompts, self._max_requests = prompts, max_requests
+        self._has_fallback = has_fallback
         self._lock = Lock()
         self._not_before = 0.0  # a rate limit holds back every thread
         self.usage: Counter[str] = Counter()
@@ -73,6 +79,11 @@ class EndpointWriter:
         try:
             document = self._ask(messages)
         except _Capped:
+            if not self._has_fallback:
+                raise CdecError(
+                    f"id {record.id!r} has no text, since all {self._max_requests:,} requests "
+                    "are spent; raise --max-requests"
+                ) from None
             self._count("unsent")
             return []
         except _NoText as cause:

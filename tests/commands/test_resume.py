@@ -145,8 +145,10 @@ def test_an_endpoint_is_not_paid_twice_and_its_cap_holds(run, monkeypatch):
     line = f"{WORDED} --endpoint http://me:sesame@127.0.0.1:1/v1 --max-requests 6"
     run(line, [*ROWS[:-1], BAD], fails="line 7")
     assert b"sesame" not in JOURNAL.read_bytes()
-    run(f"{line} --resume")
-    assert (len(asked), Path("out").read_text()) == (6, "Hello.\n" * 6 + "\n")
+    run(f"{line} --resume", fails="id 6 has no text, since all 6 requests are spent")
+    assert (len(asked), Path("out").exists()) == (6, False)
+    run(f"{line} --resume --max-requests 7")
+    assert (len(asked), Path("out").read_text()) == (7, "Hello.\n" * 7)
 
 
 def test_a_summary_and_a_cleaned_copy_count_the_finished_rows(run):
