@@ -21,7 +21,7 @@ class Document:
     words: Sequence[str]
     starts: Sequence[int]
     ends: Sequence[int]
-    _visible: "Document | None" = None  # only if the text has markup
+    _visible: "Document | None" = None  # only if the text has markup, or loose accents
 
     @classmethod
     def from_text(cls, text: str) -> "Document":

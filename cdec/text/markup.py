@@ -1,6 +1,7 @@
 """Telling a text's words from its HTML, Markdown and emoji."""
 
 import html
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -42,7 +43,7 @@ class Visible(NamedTuple):
 
 
 def visible(written: str) -> Visible:
-    """Remove the markup, decode the entities, and turn each break into a blank line."""
+    """Remove the markup, decode the entities, compose accents, and make each break a blank line."""
     if not _MAY_HAVE_MARKUP.search(written):
         return Visible(written, range(len(written)), range(1, len(written) + 1))
     parts: list[str] = []
@@ -56,6 +57,23 @@ def visible(written: str) -> Visible:
         starts += [*range(done, start), *[start] * len(shown)]
         ends += [*range(done + 1, start + 1), *[end] * len(shown)]
         done = end
+    return _composed(Visible("".join(parts), starts, ends))
+
+
+def _composed(seen: Visible) -> Visible:
+    """Join each letter to its accents, as in a record's values. A tokeniser would part them."""
+    if unicodedata.is_normalized("NFC", seen.text):
+        return seen
+    parts: list[str] = []
+    starts: list[int] = []
+    ends: list[int] = []
+    for letter in regex.finditer(r"\X", seen.text):
+        start, end = letter.span()
+        shown = min(letter[0], unicodedata.normalize("NFC", letter[0]), key=len)
+        rest = end - len(shown) + 1  # the first character stands for all that were joined
+        parts.append(shown)
+        starts += seen.starts[start], *seen.starts[rest:end]
+        ends += seen.ends[rest - 1 : end]
     return Visible("".join(parts), starts, ends)
 
 

@@ -1,6 +1,7 @@
 import json
 import re
 import statistics
+import unicodedata
 
 import pytest
 
@@ -69,6 +70,19 @@ def test_character_offsets_count_code_points_of_the_text_as_given(cli, people, h
     assert [line["ill_formed"] for line in rest] == ["empty", "breaks off"]
     assert all(line["reason"].endswith(f"ill-formed: {line['ill_formed']}") for line in rest)
     assert {line["status"] for line in rest} == {"needs_review"}
+
+
+@pytest.mark.parametrize("place", ["Málaga", "Cần Thơ", "서울", "Ọ̀yọ́"])
+def test_a_text_with_decomposed_letters_is_judged_like_a_composed_one(cli, tmp_path, place):
+    (tmp_path / "in.csv").write_text(f"name,city\nZoë,{place}\n", encoding="utf-8")
+    flags = "--input", tmp_path / "in.csv", "--hyp", tmp_path / "hyp", "--verifier", "matching"
+    for form in ("NFC", "NFD"):
+        text = unicodedata.normalize(form, f"Zoë is in <b>{place}</b> and Århus.")
+        (tmp_path / "hyp").write_text(text, encoding="utf-8")
+        [line] = lines(cli("audit", *flags, "--output-format", "jsonl"))
+        [span] = line["unsupported_spans"]
+        assert (line["text"], line["fields_covered"]) == (text, ["name", "city"])
+        assert text[span["char_start"] : span["char_end"]] == unicodedata.normalize(form, "Århus")
 
 
 def test_the_page_holds_every_text(cli, people, tmp_path):
