@@ -56,6 +56,12 @@ def test_a_true_paraphrase_is_checked(fields, text):
     assert line["faithfulness"] > 0.75
 
 
+@pytest.mark.parametrize("word", ["7-" * 60 + "7", "Marren-Yard-" * 4 + "bankrupt"])
+def test_a_word_too_long_for_the_network_passes_only_if_the_record_has_it(word):
+    assert_caught(FERRY, f"Solveig was built by [[{word}]].")
+    assert_marks(FERRY | {"builder": word}, f"Solveig was built by {word}.", main=learned())
+
+
 def test_reasons_tell_a_contradiction_from_an_addition_and_name_the_field():
     wrong = assert_caught(FERRY, "Solveig was launched in [[1989]].").spans[0]
     added = assert_caught(FERRY, "Solveig was launched in 1988 [[and sails to Bergen]].").spans[0]

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from cdec.results import Source
 from cdec.verify.learned.network import Label
+from cdec.verify.learned.windows import SHOWN_CHARACTERS
 from cdec.verify.matching.text import Kind, Match, MatchedText
 from cdec.verify.values.terms import is_punctuation
 from cdec.verify.verifier import SUPPORTED, Code, Finding, Reason
@@ -46,7 +47,8 @@ def judge(
 ) -> tuple[list[Finding], float]:
     """Return a finding for each word, and a penalty for how much of the text is in doubt."""
     limit, matches = _STRICT_LIMIT if strict else _LIMIT, text.by_word()
-    doubts = [_doubt(*both, text.index.names) for both in zip(matches, predictions, strict=True)]
+    words = zip(text.words, matches, predictions, strict=True)
+    doubts = [_doubt(*word, text.index.names) for word in words]
     vouched = {
         i
         for i in advice
@@ -80,12 +82,14 @@ def _share(doubt: float, limit: float) -> float:
     return min(1, max(0, doubt - _NEGLIGIBLE) / (limit - _NEGLIGIBLE))
 
 
-def _doubt(match: Match, prediction: Prediction, names: Set[int]) -> float:
+def _doubt(word: str, match: Match, prediction: Prediction, names: Set[int]) -> float:
     """Return the probability that a word is unsupported."""
     if match.kind is Kind.DIFFERS:
         return _CERTAIN
     if match.kind is Kind.NEW_NAME and match.source and match.entries[0] in names:
         return _LIKELY  # it stands in for a part of the subject's name
+    if match.kind >= Kind.UNKNOWN and len(word) > SHOWN_CHARACTERS:
+        return _LIKELY  # the record lacks a part of it, which the network may not have been shown
     doubt = min(1, float(prediction.labels[Label.PRAISE :].sum()))
     odds = _ODDS.get(match.kind, 1)
     return odds * doubt / (odds * doubt + 1 - doubt)

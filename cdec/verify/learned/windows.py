@@ -23,7 +23,7 @@ _SPECIAL = re.compile(r"\[[A-Z]{3,4}\]")
 _NUMBER = re.compile(r"[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?")
 _CONTEXT_WORDS = 10  # of the sentence before, from its start, where its subject stands
 _LONGEST_SENTENCE = 80  # words; a longer one is judged in parts
-_LONGEST_WORD = 40  # characters shown of one
+SHOWN_CHARACTERS = 40  # of a word
 
 
 class Sizes(NamedTuple):
@@ -138,7 +138,7 @@ def _spelled(
     for i in words:
         if i > words.start and seen.starts[i] > seen.ends[i - 1]:
             written += " "
-        word = _as_in_record(text.index, matches[i], plain(seen.words[i]))[:_LONGEST_WORD]
+        word = _as_in_record(text.index, matches[i], plain(seen.words[i]))[:SHOWN_CHARACTERS]
         spans.append((len(written), len(written) + len(word)))
         written += word
     return written, spans
