@@ -2,7 +2,9 @@
 
 import logging
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -71,19 +73,29 @@ def read_sheet(path: Path, key: StudyKey, encoding: str | None = None) -> dict[s
 
 
 def _rating(cells: Mapping[str, str], fields: int, where: str) -> Rating:
-    count = re.fullmatch(r"(\d{1,6})(?:[.,]0+)?", cells["coverage"])
-    faithful = _FAITHFUL.get(cells["faithful"].lower())
-    fluency = _FLUENCY.get(cells["fluency"].lower())
+    # A phone ends a word with a full stop, and an East Asian keyboard types in full width.
+    typed = {n: unicodedata.normalize("NFKC", cells[n]).lower().removesuffix(".") for n in ANSWERS}
+    count = _count(typed["coverage"])
+    faithful = _FAITHFUL.get(typed["faithful"])
+    fluency = _FLUENCY.get(typed["fluency"])
     if faithful is None:
         name, cure = "faithful", "yes or no"
-    elif count is None or int(count[1]) > fields:
+    elif count is None or count > fields:
         name, cure = "coverage", f"a whole number from 0 to {fields}"
     elif fluency is None:
         name, cure = "fluency", "fluent, mostly or not"
     else:
-        return Rating(faithful, int(count[1]), fluency)
+        return Rating(faithful, count, fluency)
     found = quote(cells[name]) if cells[name] else "blank"
     raise CdecError(f"{where}: {name} is {found}; write {cure}")
+
+
+def _count(cell: str) -> int | None:
+    """Read a whole number however a spreadsheet shows it: 2, 2.0, 2,0 or 2E+00."""
+    if not re.fullmatch(r"\d{1,6}([.,]\d+)?(e\+?0?\d)?", cell):
+        return None
+    number = Decimal(cell.replace(",", "."))
+    return int(number) if number == int(number) else None
 
 
 def read_ratings(

@@ -134,6 +134,19 @@ def test_a_sheet_as_a_spreadsheet_saves_it(capsys, encoding, delimiter):
     assert result["systems"][0]["faithful"] == 25
 
 
+@pytest.mark.parametrize(
+    "typed", [("Yes.", "2E+00", "Mostly."), ("ｙｅｓ", "２,0", "ｍｏｓｔｌｙ")]
+)
+def test_answers_as_phones_and_other_keyboards_type_them(capsys, typed):
+    answers = dict(zip(("faithful", "coverage", "fluency"), typed, strict=True))
+    rows = [row | answers for row in study()]
+    system = read(capsys, save("a.csv", rows))[0]["systems"][0]
+    measures = "faithful", "coverage", "fluent", "mostly_fluent"
+    assert [system[name] for name in measures] == [100, 2, 0, 100]
+    sheet = save("a.csv", [row | {"coverage": "1.5"} for row in rows])
+    assert "write a whole number" in refusal(capsys, "read", "--key", "study", sheet)
+
+
 def test_a_sheet_in_a_code_page(capsys):
     sheet = save("a.csv", answered(study()), "cp1252", ";")
     assert read(capsys, sheet, "--encoding", "cp1252")[0]["systems"][0]["faithful"] == 25
