@@ -140,7 +140,7 @@ def test_nothing_is_judged_without_the_base(cli, verifier, table, tmp_path, monk
     cure = "(no network); check the network, or give --verifier matching"
     for flags in ([], ["--verifier", verifier], ["--verifier", loading.LEARNED]):
         assert not cli("audit", "--input", table, *flags, fails=cure).out
-    (tmp_path / "w.toml").write_text("[fields]")
+    (tmp_path / "w.toml").write_text('[fields]\ncolour = "It is {value}."')
     cli("generate", "--input", table, "--wording", tmp_path / "w.toml", "--faithful", fails=cure)
     with pytest.raises(cdec.CdecError, match='or give verifier="matching"'):
         cdec.audit(table)

@@ -179,6 +179,8 @@ def test_a_file_comes_back_as_it_was_written(toml):
         ('[fields]\na = "It is good."', "lacks {value}"),
         ('[fields]\na.word = "{value}"', "the shapes are"),
         ("[fields]\na = 3", "write a sentence"),
+        ("", "has no sentence"),
+        ('name = "a"\n[fields]\na = ""', "has no sentence"),
         ('a = "{value}"', "put it under"),
         ('pronoun = "he"', "one of it, they, none"),
         ('most_facts = "few"', "write it like 8"),

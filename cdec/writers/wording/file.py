@@ -41,6 +41,7 @@ class Wording:
     yes_or_no: list[str] = field(default_factory=list)
     fields: dict[str, dict[str, str]] = field(default_factory=dict)  # field: {shape: pattern}
     closed: bool = False  # a field that is not listed is left out, as with any file
+    required: tuple[str, ...] = ()  # but for these, which then get the plain pattern
 
     @property
     def named_fields(self) -> tuple[str, ...]:
@@ -54,7 +55,8 @@ class Wording:
         for shape in (statement.shape, ANY, ALIKE.get(statement.shape)):
             if shape in own:
                 return own[shape]
-        if not any(own.values()) and (own or self.closed):
+        is_closed = self.closed and statement.facts[0].name not in self.required
+        if not any(own.values()) and (own or is_closed):
             return ""
         return candidates(statement.heading, statement.shape, statement.group)[0]
 
@@ -109,6 +111,8 @@ def _from_toml(data: dict[str, Any]) -> Wording:
     if wording.most_facts < 0:
         raise ValueError(f"most_facts is {wording.most_facts}; give 0 for no limit, or more")
     _check_slots("subject", wording.subject, NAME)
+    if not any(pattern for patterns in fields.values() for pattern in patterns.values()):
+        raise ValueError("has no sentence, so every text would be empty; write one under [fields]")
     return wording
 
 

@@ -33,7 +33,8 @@ class WordingWriter:
     """Offers one text a record. Asked again, it leaves out the statements that were rejected."""
 
     def __init__(self, wording: Wording, demands: Demands, capitalise: bool = True) -> None:
-        self.wording, self.demands, self._capitalise = wording, demands, capitalise
+        self.wording = replace(wording, required=demands.required_fields)
+        self.demands, self._capitalise = demands, capitalise
         worded = wording.named_fields if wording.closed else ()
         self._asked = Asked({*worded, *demands.named_fields}, demands.named_fields)
         self._reported: set[str] = set()
