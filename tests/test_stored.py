@@ -8,12 +8,13 @@ import torch
 
 import cdec
 from cdec.corpus.folder import Corpus
-from cdec.models.piece_pointer import PiecePointer
+from cdec.models import confidence
 from cdec.records import Record
 from cdec.store.folder import load_model
 from cdec.text.document import Document
 from cdec.verify.matching.steps import match
 from cdec.verify.statistics.corpus import load_statistics
+from cdec.writers.briefing import load_tenses
 from tests.conftest import STORED, execute
 
 EXPECTED = [
@@ -77,21 +78,24 @@ def test_models_of_the_second_format_give_the_same_confidences(name):
     assert load_statistics(model._trained.evidence).slots.rate("birth_date") > 0.9
 
 
-def test_fairseq_loads_a_bert_to_bert_that_has_no_pointer():
-    from cdec.plugins.architectures import FairseqModel
+def test_stock_fairseq_builds_a_stored_model_as_it_was(cli):
+    def texts(out):
+        return sorted(line.split("\t")[::2] for line in out.splitlines() if line.startswith("H-"))
 
-    old, new = load_model(SECOND / "bert_to_bert"), load_model(SECOND / "bert_to_bert")
-    new.model.pointer = PiecePointer(8)  # as the checkpoint's flags would build it
-    stored = FairseqModel(old.model, old.codec).state_dict()
-    FairseqModel(new.model, new.codec).load_state_dict(stored)
-    assert new.model.pointer is None
+    plugins = ["--user-dir", cli("train", "--print-user-dir").out.strip(), "--task", "cdec"]
+    # Its flags would now build the sentence form.
+    flags = [STORED / "data", "--path", SECOND / "confident_seq2seq.pt", "--max-len-b", 8, "--cpu"]
+    ours = texts(cli("generate", *flags).out)
+    assert texts(execute("fairseq-generate", *flags, *plugins).stdout) == ours != []
 
 
 THIRD = STORED.with_name("v3")
 
 
 @pytest.mark.parametrize("name", ["sentences", "sentences.pt", "bert_to_bert"])
-def test_models_of_the_third_format_write_the_same(name):
+def test_models_of_the_third_format_write_the_same(name, monkeypatch):
+    # The stored confidences have the model's probability in Eq. S3, where Eq. 5 now stands.
+    monkeypatch.setitem(confidence._FORMULAS, "paper", lambda attention, model, base: model)
     expected = json.loads((THIRD / "expected.json").read_text())[name.removesuffix(".pt")]
     model, records = cdec.load(THIRD / name), list(Corpus(STORED / "data").split("test"))
     (tokens,) = model._force(records[:1], records[0].references[:1])
@@ -127,6 +131,21 @@ def test_a_model_of_the_fourth_format_keeps_its_defaults_and_its_confidences():
     record = next(iter(Corpus(STORED / "data").split("test")))
     (tokens,) = cdec.load(path, precision="fp32")._force([record], record.references[:1])
     assert [token.confidence for token in tokens] == pytest.approx(expected, rel=1e-3, abs=0)
+
+
+SIXTH = STORED.with_name("v6")
+
+
+@pytest.mark.parametrize("name", ["model", "checkpoint.pt"])
+def test_a_model_of_the_sixth_format_keeps_its_tenses_and_its_confidences(name):
+    model = cdec.load(SIXTH / name, precision="fp32")
+    tenses = load_tenses(model._trained.tenses)
+    for expected in json.loads((SIXTH / "expected.json").read_text("utf-8")):
+        record = Record(0, tuple(expected["table"].items()))
+        assert tenses.truth(record) == pytest.approx(expected["tenses"])
+        (tokens,) = model._force([record], [expected["text"]])
+        found = [token.confidence for token in tokens]
+        assert found == pytest.approx(expected["confidences"], rel=1e-3, abs=0)
 
 
 def stored_verifiers_labels():

@@ -1,5 +1,6 @@
 """`--threshold` for a model that keeps sentences whole: say less, and never something else."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -14,9 +15,10 @@ from cdec.results import Generation, Token
 from cdec.text.document import Document
 from cdec.text.words import fold
 from cdec.verify.names import subject_names
+from cdec.verify.shallow_parse import ShallowParse
 from cdec.verify.statistics.corpus import load_statistics
 from cdec.verify.tense import in_neutral_tense, main_statement
-from cdec.verify.verdict import Verdict
+from cdec.verify.verdict import AuditedWord, Verdict
 from cdec.verify.verifier import Code
 from cdec.writers.demands import Demands
 from cdec.writers.model import ModelWriter
@@ -68,7 +70,11 @@ class ThresholdWriter:
             doubted = {fold(token.token) for token in text.tokens if token.confidence <= level}
             options = [other for other in others if _says_no_more(other[1], verdict, doubted)]
             options += self._cut(record, text, verdict)
-            surer = [option for option in options if self._level(record, *option) > level]
+            surer = [
+                option
+                for option in options
+                if self._level(record, *option) > level and _stays_whole(record, option[1], verdict)
+            ]
             if not surer:
                 yield from self._plain_text(record, *first)
                 return
@@ -81,10 +87,9 @@ class ThresholdWriter:
         """Return the highest threshold that a text passes. A bare name passes only 0."""
         if self._statistics.slots.is_flawed(verdict):
             return NEVER
-        names = {name.name for name in subject_names(record)}
         claims = (w for w in verdict.words if w.reason.code is not Code.NO_CLAIM)
-        says_more = any(not (word.source and word.source.field in names) for word in claims)
-        return weakest(text) if says_more else 0.0
+        says_more = any(not _is_name(record, word) for word in claims)
+        return weakest(text) if says_more or main_statement(verdict.document.words) else 0.0
 
     def _cut(
         self, record: Record, text: Generation, verdict: Verdict
@@ -118,14 +123,34 @@ class ThresholdWriter:
 
 
 def _says_no_more(other: Verdict, verdict: Verdict, doubted: Set[str]) -> bool:
-    """Whether `other` lacks the doubted words, and adds only rewordings of the same fields."""
-    said = {fold(word.token) for word in verdict.words}
+    """Whether `other` lacks the doubted words, and adds only rewordings of the same fields.
+
+    A word that it uses once more is a new claim too: "Black Sheep is a sheep band".
+    """
+    unused = Counter(fold(word.token) for word in verdict.words)
     for word in other.words:
+        unused[fold(word.token)] -= 1
         rewords = word.reason.field in verdict.fields_covered
-        is_new = fold(word.token) not in said and word.reason.code is not Code.NO_CLAIM
+        is_new = unused[fold(word.token)] < 0 and word.reason.code is not Code.NO_CLAIM
         if fold(word.token) in doubted or (is_new and not rewords):
             return False
     return True
+
+
+def _stays_whole(record: Record, shorter: Verdict, verdict: Verdict) -> bool:
+    """Whether a text that says less still has the subject's name and a verb, if the first had."""
+
+    def parts(text: Verdict) -> set[str]:
+        parse = ShallowParse(text.words)
+        named = any(_is_name(record, word) for word in text.words)
+        has_verb = bool(parse.words and parse.main_verbs(parse.sentence(0)))
+        return {part for part, held in {"name": named, "verb": has_verb}.items() if held}
+
+    return parts(shorter) >= parts(verdict)
+
+
+def _is_name(record: Record, word: AuditedWord) -> bool:
+    return any(word.source and word.source.field == name.name for name in subject_names(record))
 
 
 def _amount_said(option: tuple[Generation, Verdict]) -> tuple[int, int]:

@@ -2,7 +2,7 @@ import pytest
 
 from cdec.faithful.checking import Checker
 from cdec.faithful.repair import shorten
-from cdec.faithful.trained import _PlainWriter
+from cdec.faithful.plain import PlainWriter
 from cdec.phrases.record_table import Entry, RecordTable
 from cdec.records import Record
 from cdec.verify.combiner import Auditor
@@ -186,7 +186,7 @@ def test_the_fallback_states_the_usual_fields_and_no_echo_of_the_name():
         Record(i, tuple(fields(i).items()), (f"Orb{i} Lamp costs {i}9, with mark{i % 4}x{i}.",))
         for i in range(1, 41)
     ]
-    writer = _PlainWriter(CorpusStatistics.learn(records).slots, NO_DEMANDS, True)
+    writer = PlainWriter(CorpusStatistics.learn(records).slots, NO_DEMANDS, True)
     (written,) = generate(writer, records[:1])
     assert "19" in written.text
     assert "dusk" not in written.text

@@ -53,7 +53,7 @@ def trained(request, checkpoints):
     model = build(config, module).eval()
     if family_of(config).transformer:
         model.learn_pieces(pieces)
-    if "sentences" in options:
+    elif "sentences" in options:
         model.learn_corpus(toy.id_pairs(), words.words.symbols)
     if confident:
         model.kappa.data.fill_(0.3)

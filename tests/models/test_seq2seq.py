@@ -3,15 +3,13 @@
 import pytest
 import torch
 
-from cdec.models import backbone, seq2seq, seq2seq_decoding
+from cdec.models import backbone, confidence, seq2seq, seq2seq_decoding
 from cdec.models.confidence import moved_share
 from cdec.models.families import FAMILIES
-from cdec.models.objective import Variational
-from cdec.models.sampling import KeepRule
 from cdec.models.seq2seq_decoding import Seq2SeqDecoding
 from cdec.records import Record
 from cdec.text.piece_codec import WritesPieces
-from cdec.text.vocabulary import EOS, PAD
+from cdec.text.vocabulary import PAD
 from tests.models import test_kit, toy
 from tests.models.test_kit import batch
 
@@ -26,33 +24,30 @@ def test_the_attention_score_is_the_share_that_the_record_moves():
 
 
 @confident
-@pytest.mark.parametrize("without_replacement", [False, True])
-def test_samples_are_whole_words_in_order_and_end(trained, without_replacement):
+def test_the_base_lm_cannot_see_the_record(trained, monkeypatch):
+    seen = []
+    monkeypatch.setitem(
+        confidence._FORMULAS, "paper", lambda *terms: seen.append(terms) or terms[0]
+    )
     source, target = batch(trained)
-    # A random model's words are all improbable, so γ must be as small.
-    settings = Variational(KeepRule(0.1, 1e-8), 8, without_replacement=without_replacement)
-    model, codec = trained.model, trained.codec
-    samples, share = seq2seq._subsequences(model, model.encode(source), target, settings)
-    assert share.view(3, 8).sum(1).tolist() == pytest.approx([1, 1, 1])
-    record = test_kit.RECORDS[0]
-    seen = set()
-    for row in samples[:8].tolist():
-        *ids, end = [id_ for id_ in row if id_ != PAD]
-        words = [u for u in codec.decode(ids, codec.encode_record(record)) if u.strip()]
-        rest = iter(record.references[0].split())
-        assert end == EOS
-        assert all(word in rest for word in words)
-        seen.add(tuple(words))
-    assert len(seen) == 8 if without_replacement else len(seen) > 2
+    for records in (source, source.flip(0)):
+        seq2seq.confidences(trained.model, records, target)
+    (_, model, base), (_, other_model, other_base) = seen
+    assert torch.equal(base, other_base)
+    assert not torch.allclose(model, other_model)
 
 
 @confident
-def test_the_base_lm_cannot_see_the_record(trained):
-    model = trained.model
+@torch.no_grad()
+def test_training_and_the_search_find_the_same_confidences(trained):
     source, target = batch(trained)
-    one, other = (seq2seq._terms(model, model.encode(s), target) for s in (source, source.flip(0)))
-    assert torch.equal(one.log_base, other.log_base)
-    assert not torch.allclose(one.log_model, other.log_model)
+    decoding, found = Seq2SeqDecoding(trained.model, source), []
+    for ids in target.split(1, 1):
+        decoding.weights()
+        found.append(decoding.advance(torch.zeros_like(ids), ids).confidence)
+    real = target != PAD
+    expected = seq2seq.confidences(trained.model, source, target)
+    torch.testing.assert_close(torch.cat(found, 1)[real], expected[real], rtol=1e-3, atol=0)
 
 
 @pytest.mark.parametrize("kind", ["t5", "bart", "bert"])

@@ -82,3 +82,16 @@ def test_a_text_with_a_word_that_nothing_judged_is_not_checked():
     assert (sound["status"], sound["caveat"]) == ("checked", "only values were matched")
     assert (unsure["status"], unsure["unsupported_spans"]) == ("needs_review", [])
     assert unsure["reason"] == "“spy” could not be judged; only values were matched"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Orb is on Linux but not on Mac.",
+        "Orb is not on [[Linux]].",
+        "Orb is available on Xbox, but not available on Steam.",
+    ],
+)
+def test_a_yes_or_no_field_is_named_by_the_words_that_tell_it_apart(text):
+    game = {"name": "Orb", "platform": "Xbox", "available_on_steam": "no"}
+    assert_marks(game | {"has_linux_release": "yes", "has_mac_release": "no"}, text)
