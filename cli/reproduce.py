@@ -35,6 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--train-flags", default="", metavar="'FLAGS'", help="more flags for every cdec-train")
     add("--jobs", type=common.positive, metavar="N", help="runs at once (2 for small, else 1)")
     add("--dry-run", action="store_true", help="print the training commands, and run none")
+    common.add_verifier_argument(add)
     common.add_entailment_argument(add)
     return common.run(parser, _reproduce, argv)
 
@@ -58,6 +59,7 @@ def _reproduce(args: argparse.Namespace) -> None:
         glove=args.glove and str(args.glove),
         search=args.preset == "paper" and not args.no_search,
         entailment=entailment_model(args.entailment),
+        verifier=args.verifier,
         train_flags=train_flags,
         jobs=args.jobs or (2 if args.preset == "small" else 1),
     )

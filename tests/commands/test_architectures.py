@@ -121,6 +121,10 @@ def test_reproducing_makes_each_row_once(cli, small_data, tmp_path):
     shutil.rmtree(tmp_path / "runs")
     assert cli("reproduce", *arguments, "--rows", "truncated", "threshold").out == table
     assert not (tmp_path / "runs").exists()
+    assert cli("reproduce", *arguments, "--rows", "threshold", "--verifier", "matching").out
+    assert (
+        json.loads((tmp_path / "rows" / "threshold-1.json").read_text())["verifier"] == "matching"
+    )
     cli("reproduce", *arguments[:-2], "--rows", "threshold", fails="was made with")
 
 

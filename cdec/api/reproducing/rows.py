@@ -20,6 +20,7 @@ from cdec.records import Record
 from cdec.text.learning import CodecOptions
 from cdec.text.words import Tokeniser
 from cdec.verify.combiner import Auditor
+from cdec.verify.loading import load_verifier
 
 logger = logging.getLogger(__name__)
 
@@ -47,6 +48,7 @@ class Experiment:
     glove: str | None = None
     search: bool = False  # run the paper's grid search for ρ, γ and λ
     entailment: str | None = None
+    verifier: str | None = None  # of the audit's columns
     train_flags: tuple[str, ...] = ()  # added to every run
     jobs: int = 1
 
@@ -88,7 +90,7 @@ class Experiment:
 
     @cached_property
     def _auditor(self) -> Auditor:
-        return load_auditor(self.entailment)
+        return load_auditor(self.entailment, main=load_verifier(self.verifier))
 
     def _check_corpus(self) -> None:
         """Refuse a folder that holds results for another corpus."""
@@ -146,22 +148,26 @@ class Experiment:
             for record, text in zip(self.records, result["texts"], strict=True):
                 scorer.add(record, text)
             result["statistics"] = scorer.statistics().tolist()
-        elif result["entailment"] == self.entailment or not self.entailment:
+        elif (
+            self.entailment in (None, result["entailment"])
+            and result.get("verifier") == self.verifier
+        ):
             return result
         audit = audit_totals(self._auditor, self.records, result["texts"])
         result |= {"seed": seed, "audit": audit, "entailment": self.entailment}
+        result["verifier"] = self.verifier
         save_result(path, result)
         return result
 
     def _decode(self, row: str, run: Run) -> Result:
         from cdec.api.generation import load
+        from cdec.confident.writing import TrainedWriter
         from cdec.search.settings import Settings
-        from cdec.writers.model import ModelWriter
         from cdec.writers.writer import generate
 
         trained = load(run.folder / "model")._trained
         settings = Settings(threshold=ROWS[row].threshold, calibrated=ROWS[row].calibrated)
-        outputs = generate(ModelWriter(trained, settings), self.records)
+        outputs = generate(TrainedWriter(trained, settings), self.records)
         kappa = trained.model.kappa
         return (run.outcome() or {}) | {
             "texts": [output.text for output in outputs],
