@@ -56,7 +56,7 @@ def train(folder: Path, arch: str, precision: str, args: argparse.Namespace) -> 
         flags.append("--cpu")
     if arch.startswith("confident_"):  # so that a run this short trains both ways
         flags += ["--variational-after", size.updates // 2]
-    if arch == "seq2seq":  # as in the recipe; confident_seq2seq trains the encoder too
+    if arch == "seq2seq":  # confident_seq2seq chooses by the corpus, and here trains both sides
         flags += ["--tune", "decoder"]
     if not (family := family_named(arch)).transformer:
         flags += ["--encoder-embed-dim", size.width]

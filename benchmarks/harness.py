@@ -103,12 +103,6 @@ def update_times(arguments: Sequence[str], pattern: str) -> dict[int, float]:
     return {int(m[1]): at for at, line in timed_lines(arguments) if (m := re.search(pattern, line))}
 
 
-def cdec_training(data: Path, folder: Path, updates: int, every: int, *flags: object) -> list[str]:
-    limits = ["--max-update", updates, "--log-interval", every, "--log-format", "json"]
-    quiet = ["--save-dir", folder / "unused", "--no-save", "--disable-validation"]
-    return command("cdec-train", data, *limits, *quiet, *flags)
-
-
 CDEC_UPDATE = r'"update": .*"num_updates": "(\d+)"'
 
 

@@ -88,7 +88,8 @@ def train(folder: Path, updates: int) -> dict[str, float]:
         "--warmup-updates",
         10,
     ]
-    arguments = command("cdec-train", folder / "data", "--form=paper", "--save-dir", folder, *flags)
+    rnn = ["--arch=confident_pointer_generator", "--form=paper"]
+    arguments = command("cdec-train", folder / "data", *rnn, "--save-dir", folder, *flags)
     times, cost = watched(lambda: harness.update_times(arguments, harness.CDEC_UPDATE))
     rate = (updates - 1) * BATCH / (times[updates] - times[1])
     return {"start_seconds": times[1], "pairs_a_second": rate, "peak_mb": cost["peak_mb"]}

@@ -36,7 +36,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder, size = Path(name), SIZES["small"]
         data = harness.binarise(size, folder)
-        harness.output("cdec-train", data, "--save-dir", folder, "--max-epoch", 2, "--form=paper")
+        rnn = ["--arch=confident_pointer_generator", "--form=paper"]
+        harness.output("cdec-train", data, "--save-dir", folder, "--max-epoch", 2, *rnn)
         runs = {
             "import torch": command("python", "-c", "import torch"),
             "first sentence": command("cdec-generate", "--path", folder / "model", "--input", "-"),

@@ -28,10 +28,11 @@ from tests import literal
 # The paper's form slows as it learns to keep more words, so its timing starts after WARM updates.
 WARM, EVERY = 150, 5
 TIMED = {SIZES["small"]: 85, SIZES["large"]: 25}  # updates; 85 are nearly an epoch
+RNN = ["--arch", "confident_pointer_generator"]
 SYSTEMS = {
     "pointer_generator": (EVERY, ["--arch", "pointer_generator"]),
-    "sentences": (EVERY, ["--form", "sentences", "--variational-after", 0]),
-    "paper": (WARM, ["--form", "paper"]),
+    "sentences": (EVERY, [*RNN, "--form", "sentences", "--variational-after", 0]),
+    "paper": (WARM, [*RNN, "--form", "paper"]),
 }
 
 

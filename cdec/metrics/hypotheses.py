@@ -109,8 +109,8 @@ def _objects(source: InputFile) -> Iterator[dict[str, Any]]:
     for where, item in read_items(source, json.JSONDecoder(strict=False), "text"):
         if isinstance(item, str):
             yield {"text": item}
-        elif isinstance(item, dict) and isinstance(item.get("text", 0), str | None):
-            yield item | {"text": item["text"] or ""}  # null, like a table's blank cell
+        elif isinstance(item, dict) and isinstance(item.get("text"), str):
+            yield item
         else:
             raise CdecError(f'{where}: is not a JSON object with a "text"; write it again')
 

@@ -2,22 +2,29 @@
 
 import json
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from cdec.records import Record
 from cdec.records.record import Fact
 from cdec.store.trained import Trained
 from cdec.text.codec import EncodedRecord
-from cdec.verify.statistics.tense import TenseModel
-from cdec.verify.tense import Tense
+
+if TYPE_CHECKING:
+    from cdec.verify.statistics.tense import TenseModel
+    from cdec.verify.tense import Tense
 
 
 @lru_cache(maxsize=4)
-def load_tenses(stored: str | None) -> TenseModel | None:
+def load_tenses(stored: str | None) -> "TenseModel | None":
     """Parse the content of tenses.json, which only a model that is told its tense has."""
-    return None if stored is None else TenseModel(**json.loads(stored))
+    if stored is None:
+        return None
+    from cdec.verify.statistics.tense import TenseModel  # its word lists load slowly
+
+    return TenseModel(**json.loads(stored))
 
 
-def in_tense(record: Record, tense: Tense | None) -> Record:
+def in_tense(record: Record, tense: "Tense | None") -> Record:
     """Put the tense before the record's fields, as a name with no value to copy."""
     if tense is None:
         return record

@@ -177,16 +177,8 @@ def test_checked_texts_train_a_confident_model(run, cli, tmp_path):
     assert "Arc" not in (tmp_path / "checked.csv").read_text()  # nothing could be said of it
     flags = ["--text-field", "text", "--ignore-fields", "status", "reason", "--workers", 1]
     cli("preprocess", "--trainpref", "checked.csv", *flags, "--destdir", "data")
-    flags = [
-        "--encoder-embed-dim",
-        32,
-        "--lr",
-        0.015,
-        "--max-update",
-        120,
-        "--total-num-update",
-        120,
-    ]
+    flags = ["--arch", "confident_pointer_generator", "--encoder-embed-dim", 32, "--lr", 0.015]
+    flags += ["--max-update", 120, "--total-num-update", 120]
     execute("cdec-train", "data", "--save-dir", "trained", "--disable-validation", *flags)
     assert (
         run("--path", "trained/model").lines[1]["text"] == "Arc draws 60 watts. Its colour is blue."
@@ -256,9 +248,8 @@ def test_an_endpoint_is_tried_again_after_the_wait_that_it_asks_for(run, server)
 
 def test_the_cap_on_requests_counts_retries(run, server):
     server.answers = [(500, {}, {}), completion("Hi.")]
-    result = run(*server.flags, "--max-requests", 2)
-    assert ([line["text"] for line in result.lines], len(server.asked)) == (["Hi.", ""], 2)
-    assert "raise --max-requests" in result.err
+    run(*server.flags, "--max-requests", 2, fails="raise --max-requests")
+    assert len(server.asked) == 2
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,8 @@ def weights(folder):
 def test_training_and_generating(cli, small_data, checkpoints, tmp_path, arch, kind, flags):
     flags = flags + (["--pretrained", checkpoints / kind] if kind else [])
     log = execute("cdec-train", small_data, "--arch", arch, "--save-dir", tmp_path, *QUICK, *flags)
-    assert "--faithful" in log.stderr.splitlines()[-1]
+    advice = "--threshold 0.125" if arch.startswith("confident_") else "--faithful"
+    assert log.stderr.splitlines()[-1].endswith(advice)
     assert "Warning" not in log.stderr
     short = ["--max-len-b", 12, "--beam", 2, "--output-format", "jsonl"]
     folder, checkpoint = (

@@ -13,4 +13,4 @@ def test_the_confident_model_omits_planted_claims_that_the_baseline_repeats():
     assert claims < 5
     assert faithful_claims == 0
     assert min(facts) > 90
-    assert "--faithful" in out.splitlines()[-1]
+    assert "--threshold 0.125" in out.splitlines()[-1]

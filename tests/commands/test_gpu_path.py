@@ -6,7 +6,8 @@ import sys
 import pytest
 import torch
 
-TINY = ["--encoder-embed-dim", 8, "--batch-size", 8, "--disable-validation"]
+TINY = ["--arch", "confident_pointer_generator", "--encoder-embed-dim", 8]
+TINY += ["--batch-size", 8, "--disable-validation"]
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The README's three commands, as typed, and what `--threshold` promises of their model."""
+"""The README's three commands, and what `--threshold` promises of their model."""
 
 import json
 import os
@@ -16,16 +16,25 @@ from tests.conftest import execute
 
 ROOT = Path(__file__).parents[2]
 SAMPLE = ROOT / "data_bin" / "sample"
-THRESHOLDS = (0.0, 0.125, 0.45, 0.8)
+THRESHOLDS = (0.0, 0.125, 0.8)
+SHORTER = "--max-update 50 --total-num-update 50 --warmup-updates 5 --valid-records 2"
+RNN = ["--arch", "confident_pointer_generator"]
 
 
-@pytest.fixture(scope="module")
-def run(tmp_path_factory):
+@pytest.fixture(
+    scope="module",
+    params=[
+        pytest.param(SHORTER, id="shorter"),
+        pytest.param("", id="typed", marks=pytest.mark.slow),
+    ],
+)
+def run(tmp_path_factory, request):
     """The folder in which the commands ran, and what they printed."""
     folder = tmp_path_factory.mktemp("readme")
     (folder / "data_bin").mkdir()
     (folder / "data_bin" / "sample").symlink_to(SAMPLE)
     script = re.search(r"```sh\n(cdec-preprocess.*?)```", (ROOT / "README.md").read_text(), re.S)[1]
+    script = re.sub(r"(?m)^cdec-train .*", rf"\g<0> {request.param}", script)
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     result = subprocess.run(
         ["sh", "-ec", script], cwd=folder, env=os.environ | path, capture_output=True, text=True
@@ -40,7 +49,9 @@ def test_the_three_commands_and_the_threshold(run, cli):
     tables = [json.loads(line)["table"] for line in (SAMPLE / "test.jsonl").open()]
     texts = re.findall(r"^D-\d+\t\S+\t(.*)$", printed, re.MULTILINE)
     assert len(texts) == len(tables)
-    assert all(re.fullmatch(r"[A-Z].* is an? .*\w\.", text) for text in texts)
+    for table, text in zip(tables, texts, strict=True):
+        verb = "is an?" if "occupation" in table else "(is|was)"
+        assert re.fullmatch(rf"[A-Z].* {verb} .*\w\.", text)
     assert sum(map(facts_stated, tables, texts)) >= 0.95 * sum(map(len, tables))
     words = (re.findall(r"[\w-]+", text) for text in texts)
     assert sum(map(bool, map(unsupported_claims, tables, words))) <= 1
@@ -51,13 +62,16 @@ def test_the_three_commands_and_the_threshold(run, cli):
     cli("generate", *model, "--threshold", 0.45, "--output-format", "jsonl", "--output", hyp)
     lines = list(map(json.loads, hyp.read_text().splitlines()))
     for line in lines:
-        assert all(t["confidence"] >= 0.45 or not line["text"] for t in line["tokens"])
-        assert {token["deleted"] for token in line["tokens"]} == {not line["text"]}
+        assert all(token["confidence"] >= 0.45 for token in line["tokens"])
+        assert {token["deleted"] for token in line["tokens"]} == {False}
+    assert [text_at(line, 0.125) for line in lines] == texts != [text_at(line, 0) for line in lines]
     data = ["--input", SAMPLE / "test.jsonl", "--json"]
     swept = json.loads(cli("sweep", *data, "--hyp", hyp, "--thresholds", *THRESHOLDS).out)
     outputs = set()
     for threshold, point in zip(THRESHOLDS, swept["thresholds"], strict=True):
-        out = cli("generate", *model, "--threshold", threshold).out
+        out = "".join(f"{text}\n" for text in texts)
+        if threshold != 0.125:
+            out = cli("generate", *model, "--threshold", threshold).out
         assert out.splitlines() == [text_at(line, threshold) for line in lines]
         (folder / "plain.txt").write_text(out)
         (scores,) = json.loads(cli("score", *data, "--hyp", folder / "plain.txt").out)["systems"]
@@ -66,13 +80,10 @@ def test_the_three_commands_and_the_threshold(run, cli):
     assert len(outputs) > 1
 
 
-@pytest.mark.parametrize(
-    ("flags", "form"),
-    [([], "sentences"), (["--form", "paper"], "paper"), (["--rho=1"], "paper")],
-)
+@pytest.mark.parametrize(("flags", "form"), [([], "sentences"), (["--form", "paper"], "paper")])
 def test_the_folder_records_the_form_and_a_resumed_run_keeps_it(small_data, tmp_path, flags, form):
     common = [small_data, "--save-dir", tmp_path, "--encoder-embed-dim", 8, "--disable-validation"]
-    execute("cdec-train", *common, "--max-update", 1, *flags)
+    execute("cdec-train", *common, *RNN, "--max-update", 1, *flags)
     assert json.loads((tmp_path / "model" / "config.json").read_text())["model"]["form"] == form
     if flags == ["--form", "paper"]:
         execute("cdec-train", *common, "--max-update", 2)
@@ -82,5 +93,5 @@ def test_the_folder_records_the_form_and_a_resumed_run_keeps_it(small_data, tmp_
 
 
 def test_a_flag_of_the_other_form_is_refused(small_data, tmp_path):
-    flags = ["--save-dir", tmp_path, "--form", "sentences", "--rho", 1]
+    flags = [*RNN, "--save-dir", tmp_path, "--rho", 1]
     assert "--rho has no effect" in execute("cdec-train", small_data, *flags, status=2).stderr

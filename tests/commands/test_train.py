@@ -14,7 +14,8 @@ from cdec.metrics import scoring
 from cdec.store.folder import load_model
 from tests.conftest import STORED, execute, program
 
-TINY = ["--encoder-embed-dim", 16, "--batch-size", 8, "--valid-beam", 2, "--cpu"]
+RNN = ["--arch", "confident_pointer_generator"]
+TINY = [*RNN, "--encoder-embed-dim", 16, "--batch-size", 8, "--valid-beam", 2, "--cpu"]
 
 
 def train(data, folder, *flags, **options):
@@ -119,7 +120,7 @@ def test_a_schedule_that_does_not_end_with_the_run_names_max_update(
     cli, small_data, tmp_path, monkeypatch, flags, warned
 ):
     monkeypatch.setattr("fairseq.distributed.utils.call_main", lambda *_: None)
-    log = cli("train", small_data, "--save-dir", tmp_path, "--warmup-updates", 1, *flags).err
+    log = cli("train", small_data, *RNN, "--save-dir", tmp_path, "--warmup-updates", 1, *flags).err
     assert ("warning: " in log and "--max-update" in log) == warned
 
 
@@ -158,7 +159,7 @@ def test_two_processes_learn_what_one_does_and_resume(small_data, tmp_path):
 
 def test_stock_fairseq_trains_and_prints_copied_words(cli, small_data, tmp_path):
     plugins = ["--user-dir", cli("train", "--print-user-dir").out.strip(), "--task", "cdec"]
-    flags = ["--arch", "confident_pointer_generator", "--criterion", "cdec_joint", *TINY]
+    flags = ["--criterion", "cdec_joint", "--form", "paper", *TINY]
     flags += ["--optimizer", "adam", "--lr", 0.02, "--max-epoch", 3, "--save-dir", tmp_path]
     execute("fairseq-train", small_data, *plugins, *flags)
     decoding = ["--path", tmp_path / "checkpoint_best.pt", "--beam", 4, "--max-len-b", 20, "--cpu"]
@@ -208,23 +209,24 @@ def test_the_baseline_keeps_the_length_penalty_that_validation_prefers(cli, smal
 
 
 def test_a_confident_model_buys_precision_with_little_f1(monkeypatch):
-    from cdec.plugins import validation
+    from cdec.plugins import ConfidentGenerator, validation
 
     scores = {(1, 1): (77, 45), (1, 8): (76, 46), (0.5, 8): (79, 44.6), (0, 8): (90, 44.4)}
 
-    def statistics(trained, records, settings):
+    def statistics(generator, records):
         precision, f1 = scores[trained.model.config.lenpen, trained.model.config.min_len]
         return {scoring.PRECISION: precision * len(records), scoring.F1: f1 * len(records)}
 
     monkeypatch.setattr(validation, "statistics", statistics)
     trained = load_model(STORED / "model")
-    validation.tune_length(trained, [None] * 3, beam=8, mean_length=20)
+    validation.tune_length(ConfidentGenerator, trained, [None] * 3, beam=8, mean_length=20)
     assert (trained.model.config.lenpen, trained.model.config.min_len) == (0.5, 8)
 
 
 def test_vectors_ablations_and_bf16(small_data, tmp_path):
     (tmp_path / "glove.txt").write_text("zzz 1 1 1 1\nborn 0.5 -0.25 0 2\n")
     flags = ["--encoder-embed-path", tmp_path / "glove.txt", "--lr", 1e-9, "--max-update", 2]
+    flags += [*RNN, "--form", "paper"]
     flags += ["--no-base-lm", "--no-calibration", "--no-variational", "--linearise", "--bf16"]
     log = execute("cdec-train", small_data, "--save-dir", tmp_path, *flags).stderr
     trained = load_model(tmp_path / "model")
@@ -270,7 +272,8 @@ def test_mistakes(cli, small_data, straight, flags, message):
 
 
 def test_a_mistake_in_a_flag_of_the_papers_form(cli, small_data, tmp_path):
-    cli("train", small_data, "--save-dir", tmp_path, "--gamma", 0, fails="--gamma must be above 0")
+    flags = [*RNN, "--form", "paper", "--save-dir", tmp_path, "--gamma", 0]
+    cli("train", small_data, *flags, fails="--gamma must be above 0")
 
 
 def test_help_lists_our_flags_and_help_all_adds_fairseqs(cli):

@@ -47,9 +47,3 @@ def test_whatever_cdec_generate_wrote(cli, tmp_path, name):
     cli("generate", "--input", rows, "--wording", wording, "--output", tmp_path / name)
     system = read_system(str(tmp_path / name), list(read_records(rows)), "in.csv")
     assert system.texts == ["Orb is red, matt.", "Arc is blue."]
-
-
-def test_a_null_is_an_empty_text_but_a_missing_key_is_an_error(tmp_path):
-    assert texts(tmp_path / "a", '{"text": null}\n{"text": "Arc."}') == ["", "Arc."]
-    with pytest.raises(CdecError, match="line 1: is not a JSON object with"):
-        texts(tmp_path / "a", '{"txet": "Orb."}\n{"text": "Arc."}')

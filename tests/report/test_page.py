@@ -126,13 +126,13 @@ def test_the_slider_moves_the_threshold(show):
 def test_the_slider_shows_the_sentence_that_each_threshold_prints(show):
     bold = generated("Ada is famous", [("Ada", 0.9), ("is", 0.6), ("famous", 0.1)])
     careful = generated("Ada is here", [("Ada", 0.9), ("is", 0.6), ("here", 0.3)])
-    line = careful | {"by_threshold": [bold, careful]}
+    line = careful | {"by_threshold": [bold | {"up_to": 0.1}, careful | {"up_to": 1}]}
     page = show([(ADA, [line])])
     assert texts(page, ".sentence") == ["Ada is here"]
     for threshold in ("0", "0.1", "0.105", "0.3", "0.305"):
         page.fill("#threshold", threshold)
         assert " ".join(texts(page, ".word:not(.deleted)")) == text_at(line, float(threshold))
-    assert texts(page, ".word.deleted") == ["Ada", "is", "here"]
+    assert texts(page, ".word:not(.deleted)") == ["Ada", "is", "here"]
 
 
 def test_search_ignores_case_and_accents(show):
@@ -158,7 +158,8 @@ def test_search_finds_corrections_and_takes_any_apostrophe(show):
 def test_worst_first_follows_the_slider(show):
     def line(*values):
         choices = [generated(f"at{value}", [(f"at{value}", value)]) for value in values]
-        return choices[0] | {"by_threshold": choices}
+        limits = zip(choices, [*values[:-1], 1], strict=True)
+        return choices[0] | {"by_threshold": [text | {"up_to": limit} for text, limit in limits]}
 
     page = show([(Record(0, ()), [line(0.2, 0.9)]), (Record(1, ()), [line(0.6)])], threshold=0)
     page.select_option("#order", "worst")

@@ -39,7 +39,7 @@ def search(rows, free, *constraints, threshold=0.0):
     processor = ConstraintProcessor(Trie(free), constraints, threshold, torch.device("cpu"))
     limits = torch.tensor([[1, 5]] * len(constraints))
     return beam_search(
-        Table(rows, len(constraints)), limits, Settings(beam=3, lenpen=0), None, processor
+        Table(rows, len(constraints)), limits, Settings(beam=3, lenpen=0), None, processor, 6
     )
 
 

@@ -54,7 +54,7 @@ def test_the_threshold_takes_out_whole_sentences():
     model = Scripted("Orb is red. It is jazzy. It is lazy.")
     assert write(model, 0.05).text == "Orb is red. It is lazy."
     assert write(model, 0.5).text == "Orb is red."
-    assert len(write(model)._by_threshold) == 3
+    assert [choice.text.count(".") for choice in write(model)._by_threshold] == [3, 2, 1, 0]
     nothing = write(Scripted("It is lazy."), 0.5)
     assert (nothing.text, all(token.deleted for token in nothing.tokens)) == ("", True)
 
