@@ -53,14 +53,18 @@ SYSTEMS = {
 class Row(NamedTuple):
     system: str
     threshold: float = 0.0
-    variant: str = ""  # `no-calibration`, or `truncated` to the default's mean length
+    variant: str = ""  # a flag of cdec-generate, or `truncated` to the default's mean length
 
     def __str__(self) -> str:
         return "-".join(filter(None, [self.system, self.variant, f"{self.threshold:g}"]))
 
 
 PARTS = {
-    "wikibio": [*(Row("default", t) for t in (0, 0.125, 0.5)), Row(_FEW, 0.125)],
+    "wikibio": [
+        *(Row("default", threshold) for threshold in (0, 0.125, 0.5)),
+        Row("default", variant="faithful"),
+        Row(_FEW, 0.125),
+    ],
     "ablation": [
         Row("no-base-lm"),
         Row("default", variant="no-calibration"),
@@ -69,7 +73,8 @@ PARTS = {
         Row("plain", variant="truncated"),
     ],
     "coverage": [Row("viggo"), Row("e2e")],
-    "rnn": [Row("rnn"), *(Row(name, 0.125) for name in SYSTEMS if name.startswith("rnn"))],
+    "rnn": [Row("rnn", threshold) for threshold in (0, 0.125, 0.5)],
+    "rnn-coverage": [Row("rnn-viggo", 0.125), Row("rnn-e2e", 0.125)],
     "bert": [Row("bert-to-bert"), Row("bert-to-rnn", 0.125)],
     "german": [Row(name) for name in SYSTEMS if name.startswith("german")],
 }
@@ -78,7 +83,7 @@ _ENDS_TOO_SOON = re.compile(r"\b(?:a|an|the|is|was|and|of|in|for|as|who) ?[.!?]$
 
 def is_whole(text: str) -> bool:
     """A rough test for English biographies: a verb, paired brackets, and a proper end."""
-    has_verb = re.search(r"\b(?:is|was|are|were|\w+ed)\b", text)
+    has_verb = re.search(r"\b(?:is|was|are|were|been|\w+ed)\b", text)
     ends = text.rstrip("\"'").endswith(tuple(".!?")) and not _ENDS_TOO_SOON.search(text)
     return bool(has_verb) and ends and text.count("(") == text.count(")")
 
