@@ -74,7 +74,7 @@ PARTS = {
     ],
     "coverage": [Row("viggo"), Row("e2e")],
     "rnn": [Row("rnn", threshold) for threshold in (0, 0.125, 0.5)],
-    "rnn-coverage": [Row("rnn-viggo", 0.125), Row("rnn-e2e", 0.125)],
+    "rnn-coverage": [Row(name, t) for name in ("rnn-viggo", "rnn-e2e") for t in (0, 0.125)],
     "bert": [Row("bert-to-bert"), Row("bert-to-rnn", 0.125)],
     "german": [Row(name) for name in SYSTEMS if name.startswith("german")],
 }

@@ -105,12 +105,13 @@ def with_claims(model: ModelWriter) -> Writer:
 
 
 class ClaimWriter:
-    """Gives a model's words the confidence of Eq. P1, and ranks its texts by Eq. P2."""
+    """Gives a model's words the confidence of Eq. P1, and ranks a pretrained one's texts by P2."""
 
     def __init__(self, model: ModelWriter) -> None:
         self._model, self._settings = model, model.settings
         self._statistics = statistics = load_statistics(model.trained.evidence)
         self._auditor, self._slots = statistics.auditor(), statistics.slots
+        self._ranks = model.settings.calibrated and weighs_claims(model.trained.model.config)
         self._tenses = load_tenses(model.trained.tenses)
 
     def write(self, requests: Sequence[Request]) -> list[list[Generation]]:
@@ -135,10 +136,9 @@ class ClaimWriter:
             confidences[i] = min(confidences[i], claim)
         tokens = (replace(t, confidence=c) for t, c in zip(text.tokens, confidences, strict=True))
         text = replace(text, tokens=tuple(tokens))
-        score = (
-            self._merit(record, text, verdict, truth) if self._settings.calibrated else text.score
-        )
-        return replace(text, score=score)
+        if self._ranks:
+            text = replace(text, score=self._merit(record, text, verdict, truth))
+        return text
 
     def _merit(
         self, record: Record, text: Generation, verdict: Verdict, truth: Mapping[Tense, float]

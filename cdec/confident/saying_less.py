@@ -6,7 +6,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import partial
 
-from cdec.confident.claims import with_claims
+from cdec.confident.claims import ClaimWriter, with_claims
 from cdec.confident.skipping import without_doubted
 from cdec.faithful.editing import token_indices
 from cdec.faithful.plain import PlainWriter
@@ -14,6 +14,7 @@ from cdec.records import Record
 from cdec.results import Generation, Token
 from cdec.text.document import Document
 from cdec.text.words import fold
+from cdec.verify import grammar
 from cdec.verify.names import subject_names
 from cdec.verify.shallow_parse import ShallowParse
 from cdec.verify.statistics.corpus import load_statistics
@@ -34,8 +35,11 @@ class ThresholdWriter:
     """
 
     def __init__(self, model: ModelWriter) -> None:
-        self._writer, self._settings = with_claims(model), model.settings
+        self._settings = model.settings
         self._statistics = statistics = load_statistics(model.trained.evidence)
+        # Such texts have many ways to word a field, and Eq. S3 alone would doubt each of them.
+        complete = statistics.slots.states_everything and statistics.slots.is_english
+        self._writer = ClaimWriter(model) if complete else with_claims(model)
         self._auditor = statistics.auditor()
         self._plain: list[PlainWriter] = []
         if statistics.slots.is_english:
@@ -71,9 +75,11 @@ class ThresholdWriter:
             options = [other for other in others if _says_no_more(other[1], verdict, doubted)]
             options += self._cut(record, text, verdict)
             surer = [
-                option
-                for option in options
-                if self._level(record, *option) > level and _stays_whole(record, option[1], verdict)
+                (other, own)
+                for other, own in options
+                if self._level(record, other, own) > level
+                and _stays_whole(record, own, verdict)
+                and not _moves_negation(own, verdict)
             ]
             if not surer:
                 yield from self._plain_text(record, *first)
@@ -147,6 +153,23 @@ def _stays_whole(record: Record, shorter: Verdict, verdict: Verdict) -> bool:
         return {part for part, held in {"name": named, "verb": has_verb}.items() if held}
 
     return parts(shorter) >= parts(verdict)
+
+
+def _moves_negation(shorter: Verdict, verdict: Verdict) -> bool:
+    """Whether a word that both texts have is denied in only one of them."""
+
+    def denials(text: Verdict) -> set[tuple[str, bool]]:
+        parse, denied, found = ShallowParse(text.words), False, set()
+        for i, key in enumerate(parse.keys):
+            if key in grammar.NEGATIONS:
+                denied = True
+            elif parse.is_content(i):
+                found.add((key, denied))
+                denied = False
+        return found
+
+    before = denials(verdict)
+    return any((key, not denied) in before for key, denied in denials(shorter) - before)
 
 
 def _is_name(record: Record, word: AuditedWord) -> bool:

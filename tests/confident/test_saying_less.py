@@ -39,6 +39,13 @@ def test_another_text_must_be_a_sentence_that_says_nothing_else(other):
     assert at(0.125, first, other, record=record, **RNN) == at(0.125, first, record=record, **RNN)
 
 
+@pytest.mark.parametrize("other", ["Orla is not a ferry.", "Orla is a ferry. It is from Kelby."])
+def test_a_negation_stays_with_its_word(other):
+    first = "Orla is an old ferry. It is not from Kelby.", {"old": 0.1}
+    found = at(0.125, first, other, **RNN).text
+    assert found == "Orla is a ferry. It is not from Kelby."
+
+
 def test_a_kind_that_only_the_title_gives_is_more_than_a_name():
     text = "Orla is a ferry."
     assert at(0.125, text, record=ship(kind="", name="Orla (ferry)"), **RNN).text == text
