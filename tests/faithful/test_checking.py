@@ -1,8 +1,8 @@
 import pytest
 
 from cdec.faithful.checking import Checker
-from cdec.faithful.repair import shorten
 from cdec.faithful.plain import PlainWriter
+from cdec.faithful.repair import shorten
 from cdec.phrases.record_table import Entry, RecordTable
 from cdec.records import Record
 from cdec.verify.combiner import Auditor
