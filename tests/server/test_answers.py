@@ -39,7 +39,7 @@ def test_clients_at_once_get_the_commands_lines_whatever_the_others_send(url, cl
         return lines(cli(name, "--input", PEOPLE_FILE, "--output-format", "jsonl", *flags).out)
 
     plain, checked = command("generate", "--path", MODEL), command("generate", *FLAGS, "--faithful")
-    sure = command("generate", "--path", MODEL, "--threshold", 0.6)
+    sure = command("generate", "--path", MODEL, "--threshold", 0.999)
     audited = command("audit", "--hyp", TEXTS_FILE, "--verifier", "matching")
     assert len({json.dumps(one) for one in (plain, checked, sure)}) == 3
     asked = []
@@ -48,7 +48,7 @@ def test_clients_at_once_get_the_commands_lines_whatever_the_others_send(url, cl
         asked += [
             ("/generate", {"records": records}, plain[i]),
             ("/generate", {"records": records, "faithful": True}, checked[i]),
-            ("/generate", {"records": records, "threshold": 0.6}, sure[i]),
+            ("/generate", {"records": records, "threshold": 0.999}, sure[i]),
             ("/generate", {"records": [person, i]}, None),
             ("/audit", {"records": records, "texts": [TEXTS[i]]}, audited[i]),
         ]
