@@ -18,7 +18,8 @@ import json, os, cdec
 model, auditor = cdec.load({str(MODEL)!r}), cdec.Auditor(verifier="matching")
 rows = {ROWS}
 
-def describe(batch):
+def describe(batch, model=model, auditor=auditor):
+    import json, os  # a spawned process has none of this script's globals
     records = [json.loads(line) for line in batch["json"]]
     results = auditor.audit(records, model.generate(records))
     return {{
