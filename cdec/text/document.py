@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from cdec.text import markup
-from cdec.text.words import Tokeniser, looks_tokenised
+from cdec.text.words import Tokeniser, looks_tokenised, with_narrow_numbers
 
 SENTENCE_ENDS = frozenset(".!?。！？")
 _CLOSERS = frozenset("\"')”’")
@@ -28,7 +28,11 @@ class Document:
         """Tokenise a text from anywhere. One that is already tokenised keeps its tokens."""
         seen = markup.visible(text)
         tokenised = "-lrb-" in text or looks_tokenised([seen.text])
-        plain = cls.from_words(seen.text, Tokeniser(tokenised).split(seen.text))
+        # The tokeniser would part full-width digits, as it does the script that they come with.
+        narrow = with_narrow_numbers(seen.text)
+        cut = cls.from_words(narrow, Tokeniser(tokenised).split(narrow))
+        words = [seen.text[start:end] for start, end in zip(cut.starts, cut.ends, strict=True)]
+        plain = cls(seen.text, words, cut.starts, cut.ends)
         if seen.text == text:
             return plain
         starts = [seen.starts[start] for start in plain.starts]

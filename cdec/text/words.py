@@ -1,6 +1,7 @@
 """Text to words and words to text, for raw and for already tokenised corpora."""
 
 import re
+import unicodedata
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -21,6 +22,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\u
 HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 # With the rarer Han characters, which are not cut apart, since trained models expect them so.
 _NEVER_SPACED = re.compile(f"[{_UNSPACED}\uf900-\ufaff\U00020000-\U0003ffff]")
+_WIDE_NUMBER = re.compile("[０-９]+(?:[．，][０-９]+)*")
 _BY_CHARACTER = re.compile(f"[{_UNSPACED}]|[^{_UNSPACED}]+")
 CLITIC = re.compile(r"n't|'(?:s|t|d|m|re|ve|ll)", re.IGNORECASE)
 # Moses cuts at these, but between letters or digits they are part of a word: 3:45, AT&T, km/h.
@@ -49,6 +51,11 @@ def fold(word: str) -> str:
     """The form under which two spellings of a word are the same word."""
     word = word.lower()
     return _ESCAPES.get(word) or word.replace("’", "'")
+
+
+def with_narrow_numbers(text: str) -> str:
+    """Write `１２．５` as `12.5`. Every character keeps its offset."""
+    return _WIDE_NUMBER.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
 
 
 def looks_tokenised(texts: Iterable[str]) -> bool:

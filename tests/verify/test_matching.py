@@ -95,3 +95,16 @@ def test_a_text_with_a_word_that_nothing_judged_is_not_checked():
 def test_a_yes_or_no_field_is_named_by_the_words_that_tell_it_apart(text):
     game = {"name": "Orb", "platform": "Xbox", "available_on_steam": "no"}
     assert_marks(game | {"has_linux_release": "yes", "has_mac_release": "no"}, text)
+
+
+@pytest.mark.parametrize(
+    ("price", "text"),
+    [
+        ("1249.50", "Orb costs １２４９．５０."),
+        ("１２４９．５０", "Orb costs １２４９．５０."),
+        ("１２４９．５０", "Orb costs 1249.50."),
+        ("820", "Orb costs [[２８０]]."),
+    ],
+)
+def test_a_number_in_full_width_is_one_number(price, text):
+    assert_marks({"name": "Orb", "price": price}, text)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import regex
 
+from cdec.text.words import with_narrow_numbers
 from cdec.verify.grammar import CARDINALS, SCALES
 from cdec.verify.values.terms import SCIENTIFIC, without_grouping
 from cdec.verify.values.units import Unit, convert, spellings
@@ -86,6 +87,7 @@ class Amount(NamedTuple):
 
 @lru_cache(maxsize=1 << 15)
 def find_amounts(text: str) -> tuple[Amount, ...]:
+    text = with_narrow_numbers(text)
     amounts: list[Amount] = []
     totals: list[Amount] = []
     for match in _pattern().finditer(text):
