@@ -27,7 +27,7 @@ from cdec.writers.writer import Request, Writer
 
 # m of Eq. P1: how far a word rests on the model alone.
 _VALUE, _IMPLIED, _KIND, _UNBACKED = 0.05, 0.15, 0.3, 2.0
-_RELIANCE = {Code.NO_CLAIM: 0.0, Code.VALUE: _VALUE, Code.FIELD: _IMPLIED, Code.INFERRED: _IMPLIED}
+_RELIANCE = {Code.NO_CLAIM: 0.0, Code.VALUE: _VALUE}  # any other backed word is implied
 _REPEAT_SUPPORT = 0.1
 # The weights of Eq. P2, in nats.
 _FIELD_REWARD, _WORD_REWARD = 1.0, 0.7

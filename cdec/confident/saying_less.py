@@ -93,8 +93,8 @@ class ThresholdWriter:
         """Return the highest threshold that a text passes. A bare name passes only 0."""
         if self._statistics.slots.is_flawed(verdict):
             return NEVER
-        claims = (w for w in verdict.words if w.reason.code is not Code.NO_CLAIM)
-        says_more = any(not _is_name(record, word) for word in claims)
+        claims = [word for word in verdict.words if word.reason.code is not Code.NO_CLAIM]
+        says_more = not all(_are_names(record, claims))
         return weakest(text) if says_more or main_statement(verdict.document.words) else 0.0
 
     def _cut(
@@ -102,7 +102,8 @@ class ThresholdWriter:
     ) -> Iterator[tuple[Generation, Verdict]]:
         """Yield the text without its weakest words' phrases, or with a doubted tense neutral."""
         tokens = [text.tokens[i] for i in token_indices(text, verdict.document)]
-        doubted = {i for i, token in enumerate(tokens) if token.confidence == weakest(text)}
+        least = weakest(text)
+        doubted = {i for i, token in enumerate(tokens) if token.confidence == least}
         statement = main_statement(verdict.document.words)
         if statement and statement.verb in doubted:
             edited = in_neutral_tense(verdict.document)
@@ -146,13 +147,14 @@ def _says_no_more(other: Verdict, verdict: Verdict, doubted: Set[str]) -> bool:
 def _stays_whole(record: Record, shorter: Verdict, verdict: Verdict) -> bool:
     """Whether a text that says less still has the subject's name and a verb, if the first had."""
 
-    def parts(text: Verdict) -> set[str]:
-        parse = ShallowParse(text.words)
-        named = any(_is_name(record, word) for word in text.words)
-        has_verb = bool(parse.words and parse.main_verbs(parse.sentence(0)))
-        return {part for part, held in {"name": named, "verb": has_verb}.items() if held}
+    def is_named(text: Verdict) -> bool:
+        return any(_are_names(record, text.words))
 
-    return parts(shorter) >= parts(verdict)
+    def has_verb(text: Verdict) -> bool:
+        parse = ShallowParse(text.words)
+        return bool(parse.words and parse.main_verbs(parse.sentence(0)))
+
+    return all(holds(shorter) or not holds(verdict) for holds in (is_named, has_verb))
 
 
 def _moves_negation(shorter: Verdict, verdict: Verdict) -> bool:
@@ -172,8 +174,10 @@ def _moves_negation(shorter: Verdict, verdict: Verdict) -> bool:
     return any((key, not denied) in before for key, denied in denials(shorter) - before)
 
 
-def _is_name(record: Record, word: AuditedWord) -> bool:
-    return any(word.source and word.source.field == name.name for name in subject_names(record))
+def _are_names(record: Record, words: Sequence[AuditedWord]) -> list[bool]:
+    """For each word, whether it comes from a field that names the subject."""
+    fields = {name.name for name in subject_names(record)}
+    return [bool(word.source and word.source.field in fields) for word in words]
 
 
 def _amount_said(option: tuple[Generation, Verdict]) -> tuple[int, int]:
