@@ -35,7 +35,7 @@ setup(
     package_dir={"cdec_cli": "cli"},
     package_data={
         "cdec": ["py.typed"],
-        "cdec.report": ["*.html", "*.css", "*.js"],
+        "cdec.review": ["*.html", "*.css", "*.js"],
         "cdec.verify.learned": ["adapter/*"],
         "cdec.verify.training": ["corpus/*"],
     },
@@ -46,6 +46,7 @@ setup(
         "hydra-core>=1.3.2,<1.4",
         "omegaconf>=2.3,<2.4",
         "numpy>=1.26",
+        "msgspec>=0.19",
         "numba>=0.60",
         "scipy>=1.11",
         "sacrebleu>=2.4,<3",

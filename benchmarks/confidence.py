@@ -18,8 +18,8 @@ from matplotlib.figure import Figure
 
 from benchmarks import harness
 from cdec.report.plot import ACCENT, to_svg
-from cdec.report.rating_sheet import read_key
-from cdec.report.ratings import read_sheet
+from cdec.review.rating_sheet import read_key
+from cdec.review.ratings import read_sheet
 
 _EDGES = (0.125, 0.5, 0.7, 0.8, 0.9, 0.97)  # between the plot's bins
 _PLOT = Path(__file__).parents[1] / "docs" / "confidence.svg"

@@ -22,12 +22,12 @@ from cdec.corpus.folder import Corpus
 from cdec.models.config import FORMS, PAPER, ModelConfig
 from cdec.models.families import build
 from cdec.plugins.dataset import RecordDataset
+from cdec.process import tune_process
 from cdec.records import Record
 from cdec.search.settings import Settings
 from cdec.store.trained import Trained
 from cdec.text.codec import WORD, Codec
 from cdec.text.vocabulary import EOS, PAD, UNK
-from cdec.tuning import tune_process
 from cdec.writers.model import ModelWriter
 from cdec.writers.writer import generate
 

@@ -22,11 +22,11 @@ from cdec.corpus.folder import Corpus
 from cdec.faithful import loop
 from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.scoring import Scorer, summary
+from cdec.process import tune_process
 from cdec.records import Record
 from cdec.report.outputs import as_line
 from cdec.search.constraints import ConstraintProcessor
 from cdec.search.settings import Settings
-from cdec.tuning import tune_process
 from cdec.writers.allowed_words import AllowedWords
 from cdec.writers.writer import Request
 

@@ -22,9 +22,9 @@ import torch
 
 import cdec
 from benchmarks import harness
-from cdec.corpus.synthetic import write_biographies
-from cdec.models.backbone import Shape
+from cdec.experiments.synthetic import write_biographies
 from cdec.models.families import family_named
+from cdec.models.pretrained.backbone import Shape
 from cdec.training_flags import ARCHITECTURES
 from tests.pretrained import write_checkpoints
 

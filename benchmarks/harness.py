@@ -110,7 +110,7 @@ def record(name: str, figures: dict[str, Any]) -> None:
     """Print the figures and keep them in benchmarks/results/."""
     from importlib.metadata import version
 
-    from cdec.api.reproducing.tables import cpu_name
+    from cdec.experiments.tables import cpu_name
 
     machine = {
         "cpu": cpu_name(),

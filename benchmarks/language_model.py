@@ -20,8 +20,8 @@ import torch
 from benchmarks import any_table, harness
 from cdec.api.describing import WRITER_MODEL
 from cdec.models.causal.model import LanguageModel
+from cdec.process import tune_process
 from cdec.records import Record
-from cdec.tuning import tune_process
 from cdec.writers.demands import Demands
 from cdec.writers.language_model import LanguageModelWriter
 from cdec.writers.prompts import Prompts

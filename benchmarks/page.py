@@ -14,7 +14,7 @@ from typing import Any
 from playwright.sync_api import sync_playwright
 
 from cdec.records import Record
-from cdec.report.page import write_page
+from cdec.review.page import write_page
 
 from .harness import record
 

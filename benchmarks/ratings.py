@@ -10,8 +10,8 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks import harness
-from cdec.report.rating_sheet import read_key
-from cdec.report.ratings import MEASURES, read_ratings, read_sheet
+from cdec.review.rating_sheet import read_key
+from cdec.review.ratings import MEASURES, read_ratings, read_sheet
 
 
 def main() -> None:

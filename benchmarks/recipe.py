@@ -21,12 +21,12 @@ from benchmarks import harness
 from cdec.corpus.folder import Corpus
 from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.scoring import Scorer, summary
+from cdec.process import tune_process
 from cdec.records import Record
 from cdec.search.settings import Settings
 from cdec.store.folder import load_model
 from cdec.text.piece_codec import PIECE
 from cdec.text.vocabulary import PAD, RESERVED
-from cdec.tuning import tune_process
 
 BEAM = 8
 PEER_BATCH = 16

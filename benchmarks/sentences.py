@@ -16,8 +16,8 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from benchmarks import e2e_slots, harness, viggo_slots
-from cdec.api.reproducing.rows import truncated
 from cdec.corpus.folder import Corpus
+from cdec.experiments.rows import truncated
 from cdec.store.checkpoint import load_checkpoint
 
 _FILES = {

@@ -17,12 +17,12 @@ from torch import Tensor
 from benchmarks import harness
 from benchmarks.harness import SIZES, Size
 from cdec.corpus.folder import Corpus
-from cdec.models.pointer_generator import PointerGenerator
-from cdec.models.sampling import KeepRule
+from cdec.models.paper.pointer_generator import PointerGenerator
+from cdec.models.paper.sampling import KeepRule
 from cdec.plugins.dataset import RecordDataset
+from cdec.process import tune_process
 from cdec.store.folder import load_model
 from cdec.text.vocabulary import RESERVED
-from cdec.tuning import tune_process
 from tests import literal
 
 # The paper's form slows as it learns to keep more words, so its timing starts after WARM updates.

@@ -20,8 +20,8 @@ from safetensors.torch import load_file, save_file
 from benchmarks import harness
 from benchmarks import verifier_sets as sets
 from benchmarks.verifier_sets import FIGURES, FOLDS, TRAINED_ON, Item
+from cdec.process import tune_process
 from cdec.text.document import Document
-from cdec.tuning import tune_process
 from cdec.verify.combiner import Auditor
 from cdec.verify.learned.judging import Prediction
 from cdec.verify.learned.verifier import LearnedVerifier
@@ -46,7 +46,7 @@ def scored_by(run: str) -> list[Item]:
 
 
 def adapt(work: Path, run: str) -> None:
-    from cdec.api import verifier_training as training
+    from cdec.plugins import verifier_training as training
     from cdec.verify.learned.folder import load_model, save_model
 
     labelled = []

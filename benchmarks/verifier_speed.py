@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from benchmarks import harness
 from benchmarks import verifier_sets as sets
+from cdec.process import tune_process
 from cdec.records import Record, records_from_objects
-from cdec.tuning import tune_process
 from cdec.verify.combiner import Auditor
 from cdec.verify.loading import LEARNED, load_verifier
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from cdec.api.journal import Journal
 from cdec.errors import CdecError
+from cdec.journal import Journal
 
 from . import common, resuming
 
@@ -56,6 +56,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _audit(args: argparse.Namespace) -> int:
     from cdec.api.auditing import open_audit
     from cdec.report import audit as report
+    from cdec.review.page import write_page
+    from cdec.verify.verifier import SUPPORTED
 
     args.output_format = args.output_format or common.format_of(args.output, _FORMATS)
     _check_usage(args)
@@ -81,7 +83,11 @@ def _audit(args: argparse.Namespace) -> int:
             deque(rows, maxlen=0)  # only the totals are wanted
             report.write_summary(out, audit.summary(), args.output_format)
         elif args.output_format == "html":
-            report.write_html(out, rows, args.hyp or (), f"Audit of {args.input}")
+            if not args.hyp:  # a record's own texts are no rivals, so each gets a row
+                rows = ((record, [verdict]) for record, verdicts in rows for verdict in verdicts)
+            lines = ((record, [v.to_json() for v in verdicts]) for record, verdicts in rows)
+            title = f"Audit of {args.input}"
+            write_page(out, lines, args.hyp or ["text"], title=title, threshold=SUPPORTED)
         else:
             report.write_lines(out, rows, args.hyp or (), args.output_format)
     logger.info(

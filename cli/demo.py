@@ -27,7 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _demo(args: argparse.Namespace) -> None:
-    from cdec.api.demo import run_demo
+    from cdec.experiments.demo import run_demo
 
     with nullcontext(args.dir) if args.dir else tempfile.TemporaryDirectory() as folder:
         result = run_demo(Path(folder), records=args.records, updates=args.updates, seed=args.seed)

@@ -14,6 +14,7 @@ from cdec.report import outputs
 from cdec.report.outputs import Results
 from cdec.report.table_files import Table, has_fixed_columns, write_csv, write_xlsx
 from cdec.results import CHECKED
+from cdec.review.page import write_page
 from cdec.search.settings import Settings
 from cdec.training_flags import TaskFlags
 
@@ -90,7 +91,7 @@ def _use_models(
     from cdec.api.splits import ScoredSplit
     from cdec.confident.writing import TrainedWriter
     from cdec.corpus.folder import Corpus
-    from cdec.tuning import tune_process
+    from cdec.process import tune_process
     from cdec.writers.wording.file import read_wording
 
     kind = TrainedWriter
@@ -178,7 +179,10 @@ def _write(
         systems[0] = (result for result in systems[0] if result[1].status == CHECKED)
     if output_format == "html":
         title = args.input or f"{args.data} {args.gen_subset}"
-        outputs.write_html(out, systems, args.path or ["cdec"], title, args.threshold or 0)
+        rows = (
+            (row[0][0], [text.to_json() for _, text in row]) for row in zip(*systems, strict=True)
+        )
+        write_page(out, rows, args.path or ["cdec"], title=title, threshold=args.threshold or 0)
     elif args.quiet and args.data:
         deque(systems[0], maxlen=0)  # only the scores are wanted
     elif output_format == "fairseq":

@@ -127,7 +127,7 @@ def _train(args: argparse.Namespace) -> None:
 
 
 def _train_on_text(args: argparse.Namespace, settings: PhraseSettings) -> None:
-    from cdec.api.phrases import train_on_text
+    from cdec.phrases.commands import train_on_text
 
     if common.read_options(args) != ReadOptions():
         raise CdecError("the flags for reading records do not apply to parallel text; drop them")
@@ -142,7 +142,7 @@ def _train_on_text(args: argparse.Namespace, settings: PhraseSettings) -> None:
 
 
 def _train_on_records(args: argparse.Namespace) -> None:
-    from cdec.api.phrases import train_on_records
+    from cdec.phrases.commands import train_on_records
 
     if args.validpref:
         logger.warning("--validpref is not used: a record table has nothing to tune")
@@ -163,7 +163,7 @@ def _translate(args: argparse.Namespace) -> None:
 
 
 def _align(args: argparse.Namespace) -> None:
-    from cdec.api.phrases import align
+    from cdec.phrases.commands import align
 
     if bool(args.source_lang) != bool(args.target_lang):
         raise CdecError("a prefix needs both --source-lang and --target-lang; a file needs neither")
@@ -174,7 +174,7 @@ def _align(args: argparse.Namespace) -> None:
 
 
 def _lookup(args: argparse.Namespace) -> None:
-    from cdec.api.phrases import look_up
+    from cdec.phrases.commands import look_up
 
     query = " ".join(args.query)
     header, rows = look_up(args.path, query)

@@ -51,7 +51,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _write(args: argparse.Namespace) -> None:
     from cdec.metrics.hypotheses import read_system
-    from cdec.report.rating_sheet import KEY, RUBRIC, SHEET, write_study
+    from cdec.review.rating_sheet import KEY, RUBRIC, SHEET, write_study
 
     for name in (SHEET, KEY, RUBRIC):
         refuse_if_input(args.destdir / name, args)
@@ -68,9 +68,9 @@ def _write(args: argparse.Namespace) -> None:
 
 
 def _read(args: argparse.Namespace) -> None:
-    from cdec.report.rating_sheet import read_key
-    from cdec.report.ratings import read_ratings
     from cdec.report.tables import rating_table
+    from cdec.review.rating_sheet import read_key
+    from cdec.review.ratings import read_ratings
 
     result = read_ratings(read_key(args.key), args.sheets, args.encoding)
     print(json.dumps(result, indent=2) if args.json else rating_table(result))

@@ -6,8 +6,8 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from cdec.api.reproducing.systems import PRESETS, ROWS, with_dependencies
 from cdec.errors import CdecError
+from cdec.experiments.systems import PRESETS, ROWS, with_dependencies
 
 from . import common
 
@@ -42,8 +42,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _reproduce(args: argparse.Namespace) -> None:
     from cdec.api.auditing import entailment_model
-    from cdec.api.reproducing.rows import Experiment, open_corpus
-    from cdec.api.reproducing.tables import write_tables
+    from cdec.experiments.rows import Experiment, open_corpus
+    from cdec.experiments.tables import write_tables
 
     if args.preset == "paper" and not (args.glove and args.glove.is_file()):
         raise CdecError("--preset paper starts from GloVe; give glove.6B.200d.txt with --glove")
@@ -68,7 +68,7 @@ def _reproduce(args: argparse.Namespace) -> None:
         print("\n".join(run.command for run in experiment.plan(rows)))
         return
 
-    from cdec.tuning import tune_process
+    from cdec.process import tune_process
 
     tune_process()
     print(write_tables(experiment, rows), end="")

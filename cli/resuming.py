@@ -7,9 +7,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TextIO, TypeVar
 
-from cdec.api.journal import SUFFIX, CannotResume, Journal, set_aside
 from cdec.errors import CdecError
 from cdec.files import locked
+from cdec.journal import SUFFIX, CannotResume, Journal, set_aside
 from cdec.versions import checksum, stored_files
 
 from . import common

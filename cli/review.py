@@ -75,10 +75,10 @@ def _options(args: argparse.Namespace) -> ReadOptions:
 
 
 def _accepted(args: argparse.Namespace, options: ReadOptions) -> list["ReviewedRecord"]:
-    from cdec.api import reviews
+    from cdec.review import decisions
 
-    records = reviews.load_review(args.review, options)
-    kept = reviews.accepted(
+    records = decisions.load_review(args.review, options)
+    kept = decisions.accepted(
         records, args.review, with_checked=args.with_checked, system=args.system
     )
     logger.info("taking %d of %d texts", len(kept), len(records))
@@ -86,8 +86,8 @@ def _accepted(args: argparse.Namespace, options: ReadOptions) -> list["ReviewedR
 
 
 def _publish(args: argparse.Namespace) -> None:
-    from cdec.api.publishing import published
     from cdec.report.table_files import write_csv, write_xlsx
+    from cdec.review.publishing import published
 
     output_format = args.output_format or common.format_of(args.output, _PUBLISHED_FORMATS)
     if output_format == "xlsx" and not common.is_file(args.output):
@@ -117,29 +117,29 @@ def _publish(args: argparse.Namespace) -> None:
 
 
 def _training(args: argparse.Namespace) -> None:
-    from cdec.api import reviews
+    from cdec.review import decisions
 
     common.format_of(args.output, ["jsonl"])
     records = _accepted(args, _options(args))
     with common.open_output(args.output, args.overwrite) as out:
-        reviews.write_pairs(out, records)
+        decisions.write_pairs(out, records)
 
 
 def _labels(args: argparse.Namespace) -> None:
-    from cdec.api import reviews
+    from cdec.review import decisions
 
     common.format_of(args.output, ["jsonl"])
     with common.open_output(args.output, args.overwrite) as out:
-        reviews.write_labels(out, args.review, _options(args))
+        decisions.write_labels(out, args.review, _options(args))
 
 
 def _bound(args: argparse.Namespace) -> None:
-    from cdec.api import reviews
+    from cdec.review import decisions
 
     if not 0.5 <= args.confidence < 1:
         raise CdecError(f"--confidence is {args.confidence:g}; give at least 0.5, and under 1")
     as_json = args.json or common.format_of(args.output, ["text", "json"]) == "json"
-    records = reviews.load_review(args.review, _options(args))
-    bound = reviews.error_bound(records, args.review, args.confidence)
+    records = decisions.load_review(args.review, _options(args))
+    bound = decisions.error_bound(records, args.review, args.confidence)
     with common.open_output(args.output, args.overwrite) as out:
         print(json.dumps(asdict(bound), indent=2) if as_json else bound, file=out)

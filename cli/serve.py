@@ -15,7 +15,7 @@ from cdec.search.settings import Settings
 from . import common, writing
 
 if TYPE_CHECKING:
-    from cdec.api.server.service import Service
+    from cdec.server.service import Service
 
 _EXAMPLES = """examples:
   cdec-serve --path DIR/model --faithful
@@ -49,7 +49,7 @@ def _serve(args: argparse.Namespace) -> None:
     settings = writing.read_settings(args, args.every_threshold)
     if not (find_spec("fastapi") and find_spec("uvicorn")):
         raise CdecError("the server needs FastAPI and uvicorn; install cdec with its serve extra")
-    from cdec.api.server.running import serve
+    from cdec.server.running import serve
 
     serve(
         partial(_load, args, settings),
@@ -64,7 +64,7 @@ def _load(args: argparse.Namespace, settings: Settings) -> "Service":
     from cdec.api.describing import read_examples
     from cdec.api.library.auditor import Auditor
     from cdec.api.library.loading import open_generator
-    from cdec.api.server.service import Service
+    from cdec.server.service import Service
 
     columns = ReadOptions(
         text_field=args.text_field,
@@ -73,7 +73,7 @@ def _load(args: argparse.Namespace, settings: Settings) -> "Service":
         group_by=args.group_by,
     )
     if args.path:
-        from cdec.tuning import tune_process
+        from cdec.process import tune_process
 
         tune_process()
     options = WriterOptions(

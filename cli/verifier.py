@@ -67,7 +67,7 @@ def _fetch(args: argparse.Namespace) -> int:
 
 
 def _adapt(args: argparse.Namespace) -> int:
-    from cdec.api import verifier_training as training
+    from cdec.plugins import verifier_training as training
     from cdec.verify.learned.folder import check_destination
 
     check_destination(args.destdir, args.overwrite)
@@ -77,7 +77,7 @@ def _adapt(args: argparse.Namespace) -> int:
 
 
 def _build(args: argparse.Namespace) -> int:
-    from cdec.api import verifier_training as training
+    from cdec.plugins import verifier_training as training
     from cdec.verify.learned.folder import Design, check_destination, save_model
 
     check_destination(args.destdir, args.overwrite)

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
-from cdec.corpus.synthetic import write_biographies
+from cdec.experiments.synthetic import write_biographies
 
 # The tests' models are too small to gain from threads, and lose much when cores are busy.
 os.environ.setdefault("OMP_NUM_THREADS", "1")

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from cdec.api.journal import Journal, digest
 from cdec.errors import CdecError
+from cdec.journal import Journal, digest
 from cdec.metrics.hypotheses import stream_outputs
 from cdec.records import ReadOptions, Record, normalise_name, read_records
 from cdec.records.roles import TEXT_NAMES

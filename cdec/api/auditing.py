@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from cdec.api.audit_inputs import Texts, learn_corpus, read_with_corpus, texts_to_audit
-from cdec.api.journal import Journal
 from cdec.api.journal_entries import verdict_from_json, verdict_to_json
 from cdec.faithful.cleaning import cleaned_record
+from cdec.journal import Journal
 from cdec.phrases.folder import load_record_table
 from cdec.phrases.record_table import RecordTable
 from cdec.records import ReadOptions, Record, read_records, record_to_line

@@ -3,7 +3,7 @@
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
-from cdec.api.journal import Journal
+from cdec.journal import Journal
 from cdec.records import Record
 from cdec.results import Generation, Source, Token
 from cdec.text.document import Document

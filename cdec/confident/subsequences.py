@@ -9,10 +9,10 @@ from torch import Tensor
 from cdec.confident.claims import claim_confidences
 from cdec.confident.skipping import without_doubted
 from cdec.faithful.training_pairs import without_unstated
-from cdec.models import seq2seq
 from cdec.models.batching import pad
 from cdec.models.confidence import TINY
-from cdec.models.sampling import KeepRule
+from cdec.models.paper.sampling import KeepRule
+from cdec.models.pretrained import seq2seq
 from cdec.records import Record
 from cdec.store.trained import Trained
 from cdec.text.codec import Ids

@@ -30,7 +30,7 @@ def faithful_writer(
     trained, settings = model.trained, model.settings
     statistics = replace(load_statistics(trained.evidence), required_fields=demands.named_fields)
     # A pretrained language model knows where a phrase ends better than a small corpus does.
-    fluent = family_of(trained.model.config).fluent
+    fluent = family_of(trained.model.config).pretrained_decoder
     requirements = [editors_requirement(demands)]
     checker = Checker(
         statistics.faithful_auditor(settings.verifier, str(trained.device)),

@@ -6,18 +6,19 @@ from typing import Any
 
 from torch import Tensor
 
-from cdec.models import backbone, objective, seq2seq, structure_aware
-from cdec.models.backbone import Shape
-from cdec.models.bert_encoder import BertEncoder
 from cdec.models.config import SENTENCES, ModelConfig
-from cdec.models.decoding import PointerDecoding
-from cdec.models.objective import Loss, Variational
-from cdec.models.pointer_generator import PointerGenerator
-from cdec.models.sampling import KeepRule
+from cdec.models.paper import objective, structure_aware
+from cdec.models.paper.decoding import PointerDecoding
+from cdec.models.paper.objective import Loss, Variational
+from cdec.models.paper.pointer_generator import PointerGenerator
+from cdec.models.paper.sampling import KeepRule
+from cdec.models.pretrained import backbone, seq2seq
+from cdec.models.pretrained.backbone import Shape
+from cdec.models.pretrained.bert_encoder import BertEncoder
+from cdec.models.pretrained.decoding import Seq2SeqDecoding
 from cdec.models.sentences import objective as sentence_objective
 from cdec.models.sentences.decoding import SentenceDecoding
 from cdec.models.sentences.network import SentenceGenerator
-from cdec.models.seq2seq_decoding import Seq2SeqDecoding
 from cdec.models.step import Decoding
 from cdec.text.codec import Codec
 from cdec.text.piece_codec import ReadsPieces, WritesPieces
@@ -35,7 +36,7 @@ class Family:
     codec: type[ReadsPieces] | None = None  # None: the corpus's own words
     pretrained: str = ""  # the default of --pretrained; empty if it starts from nothing
     shape: Shape | None = None  # of the pretrained part
-    fluent: bool = False  # pretraining taught it where a phrase may end
+    pretrained_decoder: bool = False  # it has learned where a phrase may end
     epochs: int  # to train for, at 1,400 pairs
     epoch_decay: float = 0.35  # the power of the corpus's size by which they fall
     whole_text_share: float = 0.0  # of the updates, before any word is skipped
@@ -76,7 +77,7 @@ _SEQ2SEQ = Family(
     codec=WritesPieces,
     pretrained="google/flan-t5-small",
     shape=Shape.ENCODER_DECODER,
-    fluent=True,
+    pretrained_decoder=True,
     epochs=2,
     keep_rule=KeepRule(rho=2.0, gamma=0.2),
     defaults={"dropout": 0.0} | {"valid_beam": 1, "valid_records": 200, "batch_size_valid": 32},
@@ -107,7 +108,7 @@ FAMILIES = {
     ),
     "seq2seq": _SEQ2SEQ,
     "bert_to_bert": replace(
-        _SEQ2SEQ, pretrained=_BERT, shape=Shape.TWO_ENCODERS, fluent=False, epochs=3
+        _SEQ2SEQ, pretrained=_BERT, shape=Shape.TWO_ENCODERS, pretrained_decoder=False, epochs=3
     ),
 }
 

@@ -58,7 +58,7 @@ class Seq2SeqConfig(flags.TransformerFlags, flags.PretrainedFlags, FairseqDatacl
 
 @register_model("seq2seq", dataclass=Seq2SeqConfig)
 class Seq2SeqModel(CdecModel):
-    """A pretrained encoder-decoder with no confidence. The network is in models/seq2seq.py."""
+    """A pretrained encoder-decoder with no confidence; see models/pretrained/seq2seq.py."""
 
     family = "seq2seq"
 
@@ -87,7 +87,7 @@ class PointerGeneratorConfig(flags.ModelFlags, FairseqDataclass):
 
 @register_model("pointer_generator", dataclass=PointerGeneratorConfig)
 class PointerGeneratorModel(CdecModel):
-    """The paper's baseline: Eq. 1 to 4 with Eq. 8's copying, in models/pointer_generator.py."""
+    """The paper's baseline, Eq. 1 to 4 with Eq. 8's copying: models/paper/pointer_generator.py."""
 
     family = "pointer_generator"
 
@@ -121,7 +121,7 @@ class BertToRnnConfig(flags.BertToRnnFlags, flags.PretrainedFlags, ConfidentConf
 
 @register_model("confident_bert_to_rnn", dataclass=BertToRnnConfig)
 class ConfidentBertToRnnModel(ConfidentPointerGeneratorModel):
-    """The same equations with GRUs, over the states of models/bert_encoder.py."""
+    """The same equations with GRUs, over the states of models/pretrained/bert_encoder.py."""
 
     family = "bert_to_rnn"
 
@@ -137,7 +137,7 @@ class BertToBertConfig(flags.CopyFlags, Seq2SeqConfig):
 
 @register_model("bert_to_bert", dataclass=BertToBertConfig)
 class BertToBertModel(CdecModel):
-    """The baseline of Rothe et al. 2019, with Eq. 8's copying added by models/piece_pointer.py."""
+    """The baseline of Rothe et al. 2019, with the copying of models/pretrained/piece_pointer.py."""
 
     family = "bert_to_bert"
 
@@ -153,7 +153,7 @@ class StructureAwareConfig(flags.RnnFlags, FairseqDataclass):
 
 @register_model("structure_aware_seq2seq", dataclass=StructureAwareConfig)
 class StructureAwareModel(CdecModel):
-    """The baseline of Liu et al. 2018, in models/structure_aware.py."""
+    """The baseline of Liu et al. 2018, in models/paper/structure_aware.py."""
 
     family = "structure_aware_seq2seq"
 

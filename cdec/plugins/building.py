@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from cdec.errors import CdecError
-from cdec.models import backbone
 from cdec.models.confidence import formula_named
 from cdec.models.config import FORMS, SENTENCES, ModelConfig
 from cdec.models.families import build, codec_for, family_of, weighs_claims
-from cdec.models.pointer_generator import PointerGenerator
+from cdec.models.paper.pointer_generator import PointerGenerator
+from cdec.models.pretrained import backbone
+from cdec.models.pretrained.seq2seq import Seq2Seq
 from cdec.models.sentences.fitting import MOST_PAIRS
 from cdec.models.sentences.network import SentenceGenerator
-from cdec.models.seq2seq import Seq2Seq
 from cdec.store.folder import load_model
 from cdec.store.initialising import load_vectors, transfer
 from cdec.store.trained import Trained

@@ -12,7 +12,7 @@ from fairseq.models import MODEL_DATACLASS_REGISTRY
 from cdec.corpus.folder import Corpus
 from cdec.corpus.spooling import spooled
 from cdec.errors import CdecError
-from cdec.models.backbone import UnavailableModel
+from cdec.models.pretrained.backbone import UnavailableModel
 from cdec.text.document import Document
 from cdec.training_flags import ARCHITECTURES, DEFAULT_ARCH, RNN_ARCH
 from cdec.verify.language import is_foreign

@@ -13,7 +13,7 @@ from cdec.confident.subsequences import Subsequences
 from cdec.errors import CdecError
 from cdec.models.config import PAPER, SENTENCES, ModelConfig
 from cdec.models.families import family_of, weighs_claims
-from cdec.models.objective import Loss, Variational
+from cdec.models.paper.objective import Loss, Variational
 from cdec.models.sentences.skipping import PhraseRule
 from cdec.training_flags import RNN_ARCH, PhraseFlags, SamplingFlags, VariationalFlags
 
@@ -94,7 +94,7 @@ class VariationalBayes(Joint):
 
     The default model draws whole phrases (confident/subsequences.py), as an RNN in the sentence
     form does by Eq. S4 (models/sentences/skipping.py). The paper's form draws single words
-    (models/sampling.py), and only there has Q a gradient.
+    (models/paper/sampling.py), and only there has Q a gradient.
     """
 
     def __init__(self, cfg: VariationalConfig, task: Any) -> None:

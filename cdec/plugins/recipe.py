@@ -6,7 +6,7 @@ from typing import Any
 
 from cdec import training_flags as flags
 from cdec.models.families import family_named
-from cdec.tuning import cpu_has_bf16
+from cdec.process import cpu_has_bf16
 
 _SMALL, _LARGE = 5_000, 100_000  # training pairs
 _MOST_ON_CPU = 8_000  # pairs that the default model reads in all: about a quarter of an hour

@@ -9,7 +9,8 @@ import torch
 from fairseq.optim import AMPOptimizer
 from fairseq.trainer import Trainer
 
-from cdec.models import frozen, int8
+from cdec.models import int8
+from cdec.models.pretrained import frozen
 
 _SCALER = "cdec_loss_scaler"  # in a checkpoint's `extra_state`
 _SCALE_WINDOW = 2000  # updates with no overflow before the loss scale doubles; torch's default

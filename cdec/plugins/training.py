@@ -19,9 +19,9 @@ from fairseq_cli import train as fairseq_train
 from cdec.corpus.folder import Corpus
 from cdec.errors import CdecError
 from cdec.files import locked
-from cdec.models.backbone import model_type
 from cdec.models.devices import choose_device
 from cdec.models.families import family_named
+from cdec.models.pretrained.backbone import model_type
 from cdec.plugins import choosing, inheriting, recipe
 from cdec.plugins.dataset import RecordDataset
 from cdec.plugins.generator import generator_named
@@ -30,11 +30,11 @@ from cdec.plugins.resuming import check_same_data, log_changed_flags
 from cdec.plugins.task import best_beside, export
 from cdec.plugins.trainer import CdecTrainer
 from cdec.plugins.validation import tune_length, tune_reward
+from cdec.process import limit_kernel_caches, tune_process
 from cdec.store.checkpoint import checkpoint_entry, earlier_run, load_checkpoint
 from cdec.store.initialising import vector_width
 from cdec.store.trained import Trained
 from cdec.training_flags import ARCHITECTURES, DEFAULT_ARCH, is_confident
-from cdec.tuning import limit_kernel_caches, tune_process
 from cdec.verify.statistics.corpus import load_statistics
 
 logger = logging.getLogger(__name__)

@@ -20,7 +20,7 @@ from cdec.errors import CdecError
 from cdec.models import int8
 from cdec.models.devices import choose_device
 from cdec.plugins.trainer import CdecTrainer
-from cdec.tuning import cpu_has_bf16
+from cdec.process import cpu_has_bf16
 from cdec.verify.learned.network import Batch, Network
 from cdec.verify.training.labels import Example
 from cdec.verify.training.objective import Targets, collate, loss

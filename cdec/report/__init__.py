@@ -1,1 +1,1 @@
-"""Present results: output files, tables, plots, rating sheets and the review page."""
+"""Present results: output files, tables, plots and coloured text."""

@@ -8,11 +8,9 @@ from typing import Any, TextIO
 from cdec.records import Record
 from cdec.report.controls import Styled, printable
 from cdec.report.lines import words_of
-from cdec.report.page import write_page
 from cdec.report.tables import aligned
 from cdec.report.terminal import coloured, wants_colour
 from cdec.verify.verdict import Verdict
-from cdec.verify.verifier import SUPPORTED
 
 _MOST_FIELDS = 40
 
@@ -38,13 +36,6 @@ def write_lines(out: TextIO, rows: Rows, systems: Sequence[str], output_format: 
     else:
         for line in lines:
             out.write(Styled(audit_text(line, colour) + "\n"))
-
-
-def write_html(out: TextIO, rows: Rows, systems: Sequence[str], title: str) -> None:
-    if not systems:
-        rows = ((record, [verdict]) for record, verdicts in rows for verdict in verdicts)
-    lines = ((record, [verdict.to_json() for verdict in verdicts]) for record, verdicts in rows)
-    write_page(out, lines, systems or ["text"], title=title, threshold=SUPPORTED)
 
 
 def write_summary(out: TextIO, summary: Mapping[str, Any], output_format: str) -> None:

@@ -4,12 +4,11 @@ import itertools
 import json
 import logging
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TextIO
+from collections.abc import Iterable
+from typing import TextIO
 
 from cdec.records import Record
 from cdec.report.controls import Styled, printable
-from cdec.report.page import write_page
 from cdec.report.terminal import coloured, wants_colour
 from cdec.results import Generation
 from cdec.text.paragraphs import on_one_line
@@ -65,19 +64,6 @@ def write_fairseq(out: TextIO, results: Results, first: int, step: int) -> None:
             if generation.status:
                 lines.append(f"V-{i}\t{generation.status}\t{generation.reason or ''}")
         print("\n".join(lines), file=out)
-
-
-def write_html(
-    out: TextIO, systems: Sequence[Results], names: Sequence[str], title: str, threshold: float
-) -> None:
-    """Write the review page, with the systems' texts for each record side by side."""
-
-    def rows() -> Iterator[tuple[Record, list[dict[str, Any]]]]:
-        for results in zip(*systems, strict=True):
-            records, generations = zip(*results, strict=True)
-            yield records[0], list(map(as_line, generations))
-
-    write_page(out, rows(), names, title=title, threshold=threshold)
 
 
 # The formats that need nothing but the results.

@@ -8,11 +8,11 @@ from torch import Tensor
 
 from cdec.errors import CdecError
 from cdec.models.confidence import TINY
+from cdec.models.paper.first_pass import host_interval
 from cdec.models.step import Decoding
-from cdec.models.walk import host_interval
 from cdec.search.constraints import ConstraintProcessor
 from cdec.search.settings import Settings
-from cdec.text.realising import Emitted
+from cdec.text.detokenise import Emitted
 from cdec.text.vocabulary import EOS, RESERVED
 
 

@@ -11,7 +11,7 @@ from cdec.errors import CdecError
 from cdec.models import int8
 from cdec.models.config import ModelConfig
 from cdec.models.families import Network, build, codec_for
-from cdec.models.pointer_generator import PointerGenerator
+from cdec.models.paper.pointer_generator import PointerGenerator
 from cdec.records import ReadOptions
 from cdec.text.codec import Codec, digest
 from cdec.text.piece_codec import ReadsPieces

@@ -60,8 +60,8 @@ def load_judge(name: str, device: str | None = None) -> Judge:
     """`name` is a model on the Hugging Face hub, or a folder that holds one."""
     import torch
 
-    from cdec.models.backbone import fetch_tokenizer, from_hub, library
     from cdec.models.devices import choose_device
+    from cdec.models.pretrained.backbone import fetch_tokenizer, from_hub, library
 
     transformers = library()
     tokenizer = fetch_tokenizer(name)

@@ -17,9 +17,9 @@ from cdec.search.omissions import Owing
 from cdec.search.settings import Settings
 from cdec.store.trained import Trained
 from cdec.text.codec import COPY, Codec, EncodedRecord
+from cdec.text.detokenise import Emitted, realise
 from cdec.text.paragraphs import with_break_words
 from cdec.text.piece_codec import WritesPieces
-from cdec.text.realising import Emitted, realise
 from cdec.text.vocabulary import UNK
 from cdec.writers.briefing import encode
 from cdec.writers.writer import Request

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import cdec
-from cdec.corpus.synthetic import unsupported_claims, write_biographies
+from cdec.experiments.synthetic import unsupported_claims, write_biographies
 from tests.conftest import STORED, execute
 
 

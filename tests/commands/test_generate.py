@@ -8,7 +8,7 @@ import pandas
 import pytest
 
 import cdec
-from cdec.corpus.synthetic import biography
+from cdec.experiments.synthetic import biography
 from cdec.report.outputs import as_line
 from tests.conftest import STORED, execute
 

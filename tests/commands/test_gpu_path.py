@@ -28,7 +28,7 @@ def train(small_data, tmp_path):
 
 def test_the_two_passes_share_no_cache_of_cast_weights(train):
     report = """
-from cdec.models import objective
+from cdec.models.paper import objective
 walk = objective.walk
 def reporting(*args, **options):
     print("cache", torch.is_autocast_cache_enabled(), file=sys.stderr)

@@ -12,7 +12,7 @@ import pytest
 import torch
 
 from cdec.api import auditing
-from cdec.corpus.synthetic import write_biographies
+from cdec.experiments.synthetic import write_biographies
 from tests.conftest import STORED, names_in
 
 # Most lines are the model's or the verifier's, and one is as good a place to die as the next.

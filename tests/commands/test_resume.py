@@ -11,9 +11,9 @@ from types import SimpleNamespace
 import pytest
 
 from cdec.api import auditing, describing, journal_entries
-from cdec.api.journal import Journal
 from cdec.api.journal_entries import verdict_from_json, verdict_to_json
-from cdec.corpus.synthetic import biography
+from cdec.experiments.synthetic import biography
+from cdec.journal import Journal
 from cdec.records import Record
 from tests.conftest import STORED, names_in
 

@@ -12,7 +12,7 @@ import pytest
 from cdec.records import read_records
 from cdec.verify.training.corrections import removed_spans
 from tests.conftest import STORED
-from tests.report.pages import table
+from tests.review.pages import table
 
 EXPORT = STORED.with_name("review-v1") / "people-reviewed.csv"
 PUBLISHED = [

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from cdec.corpus.synthetic import facts_stated, unsupported_claims
+from cdec.experiments.synthetic import facts_stated, unsupported_claims
 from cdec.report.lines import text_at
 from cdec.store.folder import load_model
 from tests.conftest import execute

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from cdec.api import auditing
-from cdec.api.journal import Journal
+from cdec.journal import Journal
 from cdec.records import Record
 from cdec.scratch import Spool, commonest
 from cdec.verify.verdict import Verdict

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from cdec.confident.subsequences import Subsequences
-from cdec.models.sampling import KeepRule
+from cdec.models.paper.sampling import KeepRule
 from cdec.text.vocabulary import EOS
 from cdec.verify.statistics.corpus import CorpusStatistics
 from cdec.verify.statistics.tense import TenseModel

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from cdec.corpus.synthetic import biography
+from cdec.experiments.synthetic import biography
 from cdec.records import Record
 from cdec.results import Generation, Token
 from cdec.text.words import Tokeniser

@@ -6,8 +6,8 @@ import pytest
 import sacrebleu
 from sacremoses import MosesDetokenizer
 
-from cdec.api.reproducing.rows import Experiment
 from cdec.corpus.folder import Corpus
+from cdec.experiments.rows import Experiment
 from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.scoring import Scorer
 from cdec.metrics.significance import paired_bootstrap

@@ -1,6 +1,6 @@
 import pytest
 
-from cdec.models import walk
+from cdec.models.paper import first_pass as walk
 
 
 @pytest.fixture(params=[1, 3], ids=["CPU loop", "GPU loop"])

@@ -7,8 +7,8 @@ import torch
 import transformers
 
 from cdec.errors import CdecError
-from cdec.models import backbone
 from cdec.models.families import FAMILIES
+from cdec.models.pretrained import backbone
 
 
 def fetch(name, family="seq2seq"):

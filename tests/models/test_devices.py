@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from cdec.models.objective import Variational, confident_loss, likelihood_loss
+from cdec.models.paper.objective import Variational, confident_loss, likelihood_loss
 from cdec.records import ReadOptions, Record
 from cdec.search import beam
 from cdec.search.settings import Settings

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from cdec.models.dropout import dropout_mask
+from cdec.models.paper.dropout import dropout_mask
 
 
 @pytest.mark.parametrize("rate", [0.0, 0.1, 0.7])

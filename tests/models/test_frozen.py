@@ -6,7 +6,7 @@ import pytest
 import torch
 from torch.nn import functional as F
 
-from cdec.models import frozen
+from cdec.models.pretrained import frozen
 from tests.models.test_backbone import fetch
 from tests.models.test_int8 import pytestmark  # noqa: F401
 

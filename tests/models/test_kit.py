@@ -7,11 +7,11 @@ import torch
 
 from cdec import training_flags as flags
 from cdec.faithful.trained import faithful_writer
-from cdec.models import backbone
 from cdec.models.batching import pad
 from cdec.models.config import ModelConfig
 from cdec.models.families import build, codec_for, family_named, family_of
-from cdec.models.objective import Variational
+from cdec.models.paper.objective import Variational
+from cdec.models.pretrained import backbone
 from cdec.records import ReadOptions, Record
 from cdec.search.settings import Settings
 from cdec.store.folder import load_model, save_folder

@@ -3,8 +3,8 @@
 import pytest
 import torch
 
-from cdec.models.objective import Variational, confident_loss, likelihood_loss, sampled_terms
-from cdec.models.sampling import KeepAll, KeepRule, WithoutReplacement
+from cdec.models.paper.objective import Variational, confident_loss, likelihood_loss, sampled_terms
+from cdec.models.paper.sampling import KeepAll, KeepRule, WithoutReplacement
 from cdec.text.vocabulary import PAD
 from tests import literal
 from tests.models import toy

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from cdec.models.families import family_of
-from cdec.models.objective import Variational
+from cdec.models.paper.objective import Variational
 from tests.models import toy
 from tests.models.test_devices import needs_gpu
 from tests.models.test_kit import batch, trained  # noqa: F401

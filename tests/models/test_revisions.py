@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import pytest
 
 from cdec.api.describing import JUDGE_MODEL, WRITER_MODEL
-from cdec.models.backbone import from_hub
 from cdec.models.families import FAMILIES
+from cdec.models.pretrained.backbone import from_hub
 from cdec.verify.entailment import DEFAULT_MODEL
 from cdec.verify.learned import folder
 

@@ -5,8 +5,8 @@ import itertools
 import pytest
 import torch
 
-from cdec.models.objective import sampled_terms
-from cdec.models.sampling import Independent, KeepRule, WithoutReplacement
+from cdec.models.paper.objective import sampled_terms
+from cdec.models.paper.sampling import Independent, KeepRule, WithoutReplacement
 from tests import literal
 from tests.models import toy
 

@@ -3,10 +3,12 @@
 import pytest
 import torch
 
-from cdec.models import backbone, confidence, seq2seq, seq2seq_decoding
+from cdec.models import confidence
 from cdec.models.confidence import moved_share
 from cdec.models.families import FAMILIES
-from cdec.models.seq2seq_decoding import Seq2SeqDecoding
+from cdec.models.pretrained import backbone, seq2seq
+from cdec.models.pretrained import decoding as seq2seq_decoding
+from cdec.models.pretrained.decoding import Seq2SeqDecoding
 from cdec.records import Record
 from cdec.text.piece_codec import WritesPieces
 from cdec.text.vocabulary import PAD

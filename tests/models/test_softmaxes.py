@@ -3,8 +3,8 @@
 import pytest
 import torch
 
-from cdec.models import softmaxes
-from cdec.models.objective import Variational, confident_loss
+from cdec.models.paper import softmaxes
+from cdec.models.paper.objective import Variational, confident_loss
 from tests.models import toy
 
 STATE_BYTES = 2 * toy.CODEC.writable * 8  # two heads of float64

@@ -4,7 +4,7 @@ import torch
 
 from cdec.models.batching import pad
 from cdec.models.config import ModelConfig
-from cdec.models.pointer_generator import PointerGenerator
+from cdec.models.paper.pointer_generator import PointerGenerator
 from cdec.records import Record
 from cdec.text.codec import Codec, Spelling
 from cdec.text.vocabulary import Vocabulary

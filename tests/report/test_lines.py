@@ -2,8 +2,8 @@ import pytest
 
 from cdec.records import Record
 from cdec.records.record import triple_fields
-from cdec.report.fields import shown_fields, source_fields
 from cdec.report.lines import has_words, text_at, words_of
+from cdec.review.fields import shown_fields, source_fields
 
 from .lines import audited, generated
 

@@ -5,8 +5,8 @@ import pytest
 import torch
 
 from cdec import CdecError
-from cdec.models.decoding import PointerDecoding
-from cdec.models.sampling import KeepRule
+from cdec.models.paper.decoding import PointerDecoding
+from cdec.models.paper.sampling import KeepRule
 from cdec.models.step import Evidence
 from cdec.records import ReadOptions
 from cdec.search.beam import _best, beam_search

@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from cdec.api.server import batching
-from cdec.api.server.batching import Batcher, QueueFull
+from cdec.server import batching
+from cdec.server.batching import Batcher, QueueFull
 
 
 class Upper:

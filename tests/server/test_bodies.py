@@ -3,8 +3,8 @@ import asyncio
 import pytest
 from fastapi import HTTPException, Request
 
-from cdec.api.server import bodies
-from cdec.api.server.schemas import AuditRequest
+from cdec.server import bodies
+from cdec.server.schemas import AuditRequest
 
 
 def test_a_body_that_stalls_is_given_up(monkeypatch):

@@ -4,7 +4,7 @@ import pytest
 import uvicorn
 from uvicorn.server import ServerState
 
-from cdec.api.server import connections
+from cdec.server import connections
 
 HEAD = b"POST / HTTP/1.1\r\nHost: localhost\r\n"
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cdec.records import Record
+from cdec.text.detokenise import Emitted, realise
 from cdec.text.learning import CodecOptions, learn_codec
-from cdec.text.realising import Emitted, realise
 from cdec.text.vocabulary import EOS, UNK
 from cdec.text.words import Tokeniser, looks_tokenised
 

@@ -10,13 +10,13 @@ import torch
 
 from cdec.errors import CdecError
 from cdec.models import int8
-from cdec.models.backbone import fetch_tokenizer, from_hub, library
 from cdec.models.causal.chat import Chat
 from cdec.models.causal.families import check_family, exact_context
 from cdec.models.causal.greedy import FREE_TOKENS, Completion, decode
 from cdec.models.causal.quantise import quantise
 from cdec.models.causal.tree import ATTENTION, TokenTree
 from cdec.models.devices import PRECISIONS
+from cdec.models.pretrained.backbone import fetch_tokenizer, from_hub, library
 
 logger = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from cdec.models.confidence import TINY, mix_copies
-from cdec.models.pointer_generator import Memory, rnn_step
+from cdec.models.paper.pointer_generator import Memory, rnn_step
 from cdec.models.sentences.cues import field_index
 from cdec.models.sentences.network import History, SentenceGenerator
 from cdec.models.sentences.skipping import LIKELY

@@ -10,8 +10,8 @@ from torch.nn import functional as F
 
 from cdec.models.confidence import attention_score, precise
 from cdec.models.config import ModelConfig
-from cdec.models.pointer_generator import Memory, PointerGenerator
-from cdec.models.recurrent import rnn_run
+from cdec.models.paper.pointer_generator import Memory, PointerGenerator
+from cdec.models.paper.recurrent import rnn_run
 from cdec.models.sentences.cues import CueTable
 from cdec.models.sentences.fitting import Pair, fit_cues
 from cdec.models.sentences.templates import TemplateSymbols, shifted

@@ -6,9 +6,9 @@ from torch.nn import functional as F
 
 from cdec.models.batching import move_left
 from cdec.models.confidence import TINY
-from cdec.models.objective import Loss, Variational
-from cdec.models.pointer_generator import Memory
-from cdec.models.recurrent import rnn_run
+from cdec.models.paper.objective import Loss, Variational
+from cdec.models.paper.pointer_generator import Memory
+from cdec.models.paper.recurrent import rnn_run
 from cdec.models.sentences.cues import fold_of, presence
 from cdec.models.sentences.hiding import hide_values
 from cdec.models.sentences.network import History, SentenceGenerator

@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from cdec.models.batching import pad
-from cdec.models.objective import Variational
+from cdec.models.paper.objective import Variational
 from cdec.models.sentences.objective import confident_loss, subsequence
 from cdec.models.sentences.skipping import PhraseRule
 from cdec.records import ReadOptions

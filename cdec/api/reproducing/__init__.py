@@ -1,1 +1,0 @@
-"""Reproduce Tables 2 and 3 of the paper."""

@@ -1,0 +1,1 @@
+"""Models that start from T5, BART or BERT."""

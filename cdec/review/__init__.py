@@ -1,0 +1,1 @@
+"""What people do with texts: the review page, its export, blind ratings and the error bound."""
