@@ -14,9 +14,6 @@ EXTRAS = {
     # We subclass uvicorn's HTTP protocol, and use the insides of openpyxl's reader.
     "serve": ["fastapi>=0.115", "pydantic>=2.7", "uvicorn>=0.30,<0.59"],
     "xlsx": ["openpyxl>=3.1,<3.2"],
-    # These two add nothing, and stay so that older install commands still work.
-    "entailment": [],
-    "transformers": [],
 }
 TOOLS = [
     "hypothesis", "import-linter", "mypy", "nltk", "pandas", "playwright", "pytest-xdist", "ruff",

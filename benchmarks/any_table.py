@@ -69,7 +69,7 @@ def summary(records: Sequence[Record], lines: Sequence[dict]) -> dict[str, float
 def write_sample(folder: Path, examples: bool) -> None:
     from cdec.api.describing import Describer
     from cdec.report.outputs import as_line
-    from cdec.search.settings import Settings
+    from cdec.options import Options
 
     folder.mkdir(parents=True, exist_ok=True)
     clothes = sample("clothes", CLOTHES_RATED + 8)
@@ -82,7 +82,7 @@ def write_sample(folder: Path, examples: bool) -> None:
         all_records, all_lines = [], []
         for name, records in own.items():
             describer = Describer(examples=clothes[-8:] if name == "clothes-examples" else ())
-            results = describer.run(records, Settings(faithful=True))
+            results = describer.run(records, Options(faithful=True))
             lines = [as_line(generation) for _, generation in results]
             figures[name] = summary(records, lines)
             all_records, all_lines = all_records + records, all_lines + lines

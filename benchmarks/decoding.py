@@ -24,12 +24,12 @@ from cdec.models.families import build
 from cdec.plugins.dataset import RecordDataset
 from cdec.process import tune_process
 from cdec.records import Record
-from cdec.search.settings import Settings
+from cdec.options import Options
 from cdec.store.trained import Trained
 from cdec.text.codec import WORD, Codec
 from cdec.text.vocabulary import EOS, PAD, UNK
 from cdec.writers.model import ModelWriter
-from cdec.writers.writer import generate
+from cdec.writers.writer import best_texts
 
 BEAM, LENGTH, BATCH, ROUNDS = 8, 20, 64, 3
 CUE_PAIRS = 200
@@ -49,7 +49,7 @@ def ours(
         pairs = RecordDataset(corpus.split("train"), training=True)
         trained.model.learn_corpus([pairs[i][1:] for i in range(CUE_PAIRS)], codec.words.symbols)
     trained.prepare(torch.device("cpu"), precision)
-    settings = Settings(beam=BEAM, min_len=LENGTH, max_len_b=LENGTH, batch_size=BATCH)
+    settings = Options(beam=BEAM, min_len=LENGTH, max_len_b=LENGTH, batch_size=BATCH)
 
     def work() -> None:
         results = generate(ModelWriter(trained, settings), records)

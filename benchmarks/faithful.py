@@ -26,7 +26,7 @@ from cdec.process import tune_process
 from cdec.records import Record
 from cdec.report.outputs import as_line
 from cdec.search.constraints import ConstraintProcessor
-from cdec.search.settings import Settings
+from cdec.options import Options
 from cdec.writers.allowed_words import AllowedWords
 from cdec.writers.writer import Request
 
@@ -39,7 +39,7 @@ _DATE_PART = re.compile(rf"\b(?:{_MONTHS.replace(' ', '|')}|\d{{4}})\b|(?<=[*†
 
 def write(model: Path, records: list[Record], checked: bool, phrases: Path | None) -> Outputs:
     generator = cdec.load(model, phrases=phrases)
-    return [output for _, output in generator._run(records, Settings(faithful=checked))]
+    return [output for _, output in generator._run(records, Options(faithful=checked))]
 
 
 def scores(corpus: Corpus, records: list[Record], outputs: Outputs) -> dict[str, Any]:

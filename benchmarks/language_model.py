@@ -22,13 +22,13 @@ from cdec.api.describing import WRITER_MODEL
 from cdec.models.causal.model import LanguageModel
 from cdec.process import tune_process
 from cdec.records import Record
-from cdec.writers.demands import Demands
+from cdec.options import Options
 from cdec.writers.language_model import LanguageModelWriter
 from cdec.writers.prompts import Prompts
 from cdec.writers.writer import Request, generate
 
 BATCH, LIMIT, PORT = 8, 200, 8931
-CPU, PROMPTS = torch.device("cpu"), Prompts(Demands())
+CPU, PROMPTS = torch.device("cpu"), Prompts(Options())
 Engine = Callable[[Sequence[Record]], list[str]]
 
 

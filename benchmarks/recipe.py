@@ -23,7 +23,7 @@ from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.scoring import Scorer, summary
 from cdec.process import tune_process
 from cdec.records import Record
-from cdec.search.settings import Settings
+from cdec.options import Options
 from cdec.store.folder import load_model
 from cdec.text.piece_codec import PIECE
 from cdec.text.vocabulary import PAD, RESERVED
@@ -35,7 +35,7 @@ System = Callable[[list[Record]], list[Any]]
 
 def ours(path: Path, precision: str | None = None, **settings: Any) -> System:
     model = cdec.load(path, device="cpu", precision=precision)
-    return lambda records: [out for _, out in model._run(records, Settings(beam=BEAM, **settings))]
+    return lambda records: [out for _, out in model._run(records, Options(beam=BEAM, **settings))]
 
 
 def peer(path: Path, folder: Path, records: list[Record]) -> System:

@@ -8,7 +8,7 @@ from benchmarks import verifier_sets as sets
 from benchmarks.verifier_sets import FIGURES, SUBJECTS, Item, Result
 from cdec.verify.combiner import Auditor
 from cdec.verify.entailment import DEFAULT_MODEL, EntailmentVerifier, load_judge
-from cdec.verify.matching.verifier import MatchingVerifier
+from cdec.verify.matching_verifier import MatchingVerifier
 from cdec.verify.verdict import ENTAILED
 
 _SAMPLES = dict.fromkeys(SUBJECTS, 16) | {"infotabs": 150, "webnlg": 150, "viggo": 100}

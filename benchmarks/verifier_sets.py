@@ -113,6 +113,6 @@ def figures(auditor: Auditor, name: str) -> dict[str, float]:
     items, results = read_items(name), []
     for verdict in auditor.audit_all((item.record, item.text) for item in items):
         starts, ends = verdict.document.starts, verdict.document.ends
-        marks = [(starts[span.start], ends[span.end - 1]) for span in verdict.spans]
+        marks = [(starts[span.start], ends[span.end - 1]) for span in verdict.unsupported_spans]
         results.append(Result(marks, verdict.faithfulness))
     return FIGURES[name](items, results)

@@ -6,24 +6,15 @@ The names here are the whole public Python interface; every submodule is interna
 from typing import TYPE_CHECKING
 
 from cdec.errors import CdecError
-from cdec.results import (
-    AuditedToken,
-    AuditResult,
-    Generation,
-    Parent,
-    Scores,
-    Source,
-    Span,
-    Token,
-)
+from cdec.results import Generation, Parent, Scores, Source, Token
 
 if TYPE_CHECKING:
-    from cdec.api.library.auditor import Auditor, audit
-    from cdec.api.library.generator import Generator
-    from cdec.api.library.loading import load
-    from cdec.api.library.scoring import score
-    from cdec.api.library.training import train
+    from cdec.api.auditor import Auditor, AuditResult, audit
+    from cdec.api.generator import Generator, load
+    from cdec.api.scoring import score
+    from cdec.api.training import train
     from cdec.models.confidence import register_confidence
+    from cdec.verify.verdict import AuditedToken, Span
 
 __all__ = [
     "AuditResult",
@@ -47,13 +38,16 @@ __version__ = "0.3.0"
 
 # These take long to import, so each waits until it is used.
 _MODULES = {
-    "Auditor": "api.library.auditor",
-    "Generator": "api.library.generator",
-    "audit": "api.library.auditor",
-    "load": "api.library.loading",
+    "AuditResult": "api.auditor",
+    "AuditedToken": "verify.verdict",
+    "Span": "verify.verdict",
+    "Auditor": "api.auditor",
+    "Generator": "api.generator",
+    "audit": "api.auditor",
+    "load": "api.generator",
     "register_confidence": "models.confidence",
-    "score": "api.library.scoring",
-    "train": "api.library.training",
+    "score": "api.scoring",
+    "train": "api.training",
 }
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name

@@ -13,8 +13,11 @@ import json
 import logging
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
+
+import msgspec
 
 from cdec.errors import CdecError
 from cdec.files import unwritable
@@ -24,6 +27,7 @@ from cdec.records.limits import quote
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
+Table = dict[str, Any]
 SUFFIX = ".cdec-journal"
 
 
@@ -42,6 +46,7 @@ class Journal:
         self._earlier: dict[str, Any] | None  # the settings of the run that is resumed
         self._earlier, self._end = next(self._lines, (None, 0))
         self._reused = 0  # results that were taken from the file, and are not yet logged
+        self._tables: dict[str, tuple[Table, Table]] = {}  # each as it is, and as the file has it
 
     @property
     def resumes(self) -> bool:
@@ -59,16 +64,16 @@ class Journal:
         if self._earlier is not None and self._earlier.get(name) != self._settings[name]:
             self._refuse(f"there is a change in {name}")
 
+    def keep(self, name: str, table: Table) -> None:
+        """Save the changes to a table with each window, and restore them with its results."""
+        self._tables[name] = table, {}
+
     def results(
-        self,
-        window: Sequence[tuple[Record, Sequence[str]]],
-        compute: Callable[[], T],
-        to_json: Callable[[T], object],
-        from_json: Callable[[Any], T],
+        self, window: Sequence[tuple[Record, Sequence[str]]], compute: Callable[[], T], kind: type[T]
     ) -> T:
         """Return the next window's kept results; if it has none, compute and keep them.
 
-        The window holds each record with any texts that go with it.
+        The window holds each record with any texts that go with it. `kind` is the results' type.
         """
         if self.path is None:
             return compute()
@@ -82,10 +87,12 @@ class Journal:
                 self._refuse_shorter_input()
             if len(window) == len(entry["rows"]):  # else it was the last, and rows were added
                 self._end, self._reused = end, self._reused + len(window)
-                return from_json(entry["results"])
+                self._restore(entry["tables"])
+                return msgspec.convert(entry["results"], kind)
         self._stop_reading()
         results = compute()
-        self._append(self.path, {"rows": digests, "results": to_json(results)})
+        entry = {"rows": digests, "results": msgspec.to_builtins(results), "tables": self._changes()}
+        self._append(self.path, entry)
         return results
 
     def check_used_up(self) -> None:
@@ -93,6 +100,19 @@ class Journal:
         if next(self._lines, None):
             self._refuse_shorter_input()
         self._stop_reading()
+
+    def _changes(self) -> dict[str, Table]:
+        """Return what is new in each table since the last window."""
+        changes = {}
+        for name, (table, saved) in self._tables.items():
+            changes[name] = {key: value for key, value in table.items() if saved.get(key) != value}
+            saved.update(deepcopy(changes[name]))
+        return changes
+
+    def _restore(self, changes: dict[str, Table]) -> None:
+        for name, (table, saved) in self._tables.items():
+            for key, value in changes[name].items():
+                table[key], saved[key] = value, deepcopy(value)
 
     def _stop_reading(self) -> None:
         self._lines = iter(())

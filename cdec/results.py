@@ -1,4 +1,4 @@
-"""What generating, auditing and scoring return. These types are public."""
+"""What generating and scoring return. These types are public, as are verify/verdict.py's."""
 
 import dataclasses
 import math
@@ -7,6 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 CHECKED, NEEDS_REVIEW = "checked", "needs_review"  # the statuses of a verified text
+
+
+def _unlisted(default: Any) -> Any:
+    """Declare a field that is neither shown nor compared."""
+    return dataclasses.field(default=default, repr=False, compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,15 +55,9 @@ class Generation:
     status: str | None = None  # with `faithful`: "checked" or "needs_review"
     reason: str | None = None  # why it needs review, or how it was made if not by the model
     # From a model that keeps sentences whole: the texts that rising thresholds choose among.
-    _by_threshold: tuple["Generation", ...] = dataclasses.field(
-        default=(), repr=False, compare=False
-    )
-    _up_to: float | None = dataclasses.field(default=None, repr=False, compare=False)  # in those
-    _end: float = dataclasses.field(
-        default=0.0, repr=False, compare=False
-    )  # log P(end), for P- lines
-    # With `faithful`, "shortening", "rewriting" or "composing" if this is no first attempt.
-    _made_by: str | None = dataclasses.field(default=None, repr=False, compare=False)
+    by_threshold: tuple["Generation", ...] = _unlisted(())
+    up_to: float | None = _unlisted(None)  # in those: the highest threshold that takes this text
+    end_score: float = _unlisted(0.0)  # natural log of the probability that the text ends here
 
     def to_json(self) -> dict[str, Any]:
         """Return one line of `cdec-generate --output-format jsonl`."""
@@ -70,66 +69,22 @@ class Generation:
             line |= {"status": self.status, "reason": self.reason}
         if self.alternatives:
             line["alternatives"] = [other.to_json() for other in self.alternatives]
-        if self._by_threshold:
+        if self.by_threshold:
             line["by_threshold"] = [
-                choice.to_json() | {"up_to": choice._up_to} for choice in self._by_threshold
+                choice.to_json() | {"up_to": choice.up_to} for choice in self.by_threshold
             ]
         return line | {"tokens": tokens}
 
-    def _kept(self) -> tuple[list[Token], list[float]]:
-        """The words of the text; the natural logs of their probabilities, then of the end's."""
-        kept = [token for token in self.tokens if not token.deleted]
-        return kept, [*(math.log(max(token.probability, 1e-30)) for token in kept), self._end]
+    @property
+    def kept_tokens(self) -> list[Token]:
+        """The tokens that the threshold has not deleted: those of the text."""
+        return [token for token in self.tokens if not token.deleted]
 
-
-@dataclass(frozen=True, kw_only=True)
-class AuditedToken:
-    """One word of an audited text: `text[char_start:char_end]`."""
-
-    token: str
-    char_start: int
-    char_end: int
-    support: float  # from 0 to 1
-    supported: bool
-    source: Source | None  # what backs the word, or what it contradicts
-    evidence: str | None  # a reason for people to read
-    confidence: float | None = None  # a trained model's, if the auditor has one
-
-
-@dataclass(frozen=True, kw_only=True)
-class Span:
-    """A run of words that the record does not support."""
-
-    text: str
-    char_start: int
-    char_end: int
-    start: int  # indices of tokens, the end excluded
-    end: int
-    code: str  # such as "contradicted"; it never changes, unlike the wording of `reason`
-    reason: str | None
-
-
-@dataclass(frozen=True, kw_only=True)
-class AuditResult:
-    """The audit of one text. The fields are the keys of `cdec-audit`'s `jsonl`."""
-
-    id: str | int
-    text: str
-    faithfulness: float  # from 0 to 1
-    status: str  # "checked" or "needs_review"
-    reason: str | None
-    tokens: tuple[AuditedToken, ...]
-    unsupported_spans: tuple[Span, ...]
-    fields_covered: tuple[str, ...]
-    ill_formed: str | None
-    entailment: float | None
-    evidence: tuple[str, ...]  # the verifiers that judged it
-    caveat: str | None  # why the check was weaker than usual
-    _line: dict[str, Any] = dataclasses.field(repr=False, compare=False)
-
-    def to_json(self) -> dict[str, Any]:
-        """Return one line of `cdec-audit --output-format jsonl`."""
-        return deepcopy(self._line)
+    @property
+    def log_probabilities(self) -> list[float]:
+        """The natural log of each kept token's probability, and then of the end's."""
+        logs = (math.log(max(token.probability, 1e-30)) for token in self.kept_tokens)
+        return [*logs, self.end_score]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -157,9 +112,15 @@ class Scores:
     unsupported_words: float | None = None  # percent of words
     fields_covered: float | None = None  # the mean for a text
     ill_formed: float | None = None  # percent of texts
-    entailed: float | None = None  # percent of texts, with `entailment`
     signatures: dict[str, str]  # the settings behind BLEU and PARENT
     _row: dict[str, Any] = dataclasses.field(repr=False, compare=False)
+
+    @classmethod
+    def from_json(cls, row: dict[str, Any], signatures: dict[str, str]) -> "Scores":
+        """`row` is one of the `systems` of `cdec-score --json`."""
+        known = {key: row[key] for key in row.keys() & cls.__dataclass_fields__.keys()}
+        parent = row["parent"] and Parent(**row["parent"])
+        return cls(**known | {"parent": parent}, signatures=signatures, _row=row)
 
     def to_json(self) -> dict[str, Any]:
         """Return this system's entry in the `systems` of `cdec-score --json`."""

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from cdec.errors import CdecError
-from cdec.journal import Journal
 
 from . import common, resuming
 
@@ -44,17 +43,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     resuming.add_resume_argument(parser)
     add = parser.add_argument_group("evidence").add_argument
     common.add_verifier_argument(add)
-    add("--trainpref", metavar="P", help="learn from this corpus which words go with which values")
-    add("--phrases", type=Path, metavar="DIR", help="use this record table from cdec-phrases train")
-    add("--path", metavar="DIR/model", help="use this trained model's confidence")
-    common.add_entailment_argument(add)
-    add("--cpu", action="store_true", help="leave the GPU alone")
+    add("--trainpref", metavar="P", help="a corpus, to help where only values are matched")
+    common.add_cpu_argument(add)
     common.add_input_arguments(parser)
     return common.run(parser, _audit, argv)
 
 
 def _audit(args: argparse.Namespace) -> int:
-    from cdec.api.auditing import open_audit
+    from cdec.pipeline.auditing import open_audit
     from cdec.report import audit as report
     from cdec.review.page import write_page
     from cdec.verify.verifier import SUPPORTED
@@ -62,22 +58,19 @@ def _audit(args: argparse.Namespace) -> int:
     args.output_format = args.output_format or common.format_of(args.output, _FORMATS)
     _check_usage(args)
     paths = [args.output, args.clean] if args.clean else [args.output]
-    with resuming.open_outputs(args, paths, Journal) as (journal, [out, *copy]):
+    with resuming.open_outputs(args, paths) as (journal, [out, *copy]):
         audit = open_audit(
             args.input,
             common.read_options(args),
             args.hyp or (),
+            journal,
             verifier=args.verifier,
             trainpref=args.trainpref,
             is_training_set=bool(args.summary or args.clean),
-            phrases=args.phrases,
-            model=args.path,
-            entailment=args.entailment,
-            device="cpu" if args.cpu else None,
+            device=args.device,
             fail_under=args.fail_under,
-            journal=journal,
         )
-        logger.info("evidence: %s", ", ".join(audit.auditor.evidence))
+        logger.info("evidence: %s", ", ".join(audit.verifier.evidence))
         rows = audit.rows_with_cleaned_copy(*copy) if copy else audit.rows()
         if args.summary:
             deque(rows, maxlen=0)  # only the totals are wanted

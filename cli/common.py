@@ -9,13 +9,13 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
-from dataclasses import replace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, NoReturn, TextIO
 
 from cdec.errors import CdecError
 from cdec.files import locked, refuse_existing, replacing
-from cdec.records import FORMATS, ReadOptions, RecordStream, read_records
+from cdec.records import FORMATS, ReadOptions
 from cdec.report.controls import for_display, printable, visible
 
 from .overwriting import refuse_inputs_as_outputs
@@ -140,29 +140,10 @@ def split_at_commas(arguments: Sequence[str]) -> tuple[str, ...]:
 
 
 def read_options(args: argparse.Namespace) -> ReadOptions:
-    return ReadOptions(
-        format=args.format,
-        text_field=args.text_field,
-        id_field=args.id_field,
-        ignore_fields=split_at_commas(args.ignore_fields),
-        skip_invalid=args.skip_invalid,
-        encoding=args.encoding,
-        sheet=args.sheet,
-        delimiter=args.delimiter,
-        group_by=args.group_by,
-    )
-
-
-def read_to_describe(args: argparse.Namespace, fields: Sequence[str]) -> RecordStream:
-    """Open `--input` with `fields` as fields, and say if another column is guessed to be a text."""
-    records = read_records(args.input, replace(read_options(args), fields=tuple(fields)))
-    if not args.text_field and (guessed := records.options.text_field):
-        logging.getLogger("cdec").info(
-            "the column %r is taken for an existing text, and is not described; "
-            "to state it, name it in --require-fields or in a wording file",
-            guessed,
-        )
-    return records
+    """Return the options of reading, from whichever of their flags the command has."""
+    given: dict[str, Any] = {f.name: getattr(args, f.name, f.default) for f in fields(ReadOptions)}
+    given["ignore_fields"] = split_at_commas(args.ignore_fields)
+    return ReadOptions(**given)
 
 
 def add_lang_argument(add: Callable[..., object]) -> None:
@@ -177,14 +158,10 @@ def add_verifier_argument(add: Callable[..., object]) -> None:
     )
 
 
-def add_entailment_argument(add: Callable[..., object]) -> None:
-    add(
-        "--entailment",
-        nargs="?",
-        const="",
-        metavar="MODEL",
-        help="ask an entailment model: a hub name or a folder (cross-encoder/nli-deberta-v3-small)",
-    )
+
+
+def add_cpu_argument(add: Callable[..., object]) -> None:
+    add("--cpu", dest="device", action="store_const", const="cpu", help="leave the GPU alone")
 
 
 def add_output_arguments(parser: argparse.ArgumentParser) -> None:

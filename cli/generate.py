@@ -7,7 +7,11 @@ from collections.abc import Iterable, Sequence
 from itertools import islice, tee
 from typing import TYPE_CHECKING, TextIO
 
-from cdec.api.writer_options import PROMPT_FLAGS, check_writer_flags
+from cdec.journal import Journal
+from cdec.pipeline.models import Models
+from cdec.process import tune_process
+from dataclasses import replace
+from pathlib import Path
 from cdec.errors import CdecError
 from cdec.records import Record, RecordStream, read_records
 from cdec.report import outputs
@@ -15,13 +19,10 @@ from cdec.report.outputs import Results
 from cdec.report.table_files import Table, has_fixed_columns, write_csv, write_xlsx
 from cdec.results import CHECKED
 from cdec.review.page import write_page
-from cdec.search.settings import Settings
+from cdec.options import Options
 from cdec.training_flags import TaskFlags
 
 from . import common, resuming, writing
-
-if TYPE_CHECKING:
-    from cdec.api.journal_entries import GenerationJournal
 
 _FORMATS = ("text", "jsonl", "json", "csv", "tsv", "xlsx", "html", "fairseq")
 _TABLES = ("csv", "tsv", "xlsx")
@@ -67,93 +68,58 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _generate(args: argparse.Namespace) -> None:
     default = "fairseq" if args.data else "text"
     output_format = args.output_format or common.format_of(args.output, (default, *_FORMATS))
-    # The sweep and the slider need every threshold's text.
-    settings = writing.read_settings(args, every_threshold=output_format in (*_JSON, "html"))
-    _check_usage(args, settings, output_format)
-
-    from cdec.api.journal_entries import GenerationJournal
-
-    with resuming.open_outputs(args, [args.output], GenerationJournal) as (journal, [out]):
+    _check_usage(args, output_format)
+    # New records need not wait for fairseq, unless a plugin is named.
+    uses_plugins = args.data or args.user_dir or args.generator
+    options = writing.options_of(
+        args,
+        path=None,
+        generator=args.generator or (TaskFlags.generator if uses_plugins else None),
+        buffer_size=args.buffer_size or (1 if args.input == "-" and sys.stdin.isatty() else None),
+        every_threshold=output_format in (*_JSON, "html"),  # for the sweep and the slider
+    )
+    systems = [replace(options, path=Path(path)) for path in args.path] or [options]
+    systems[0].refuse_unused()
+    with resuming.open_outputs(args, [args.output]) as (journal, [out]):
         if output_format == "xlsx" and out.isatty():
             raise CdecError("a workbook cannot be shown on a terminal; give --output FILE.xlsx")
-        journal.keeps_tokens = output_format not in ("text", *_TABLES)
-        (_use_models if args.path else _describe)(args, settings, output_format, journal, out)
+        journal.require_content("the records of --examples", options.examples)
+        if uses_plugins:
+            common.import_plugins(args.user_dir)
+        if args.path:
+            tune_process()
+        _run(args, systems, output_format, journal, out)
 
 
-def _use_models(
+def _run(
     args: argparse.Namespace,
-    settings: Settings,
+    systems: Sequence[Options],
     output_format: str,
-    journal: "GenerationJournal",
+    journal: Journal,
     out: TextIO,
 ) -> None:
-    from cdec.api.generation import load
-    from cdec.api.splits import ScoredSplit
-    from cdec.confident.writing import TrainedWriter
-    from cdec.corpus.folder import Corpus
-    from cdec.process import tune_process
-    from cdec.writers.wording.file import read_wording
+    """Write with each of `systems`, which differ only in their model."""
+    from cdec.pipeline.generating import generate
 
-    kind = TrainedWriter
-    if args.data or args.user_dir or args.generator:  # new records need not wait for fairseq
-        common.import_plugins(args.user_dir)
-        from cdec.plugins.generator import generator_named
+    models, split = list(map(Models, systems)), None
+    if args.data:
+        from cdec.corpus.folder import Corpus
+        from cdec.pipeline.splits import ScoredSplit
 
-        kind = generator_named(args.generator or TaskFlags.generator)
-    tune_process()
-    demands, wording = writing.read_demands(args), args.wording and read_wording(args.wording)
-    device = "cpu" if args.cpu else None
-    generators = [
-        load(path, device=device, precision=args.precision, phrases=args.phrases)
-        for path in args.path
-    ]
-    records: Iterable[Record]
-    if args.input is None:
-        split = ScoredSplit(Corpus(args.data), args.gen_subset, generators[0])
-        records = split.records
-    else:
-        split, remembered = None, generators[0]._trained.reader
-        records = read_records(args.input, common.read_options(args), remembered=remembered)
-
+        split = ScoredSplit(Corpus(args.data), args.gen_subset, models[0].trained.codec)
+    records = split.records if split else writing.open_input(args, systems[0], models[0])
     shard, table = _shard(records, output_format, args)
+    shows_tokens = output_format not in ("text", *_TABLES) or out.isatty()
     results: Results
     results, *others = (
-        generator._run(copy, settings, _buffer(args), demands, wording, journal, kind)
-        for generator, copy in zip(generators, tee(shard, len(generators)), strict=True)
+        generate(*system, journal, tokens=shows_tokens)
+        for system in zip(tee(shard, len(systems)), systems, models, strict=True)
     )
     results = outputs.log_progress(split.score(results) if split else results)
     _write(out, [results, *others], table, output_format, args)
     if split and (scores := split.scores()):
-        line = f"Generate {args.gen_subset} with beam={settings.beam}: {scores}"
+        line = f"Generate {args.gen_subset} with beam={systems[0].beam}: {scores}"
         print(line, file=out if output_format == "fairseq" or args.quiet else sys.stderr)
-
-
-def _describe(
-    args: argparse.Namespace,
-    settings: Settings,
-    output_format: str,
-    journal: "GenerationJournal",
-    out: TextIO,
-) -> None:
-    """Write with no trained model."""
-    from cdec.api.describing import Describer, read_examples
-
-    options, demands = common.read_options(args), writing.read_demands(args)
-    given = {
-        flag: getattr(args, flag) for flag in ("wording", *PROMPT_FLAGS, "precision", "verifier")
-    }
-    given["examples"] = args.examples and read_examples(args.examples, options)
-    journal.require_content("the records of --examples", given["examples"])
-    describer = Describer(
-        **{flag: value for flag, value in given.items() if value},
-        demands=demands,
-        device="cpu" if args.cpu else None,
-    )
-    worded = describer._read_wording(args.wording).named_fields if args.wording else ()
-    records = common.read_to_describe(args, (*demands.named_fields, *worded))
-    shard, table = _shard(records, output_format, args)
-    results = describer.run(shard, settings, _buffer(args), journal=journal)
-    _write(out, [outputs.log_progress(results)], table, output_format, args)
 
 
 def _shard(
@@ -166,8 +132,6 @@ def _shard(
     return islice(records, args.shard_id, None, args.num_shards), table
 
 
-def _buffer(args: argparse.Namespace) -> int | None:
-    return args.buffer_size or (1 if args.input == "-" and sys.stdin.isatty() else None)
 
 
 def _write(
@@ -197,17 +161,15 @@ def _write(
         outputs.FORMATS[output_format](out, systems[0])
 
 
-def _check_usage(args: argparse.Namespace, settings: Settings, output_format: str) -> None:
+def _check_usage(args: argparse.Namespace, output_format: str) -> None:
     if (args.data is None) == (args.input is None):
         raise CdecError("give either a binarised folder or --input")
     if not 0 <= args.shard_id < args.num_shards:
         raise CdecError(f"--shard-id is {args.shard_id}; it must be from 0 to --num-shards - 1")
-    if settings.nbest > 1 and output_format not in (*_JSON, "fairseq"):
+    if (args.nbest or 1) > 1 and output_format not in (*_JSON, "fairseq"):
         raise CdecError(f"{output_format} output has one text a record; for --nbest, use jsonl")
     if args.verifier and not args.faithful:
         raise CdecError("--verifier checks the texts of --faithful; give that too")
-    if args.phrases and not args.faithful:
-        raise CdecError("--phrases is evidence for --faithful; give that too")
     if len(args.path) > 1 and output_format != "html":
         raise CdecError("several models stand side by side only in html; give one --path")
     if args.only_checked and not (args.faithful and output_format in (*_TABLES, *_JSON)):
@@ -216,4 +178,5 @@ def _check_usage(args: argparse.Namespace, settings: Settings, output_format: st
         )
     if args.data and not args.path:
         raise CdecError("a binarised folder needs the --path of a model trained on it")
-    check_writer_flags(vars(args))
+    if args.user_dir and not args.path:
+        raise CdecError("--user-dir is for a trained model's search; leave it out, or give --path")

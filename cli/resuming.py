@@ -5,7 +5,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TextIO, TypeVar
+from typing import TextIO
 
 from cdec.errors import CdecError
 from cdec.files import locked
@@ -17,7 +17,6 @@ from .overwriting import STORED
 
 logger = logging.getLogger("cdec")
 
-J = TypeVar("J", bound=Journal)
 # These may change, as when a bad row is mended or skipped: the journal checks the rows themselves.
 _FREE = {"output", "overwrite", "resume", "input", "data", "hyp", "skip_invalid", "encoding"}
 _FREE |= {"max_requests"}  # to raise it is the cure for a run that it stopped
@@ -32,11 +31,11 @@ def add_resume_argument(parser: argparse.ArgumentParser) -> None:
 
 @contextmanager
 def open_outputs(
-    args: argparse.Namespace, paths: Sequence[Path | None], kind: type[J]
-) -> Iterator[tuple[J, list[TextIO]]]:
+    args: argparse.Namespace, paths: Sequence[Path | None]
+) -> Iterator[tuple[Journal, list[TextIO]]]:
     """Open a journal and each output. The journal stands beside the first that is a file."""
     file = next(filter(common.is_file, paths), None)
-    with _journal(args, file, kind) as journal, ExitStack() as stack:
+    with _journal(args, file) as journal, ExitStack() as stack:
         # A run may have been killed just after it renamed an output, or been told to replace one.
         overwrite = args.overwrite or journal.resumes
         yield journal, [stack.enter_context(common.open_output(p, overwrite)) for p in paths]
@@ -44,15 +43,15 @@ def open_outputs(
 
 
 @contextmanager
-def _journal(args: argparse.Namespace, output: Path | None, kind: type[J]) -> Iterator[J]:
+def _journal(args: argparse.Namespace, output: Path | None) -> Iterator[Journal]:
     if output is None:
         if args.resume:
             raise CdecError("--resume goes on with a file; give --output FILE")
-        yield kind()
+        yield Journal()
         return
     with locked(output):
         path = output.with_name(output.name + SUFFIX)
-        journal = kind(path, args.resume)
+        journal = Journal(path, args.resume)
         if args.resume and not journal.resumes:
             if output.exists() and not args.overwrite:
                 raise CdecError(

@@ -30,8 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     add("--bootstrap", type=common.positive, default=1000, metavar="N", help="resamples (1000)")
     common.add_verifier_argument(add)
-    common.add_entailment_argument(add)
-    add("--cpu", action="store_true", help="leave the GPU alone")
+    common.add_cpu_argument(add)
     common.add_input_arguments(parser)
     return common.run(parser, _score, argv)
 
@@ -41,7 +40,7 @@ def _parent_lambda(text: str) -> float | None:
 
 
 def _score(args: argparse.Namespace) -> None:
-    from cdec.api.scoring import read_evaluation_set, score
+    from cdec.pipeline.scoring import read_evaluation_set, score
     from cdec.metrics.hypotheses import read_system
     from cdec.report.audit import support_table
     from cdec.report.tables import score_table
@@ -55,8 +54,7 @@ def _score(args: argparse.Namespace) -> None:
         parent_lambda=args.parent_lambda,
         resamples=args.bootstrap,
         verifier=args.verifier,
-        entailment=args.entailment,
-        device="cpu" if args.cpu else None,
+        device=args.device,
     )
     if args.json:
         print(json.dumps(result, indent=2))

@@ -7,15 +7,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cdec.api.writer_options import WriterOptions, check_writer_flags
 from cdec.errors import CdecError
 from cdec.records import ReadOptions
-from cdec.search.settings import Settings
+from cdec.options import Options
 
 from . import common, writing
-
-if TYPE_CHECKING:
-    from cdec.server.service import Service
 
 _EXAMPLES = """examples:
   cdec-serve --path DIR/model --faithful
@@ -45,53 +41,25 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _serve(args: argparse.Namespace) -> None:
-    check_writer_flags(vars(args))
-    settings = writing.read_settings(args, args.every_threshold)
+    # A language model finds its words' confidences only when it is asked for every threshold.
+    options = writing.options_of(args, every_threshold=args.every_threshold or not args.path)
+    options.refuse_unused()
     if not (find_spec("fastapi") and find_spec("uvicorn")):
         raise CdecError("the server needs FastAPI and uvicorn; install cdec with its serve extra")
+    from cdec.pipeline.models import Models
+    from cdec.process import tune_process
     from cdec.server.running import serve
+    from cdec.server.service import Service
+    from cdec.verify.loading import load_verifier
+
+    def load() -> Service:
+        if args.path:
+            tune_process()
+        models, verifier = Models(options).load(), load_verifier(options.verifier, options.device)
+        service = Service(options, models, verifier, common.read_options(args))
+        service.warm_up()
+        return service
 
     serve(
-        partial(_load, args, settings),
-        host=args.host,
-        port=args.port,
-        most_bytes=args.max_body_size,
-        capacity=args.max_queue,
+        load, host=args.host, port=args.port, most_bytes=args.max_body_size, capacity=args.max_queue
     )
-
-
-def _load(args: argparse.Namespace, settings: Settings) -> "Service":
-    from cdec.api.describing import read_examples
-    from cdec.api.library.auditor import Auditor
-    from cdec.api.library.loading import open_generator
-    from cdec.server.service import Service
-
-    columns = ReadOptions(
-        text_field=args.text_field,
-        id_field=args.id_field,
-        ignore_fields=common.split_at_commas(args.ignore_fields),
-        group_by=args.group_by,
-    )
-    if args.path:
-        from cdec.process import tune_process
-
-        tune_process()
-    options = WriterOptions(
-        path=args.path,
-        phrases=args.phrases and Path(args.phrases),
-        wording=args.wording,
-        pretrained=args.pretrained,
-        examples=tuple(read_examples(args.examples, columns)) if args.examples else (),
-        instruction=args.instruction or "",
-        endpoint=args.endpoint,
-        endpoint_model=args.endpoint_model,
-        max_requests=args.max_requests,
-        demands=writing.read_demands(args),
-        device="cpu" if args.cpu else None,
-        precision=args.precision,
-    )
-    generator = open_generator(options)
-    auditor = Auditor(verifier=args.verifier, device=options.device)
-    service = Service(generator, auditor, settings, columns)
-    service.warm_up()
-    return service

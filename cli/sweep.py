@@ -40,8 +40,7 @@ def _svg(name: str) -> Path:
 
 
 def _sweep(args: argparse.Namespace) -> None:
-    from cdec.api.scoring import read_evaluation_set
-    from cdec.api.sweep import sweep_thresholds
+    from cdec.pipeline.scoring import read_evaluation_set, sweep_thresholds
     from cdec.report.tables import sweep_table
 
     if args.plot:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from cdec.errors import CdecError
+from cdec.pipeline.models import Models
 
 from . import common, writing
 
@@ -16,7 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     common.add_output_arguments(parser)
     add("--pretrained", metavar="NAME", help="the language model that chooses, or its folder")
     add("--sample", type=common.positive, default=2000, metavar="N", help="records to read (2000)")
-    add("--cpu", action="store_true", help="leave the GPU alone")
+    common.add_cpu_argument(add)
     common.add_verifier_argument(add)
     writing.add_demand_arguments(parser, of_texts=False)
     common.add_input_arguments(parser)
@@ -25,19 +26,15 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _propose(args: argparse.Namespace) -> None:
     common.format_of(args.output, ["toml"])
-    demands = writing.read_demands(args)
-    records = list(islice(common.read_to_describe(args, demands.named_fields), args.sample))
+    options = writing.options_of(args)
+    models = Models(options)
+    records = list(islice(writing.open_input(args, options, models), args.sample))
     if not records:
         raise CdecError(f"{args.input}: has no records; give the table that is to be described")
 
-    from cdec.api.describing import Describer
+    from cdec.pipeline.generating import refuse_unknown_fields
+    from cdec.pipeline.wordings import propose_wording
 
-    device = "cpu" if args.cpu else None
-    describer = Describer(
-        pretrained=args.pretrained,
-        demands=demands,
-        verifier=args.verifier,
-        device=device,
-    )
+    refuse_unknown_fields(records, options, models)
     with common.open_output(args.output, args.overwrite) as out:
-        describer.write_wording(out, records)
+        out.write(propose_wording(records, options, models))

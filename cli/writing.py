@@ -1,14 +1,17 @@
 """The flags that choose a writer, set its search, and say what an editor asks of its texts."""
 
 import argparse
+import logging
 from collections.abc import Callable
 from dataclasses import fields
 from datetime import date
 from pathlib import Path
+from typing import Any
 
-from cdec.records import normalise_name
-from cdec.search.settings import Settings
-from cdec.writers.demands import Demands
+from cdec.pipeline.models import Models
+from cdec.records import RecordStream, normalise_name, read_records
+from cdec.options import Options
+from cdec.options import Options
 
 from . import common
 
@@ -41,10 +44,9 @@ def add_decoding_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("decoding").add_argument
     add("--faithful", action="store_true", help="write only what the record backs, and check it")
     common.add_verifier_argument(add)
-    add("--phrases", metavar="DIR", help="a record table, as more evidence for --faithful")
     add("--threshold", type=float, metavar="C", help="write no word with less confidence (0)")
     add("--as-of", type=_year, metavar="DATE", help="decides the tense (the corpus's own year)")
-    add("--beam", type=int, metavar="N", help=f"({Settings.beam})")
+    add("--beam", type=int, metavar="N", help=f"({Options.beam})")
     add("--first-beam", type=int, metavar="N", help="--faithful tries it first (the model's own)")
     add("--nbest", type=int, metavar="N", help="hypotheses to show, in jsonl and fairseq forms")
     add("--lenpen", type=float, metavar="X", help="higher is longer (the model's own)")
@@ -64,24 +66,37 @@ def _year(text: str) -> int:
 
 
 def add_speed_arguments(add: Callable[..., object]) -> None:
-    add("--batch-size", type=int, metavar="N", help=f"({Settings.batch_size})")
-    add("--cpu", action="store_true", help="leave the GPU alone")
+    add("--batch-size", type=int, metavar="N", help=f"({Options.batch_size})")
+    common.add_cpu_argument(add)
     add("--precision", choices=["fp32", "bf16", "fp16", "int8"], help="(the model's own)")
     for name in ("fp16", "bf16"):
         add(f"--{name}", dest="precision", action="store_const", const=name)
 
 
-def read_settings(args: argparse.Namespace, every_threshold: bool) -> Settings:
-    given = {field.name: getattr(args, field.name, None) for field in fields(Settings)}
-    given["every_threshold"] = every_threshold
-    return Settings(**{name: value for name, value in given.items() if value is not None})
+def options_of(args: argparse.Namespace, **rest: Any) -> Options:
+    """Return the options that the flags give. `rest` stand in for flags of the same names."""
+    given = {field.name: getattr(args, field.name, None) for field in fields(Options)}
+    required = common.split_at_commas(given["require_fields"] or ())
+    given |= {
+        "name_field": normalise_name(args.name_field),
+        "require_fields": tuple(map(normalise_name, required)),
+        "ban_words": common.split_at_commas(args.ban_words),
+    }
+    if path := given["examples"]:
+        from cdec.pipeline.generating import first_examples
+
+        records = read_records(path, need_text=True, remembered=common.read_options(args))
+        given["examples"] = first_examples(records, path)
+    return Options(**{name: value for name, value in (given | rest).items() if value not in (None, "")})
 
 
-def read_demands(args: argparse.Namespace) -> Demands:
-    required = common.split_at_commas(getattr(args, "require_fields", ()))
-    return Demands(
-        name_field=normalise_name(args.name_field),
-        required_fields=tuple(map(normalise_name, required)),
-        max_words=getattr(args, "max_words", None),
-        banned_words=common.split_at_commas(args.ban_words),
-    )
+def open_input(args: argparse.Namespace, options: Options, models: Models) -> RecordStream:
+    """Open `--input` for this writer, and say if a column is only guessed to be a text."""
+    records = read_records(args.input, common.read_options(args), remembered=models.columns)
+    if not (options.path or args.text_field) and (guessed := records.options.text_field):
+        logging.getLogger("cdec").info(
+            "the column %r is taken for an existing text, and is not described; "
+            "to state it, name it in --require-fields or in a wording file",
+            guessed,
+        )
+    return records

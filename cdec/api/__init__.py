@@ -1,4 +1,1 @@
-"""What the commands do, as Python functions: one module for each job.
-
-`library` holds the public functions, which take Python objects, and `server` answers over HTTP.
-"""
+"""The Python library: `load`, `audit`, `score` and `train`, which take Python objects."""

@@ -1,163 +1,116 @@
-"""Score systems' outputs against references, and against the records themselves."""
+"""`cdec.score`: BLEU, PARENT and the audit's totals, for one system or several."""
 
-import logging
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from statistics import fmean
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Literal, TypedDict, Unpack, overload
 
-from cdec.api.auditing import load_auditor
+from cdec.pipeline import scoring
+from cdec.api import inputs
+from cdec.api.errors import caller_errors
+from cdec.api.inputs import Names, Records, Rows, StrPath, Texts
 from cdec.errors import CdecError
 from cdec.metrics.hypotheses import System
-from cdec.metrics.normaliser import Normaliser
-from cdec.metrics.scoring import Scorer, compare
-from cdec.records import ReadOptions, Record, read_records
-from cdec.records.input_file import read_lines, without_blank_end
-from cdec.text.words import Tokeniser, looks_tokenised
-from cdec.verify.combiner import Auditor
-from cdec.verify.divergence import Divergence
-from cdec.verify.loading import load_verifier
+from cdec.records import Record
+from cdec.records.values import is_nested
+from cdec.results import Scores
 
-logger = logging.getLogger(__name__)
+References = Iterable[str | Sequence[str]]
 
 
-@dataclass(frozen=True)
-class EvaluationSet:
-    """The records, with their references, that outputs are scored against."""
-
-    name: str  # for messages
-    records: list[Record]
-    lang: str = "en"
-    tokenised: bool = False  # True if the format says so; otherwise the references decide
-    has_fields: bool = True  # False if only references were given
-
-    @cached_property
-    def referenced(self) -> list[int]:
-        """The positions of the records that have a reference."""
-        positions = [i for i, record in enumerate(self.records) if record.references]
-        if positions and (missing := len(self.records) - len(positions)):
-            logger.warning("%d records have no reference and are not scored", missing)
-        return positions
-
-    def normaliser(self, cased: bool = False) -> Normaliser:
-        references = (self.records[i].references[0] for i in self.referenced)
-        return Normaliser(self.tokenised or looks_tokenised(references), cased, self.lang)
+class _Options(TypedDict, total=False):
+    references: References | None
+    cased: bool
+    lang: str
+    parent_lambda: float | Literal["heuristic"]
+    bootstrap: int
+    verifier: StrPath | None
+    device: str | None
+    text_field: str | None
+    id_field: str | None
+    ignore_fields: Names
+    group_by: str | None
+    skip_invalid: bool
 
 
-def read_evaluation_set(
-    path: str | None,
-    options: ReadOptions,
-    reference_files: Sequence[str] = (),
-    *,
-    lang: str = "en",
-    need_text: bool = False,
-) -> EvaluationSet:
-    """Read the records at `path`. `reference_files`, one line a record, replace their own texts."""
-    columns = [read_lines(file) for file in reference_files]
-    if path:
-        stream = read_records(path, options, need_text=need_text)
-        data = EvaluationSet(path, list(stream), lang, tokenised=bool(stream.tokenised))
-    elif columns:
-        records = [Record(i, ()) for i in range(len(columns[0]))]
-        data = EvaluationSet(reference_files[0], records, lang, has_fields=False)
-    else:
-        raise CdecError("nothing to score against; give --input or --ref")
-    if not columns:
-        return data
-
-    columns = [without_blank_end(lines, len(data.records)) for lines in columns]
-    for file, lines in zip(reference_files, columns, strict=True):
-        if len(lines) != len(data.records):
-            raise CdecError(
-                f"{file}: has {len(lines)} lines, but {data.name} has {len(data.records)} records; "
-                "give one line a record, blank where it has no reference"
-            )
-    records = [
-        replace(record, references=tuple(filter(str.strip, texts)))
-        for record, *texts in zip(data.records, *columns, strict=True)
-    ]
-    return replace(data, records=records)
-
-
+@overload
+def score(  # type: ignore[overload-overlap]  # a mapping is an iterable too
+    records: Records, texts: Mapping[str, Texts], **options: Unpack[_Options]
+) -> dict[str, Scores]: ...
+@overload
+def score(records: Records, texts: Texts, **options: Unpack[_Options]) -> Scores: ...
 def score(
-    data: EvaluationSet,
-    systems: Sequence[System],
+    records: Records,
+    texts: Texts | Mapping[str, Texts],
     *,
+    references: References | None = None,
     cased: bool = False,
-    parent_lambda: float | None = 0.5,
-    resamples: int = 1000,
-    verifier: str | None = None,
-    entailment: str | None = None,
+    lang: str = "en",
+    parent_lambda: float | Literal["heuristic"] = 0.5,
+    bootstrap: int = 1000,
+    verifier: StrPath | None = None,
     device: str | None = None,
-) -> dict[str, Any]:
-    """Return what `cdec-score --json` prints. Later systems are tested against the first.
+    text_field: str | None = None,
+    id_field: str | None = None,
+    ignore_fields: Names = (),
+    group_by: str | None = None,
+    skip_invalid: bool = False,
+) -> Scores | dict[str, Scores]:
+    """Score `texts`, one a record, as `cdec-score` does.
 
-    BLEU needs references, PARENT needs references and fields, and the audit's figures need only
-    fields. `entailment` is as in `auditing.entailment_model`.
+    A dict of several systems' texts gives a dict of scores, each tested against the first.
+    `references` has a text or a list of them for each record, and replaces the records' own.
+    With `skip_invalid`, a record is left out if it, or any system's text for it, is malformed.
     """
-    if entailment is not None and not data.has_fields:
-        raise CdecError("--entailment compares texts with their records; give --input")
-    if data.referenced:
-        result = _reference_scores(data, systems, data.normaliser(cased), parent_lambda, resamples)
-    elif data.has_fields and data.records:
-        logger.warning(
-            "%s has no references, so no BLEU or PARENT; see --ref, --text-field", data.name
+    with caller_errors():
+        options = inputs.read_options(text_field, id_field, ignore_fields, group_by, skip_invalid)
+        stream = inputs.open_records(records, options)
+        rows = Rows(stream, skip_invalid)
+        systems = _systems(rows, texts)
+        scored = rows.records if references is None else _with_references(rows, references)
+        kept = [
+            i for i in range(len(scored)) if all(own[i] is not None for own in systems.values())
+        ]
+        if not kept:
+            raise CdecError("records: there are none to score")
+        report = scoring.score(
+            scoring.EvaluationSet(
+                "records",
+                [scored[i] for i in kept],
+                lang,
+                tokenised=bool(stream.tokenised),
+                has_fields=any(record.fields for record in scored),
+            ),
+            [System(name, [own[i] or "" for i in kept]) for name, own in systems.items()],
+            cased=cased,
+            parent_lambda=_parent_lambda(parent_lambda),
+            resamples=inputs.positive("bootstrap", bootstrap) or 1000,
+            verifier=inputs.name_or_folder("verifier", verifier),
+            device=inputs.string("device", device),
         )
-        result = _lengths_only(data, systems)
-    else:
-        raise CdecError(
-            f"{data.name}: has no references; give --ref, or name them with --text-field"
-        )
-    if data.has_fields:
-        main = load_verifier(verifier, device=device)
-        auditor = load_auditor(entailment, main=main, device=device)
-        for row, system in zip(result["systems"], systems, strict=True):
-            row |= audit_totals(auditor, data.records, system.texts)
-        result["evidence"] = list(auditor.evidence)
-    return result
+    found = {row["name"]: Scores.from_json(row, report["signatures"]) for row in report["systems"]}
+    return found if isinstance(texts, Mapping) else found["texts"]
 
 
-def audit_totals(
-    auditor: Auditor, records: Sequence[Record], texts: Sequence[str]
-) -> dict[str, Any]:
-    """One system's figures that need no reference, such as its mean faithfulness."""
-    totals = Divergence()
-    verdicts = auditor.audit_all(zip(records, texts, strict=True))
-    for record, verdict in zip(records, verdicts, strict=True):
-        totals.add(record, verdict)
-    return totals.totals()
+def _systems(rows: Rows, texts: Texts | Mapping[str, Texts]) -> dict[str, list[str | None]]:
+    if not isinstance(texts, Mapping):
+        return {"texts": rows.texts(texts)}
+    if not texts:
+        raise CdecError("texts: names no system; give a list of texts for each")
+    return {name: rows.texts(own, f"texts[{name!r}]") for name, own in texts.items()}
 
 
-def _reference_scores(
-    data: EvaluationSet,
-    systems: Sequence[System],
-    normaliser: Normaliser,
-    parent_lambda: float | None,
-    resamples: int,
-) -> dict[str, Any]:
-    scorers = [Scorer(normaliser, parent_lambda) for _ in systems]
-    for scorer, system in zip(scorers, systems, strict=True):
-        for i in data.referenced:
-            scorer.add(data.records[i], system.texts[i])
-    scores = compare([scorer.statistics() for scorer in scorers], resamples)
-    rows: list[dict[str, Any]] = [
-        {"name": system.name} | row for system, row in zip(systems, scores, strict=True)
-    ]
-    signatures = scorers[0].signatures()
-    if not data.has_fields:  # PARENT has no meaning without them
-        del signatures["parent"]
-        for row in rows:
-            row["parent"] = None
-            row["interval"] = {"bleu": row["interval"]["bleu"]}
-            row["p"] = {"bleu": row["p"]["bleu"]}
-    return {"systems": rows, "records": len(data.referenced), "signatures": signatures}
+def _with_references(rows: Rows, references: References) -> list[Record]:
+    records = []
+    given = rows.aligned(references, "references")
+    for record, (where, own) in zip(rows.records, given, strict=True):
+        texts = (rows.text(text, where) for text in (own if is_nested(own) else [own]))
+        records.append(replace(record, references=tuple(t for t in texts if t and t.strip())))
+    return records
 
 
-def _lengths_only(data: EvaluationSet, systems: Sequence[System]) -> dict[str, Any]:
-    tokeniser = Tokeniser(lang=data.lang)
-    rows = []
-    for name, texts in systems:
-        length = fmean(len(tokeniser.split(text)) for text in texts)
-        rows.append({"name": name, "bleu": None, "parent": None, "length": length})
-    return {"systems": rows, "records": len(data.records), "signatures": {}}
+def _parent_lambda(value: object) -> float | None:
+    if value == "heuristic":
+        return None
+    if isinstance(value, int | float) and 0 <= value <= 1:
+        return float(value)
+    raise CdecError(f'parent_lambda is {value!r}; it must be from 0 to 1, or "heuristic"')

@@ -12,6 +12,7 @@ from cdec.faithful.editing import token_indices, with_articles
 from cdec.faithful.problems import repeated_words
 from cdec.models.families import weighs_claims
 from cdec.records import Record
+from cdec.verify.auditing import audit, audit_all
 from cdec.results import Generation
 from cdec.verify import grammar
 from cdec.verify.shallow_parse import ShallowParse
@@ -48,13 +49,13 @@ def claim_confidences(
 
     `truth` has the probability that each tense is true of the record, if that is known.
     """
-    text, statement = ShallowParse(verdict.words), main_statement(verdict.document.words)
+    text, statement = ShallowParse(verdict.tokens), main_statement(verdict.document.words)
     # The phrases that say what the subject is. Matching cannot tell a value in the wrong one.
     kinds = [slot for slot in slots(text) if _says_kind(slot.lead.split())]
     repeats, found = _repeats(text), []
-    for i, word in enumerate(verdict.words):
+    for i, word in enumerate(verdict.tokens):
         kind = next((slot for slot in kinds if slot.start <= i <= slot.head), None)
-        support, reliance = 1.0, _RELIANCE.get(word.reason.code, _IMPLIED)
+        support, reliance = 1.0, _RELIANCE.get(word.code, _IMPLIED)
         if not word.supported and not _is_wording(text, i, bool(kind), statistics):
             support, reliance = word.support, _UNBACKED
         elif kind and i == kind.head:
@@ -80,7 +81,7 @@ def _is_wording(text: ShallowParse, i: int, in_kind: bool, statistics: CorpusSta
     So is a participle between two values, as in "a pub serving Thai food".
     """
     word = text.words[i]
-    if word.reason.code is not Code.NOT_IN_RECORD or not statistics.slots.states_everything:
+    if word.code is not Code.NOT_IN_RECORD or not statistics.slots.states_everything:
         return False
     between = 0 < i < len(text.words) - 1 and text.is_value(i - 1) and text.is_value(i + 1)
     links = between and text.keys[i].endswith("ing")
@@ -94,7 +95,7 @@ def _repeats(text: ShallowParse) -> set[int]:
         i
         for i in filter(text.is_content, range(1, len(text.words)))
         if text.keys[i] == text.keys[i - 1]
-        or (i in again and text.words[i].reason.verbatim and text.keys[i] in text.keys[:i])
+        or (i in again and text.words[i].verbatim and text.keys[i] in text.keys[:i])
         if not text.in_one_field([i - 1, i])  # a value may hold any words
     }
 
@@ -108,10 +109,10 @@ class ClaimWriter:
     """Gives a model's words the confidence of Eq. P1, and ranks a pretrained one's texts by P2."""
 
     def __init__(self, model: ModelWriter) -> None:
-        self._model, self._settings = model, model.settings
+        self._model, self._options = model, model.options
         self._statistics = statistics = load_statistics(model.trained.evidence)
-        self._auditor, self._slots = statistics.auditor(), statistics.slots
-        self._ranks = model.settings.calibrated and weighs_claims(model.trained.model.config)
+        self._verifier, self._slots = statistics.verifier, statistics.slots
+        self._ranks = model.options.calibrated and weighs_claims(model.trained.model.config)
         self._tenses = load_tenses(model.trained.tenses)
 
     def write(self, requests: Sequence[Request]) -> list[list[Generation]]:
@@ -119,7 +120,7 @@ class ClaimWriter:
         return [self._ranked(request.record, candidates) for request, candidates in found]
 
     def _ranked(self, record: Record, candidates: Iterable[Generation]) -> list[Generation]:
-        truth = self._tenses.truth(record, self._settings.as_of) if self._tenses else {}
+        truth = self._tenses.truth(record, self._options.as_of) if self._tenses else {}
         texts = map(with_articles, candidates) if self._slots.is_english else candidates
         weighed = [self._weighed(record, text, truth) for text in texts]
         return sorted(weighed, key=lambda text: -text.score)
@@ -127,7 +128,7 @@ class ClaimWriter:
     def _weighed(
         self, record: Record, text: Generation, truth: Mapping[Tense, float]
     ) -> Generation:
-        verdict = self._auditor.audit(record, text.text)
+        verdict = audit(self._verifier, record, text.text)
         owners = token_indices(text, verdict.document)
         scores = [text.tokens[i].confidence for i in owners]
         claims = claim_confidences(verdict, scores, truth, self._statistics)
@@ -144,11 +145,11 @@ class ClaimWriter:
         self, record: Record, text: Generation, verdict: Verdict, truth: Mapping[Tense, float]
     ) -> float:
         """Eq. P2: the text's likelihood and confidence, with rewards for what it says."""
-        logs, parse, rate = text._kept()[1], ShallowParse(verdict.words), self._slots.rate
-        merit = sum(logs) * math.pow(len(logs), 1 - (self._settings.lenpen or 0))
+        logs, parse, rate = text.log_probabilities, ShallowParse(verdict.tokens), self._slots.rate
+        merit = sum(logs) * math.pow(len(logs), 1 - (self._options.lenpen or 0))
         merit += sum(math.log(max(token.confidence, _LEAST)) for token in text.tokens)
 
-        sources = (word.source for i, word in enumerate(verdict.words) if parse.is_value(i))
+        sources = (word.source for i, word in enumerate(verdict.tokens) if parse.is_value(i))
         copied = {source for source in sources if source and rate(source.field) >= RARELY}
         fields = sum(rate(field) >= _OFTEN for field in verdict.fields_covered)
         reward = _FIELD_REWARD * fields + _WORD_REWARD * len(copied)

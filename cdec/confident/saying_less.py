@@ -7,10 +7,11 @@ from difflib import SequenceMatcher
 from functools import partial
 
 from cdec.confident.claims import ClaimWriter, with_claims
-from cdec.confident.skipping import without_doubted
-from cdec.faithful.editing import token_indices
+from cdec.faithful.repair import without_words
+from cdec.faithful.editing import edited, token_indices
 from cdec.faithful.plain import PlainWriter
 from cdec.records import Record
+from cdec.verify.auditing import audit, audit_all
 from cdec.results import Generation, Token
 from cdec.text.document import Document
 from cdec.text.words import fold
@@ -19,9 +20,9 @@ from cdec.verify.names import subject_names
 from cdec.verify.shallow_parse import ShallowParse
 from cdec.verify.statistics.corpus import load_statistics
 from cdec.verify.tense import in_neutral_tense, main_statement
-from cdec.verify.verdict import AuditedWord, Verdict
+from cdec.verify.verdict import AuditedToken, Verdict
 from cdec.verify.verifier import Code
-from cdec.writers.demands import Demands
+from cdec.options import Options
 from cdec.writers.model import ModelWriter
 from cdec.writers.threshold import NEVER, choose, weakest
 from cdec.writers.writer import Request, certain_token
@@ -35,18 +36,18 @@ class ThresholdWriter:
     """
 
     def __init__(self, model: ModelWriter) -> None:
-        self._settings = model.settings
+        self._options = model.options
         self._statistics = statistics = load_statistics(model.trained.evidence)
         # Such texts have many ways to word a field, and Eq. S3 alone would doubt each of them.
         complete = statistics.slots.states_everything and statistics.slots.is_english
         self._writer = ClaimWriter(model) if complete else with_claims(model)
-        self._auditor = statistics.auditor()
+        self._verifier = statistics.verifier
         self._plain: list[PlainWriter] = []
         if statistics.slots.is_english:
-            demands = Demands(max_words=self._settings.max_len_b)
+            brief = Options(max_words=self._options.max_len_b or None)
             capitalise = model.trained.codec.spelling.capitalise
             limit = {"most_facts": 0} if statistics.slots.states_everything else {}
-            plain = partial(PlainWriter, statistics.slots, demands, capitalise)
+            plain = partial(PlainWriter, statistics.slots, brief, capitalise)
             # The second is for a record with no field that texts usually state.
             self._plain = [plain(**limit), plain(most_facts=1, least_rate=0)]
 
@@ -55,28 +56,28 @@ class ThresholdWriter:
         return [self._texts(request.record, list(candidates)) for request, candidates in found]
 
     def _texts(self, record: Record, candidates: list[Generation]) -> list[Generation]:
-        threshold, settings = self._settings.threshold, self._settings
-        best = choose(self._choices(record, candidates), threshold, settings.every_threshold)
+        threshold, nbest = self._options.threshold, self._options.nbest
+        best = choose(self._choices(record, candidates), threshold, self._options.every_threshold)
         if best is None:
             return []
         others = (c for c in candidates if c.text != best.text and weakest(c) >= threshold)
-        return [best, *others][: settings.nbest]
+        return [best, *others][:nbest]
 
     def _choices(self, record: Record, candidates: list[Generation]) -> Iterator[Generation]:
         """Yield the best text, and then ever surer ones."""
         if not candidates:
             return
-        text, verdict = first = candidates[0], self._auditor.audit(record, candidates[0].text)
+        text, verdict = first = candidates[0], audit(self._verifier, record, candidates[0].text)
         level = self._level(record, text, verdict)
-        yield replace(text, _up_to=level)
-        others = [(other, self._auditor.audit(record, other.text)) for other in candidates[1:]]
+        yield replace(text, up_to=level)
+        others = [(other, audit(self._verifier, record, other.text)) for other in candidates[1:]]
         while level < 1:
             doubted = {fold(token.token) for token in text.tokens if token.confidence <= level}
-            options = [other for other in others if _says_no_more(other[1], verdict, doubted)]
-            options += self._cut(record, text, verdict)
+            fewer = [other for other in others if _says_no_more(other[1], verdict, doubted)]
+            fewer += self._cut(record, text, verdict)
             surer = [
                 (other, own)
-                for other, own in options
+                for other, own in fewer
                 if self._level(record, other, own) > level
                 and _stays_whole(record, own, verdict)
                 and not _moves_negation(own, verdict)
@@ -93,7 +94,7 @@ class ThresholdWriter:
         """Return the highest threshold that a text passes. A bare name passes only 0."""
         if self._statistics.slots.is_flawed(verdict):
             return NEVER
-        claims = [word for word in verdict.words if word.reason.code is not Code.NO_CLAIM]
+        claims = [word for word in verdict.tokens if word.code is not Code.NO_CLAIM]
         says_more = not all(_are_names(record, claims))
         return weakest(text) if says_more or main_statement(verdict.document.words) else 0.0
 
@@ -106,14 +107,11 @@ class ThresholdWriter:
         doubted = {i for i, token in enumerate(tokens) if token.confidence == least}
         statement = main_statement(verdict.document.words)
         if statement and statement.verb in doubted:
-            edited = in_neutral_tense(verdict.document)
+            after = in_neutral_tense(verdict.document)
         else:
-            edited = without_doubted(record, verdict, doubted).document
-        if edited and edited.text != text.text:
-            yield (
-                _edited(text, tokens, verdict.document, edited),
-                self._auditor.audit(record, edited.text),
-            )
+            after = without_words(record, verdict, doubted).document
+        if after and after.text != text.text:
+            yield edited(text, verdict.document, after), audit(self._verifier, record, after.text)
 
     def _plain_text(self, record: Record, text: Generation, verdict: Verdict) -> list[Generation]:
         """Put the fields that a text stated in plain patterns; if none, the usual ones."""
@@ -134,11 +132,11 @@ def _says_no_more(other: Verdict, verdict: Verdict, doubted: Set[str]) -> bool:
 
     A word that it uses once more is a new claim too: "Black Sheep is a sheep band".
     """
-    unused = Counter(fold(word.token) for word in verdict.words)
-    for word in other.words:
+    unused = Counter(fold(word.token) for word in verdict.tokens)
+    for word in other.tokens:
         unused[fold(word.token)] -= 1
-        rewords = word.reason.field in verdict.fields_covered
-        is_new = unused[fold(word.token)] < 0 and word.reason.code is not Code.NO_CLAIM
+        rewords = word.field in verdict.fields_covered
+        is_new = unused[fold(word.token)] < 0 and word.code is not Code.NO_CLAIM
         if fold(word.token) in doubted or (is_new and not rewords):
             return False
     return True
@@ -174,7 +172,7 @@ def _moves_negation(shorter: Verdict, verdict: Verdict) -> bool:
     return any((key, not denied) in before for key, denied in denials(shorter) - before)
 
 
-def _are_names(record: Record, words: Sequence[AuditedWord]) -> list[bool]:
+def _are_names(record: Record, words: Sequence[AuditedToken]) -> list[bool]:
     """For each word, whether it comes from a field that names the subject."""
     fields = {name.name for name in subject_names(record)}
     return [bool(word.source and word.source.field in fields) for word in words]
@@ -182,17 +180,7 @@ def _are_names(record: Record, words: Sequence[AuditedWord]) -> list[bool]:
 
 def _amount_said(option: tuple[Generation, Verdict]) -> tuple[int, int]:
     verdict = option[1]
-    claims = {word.token for word in verdict.words if word.reason.code is not Code.NO_CLAIM}
+    claims = {word.token for word in verdict.tokens if word.code is not Code.NO_CLAIM}
     return len(verdict.fields_covered), len(claims)
 
 
-def _edited(
-    text: Generation, tokens: Sequence[Token], before: Document, after: Document
-) -> Generation:
-    """Give an edited text its tokens. A word that was there before keeps its own."""
-    found = list(map(certain_token, after.words))
-    blocks = SequenceMatcher(None, before.words, after.words, autojunk=False)
-    for old, new, size in blocks.get_matching_blocks():
-        for i in range(size):
-            found[new + i] = replace(tokens[old + i], token=after.words[new + i])
-    return replace(text, text=after.text, tokens=tuple(found))

@@ -7,13 +7,14 @@ import torch
 from torch import Tensor
 
 from cdec.confident.claims import claim_confidences
-from cdec.confident.skipping import without_doubted
+from cdec.faithful.repair import without_words
 from cdec.faithful.training_pairs import without_unstated
 from cdec.models.batching import pad
 from cdec.models.confidence import TINY
 from cdec.models.paper.sampling import KeepRule
 from cdec.models.pretrained import seq2seq
 from cdec.records import Record
+from cdec.verify.auditing import audit, audit_all
 from cdec.store.trained import Trained
 from cdec.text.codec import Ids
 from cdec.text.document import Document
@@ -34,7 +35,7 @@ class Subsequences:
         assert isinstance(trained.model, seq2seq.Seq2Seq)
         self._trained, self._model, self._codec = trained, trained.model, trained.codec
         self._statistics = load_statistics(trained.evidence)
-        self._auditor = self._statistics.auditor()
+        self._verifier = self._statistics.verifier
         # The texts here are running text already.
         self._split = replace(self._codec.tokeniser, paragraphs=False).split_like
 
@@ -44,10 +45,10 @@ class Subsequences:
         Each of `pairs` is a record with one text.
         """
         texts = [self._codec.tokeniser.running_text(pair.references[0]) for pair in pairs]
-        verdicts = list(self._auditor.audit_all(zip(pairs, texts, strict=True)))
+        verdicts = list(audit_all(self._verifier, zip(pairs, texts, strict=True)))
         # A word that the record backs goes only with an unbacked one's phrase. Or else a model
         # that had yet to learn it would skip it, and so never would.
-        if rule and (rows := [i for i, verdict in enumerate(verdicts) if verdict.spans]):
+        if rule and (rows := [i for i, verdict in enumerate(verdicts) if verdict.unsupported_spans]):
             scores = self._scores([pairs[i] for i in rows], [texts[i] for i in rows])
             for i, own in zip(rows, scores, strict=True):
                 verdicts[i] = self._skip(pairs[i], verdicts[i], *own, rule)
@@ -77,10 +78,10 @@ class Subsequences:
         doubted = {
             i
             for i in skipped.nonzero()[:, 0].tolist()
-            if not verdict.words[i].supported and claims[i] < 1
+            if not verdict.tokens[i].supported and claims[i] < 1
         }
         # Where texts state everything, an unbacked word beside a value is mostly a paraphrase.
-        return without_doubted(pair, verdict, doubted, self._statistics.slots.states_everything)
+        return without_words(pair, verdict, doubted, self._statistics.slots.states_everything)
 
     def _encoded(self, pair: Record, verdict: Verdict) -> tuple[Ids, Ids]:
         record, text = without_unstated(self._statistics, pair, verdict), verdict.document

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from cdec.models.config import SENTENCES
 from cdec.results import Generation
-from cdec.search.settings import Settings
+from cdec.options import Options
 from cdec.store.trained import Trained
-from cdec.writers.demands import NO_DEMANDS, Demands
+from cdec.options import Options
 from cdec.writers.model import ModelWriter
 from cdec.writers.writer import Request, Writer
 
@@ -19,20 +19,16 @@ class TrainedWriter:
     """The calibrated search (Eq. 10), and then the threshold, or with `faithful` the check."""
 
     def __init__(
-        self,
-        trained: Trained,
-        settings: Settings,
-        demands: Demands = NO_DEMANDS,
-        wording: "Wording | None" = None,
+        self, trained: Trained, options: Options, wording: "Wording | None" = None
     ) -> None:
-        self.model = model = ModelWriter(trained, settings)
+        self.model = model = ModelWriter(trained, options)
         self._writer: Writer = model
         # These two load word lists that a plain model does not need.
-        if settings.faithful:
+        if options.faithful:
             from cdec.confident.claims import with_claims
             from cdec.faithful.trained import faithful_writer
 
-            self._writer = faithful_writer(model, demands, wording, with_claims(model))
+            self._writer = faithful_writer(model, with_claims(model), wording)
         elif trained.model.config.form == SENTENCES:
             from cdec.confident.saying_less import ThresholdWriter
 

@@ -162,12 +162,12 @@ class Experiment:
     def _decode(self, row: str, run: Run) -> Result:
         from cdec.api.generation import load
         from cdec.confident.writing import TrainedWriter
-        from cdec.search.settings import Settings
-        from cdec.writers.writer import generate
+        from cdec.options import Options
+        from cdec.writers.writer import best_texts
 
         trained = load(run.folder / "model")._trained
-        settings = Settings(threshold=ROWS[row].threshold, calibrated=ROWS[row].calibrated)
-        outputs = generate(TrainedWriter(trained, settings), self.records)
+        options = Options(threshold=ROWS[row].threshold, calibrated=ROWS[row].calibrated)
+        outputs = generate(TrainedWriter(trained, options), self.records)
         kappa = trained.model.kappa
         return (run.outcome() or {}) | {
             "texts": [output.text for output in outputs],

@@ -1,21 +1,22 @@
 """Deciding whether a generated text can be published: the verifiers' verdict, and more tests."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
 from cdec.faithful import problems, wholeness
 from cdec.faithful.editing import token_indices, with_articles
+from cdec.faithful.requirements import Requirement, unmet_demands
+from cdec.options import Options
 from cdec.records import Record
 from cdec.results import CHECKED, NEEDS_REVIEW, Generation, Token
-from cdec.verify.combiner import Auditor
-from cdec.verify.matching.steps import match
+from cdec.verify.auditing import audit_pairs
 from cdec.verify.names import subject_names
 from cdec.verify.shallow_parse import ShallowParse
 from cdec.verify.statistics.corpus import CorpusStatistics, load_statistics
 from cdec.verify.statistics.slots import Problem, SlotStatistics, stated_fields
 from cdec.verify.verdict import Verdict
-from cdec.verify.verifier import Code
+from cdec.verify.verifier import Code, Pair, Verifier
 
 
 class Review(NamedTuple):
@@ -33,19 +34,22 @@ class Review(NamedTuple):
     def passed(self) -> bool:
         return not self.problems
 
+    @property
+    def faulty_words(self) -> set[int]:
+        """The indices, among the verdict's tokens, of the words that have a problem."""
+        return {i for problem in self.problems for i in range(problem.start, problem.end)}
+
 
 T = TypeVar("T")
 # One record's work, written as if alone: `review = yield text`. See `Checker.run`.
 Task = Generator[Generation, Review, T]
-# A demand on a text beyond being faithful. It yields each way in which the text falls short.
-Requirement = Callable[[Record, Verdict], Iterable[Problem]]
 
 
 @dataclass(frozen=True)
 class Checker:
-    auditor: Auditor
+    verifier: Verifier
+    options: Options  # with the threshold, and an editor's demands
     statistics: CorpusStatistics | None = None  # of a trained writer's corpus
-    threshold: float = 0.0  # no word may have less confidence
     # Doubt a value that the model found improbable, or a part that the corpus does not use alone.
     judge_values: bool = True
     requirements: Sequence[Requirement] = ()
@@ -58,8 +62,9 @@ class Checker:
         """Verify the texts in one batch, after mending "a" and "an"."""
         if self._slots.is_english:
             drafts = [(record, with_articles(generation)) for record, generation in drafts]
-        verdicts = self.auditor.audit_all((record, draft.text) for record, draft in drafts)
-        return [self._review(*draft, v) for draft, v in zip(drafts, verdicts, strict=True)]
+        pairs = [Pair.of(record, generation.text) for record, generation in drafts]
+        texts = (generation for _, generation in drafts)
+        return list(map(self._review, pairs, texts, audit_pairs(self.verifier, pairs)))
 
     def run(self, records: Sequence[Record], tasks: Sequence[Task[T]]) -> list[T]:
         """Run a task for each record, in rounds, so that their texts are verified in batches."""
@@ -75,24 +80,25 @@ class Checker:
             reviews = dict(zip(drafts, self.review(list(drafts.values())), strict=True))
         return [results[i] for i in range(len(tasks))]
 
-    def _review(self, record: Record, generation: Generation, verdict: Verdict) -> Review:
-        indices = token_indices(generation, verdict.document)
+    def _review(self, pair: Pair, generation: Generation, verdict: Verdict) -> Review:
+        record, indices = pair.record, token_indices(generation, pair.document)
         is_given_whole = self._slots.is_given_whole if self.statistics else lambda _: True
         faults = [
-            *(Problem(span.description, span.start, span.end) for span in verdict.spans),
+            *(Problem(span.description, span.start, span.end) for span in verdict.unsupported_spans),
             *problems.repeated_sentences(verdict),
             *wholeness.placeholders(verdict),
-            *wholeness.partial_values(match(record, verdict.document), verdict, is_given_whole),
+            *wholeness.partial_values(pair.match, verdict, is_given_whole),
             *map(Problem, self._whole_text_faults(record, generation, verdict)),
+            *unmet_demands(self.options, record, verdict),
             *(problem for demand in self.requirements for problem in demand(record, verdict)),
         ]
-        doubts = list(self._doubts(record, verdict, [generation.tokens[i] for i in indices]))
+        doubts = list(self._doubts(pair, [generation.tokens[i] for i in indices]))
         messages = [problem.message for problem in faults + doubts]
 
         tokens = list(generation.tokens)
-        for word, i in reversed(list(zip(verdict.words, indices, strict=True))):
-            if word.reason.message:  # of several words in one token, the first decides
-                tokens[i] = replace(tokens[i], evidence=word.reason.message, source=word.source)
+        for word, i in reversed(list(zip(verdict.tokens, indices, strict=True))):
+            if word.evidence:  # of several words in one token, the first decides
+                tokens[i] = replace(tokens[i], evidence=word.evidence, source=word.source)
         generation = replace(
             generation,
             tokens=tuple(tokens),
@@ -102,36 +108,32 @@ class Checker:
         return Review(record, generation, verdict, faults, doubts)
 
     def _doubts(
-        self, record: Record, verdict: Verdict, tokens: Sequence[Token]
+        self, pair: Pair, tokens: Sequence[Token]
     ) -> Iterator[Problem]:
         """Yield the signs that a trained model has strayed from what it learned."""
         if self.statistics:
             # The counts were made on matching's view of each text, so they need that view here.
-            text = ShallowParse(self.statistics.auditor().audit(record, verdict.text).words)
+            text = ShallowParse(audit_pairs(self.statistics.verifier, [pair])[0].tokens)
             yield from problems.repeated_words(text)
-            yield from problems.reused_amounts(record, text)
+            yield from problems.reused_amounts(pair.record, text)
             yield from self._slots.unusual_wording(text)
-            yield from self._slots.fragments(record, text) if self.judge_values else ()
+            yield from self._slots.fragments(pair.record, text) if self.judge_values else ()
             yield from problems.guesses(text, tokens, self.judge_values)
 
     def _whole_text_faults(
         self, record: Record, generation: Generation, verdict: Verdict
     ) -> Iterator[str]:
-        slots, text, names = (
-            self._slots,
-            ShallowParse(verdict.words),
-            subject_names(record),
-        )
+        slots, text, names = self._slots, ShallowParse(verdict.tokens), subject_names(record)
         if slots.is_flawed(verdict):
-            yield f"ill-formed: {verdict.flaw}"
+            yield f"ill-formed: {verdict.ill_formed}"
         for token in generation.tokens:
-            if token.confidence < self.threshold:
+            if token.confidence < self.options.threshold:
                 yield f"“{token.token}”: confidence under the threshold"
         if names and not record.triples and not any(problems.gives_name(text, n) for n in names):
             yield f"does not give the whole name, {names[0].value}"
         if not names and slots.names_subjects:
             yield "the record has no name"
         others = dict(record.fields).keys() - {name.name for name in names}
-        implied = any(word.reason.code in (Code.INFERRED, Code.FIELD) for word in verdict.words)
+        implied = any(word.code in (Code.INFERRED, Code.FIELD) for word in verdict.tokens)
         if not implied and others.isdisjoint(stated_fields(record, verdict)):
             yield "states no field but the name"

@@ -20,7 +20,7 @@ _OF = word_set("of 's von")
 def cuts(text: ShallowParse, start: int, end: int) -> Iterator[WordRange]:
     """Yield cuts that remove words `start` to `end`, the smallest first."""
     found = _cuts(text, start, end)
-    return (cut for cut in found if _leaves_sentence(text, *cut) and not _revives(text, *cut))
+    return (cut for cut in found if _leaves_sentence(text, *cut) and not _drops_former_qualifier(text, *cut))
 
 
 def _leaves_sentence(text: ShallowParse, start: int, end: int) -> bool:
@@ -37,7 +37,7 @@ def _leaves_sentence(text: ShallowParse, start: int, end: int) -> bool:
     return bool(verbs) and not any(start <= verb < end for verb in verbs)
 
 
-def _revives(text: ShallowParse, start: int, end: int) -> bool:
+def _drops_former_qualifier(text: ShallowParse, start: int, end: int) -> bool:
     """Would the cut say that something still holds? "A [former] mayor" is not a mayor."""
     kept = end < len(text.words) and text.is_content(end)
     return kept and not grammar.NO_LONGER.isdisjoint(text.keys[start:end])

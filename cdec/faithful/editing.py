@@ -1,12 +1,14 @@
 """Editing a generation so that its text and its tokens still agree."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from itertools import pairwise
 
 from cdec.results import Generation
 from cdec.text.document import Document
 from cdec.verify.grammar import article_before
-from cdec.verify.shallow_parse import WordRange
+from cdec.writers.writer import certain_token
 
 
 def token_indices(generation: Generation, audited: Document) -> list[int]:
@@ -25,14 +27,18 @@ def with_articles(generation: Generation) -> Generation:
     return replace(generation, text=document.text, tokens=tuple(tokens))
 
 
-def without(generation: Generation, audited: Document, cut: WordRange) -> Generation:
-    """Remove a range of the audited text's words."""
-    indices = [*token_indices(generation, audited), len(generation.tokens)]
-    start, end = indices[cut[0]], indices[cut[1]]
-    text = _document(generation).without(start, end).text
-    return replace(
-        generation, text=text, tokens=generation.tokens[:start] + generation.tokens[end:]
-    )
+def edited(generation: Generation, before: Document, after: Document) -> Generation:
+    """Give a generation the text `after`. A word that was there `before` keeps its scores."""
+    tokens, owners = list(map(certain_token, after.words)), token_indices(generation, before)
+    for old, new in kept_words(before.words, after.words):
+        tokens[new] = replace(generation.tokens[owners[old]], token=after.words[new])
+    return replace(generation, text=after.text, tokens=tuple(tokens))
+
+
+def kept_words(before: Sequence[str], after: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Yield the index before and after an edit of each word that it left alone."""
+    for old, new, size in SequenceMatcher(None, before, after, False).get_matching_blocks():
+        yield from ((old + i, new + i) for i in range(size))
 
 
 def _document(generation: Generation) -> Document:

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from cdec.faithful.checking import Checker, Review, Task
-from cdec.faithful.editing import token_indices
-from cdec.faithful.repair import shorten
+from cdec.faithful.editing import edited, token_indices
+from cdec.faithful.repair import without_words
 from cdec.records import Record
 from cdec.results import NEEDS_REVIEW, Generation
 from cdec.writers.writer import Rejection, Request, Writer, empty_text
 
 _MOST_SHORTENED = 3  # candidates, for one record
+_MOST_REPAIRS = 3  # of one candidate
 _FELL_BACK = "composed: no sentence of the model passed the check"
 
 
@@ -54,7 +55,7 @@ class Stage:
         failed.sort(key=_badness)
         if self.cuts and not passed:
             for review in failed[:_MOST_SHORTENED]:
-                if shorter := (yield from shorten(review)):
+                if shorter := (yield from _shorten(review)):
                     return [shorter, *failed]
         return passed + failed
 
@@ -68,7 +69,8 @@ class FaithfulWriter:
     def write(self, requests: Sequence[Request]) -> list[list[Generation]]:
         records = [request.record for request in requests]
         if statistics := self._main.checker.statistics:
-            records = list(map(statistics.without_blanks, records))
+            required = self._main.checker.options.named_fields
+            records = [statistics.without_blanks(record, required) for record in records]
         reviews = self._main.run(records, self._nbest)
         texts = [[review.generation for review in own] for own in reviews]
         for i, text in self._fall_back(records, reviews).items():
@@ -86,7 +88,21 @@ class FaithfulWriter:
         if self._fallback is None or not failed:
             return {}
         found = zip(failed, self._fallback.run([records[i] for i in failed]), strict=True)
-        return {i: _noted(own[0].generation, _FELL_BACK, "composing") for i, own in found if own}
+        return {i: _noted(own[0].generation, _FELL_BACK) for i, own in found if own}
+
+
+def _shorten(failed: Review) -> Task[Review | None]:
+    """Cut out the faulty phrases, and verify what is left, until it passes. Give up with None."""
+    review = failed
+    for _ in range(_MOST_REPAIRS):
+        shorter = without_words(review.record, review.verdict, review.faulty_words)
+        if shorter.text == review.verdict.text:
+            break
+        review = yield edited(review.generation, review.verdict.document, shorter.document)
+        if review.passed:
+            reason = f"shortened: {failed.generation.reason}"  # which ends with any caveat
+            return review._replace(generation=replace(review.generation, reason=reason))
+    return None
 
 
 def _badness(review: Review) -> tuple[int, int]:
@@ -95,23 +111,20 @@ def _badness(review: Review) -> tuple[int, int]:
 
 def _rejection(review: Review) -> Rejection:
     tokens = token_indices(review.generation, review.verdict.document)
-    faulty = (tokens[i] for problem in review.problems for i in range(problem.start, problem.end))
-    return Rejection(review.generation, frozenset(faulty))
+    return Rejection(review.generation, frozenset(tokens[i] for i in review.faulty_words))
 
 
 def _rewritten(review: Review, rejections: Sequence[Rejection]) -> Review:
     if not rejections:
         return review
     reasons = "; ".join(rejection.generation.reason or "" for rejection in rejections)
-    return review._replace(
-        generation=_noted(review.generation, f"rewritten: {reasons}", "rewriting")
-    )
+    return review._replace(generation=_noted(review.generation, f"rewritten: {reasons}"))
 
 
-def _noted(generation: Generation, note: str, made_by: str) -> Generation:
+def _noted(generation: Generation, note: str) -> Generation:
     """Say how a text was made, before any other reason that it has."""
     reason = "; ".join(filter(None, [note, generation.reason]))
-    return replace(generation, reason=reason, _made_by=made_by)
+    return replace(generation, reason=reason)
 
 
 def _no_text(record: Record) -> Generation:

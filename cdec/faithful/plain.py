@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from cdec.records import Record
 from cdec.verify.statistics.slots import RARELY, SlotStatistics
-from cdec.writers.demands import Demands
+from cdec.options import Options
 from cdec.writers.wording.file import Wording
 from cdec.writers.wording.statements import Statement, Topic
 from cdec.writers.wording.writer import WordingWriter
@@ -18,12 +18,12 @@ class PlainWriter(WordingWriter):
     def __init__(
         self,
         slots: SlotStatistics,
-        demands: Demands,
+        options: Options,
         capitalise: bool,
         most_facts: int = _MOST_FACTS,
         least_rate: float = RARELY,
     ) -> None:
-        super().__init__(Wording(pronoun="none", most_facts=most_facts), demands, capitalise)
+        super().__init__(Wording(pronoun="none", most_facts=most_facts), options, capitalise)
         self._slots, self._least_rate = slots, least_rate
 
     def is_wanted(self, statement: Statement) -> bool:
@@ -33,13 +33,13 @@ class PlainWriter(WordingWriter):
         return super().in_order_of_merit(sorted(statements, key=self._rate, reverse=True))
 
     def topics(self, record: Record) -> list[Topic]:
-        return [_without_echoes(topic, self.demands) for topic in super().topics(record)]
+        return [_without_echoes(topic, self.options) for topic in super().topics(record)]
 
     def _rate(self, statement: Statement) -> float:
         return self._slots.rate(statement.facts[0].name)
 
 
-def _without_echoes(topic: Topic, demands: Demands) -> Topic:
+def _without_echoes(topic: Topic, options: Options) -> Topic:
     """Leave out values that hold the subject's name, which every text seems to state."""
     if topic.name is None:
         return topic
@@ -47,6 +47,6 @@ def _without_echoes(topic: Topic, demands: Demands) -> Topic:
     kept = [
         s
         for s in topic.statements
-        if s.field in demands.required_fields or not ends <= {t.token for t in s.value.tokens}
+        if s.field in options.require_fields or not ends <= {t.token for t in s.value.tokens}
     ]
     return topic._replace(statements=kept or topic.statements)

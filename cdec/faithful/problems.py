@@ -46,7 +46,7 @@ def repeated_sentences(verdict: Verdict) -> Iterator[Problem]:
     """Yield a sentence that has no word which an earlier one lacks."""
     earlier: list[set[str]] = []
     for sentence in verdict.document.sentences():
-        words = {word.token.lower() for word in verdict.words[sentence.start : sentence.stop]}
+        words = {word.token.lower() for word in verdict.tokens[sentence.start : sentence.stop]}
         if any(words <= other for other in earlier):
             yield Problem("a sentence is said twice", sentence.start, sentence.stop)
         earlier.append(words)

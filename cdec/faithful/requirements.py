@@ -2,30 +2,29 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from cdec.faithful.checking import Requirement
 from cdec.records import Record
 from cdec.records.blanks import is_blank
 from cdec.verify.statistics.slots import Problem
 from cdec.verify.verdict import Verdict
-from cdec.writers.demands import Demands
+from cdec.options import Options
 from cdec.writers.wording.statements import Topic
 
+# A demand on a text beyond being faithful. It yields each way in which the text falls short.
+Requirement = Callable[[Record, Verdict], Iterator[Problem]]
 _ENOUGH_FACTS = 4
 
 
-def editors_requirement(demands: Demands) -> Requirement:
-    def check(record: Record, verdict: Verdict) -> Iterator[Problem]:
-        present = {name for name, value in record.fields if not is_blank(value, True)}
-        for name in demands.named_fields:
-            if name in present and name not in verdict.fields_covered:
-                yield Problem(f"does not state {name}")
-        if demands.max_words and (count := len(verdict.text.split())) > demands.max_words:
-            yield Problem(f"has {count} words, over the limit of {demands.max_words}")
-        for match in demands.banned_in(verdict.text):
-            words = verdict.document.words_in(*match.span())
-            yield Problem(f"“{match[0]}” is banned", words.start, words.stop)
-
-    return check
+def unmet_demands(options: Options, record: Record, verdict: Verdict) -> Iterator[Problem]:
+    """Yield each way in which a text falls short of what an editor asked for."""
+    present = {name for name, value in record.fields if not is_blank(value, True)}
+    for name in options.named_fields:
+        if name in present and name not in verdict.fields_covered:
+            yield Problem(f"does not state {name}")
+    if options.max_words and (count := len(verdict.text.split())) > options.max_words:
+        yield Problem(f"has {count} words, over the limit of {options.max_words}")
+    for match in options.banned_in(verdict.text):
+        words = verdict.document.words_in(*match.span())
+        yield Problem(f"“{match[0]}” is banned", words.start, words.stop)
 
 
 def enough_facts(choose: Callable[[Record], Sequence[Topic]]) -> Requirement:
@@ -33,7 +32,7 @@ def enough_facts(choose: Callable[[Record], Sequence[Topic]]) -> Requirement:
 
     def check(record: Record, verdict: Verdict) -> Iterator[Problem]:
         offered = sum(len(topic.statements) + bool(topic.name) for topic in choose(record))
-        places = {(w.source.field, w.source.position) for w in verdict.words if w.source}
+        places = {(w.source.field, w.source.position) for w in verdict.tokens if w.source}
         stated = max(len(places), len(verdict.fields_covered))
         if stated < min(offered, _ENOUGH_FACTS):
             yield Problem(f"states only {stated} of {offered} facts")

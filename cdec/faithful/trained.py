@@ -5,11 +5,10 @@ from dataclasses import replace
 from cdec.faithful.checking import Checker
 from cdec.faithful.loop import FaithfulWriter, Stage
 from cdec.faithful.plain import PlainWriter
-from cdec.faithful.requirements import editors_requirement
 from cdec.faithful.untrained import wording_stage
 from cdec.models.families import family_of
 from cdec.verify.statistics.corpus import load_statistics
-from cdec.writers.demands import NO_DEMANDS, Demands
+from cdec.options import Options
 from cdec.writers.model import ModelWriter
 from cdec.writers.wording.file import Wording
 from cdec.writers.wording.writer import WordingWriter
@@ -17,35 +16,25 @@ from cdec.writers.writer import Writer
 
 
 def faithful_writer(
-    model: ModelWriter,
-    demands: Demands = NO_DEMANDS,
-    wording: Wording | None = None,
-    candidates: Writer | None = None,
+    model: ModelWriter, candidates: Writer, wording: Wording | None = None
 ) -> FaithfulWriter:
-    """Check the model's texts against the statistics in its folder.
+    """Check the model's texts, as `candidates` offers them, with the statistics in its folder.
 
     Where none passes, fall back to `wording`, or for an English corpus to the plain wording.
-    `candidates`, if given, offers the model's texts in its place.
     """
-    trained, settings = model.trained, model.settings
-    statistics = replace(load_statistics(trained.evidence), required_fields=demands.named_fields)
+    trained, options = model.trained, model.options
+    statistics = load_statistics(trained.evidence)
+    verifier = statistics.strict_verifier(options.verifier, str(trained.device))
     # A pretrained language model knows where a phrase ends better than a small corpus does.
-    fluent = family_of(trained.model.config).pretrained_decoder
-    requirements = [editors_requirement(demands)]
-    checker = Checker(
-        statistics.faithful_auditor(settings.verifier, str(trained.device)),
-        statistics,
-        settings.threshold,
-        not fluent,
-        requirements,
-    )
+    judge_values = not family_of(trained.model.config).pretrained_decoder
+    main = Stage(candidates, Checker(verifier, options, statistics, judge_values))
 
-    demands = replace(demands, max_words=demands.max_words or settings.max_len_b)
+    brief = replace(options, max_words=options.max_words or options.max_len_b or None)
     capitalise, writer = trained.codec.spelling.capitalise, None
     if wording:
-        writer = WordingWriter(wording, demands, capitalise)
+        writer = WordingWriter(wording, brief, capitalise)
     elif statistics.slots.is_english:
-        writer = PlainWriter(statistics.slots, demands, capitalise)
-    # A wording's sentences are not meant to read like the corpus's.
-    fallback = wording_stage(writer, replace(checker, statistics=None)) if writer else None
-    return FaithfulWriter(Stage(candidates or model, checker), fallback, settings.nbest)
+        writer = PlainWriter(statistics.slots, brief, capitalise)
+    # A wording's sentences are not meant to read like the corpus's, so it has no statistics.
+    fallback = wording_stage(writer, Checker(verifier, options)) if writer else None
+    return FaithfulWriter(main, fallback, options.nbest)

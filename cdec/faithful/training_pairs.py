@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from cdec.faithful.cleaning import shortened
+from cdec.faithful.repair import shortened
 from cdec.records import Record
-from cdec.verify.combiner import Auditor
+from cdec.verify.auditing import audit_records
+from cdec.verify.verifier import Verifier
 from cdec.verify.names import subject_names
 from cdec.verify.statistics.corpus import CorpusStatistics
 from cdec.verify.statistics.slots import stated_fields
@@ -16,12 +17,12 @@ _USUALLY = 0.4  # a field stated in this share of its texts is one that a text s
 
 
 def repaired_pairs(
-    statistics: CorpusStatistics, auditor: Auditor, records: Iterable[Record], counts: Counter[str]
+    statistics: CorpusStatistics, verifier: Verifier, records: Iterable[Record], counts: Counter[str]
 ) -> Iterator[Record]:
     """Yield a record for each usable text. `counts` gets the texts kept, repaired and left out."""
     slots = statistics.slots
-    for record, verdicts in auditor.audit_records((r, r.references) for r in records):
-        sound = [v for v in verdicts if not v.spans and not slots.is_flawed(v)]
+    for record, verdicts in audit_records(verifier, ((r, r.references) for r in records)):
+        sound = [v for v in verdicts if not v.unsupported_spans and not slots.is_flawed(v)]
         # A repair can be clumsy, so none is used where people wrote a sound text.
         repaired = (shortened(record, verdict, recast=True) for verdict in sound or verdicts)
         kept = [verdict for verdict in repaired if verdict and not slots.is_flawed(verdict)]
@@ -36,6 +37,6 @@ def without_unstated(statistics: CorpusStatistics, record: Record, verdict: Verd
     if record.triples:
         return pair
     needed = stated_fields(record, verdict) | {fact.name for fact in subject_names(record)}
-    needed |= {word.source.field for word in verdict.words if word.source}
+    needed |= {word.source.field for word in verdict.tokens if word.source}
     rate = statistics.slots.rate
     return pair.with_facts([f for f in pair.facts if f.name in needed or rate(f.name) < _USUALLY])

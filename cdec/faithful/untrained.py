@@ -1,15 +1,60 @@
 """The faithful loop as it is set up for a wording, and for a prompted language model."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 
 from cdec.faithful.checking import Checker, Review
-from cdec.faithful.loop import Stage
+from cdec.faithful.loop import FaithfulWriter, Stage
 from cdec.faithful.requirements import enough_facts
+from cdec.options import Options
 from cdec.records import Record
-from cdec.writers.prompts import Prompts
+from cdec.verify.auditing import audit_all
+from cdec.verify.loading import load_verifier
 from cdec.writers.wording.writer import WordingWriter
 from cdec.writers.writer import Writer
+
+logger = logging.getLogger(__name__)
+
+_SUPPORTED_SHARE = 0.75  # the least share of an example's words that its record must support
+
+
+def faithful_writer(
+    prompted: Writer | None, wording: WordingWriter, options: Options
+) -> FaithfulWriter:
+    """Check a language model's texts and fall back to the wording's; or check the wording alone."""
+    plain = wording_stage(wording, Checker(load_verifier(options.verifier, options.device), options))
+    if prompted is None:
+        return FaithfulWriter(plain)
+    # Unless the user asked for something else, a text must state a fair share of the facts.
+    has_orders = options.instruction or options.max_words
+    requirements = [] if has_orders else [enough_facts(wording.choose)]
+    # A wording adds no word of its own to a record's. A language model may, and so it gets less
+    # benefit of the doubt.
+    verifier = load_verifier(options.verifier, options.device, strict=True)
+    checker = Checker(verifier, options, requirements=requirements)
+    rewrites = 1 if options.endpoint else 0  # a small model does not learn from its faults
+    return FaithfulWriter(Stage(prompted, checker, rewrites), plain)
+
+
+def supported_examples(options: Options) -> tuple[Record, ...]:
+    """Return the examples, less those that would teach a model to invent."""
+    examples, verifier = options.examples, load_verifier(options.verifier, options.device)
+    verdicts = audit_all(verifier, ((example, example.references[0]) for example in examples))
+    shares = (fmean(token.supported for token in verdict.tokens) for verdict in verdicts)
+    kept = tuple(e for e, share in zip(examples, shares, strict=True) if share >= _SUPPORTED_SHARE)
+    if left_out := len(examples) - len(kept):
+        logger.warning(
+            "%d of %d examples say much that their records do not, and are not used",
+            *(left_out, len(examples)),
+        )
+    return kept
+
+
+def wording_stage(writer: WordingWriter, checker: Checker) -> Stage:
+    """A wording leaves out a faulty statement whole, which is safer than cutting its words."""
+    return _WordingStage(writer, checker, rewrites=2, cuts=False)
 
 
 @dataclass(frozen=True)
@@ -26,16 +71,3 @@ class _WordingStage(Stage):
                 reason = "; ".join(filter(None, [text.reason, f"left out: {', '.join(left_out)}"]))
                 reviews[0] = reviews[0]._replace(generation=replace(text, reason=reason))
         return found
-
-
-def wording_stage(writer: WordingWriter, checker: Checker) -> Stage:
-    """A wording leaves out a faulty statement whole, which is safer than cutting its words."""
-    return _WordingStage(writer, checker, rewrites=2, cuts=False)
-
-
-def prompted_stage(writer: Writer, checker: Checker, prompts: Prompts, rewrites: int) -> Stage:
-    """Unless the user asked for something else, a text must state a fair share of the facts."""
-    if not (prompts.instruction or prompts.demands.max_words):
-        requirements = [*checker.requirements, enough_facts(prompts.choose)]
-        checker = replace(checker, requirements=requirements)
-    return Stage(writer, checker, rewrites)

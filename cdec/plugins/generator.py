@@ -14,7 +14,7 @@ from cdec.records import Record
 from cdec.results import Generation
 from cdec.text.vocabulary import EOS, RESERVED
 from cdec.text.words import plain
-from cdec.writers.writer import generate
+from cdec.writers.writer import best_texts
 
 Kind = type["ConfidentGenerator"]
 _GENERATORS: dict[str, Kind] = {}  # fairseq keeps no register of its own
@@ -63,7 +63,7 @@ class ConfidentGenerator(TrainedWriter):
         sample["net_input"]["src_tokens"] = pad([self._ids(_words(record)) for record in records])
         return [
             [self._hypothesis(generation) for generation in (best, *best.alternatives)]
-            for best in generate(self, records)
+            for best in best_texts(self, records)
         ]
 
     def _ids(self, words: Iterable[str]) -> Any:
@@ -73,7 +73,7 @@ class ConfidentGenerator(TrainedWriter):
         return np.array([*map(self.printable.add_symbol, safe), EOS])
 
     def _hypothesis(self, generation: Generation) -> dict[str, Any]:
-        kept, logs = generation._kept()
+        kept, logs = generation.kept_tokens, generation.log_probabilities
         return {
             "tokens": torch.from_numpy(self._ids(token.token for token in kept)),
             "score": generation.score,

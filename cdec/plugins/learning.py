@@ -28,7 +28,7 @@ def learn(corpus: Corpus, split: str, faithful: bool, verifier: str, cpu: bool) 
     corpus.split(split)
     path = corpus.path.resolve()
     return _learn(
-        str(path), split, faithful, verifier, cpu, (path / f"{split}.jsonl").stat().st_mtime_ns
+        str(path), split, faithful, verifier or "", bool(cpu), (path / f"{split}.jsonl").stat().st_mtime_ns
     )
 
 
@@ -53,8 +53,8 @@ def _learn(
     logger.info("checking the training texts against their records")
     counts: Counter[str] = Counter({"kept": 0, "repaired": 0, "left out": 0})
     statistics = load_statistics(evidence)
-    auditor = statistics.faithful_auditor(verifier or None, "cpu" if cpu else None)
-    pairs = list(repaired_pairs(statistics, auditor, corpus.split(split), counts))
+    strict = statistics.strict_verifier(verifier or None, "cpu" if cpu else None)
+    pairs = list(repaired_pairs(statistics, strict, corpus.split(split), counts))
     logger.info("texts %s", ", ".join(f"{name}: {n:,}" for name, n in counts.items()))
     if not pairs:
         raise CdecError(

@@ -31,7 +31,7 @@ from cdec.plugins.progress import Progress
 from cdec.plugins.resuming import describe_data
 from cdec.plugins.validation import statistics
 from cdec.records import Record
-from cdec.search.settings import Settings
+from cdec.options import Options
 from cdec.store.checkpoint import DATA_KEY, checkpoint_entry, load_checkpoint
 from cdec.store.folder import save_folder
 from cdec.store.trained import Trained
@@ -74,7 +74,7 @@ class CdecTask(FairseqTask):
     def add_args(cls, parser: ArgumentParser) -> None:
         """Also give fairseq-generate the defaults of cdec-generate."""
         super().add_args(parser)
-        parser.set_defaults(beam=Settings.beam, **dict.fromkeys(_MODELS_OWN, _NOT_GIVEN))
+        parser.set_defaults(beam=Options.beam, **dict.fromkeys(_MODELS_OWN, _NOT_GIVEN))
 
     @classmethod
     def setup_task(cls, cfg: CdecConfig, **_: Any) -> "CdecTask":
@@ -150,10 +150,10 @@ class CdecTask(FairseqTask):
             )
         names = ("beam", "nbest", "max_len_a", "no_repeat_ngram_size", *_MODELS_OWN)
         given = {name: value for name in names if (value := getattr(args, name)) != _NOT_GIVEN}
-        settings = Settings(threshold=self.cfg.threshold, as_of=self.cfg.as_of or None, **given)
+        options = Options(threshold=self.cfg.threshold, as_of=self.cfg.as_of or None, **given)
         trained = models[0].trained
         trained.prepare(trained.device, None)  # its own precision, as under cdec-generate
-        generator = generator_named(self.cfg.generator)(trained, settings)
+        generator = generator_named(self.cfg.generator)(trained, options)
         generator.printable = self._printable
         return generator
 
@@ -197,8 +197,8 @@ class CdecTask(FairseqTask):
     def valid_step(self, sample: Sample, model: Any, criterion: Any) -> tuple[Any, int, Sample]:
         """Also decodes. It stays in float32, which is what the model folder is used in."""
         loss, size, log = super().valid_step(sample, model, criterion)
-        settings, kind = Settings(beam=self.cfg.valid_beam), generator_named(self.cfg.generator)
-        sums = statistics(kind(self.training, settings), self.records(sample))
+        options, kind = Options(beam=self.cfg.valid_beam), generator_named(self.cfg.generator)
+        sums = statistics(kind(self.training, options), self.records(sample))
         return loss, size, log | dict(zip(_STATISTICS, sums.tolist(), strict=True))
 
     def reduce_metrics(self, logs: list[Sample], criterion: Any) -> None:

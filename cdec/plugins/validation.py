@@ -9,10 +9,10 @@ from cdec.metrics.significance import Floats
 from cdec.models.config import SENTENCES
 from cdec.plugins.generator import ConfidentGenerator, Kind
 from cdec.records import Record
-from cdec.search.settings import Settings
+from cdec.options import Options
 from cdec.store.trained import Trained
 from cdec.verify.loading import MATCHING
-from cdec.writers.writer import generate
+from cdec.writers.writer import best_texts
 
 _SHORTEST_SHARE = 0.4  # of the mean training text
 _REWARDS = (3.0, 1.0)
@@ -21,7 +21,7 @@ _F1_GIVEN_UP = 1.5  # points
 
 def statistics(generator: ConfidentGenerator, records: Sequence[Record]) -> Floats:
     """The sums of `Scorer.statistics`."""
-    results = generate(generator, records)
+    results = best_texts(generator, records)
     scorer = scoring.Scorer(Normaliser.like(generator.model.trained.codec.tokeniser))
     for record, result in zip(records, results, strict=True):
         scorer.add(record, result.text)
@@ -49,7 +49,7 @@ def tune_length(
     sums = {}
     for lenpen, min_len in choices:
         model.config = replace(start, lenpen=lenpen, min_len=min_len)
-        sums[lenpen, min_len] = statistics(kind(trained, Settings(beam=beam)), records)
+        sums[lenpen, min_len] = statistics(kind(trained, Options(beam=beam)), records)
     # `max` gives a tie to the earlier choice.
     if start.confident:
         needed = max(found[scoring.F1] for found in sums.values()) - _F1_GIVEN_UP * len(records)
@@ -65,6 +65,6 @@ def tune_reward(kind: Kind, trained: Trained, records: Sequence[Record], beam: i
     model, scores = trained.model, {}
     for reward in _REWARDS:
         model.config = replace(model.config, reward=reward)
-        settings = Settings(beam=beam, faithful=True, verifier=MATCHING)
-        scores[reward] = statistics(kind(trained, settings), records)[scoring.F1]
+        options = Options(beam=beam, faithful=True, verifier=MATCHING)
+        scores[reward] = statistics(kind(trained, options), records)[scoring.F1]
     model.config = replace(model.config, reward=max(scores, key=scores.__getitem__))

@@ -67,7 +67,7 @@ def failure(verdict: Verdict) -> str:
     ]
     notes += verdict.objections()[len(notes) :]
     if not notes:
-        weakest = min(verdict.words, key=lambda word: word.support)
+        weakest = min(verdict.tokens, key=lambda word: word.support)
         notes.append(f"no word is marked; the least supported is “{weakest.token}”")
     head = f"id {verdict.id!r} fails, at {verdict.faithfulness:.2f}"
     return "\n".join(map(printable, [head, *(f"  {note}" for note in notes)]))
@@ -108,18 +108,16 @@ def _summary_text(report: Mapping[str, Any]) -> str:
 
 def support_table(result: Mapping[str, Any]) -> str:
     """The reference-free columns of `result`, which is what `cdec-score --json` prints."""
-    rows = [["system", "faithfulness", "entailed", "unsupported words", "fields", "ill-formed"]]
+    rows = [["system", "faithfulness", "unsupported words", "fields", "ill-formed"]]
     for system in result["systems"]:
         rows.append(
             [
                 system["name"],
                 f"{system['faithfulness']:.3f}",
-                "-" if system["entailed"] is None else f"{system['entailed']:.1f}%",
                 f"{system['unsupported_words']:.1f}%",
                 f"{system['fields_covered']:.2f}",
                 f"{system['ill_formed']:.1f}%",
             ]
         )
     table = "\n".join(aligned(rows))
-    hint = "" if "entailment" in result["evidence"] else "; --entailment fills the entailed column"
-    return f"{table}\n\nevidence: {', '.join(result['evidence'])}{hint}"
+    return f"{table}\n\nevidence: {', '.join(result['evidence'])}"

@@ -53,7 +53,7 @@ def write_fairseq(out: TextIO, results: Results, first: int, step: int) -> None:
         lines = [f"S-{i}\t{' '.join(source.split())}"]
         lines += [f"T-{i}\t{' '.join(text.split())}" for text in record.references[:1]]
         for generation in (best, *best.alternatives):
-            kept, logs = generation._kept()
+            kept, logs = generation.kept_tokens, generation.log_probabilities
             score = generation.score / math.log(2)
             lines += [
                 f"H-{i}\t{score:.4f}\t{' '.join(token.token for token in kept)}",

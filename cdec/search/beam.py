@@ -11,7 +11,7 @@ from cdec.models.confidence import TINY
 from cdec.models.paper.first_pass import host_interval
 from cdec.models.step import Decoding
 from cdec.search.constraints import ConstraintProcessor
-from cdec.search.settings import Settings
+from cdec.options import Options
 from cdec.text.detokenise import Emitted
 from cdec.text.vocabulary import EOS, RESERVED
 
@@ -38,7 +38,7 @@ class _Step(NamedTuple):
 def beam_search(
     decoding: Decoding,
     limits: Tensor,
-    settings: Settings,
+    options: Options,
     doubled: Tensor | None = None,
     constraints: ConstraintProcessor | None = None,
     count: int | None = None,
@@ -49,7 +49,7 @@ def beam_search(
     the words and add their rewards to the scores. `count` stands in for `settings.nbest`.
     No record's result depends on its neighbours: each has its own limit and its own stop.
     """
-    device, beam, total = limits.device, settings.beam, len(limits)
+    device, beam, total = limits.device, options.beam, len(limits)
     interval = host_interval(device)
     records = torch.arange(total, device=device)
     scores = -constraints.at_stake if constraints else torch.zeros(total, 1, device=device)
@@ -66,7 +66,7 @@ def beam_search(
             constraints.steer(weights)
         end = (weights[..., EOS] / totals).clamp(min=TINY).log()
         weights[..., :RESERVED] = 0  # <unk> among them
-        _block_repeats(weights, prefixes, settings.no_repeat_ngram_size)
+        _block_repeats(weights, prefixes, options.no_repeat_ngram_size)
         if doubled is not None and length:
             last = prefixes[..., -1:]
             weights.scatter_(-1, last * (last != doubled[records, None]).all(-1, keepdim=True), 0)
@@ -82,7 +82,7 @@ def beam_search(
             ended.masked_fill_(end <= math.log(TINY) + 1, -torch.inf)  # inside a word
         allowed = ended >= extended[:, -1:] if extended.shape[1] == beam else ended > -torch.inf
         allowed &= (limits[:, :1] <= length) | (extended[:, :1] == -torch.inf)
-        penalty = (length + 1) ** (1 if settings.lenpen is None else settings.lenpen)
+        penalty = (length + 1) ** (1 if options.lenpen is None else options.lenpen)
         ended = ended.masked_fill(~allowed, -torch.inf) / penalty
         finished += (ended > -torch.inf).sum(1)
         best = torch.maximum(best, ended.amax(1))
@@ -114,7 +114,7 @@ def beam_search(
         raise CdecError(
             "the model gives probabilities that are not finite; its weights are damaged"
         )
-    return _trace_back(steps, total, beam, count or settings.nbest)
+    return _trace_back(steps, total, beam, count or options.nbest)
 
 
 def _best(weights: Tensor, offsets: Tensor, count: int) -> tuple[Tensor, Tensor]:

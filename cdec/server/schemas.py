@@ -6,7 +6,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, 
 from pydantic.json_schema import SkipJsonSchema
 
 from cdec.records.values import JsonNumber
-from cdec.results import AuditedToken, Span, Token
+from cdec.results import Token
+from cdec.verify.verdict import Verdict
 
 
 def _number(value: object) -> object:
@@ -52,21 +53,6 @@ class GenerationLine(BaseModel):
     )
 
 
-class AuditLine(BaseModel):
-    """A line of `cdec-audit --output-format jsonl`."""
-
-    id: str | int
-    text: str
-    faithfulness: float
-    status: str = Field(description="checked or needs_review")
-    reason: str | None
-    tokens: list[AuditedToken]
-    unsupported_spans: list[Span]
-    fields_covered: list[str]
-    ill_formed: str | None
-    entailment: float | None
-    evidence: list[str]
-    caveat: str | None
 
 
 class Generated(BaseModel):
@@ -74,7 +60,7 @@ class Generated(BaseModel):
 
 
 class Audited(BaseModel):
-    results: list[AuditLine]
+    results: list[Verdict]
 
 
 class Health(BaseModel):

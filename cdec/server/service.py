@@ -5,36 +5,37 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from cdec.api.library.auditor import Auditor
-from cdec.api.library.generator import Generator
-from cdec.api.library.inputs import Rows
+from cdec.api.inputs import Rows
+from cdec.options import Options
+from cdec.pipeline.generating import generate, refuse_unknown_fields
+from cdec.pipeline.models import Models
 from cdec.records import ReadOptions, Record, records_from_objects
-from cdec.search.settings import Settings
+from cdec.verify.auditing import audit_all
+from cdec.verify.verifier import Verifier
 
 
 @dataclass(frozen=True)
 class Generating:
-    generator: Generator
-    settings: Settings
+    options: Options
+    models: Models
 
     @property
     def merges(self) -> bool:
         # A proposed wording is chosen from the records at hand, and an endpoint's cap is for a run.
-        options = self.generator._options
-        return bool(options.path or (options.wording and not options.endpoint))
+        return bool(self.options.path or (self.options.wording and not self.options.endpoint))
 
     def __call__(self, records: Sequence[Record]) -> list[str]:
-        written = self.generator._write(records, self.settings)
+        written = generate(records, self.options, self.models)
         return [json.dumps(generation.to_json(), ensure_ascii=False) for _, generation in written]
 
 
 @dataclass(frozen=True)
 class Auditing:
-    auditor: Auditor
+    verifier: Verifier
     merges = True
 
     def __call__(self, pairs: Sequence[tuple[Record, str]]) -> list[str]:
-        verdicts = self.auditor._combiner.audit_all(pairs)
+        verdicts = audit_all(self.verifier, pairs)
         return [json.dumps(verdict.to_json(), ensure_ascii=False) for verdict in verdicts]
 
 
@@ -42,44 +43,41 @@ class Auditing:
 class Service:
     """Each request is read alone, as an input file is, so that its mistakes are its own."""
 
-    generator: Generator
-    auditor: Auditor
-    settings: Settings  # a request may change `faithful` and `threshold`
+    options: Options  # a request may change `faithful` and `threshold`
+    models: Models
+    verifier: Verifier
     columns: ReadOptions  # those that the flags name; a request need not have them
 
     def generating(
         self, records: list[Any], skip_invalid: bool, **changes: Any
     ) -> tuple[Generating, list[Record]]:
-        settings = replace(self.settings, **{k: v for k, v in changes.items() if v is not None})
-        self.generator._options.check(settings)
-        trained = self.generator._remembered
+        options = replace(self.options, **{k: v for k, v in changes.items() if v is not None})
+        options.refuse_unused()
+        own, trained = self.columns, self.models.columns
+        # A model's text or id column that a flag replaces is still no field.
+        pairs = (own.text_field, trained.text_field), (own.id_field, trained.id_field)
+        replaced = tuple(old for new, old in pairs if new and old and new != old)
         columns = ReadOptions(
-            text_field=self.columns.text_field or trained.text_field,
-            id_field=self.columns.id_field or trained.id_field,
-            ignore_fields=self.columns.ignore_fields + trained.ignore_fields + self._replaced(),
-            group_by=self.columns.group_by,
+            text_field=own.text_field or trained.text_field,
+            id_field=own.id_field or trained.id_field,
+            ignore_fields=own.ignore_fields + trained.ignore_fields + replaced,
+            group_by=own.group_by,
             naming=trained.naming,
             fields=trained.fields,
         )
         read = _read(records, columns, skip_invalid).records
-        self.generator._check_demands(read)
-        return Generating(self.generator, settings), read
+        refuse_unknown_fields(read, options, self.models)
+        return Generating(options, self.models), read
 
     def auditing(
         self, records: list[Any], texts: list[Any] | None, skip_invalid: bool
     ) -> tuple[Auditing, list[tuple[Record, str]]]:
-        return Auditing(self.auditor), _read(records, self.columns, skip_invalid).with_texts(texts)
+        return Auditing(self.verifier), _read(records, self.columns, skip_invalid).with_texts(texts)
 
     def warm_up(self) -> None:
         """Load the verifier's tables of units and places, which a first request would wait for."""
         record = Record(0, (("name", "Ada"),))
-        Auditing(self.auditor)([(record, "Ada walked 3 km to Paris on 4 May 1843.")])
-
-    def _replaced(self) -> tuple[str, ...]:
-        """List the model's text and id columns that a flag replaces. They are still no fields."""
-        own, trained = self.columns, self.generator._remembered
-        pairs = (own.text_field, trained.text_field), (own.id_field, trained.id_field)
-        return tuple(old for new, old in pairs if new and old and new != old)
+        Auditing(self.verifier)([(record, "Ada walked 3 km to Paris on 4 May 1843.")])
 
 
 def _read(objects: list[Any], columns: ReadOptions, skip_invalid: bool) -> Rows:

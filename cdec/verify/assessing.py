@@ -6,21 +6,12 @@ from cdec.records.record import SUBJECT
 from cdec.verify.form import find_flaw
 from cdec.verify.matching.text import Kind, Match, MatchedText
 from cdec.verify.names import subject_names
-from cdec.verify.verifier import SUPPORTED, Assessment, Code, Finding, Pair, Reason
+from cdec.verify.verifier import SUPPORTED, Assessment, Code, Finding, Reason
 
 _SAYS_NOTHING = Reason(Code.NOT_IN_RECORD, "says nothing about the record")
 _OMISSION_PENALTY = 0.15  # if a text states none of its triples
 
 
-def backing_advice(pair: Pair) -> dict[int, Finding]:
-    """Return what other verifiers back, by the index of the word."""
-    document = pair.document
-    return {
-        i: finding._replace(char_start=document.starts[i], char_end=document.ends[i])
-        for finding in pair.advice
-        if finding.support >= SUPPORTED
-        for i in document.words_in(finding.char_start, finding.char_end)
-    }
 
 
 def assess(text: MatchedText, findings: Sequence[Finding], penalty: float) -> Assessment:

@@ -8,7 +8,7 @@ from cdec.records import Record
 from cdec.records.record import SUBJECT
 from cdec.scratch import Spool, commonest
 from cdec.text.words import fold
-from cdec.verify.verdict import ENTAILED, Verdict
+from cdec.verify.verdict import Verdict
 from cdec.verify.verifier import Code
 
 _COMMONEST = 20
@@ -29,29 +29,25 @@ class Divergence:
     def __init__(self) -> None:
         self.texts = self.divergent = 0
         self._words = self._unsupported = self._covered = self._flawed = 0
-        self._judged = self._entailed = 0
         self._faithfulness = 0.0
         self._fields: defaultdict[str, _Field] = defaultdict(_Field)
         self._phrases: Spool[str] = Spool()  # few repeat, so counts would grow with the input
 
     def add(self, record: Record, verdict: Verdict) -> None:
-        words = [word for word in verdict.words if not word.punctuation]
+        words = [word for word in verdict.tokens if not word.punctuation]
         unsupported = [word for word in words if not word.supported]
         self.texts += 1
         self.divergent += bool(unsupported)
         self._words += len(words)
         self._unsupported += len(unsupported)
         self._covered += len(verdict.fields_covered)
-        self._flawed += verdict.flaw is not None
+        self._flawed += verdict.ill_formed is not None
         self._faithfulness += verdict.faithfulness
-        if verdict.entailment is not None:
-            self._judged += 1
-            self._entailed += verdict.entailment >= ENTAILED
-        self._phrases.extend({fold(span.text) for span in verdict.spans})
+        self._phrases.extend({fold(span.text) for span in verdict.unsupported_spans})
         contradicted = {
             word.source.field
             for word in unsupported
-            if word.source and word.reason.code in (Code.CONTRADICTED, Code.WRONG_ROLE)
+            if word.source and word.code in (Code.CONTRADICTED, Code.WRONG_ROLE)
         }
         for name in {name for name, _ in record.fields if name != SUBJECT or not record.triples}:
             field = self._fields[name]
@@ -69,7 +65,6 @@ class Divergence:
             "unsupported_words": _share(self._unsupported, self._words),
             "fields_covered": round(self._covered / texts, 2),
             "ill_formed": _share(self._flawed, texts),
-            "entailed": _share(self._entailed, self._judged) if self._judged else None,
         }
 
     def report(self) -> dict[str, Any]:

@@ -1,11 +1,12 @@
-"""Choosing the main verifier from the value of `--verifier`."""
+"""Choosing the verifier from the value of `--verifier`."""
 
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cdec.errors import CdecError
-from cdec.verify.matching.verifier import MatchingVerifier
+from cdec.verify.matching_verifier import MatchingVerifier
+from cdec.verify.statistics.cooccurrence import CooccurrenceModel
 from cdec.verify.verifier import Verifier
 
 if TYPE_CHECKING:
@@ -17,11 +18,18 @@ LEARNED, MATCHING = "learned", "matching"
 
 
 def load_verifier(
-    name: str | Path | None = None, strict: bool = False, device: str | None = None
+    name: str | Path | None = None,
+    device: str | None = None,
+    *,
+    strict: bool = False,
+    corpus: CooccurrenceModel | None = None,
 ) -> Verifier:
-    """`name` is "learned" (the default), "matching" or a folder. `device` is as in `cdec.load`."""
+    """`name` is "learned" (the default), "matching" or a folder. `device` is as in `cdec.load`.
+
+    A `strict` verifier marks on less doubt. A `corpus` helps where only values are matched.
+    """
     if name == MATCHING:
-        return MatchingVerifier(strict)
+        return MatchingVerifier(strict, corpus)
     from cdec.models.devices import choose_device  # imports torch
     from cdec.verify.learned.folder import BaseUnavailable
     from cdec.verify.learned.verifier import LearnedVerifier
@@ -29,7 +37,7 @@ def load_verifier(
     folder = verifier_folder(name)
     changed = (folder / "verifier.json").stat().st_mtime_ns
     try:
-        return LearnedVerifier(_ready(folder, changed, choose_device(device)), strict)
+        return LearnedVerifier(_ready(folder, changed, choose_device(device)), strict, corpus)
     except BaseUnavailable as error:
         raise CdecError(f"{error}, or give --verifier matching to compare values only") from error
 

@@ -8,8 +8,8 @@ from cdec.verify import grammar
 from cdec.verify.values.places import find_places
 from cdec.verify.values.stemming import stem
 from cdec.verify.values.terms import terms_of
-from cdec.verify.verdict import AuditedWord
-from cdec.verify.verifier import Code, Reason
+from cdec.verify.verdict import AuditedToken
+from cdec.verify.verifier import Code
 
 WordRange = tuple[int, int]  # indices of words, the end excluded
 
@@ -20,7 +20,7 @@ _BEFORE_NOUN = grammar.DETERMINERS | grammar.PREPOSITIONS
 class ShallowParse:
     """`keys` are the folded words and then a full stop, so both ends of the text read as one."""
 
-    def __init__(self, audited: Sequence[AuditedWord]) -> None:
+    def __init__(self, audited: Sequence[AuditedToken]) -> None:
         self.words = audited
         self.keys = [fold(word.token) for word in audited] + ["."]
 
@@ -29,15 +29,15 @@ class ShallowParse:
         return 0 <= i < len(self.words) and key not in _FUNCTION and not self.words[i].punctuation
 
     def is_value(self, i: int) -> bool:
-        return self.is_content(i) and self.words[i].reason.code is Code.VALUE
+        return self.is_content(i) and self.words[i].code is Code.VALUE
 
     def is_filler(self, i: int) -> bool:
         """Did the audit have nothing to say about this word?"""
-        return self.words[i].reason == Reason(Code.NO_CLAIM)
+        return self.words[i].code is Code.NO_CLAIM and not self.words[i].evidence
 
     def is_wrong(self, start: int, end: int) -> bool:
         return any(
-            word.reason.code in (Code.CONTRADICTED, Code.WRONG_ROLE)
+            word.code in (Code.CONTRADICTED, Code.WRONG_ROLE)
             for word in self.words[start:end]
         )
 
@@ -71,7 +71,7 @@ class ShallowParse:
 
     def names_field(self, i: int) -> bool:
         """Is this word a part of a field's name, as "rating" is of `customer_rating`?"""
-        field = self.words[i].reason.field or ""
+        field = self.words[i].field or ""
         return stem(self.keys[i]) in map(stem, field.split("_"))
 
     def is_nationality(self, i: int) -> bool:
@@ -85,7 +85,7 @@ class ShallowParse:
             return False
         if self.keys[i] in (")", '"') or self.is_value(i):
             return True
-        backed = self.is_content(i) and self.words[i].reason.code in (Code.FIELD, Code.INFERRED)
+        backed = self.is_content(i) and self.words[i].code in (Code.FIELD, Code.INFERRED)
         return backed and not self.is_verb(i)
 
     def sentence(self, inside: int) -> range:

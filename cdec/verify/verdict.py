@@ -1,118 +1,118 @@
-"""The result of auditing one text."""
+"""The result of auditing one text. The fields of each type are the keys of `cdec-audit`'s lines."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Any
 
-from cdec.results import CHECKED, NEEDS_REVIEW, Source, Token
+import msgspec
+
+from cdec.results import CHECKED, NEEDS_REVIEW, Source
 from cdec.text.document import Document
-from cdec.verify.verifier import SUPPORTED, Code, Flaw, Reason
+from cdec.verify.values.terms import is_punctuation
+from cdec.verify.verifier import Code, Flaw, tokenised
 
-ENTAILED = 0.5  # the least probability with which a text counts as entailed
 _MOST_QUOTED = 5
-_MODEL_SCORES = ("confidence", "probability", "attention", "base_probability")
 
 
-class AuditedWord(NamedTuple):
+@dataclass(frozen=True, kw_only=True, slots=True)
+class AuditedToken:
+    """One word of an audited text: `text[char_start:char_end]`."""
+
     token: str
-    support: float
-    reason: Reason
-    source: Source | None
-    punctuation: bool
-    model_token: Token | None  # a trained model's scores, if one was asked
+    char_start: int
+    char_end: int
+    support: float  # from 0 to 1
+    supported: bool
+    source: Source | None  # what backs the word, or what it contradicts
+    code: Code
+    evidence: str | None  # a reason for people to read
+    field: str | None  # with `Code.FIELD`, the field that the word refers to
+    verbatim: bool  # it repeats a word of a value as it stands there
 
     @property
-    def supported(self) -> bool:
-        return self.support >= SUPPORTED
-
-    def to_json(self) -> dict[str, Any]:
-        line: dict[str, Any] = {
-            "token": self.token,
-            "support": self.support,
-            "source": self.source and vars(self.source) | {"path": list(self.source.path)},
-            "supported": self.supported,
-            "evidence": self.reason.message,
-        }
-        if self.model_token:
-            line |= {name: getattr(self.model_token, name) for name in _MODEL_SCORES}
-        return line
+    def punctuation(self) -> bool:
+        return is_punctuation(self.token)
 
 
-class UnsupportedSpan(NamedTuple):
-    """A run of unsupported words, with the support and the reason of the weakest."""
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Span:
+    """A run of words that the record does not support, with the reason of the weakest."""
 
-    start: int  # indices of words, the end excluded
+    start: int  # indices of tokens, the end excluded
     end: int
+    char_start: int
+    char_end: int
     text: str
-    support: float
-    reason: Reason
+    code: Code  # it never changes, unlike the wording of `reason`
+    reason: str | None
 
     @property
     def description(self) -> str:
-        return f"“{self.text}”: {self.reason.message or self.reason.code}"
+        return f"“{self.text}”: {self.reason or self.code}"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Verdict:
+    """The audit of one text. The library calls it `AuditResult`."""
+
     id: str | int
-    document: Document
-    faithfulness: float
-    words: tuple[AuditedWord, ...]  # one for each word of the document
-    spans: tuple[UnsupportedSpan, ...]
+    text: str
+    faithfulness: float  # from 0 to 1
+    # These four are set together, by `with_tokens`.
+    status: str = NEEDS_REVIEW  # or "checked"
+    reason: str | None = None
+    tokens: tuple[AuditedToken, ...] = ()
+    unsupported_spans: tuple[Span, ...] = ()
     fields_covered: tuple[str, ...]
-    flaw: Flaw | None
-    entailment: float | None
-    evidence: tuple[str, ...]
-    caveat: str | None = None  # why the check was weaker than usual
+    ill_formed: Flaw | None
+    evidence: tuple[str, ...]  # the names of what judged it
+    caveat: str | None  # why the check was weaker than usual
 
     @property
-    def text(self) -> str:
-        return self.document.text
+    def document(self) -> Document:
+        """The text cut into words, one for each token."""
+        return tokenised(self.text)
 
     @property
     def unjudged(self) -> list[str]:
         """The words that the record lacks, and that no model was asked about."""
-        return [word.token for word in self.words if word.reason.code is Code.UNSURE]
+        return [token.token for token in self.tokens if token.code is Code.UNSURE]
+
+    def with_tokens(self, tokens: Sequence[AuditedToken]) -> "Verdict":
+        """Return a copy with these tokens, and the spans and the status that follow from them."""
+        spans = tuple(_unsupported_spans(self.text, tokens))
+        judged = replace(self, tokens=tuple(tokens), unsupported_spans=spans)
+        objections = judged.objections()
+        reason = "; ".join(filter(None, [*objections, self.caveat])) or None
+        return replace(judged, status=NEEDS_REVIEW if objections else CHECKED, reason=reason)
 
     def objections(self) -> list[str]:
         """List why the text needs review. A text with no objection is `checked`."""
-        found = [span.description for span in self.spans]
+        found = [span.description for span in self.unsupported_spans]
         if unsure := self.unjudged:
             found.append(f"“{' … '.join(unsure[:_MOST_QUOTED])}” could not be judged")
-        if self.flaw:
-            found.append(f"ill-formed: {self.flaw}")
-        if self.entailment is not None and self.entailment < ENTAILED:
-            found.append("the record does not entail it")
+        if self.ill_formed:
+            found.append(f"ill-formed: {self.ill_formed}")
         return found
 
     def to_json(self) -> dict[str, Any]:
         """Return one line of `cdec-audit --output-format jsonl`."""
-        objections = self.objections()
-        return {
-            "id": self.id,
-            "text": self.text,
-            "faithfulness": round(self.faithfulness, 4),
-            "status": NEEDS_REVIEW if objections else CHECKED,
-            "reason": "; ".join(filter(None, [*objections, self.caveat])) or None,
-            "tokens": [self._word_to_json(i) for i in range(len(self.words))],
-            "unsupported_spans": [self._span_to_json(span) for span in self.spans],
-            "fields_covered": list(self.fields_covered),
-            "ill_formed": self.flaw,
-            "entailment": None if self.entailment is None else round(self.entailment, 4),
-            "evidence": list(self.evidence),
-            "caveat": self.caveat,
-        }
+        return msgspec.json.decode(msgspec.json.encode(self), type=dict[str, Any])
 
-    def _word_to_json(self, i: int) -> dict[str, Any]:
-        start, end = self.document.span(i)
-        return self.words[i].to_json() | {"char_start": start, "char_end": end}
 
-    def _span_to_json(self, span: UnsupportedSpan) -> dict[str, Any]:
-        return {
-            "start": span.start,
-            "end": span.end,
-            "char_start": self.document.starts[span.start],
-            "char_end": self.document.ends[span.end - 1],
-            "text": span.text,
-            "code": span.reason.code,
-            "reason": span.reason.message,
-        }
+def _unsupported_spans(text: str, tokens: Sequence[AuditedToken]) -> Iterator[Span]:
+    for supported, group in groupby(range(len(tokens)), key=lambda i: tokens[i].supported):
+        if not supported:
+            run = list(group)
+            char_start, char_end = tokens[run[0]].char_start, tokens[run[-1]].char_end
+            weakest = min((tokens[i] for i in run), key=lambda token: token.support)
+            yield Span(
+                start=run[0],
+                end=run[-1] + 1,
+                char_start=char_start,
+                char_end=char_end,
+                text=text[char_start:char_end],
+                code=weakest.code,
+                reason=weakest.evidence,
+            )

@@ -1,13 +1,16 @@
 """The `Verifier` protocol: a batch of texts in, scored character spans with typed reasons out."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import StrEnum, auto
+from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 from cdec.records import Record
-from cdec.results import Source, Token
+from cdec.results import Source
 from cdec.text.document import Document
+from cdec.verify.matching.steps import match
+from cdec.verify.matching.text import MatchedText
 
 SUPPORTED = 0.5  # the least support with which a word counts as supported
 
@@ -17,7 +20,7 @@ class Code(StrEnum):
 
     VALUE = auto()  # it states a value of the record
     INFERRED = auto()  # it follows from a value, as "Greek" from "Greece"
-    FIELD = auto()  # it words a field's name, as "born" for `birth_date`
+    FIELD = auto()  # it refers to a field, as "born" for `birth_date`
     NO_CLAIM = auto()  # it only links other words
     UNSURE = auto()  # it is not in the record, and no model was asked whether it is a paraphrase
     NOT_IN_RECORD = auto()
@@ -38,7 +41,7 @@ class Flaw(StrEnum):
 class Reason(NamedTuple):
     code: Code
     message: str | None = None  # for people only: no code may depend on its wording
-    field: str | None = None  # with Code.FIELD, the field that is worded
+    field: str | None = None  # with Code.FIELD, the field that the span refers to
     verbatim: bool = False  # the span repeats words of a value as they stand there
 
 
@@ -52,12 +55,21 @@ class Finding(NamedTuple):
     source: Source | None = None  # what backs the span, or what it contradicts
 
 
+# A verdict holds only its text, and asks for the words again.
+tokenised = lru_cache(maxsize=256)(Document.from_text)
+
+
 class Pair(NamedTuple):
     """A text to verify, with its record."""
 
     record: Record
     document: Document
-    advice: Sequence[Finding] = ()  # for an auditor's main verifier: what the others found
+    match: MatchedText  # where the record's values stand in the text
+
+    @classmethod
+    def of(cls, record: Record, text: str) -> "Pair":
+        document = tokenised(text)
+        return cls(record, document, match(record, document))
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,10 +80,8 @@ class Assessment:
     penalty: float = 0.0  # for doubts that no span carries; faithfulness falls by exp(-penalty)
     flaw: Flaw | None = None
     fields_covered: Sequence[str] = ()  # the fields that the text states
-    entailment: float | None = None  # the probability that the record entails the text
     caveat: str | None = None  # why the check is weaker than usual
     evidence: Sequence[str] | None = None  # if it is not the verifier's usual
-    model_tokens: Mapping[int, Token] = field(default_factory=dict)  # a model's scores, by word
 
 
 class Verifier(Protocol):

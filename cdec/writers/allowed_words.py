@@ -33,7 +33,6 @@ class AllowedWords:
         self._needs: dict[str, frozenset[str]] = {}  # for each other word, the stems to be backed
         self._by_stem: defaultdict[str, list[str]] = defaultdict(list)
         self._stems_by_root: defaultdict[str, set[str]] = defaultdict(set)
-        self._stems_by_corpus_stem: defaultdict[str, set[str]] = defaultdict(set)
         for word in dict.fromkeys(vocabulary):
             claims = list(filter(_claims, terms_of(word, statistics.slots.lang)))
             if not claims:
@@ -43,8 +42,6 @@ class AllowedWords:
             first = min(self._needs[word])
             self._by_stem[first].append(word)
             self._stems_by_root[first[:_ROOT]].add(first)
-            for term in claims:
-                self._stems_by_corpus_stem[statistics.cooccurrence.stem(term)].add(term.stem)
 
     def backed_by(self, index: RecordIndex) -> list[str]:
         """Return the words of the vocabulary that this record may back."""
@@ -54,10 +51,7 @@ class AllowedWords:
         stems.update(*(self._stems_by_root.get(stem[:_ROOT], ()) for stem in index.labels))
         stems.update(*map(_country_stems, index.countries))
         stems.update(*(_MONTHS[date.parts["month"].value] for _, date in index.dates))
-        learned = self._statistics.cooccurrence.candidates(index)
-        stems.update(*(self._stems_by_corpus_stem.get(stem, ()) for stem in learned))
-        if table := self._statistics.table:
-            stems |= _stems(w for e, _ in table.backed(index.record) for w in e.phrase.split())
+        stems.update(self._statistics.cooccurrence.candidates(index))
         found = (word for stem in stems & self._by_stem.keys() for word in self._by_stem[stem])
         return [word for word in found if self._needs[word] <= stems]
 

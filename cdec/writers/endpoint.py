@@ -14,6 +14,7 @@ from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
 from cdec.errors import CdecError
+from cdec.options import Options
 from cdec.results import Generation
 from cdec.text.document import Document
 from cdec.text.markup import visible
@@ -27,8 +28,8 @@ _TRIES, _AT_ONCE = 6, 4
 _FIRST_WAIT, _LONGEST_WAIT = 1.0, 600.0  # seconds
 _TRANSIENT = (408, 409, 429, 500, 502, 503, 504, 529)
 _BAD_REQUEST = (400, 413, 422)
-# No option suits every server, so one that a server refuses is left out from then on.
-_OPTIONS = {"temperature": 0, "max_completion_tokens": 4000}  # the limit counts reasoning too
+# No parameter suits every server, so one that a server refuses is left out from then on.
+_PARAMETERS = {"temperature": 0, "max_completion_tokens": 4000}  # the limit counts reasoning too
 _FINISHED = re.compile("stop|eos|end", re.IGNORECASE)  # in servers' names for a natural end
 
 Messages = Sequence[dict[str, str]]
@@ -45,17 +46,15 @@ class _Capped(Exception):
 class EndpointWriter:
     """Sends at most `max_requests`, retries included.
 
-    Later records are left to another writer if it `has_fallback`, and are otherwise an error.
+    With `faithful`, later records are left to the fallback. Otherwise they are an error.
     """
 
-    def __init__(
-        self, url: str, model: str | None, prompts: Prompts, max_requests: int, has_fallback: bool
-    ) -> None:
-        self._address = Address(url)
-        self._model = {"model": model} if model else {}
-        self._options = dict(_OPTIONS)
-        self._prompts, self._max_requests = prompts, max_requests
-        self._has_fallback = has_fallback
+    def __init__(self, prompts: Prompts, options: Options) -> None:
+        self._address = Address(options.endpoint or "")
+        self._model = {"model": options.endpoint_model} if options.endpoint_model else {}
+        self._parameters = dict(_PARAMETERS)
+        self._prompts, self._max_requests = prompts, options.max_requests
+        self._has_fallback = options.faithful
         self._lock = Lock()
         self._not_before = 0.0  # a rate limit holds back every thread
         self.usage: Counter[str] = Counter()
@@ -116,14 +115,14 @@ class EndpointWriter:
         """Send a request until it is answered with 200, or refused as a bad request."""
         failures = 0
         while True:
-            options = self._wait_for_turn()
+            parameters = self._wait_for_turn()
             wait = _FIRST_WAIT * 2**failures
             try:
-                response = self._address.post({"messages": messages, **self._model, **options})
+                response = self._address.post({"messages": messages, **self._model, **parameters})
             except requests.RequestException as error:
                 failure = f"cannot be reached ({type(error).__name__})"
             else:
-                if response.status_code in _BAD_REQUEST and self._drop_refused(options, response):
+                if response.status_code in _BAD_REQUEST and self._drop_refused(parameters, response):
                     continue
                 if response.status_code in (200, *_BAD_REQUEST):
                     return response
@@ -136,20 +135,20 @@ class EndpointWriter:
                 self._not_before = max(self._not_before, time.monotonic() + wait)
 
     def _wait_for_turn(self) -> dict[str, int]:
-        """Count one more request against the cap, and return the options to send with it."""
+        """Count one more request against the cap, and return the parameters to send with it."""
         time.sleep(max(0, self._not_before - time.monotonic()))
         with self._lock:
             if self.usage["requests"] >= self._max_requests:
                 raise _Capped
             self.usage["requests"] += 1
-            return dict(self._options)
+            return dict(self._parameters)
 
     def _drop_refused(self, sent: dict[str, int], error: requests.Response) -> bool:
-        """Stop sending each option that the error names. Return whether it names any."""
+        """Stop sending each parameter that the error names. Return whether it names any."""
         refused = [name for name in sent if name in error.text]
         with self._lock:
             for name in refused:
-                if self._options.pop(name, None) is not None:
+                if self._parameters.pop(name, None) is not None:
                     logger.info("the endpoint refuses our %s, so it uses its own", name)
         return bool(refused)
 

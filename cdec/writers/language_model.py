@@ -13,6 +13,7 @@ from cdec.errors import CdecError
 from cdec.models.causal.families import refusal
 from cdec.models.causal.greedy import FREE_TOKENS, Completion, Piece
 from cdec.models.causal.model import LanguageModel
+from cdec.options import Options
 from cdec.records import Record
 from cdec.results import Generation, Source, Token
 from cdec.text.document import Document
@@ -31,14 +32,12 @@ _REASONS = "reasons before it answers, which cdec does not run"
 class LanguageModelWriter:
     """Leaves out each sentence that has a word under `threshold`.
 
-    The base LM doubles the cost of a step, so it runs only for a threshold or with `confidences`.
+    The base LM doubles the cost of a step, so it runs only for a threshold or for every one.
     """
 
-    def __init__(
-        self, model: LanguageModel, prompts: Prompts, threshold: float = 0, confidences: bool = True
-    ) -> None:
+    def __init__(self, model: LanguageModel, prompts: Prompts, options: Options) -> None:
         self._model, self._prompts = model, prompts
-        self._threshold, self._confidences = threshold, confidences
+        self._threshold, self._keep_all = options.threshold, options.every_threshold
         self._chat = chat = model.chat(prompts.opening)
         if not without_reasoning(f"{chat.closing}…"):
             raise refusal(model.name, _REASONS)
@@ -50,7 +49,7 @@ class LanguageModelWriter:
                 "give fewer --examples, or run it in a server and give --endpoint"
             )
         self._prefix = model.prefix(chat.opening)
-        self._base = chat.rest(_NO_RECORD) if confidences or threshold else None
+        self._base = chat.rest(_NO_RECORD) if self._keep_all or self._threshold else None
 
     def write(self, requests: Sequence[Request]) -> list[list[Generation]]:
         prompts = {}
@@ -66,7 +65,7 @@ class LanguageModelWriter:
         texts: list[list[Generation]] = [[] for _ in requests]
         for i, completion in zip(prompts, found, strict=True):
             choices = self._choices(requests[i].record, completion)
-            if text := choose(choices, self._threshold, keep_all=self._confidences):
+            if text := choose(choices, self._threshold, self._keep_all):
                 texts[i] = [text]
         return texts
 

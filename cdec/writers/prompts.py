@@ -7,14 +7,13 @@ from cdec.records import Record
 from cdec.results import Source
 from cdec.text.document import Document
 from cdec.verify.grammar import FUNCTION_WORDS
-from cdec.writers.demands import NO_DEMANDS, Demands
+from cdec.options import Options
 from cdec.writers.wording.file import Wording
 from cdec.writers.wording.statements import Topic
 from cdec.writers.wording.values import Shape, copied
 from cdec.writers.wording.writer import WordingWriter
 from cdec.writers.writer import Request
 
-MOST_EXAMPLES = 8
 _TASK = (
     "Describe each record in one paragraph of plain English. State its facts and nothing else: no "
     "opinions, no guesses, no outside knowledge. Copy names and numbers exactly. The values are "
@@ -45,25 +44,19 @@ _REASONING_TAG = re.compile(r"[<\[](/?)(?:think|thinking|thought|reasoning)[>\]]
 class Prompts:
     """A record is shown as the statements that `wording` would make of it."""
 
-    def __init__(
-        self,
-        demands: Demands,
-        instruction: str = "",
-        examples: Sequence[Record] = (),
-        wording: Wording | None = None,
-    ) -> None:
-        self.demands, self.instruction, self.examples = demands, instruction, examples
-        self.choose = WordingWriter(wording or Wording(), demands).choose
-        self.opening = [_message("system", " ".join(_rules(demands, instruction)))]
+    def __init__(self, options: Options, wording: Wording | None = None) -> None:
+        examples = options.examples
+        self._choose = WordingWriter(wording or Wording(), options).choose
+        self.opening = [_message("system", " ".join(_rules(options)))]
         for example in (_DISOBEYING, *(examples or _EXAMPLES)):
             is_like_input = example in examples
-            choose = self.choose if is_like_input else WordingWriter(Wording(), NO_DEMANDS).choose
+            choose = self._choose if is_like_input else WordingWriter(Wording(), Options()).choose
             self.opening.append(_message("user", _inert("\n".join(_lines(choose(example))))))
             self.opening.append(_message("assistant", _inert(example.references[0])))
 
     def question(self, request: Request) -> str:
         """Write the user's message for a record. It is empty if there is nothing to say."""
-        lines = list(_lines(self.choose(request.record)))
+        lines = list(_lines(self._choose(request.record)))
         for rejection in request.rejections:
             text, reason = rejection.generation.text, rejection.generation.reason
             lines += ["", f"This text was rejected: {text}", f"Avoid its faults: {reason}"]
@@ -106,15 +99,15 @@ def _lines(topics: Sequence[Topic]) -> Iterator[str]:
             yield f"{statement.group} {statement.heading}: {value}".lstrip()
 
 
-def _rules(demands: Demands, instruction: str) -> list[str]:
+def _rules(options: Options) -> list[str]:
     rules = [_TASK]
-    if demands.required_fields:
-        rules.append(f"Always state: {', '.join(demands.required_fields).replace('_', ' ')}.")
-    if demands.max_words:
-        rules.append(f"Write at most {demands.max_words} words.")
-    if demands.banned_words:
-        rules.append(f"Never write: {', '.join(demands.banned_words)}.")
-    return [*rules, instruction] if instruction else rules
+    if options.require_fields:
+        rules.append(f"Always state: {', '.join(options.require_fields).replace('_', ' ')}.")
+    if options.max_words:
+        rules.append(f"Write at most {options.max_words} words.")
+    if options.ban_words:
+        rules.append(f"Never write: {', '.join(options.ban_words)}.")
+    return [*rules, options.instruction] if options.instruction else rules
 
 
 def _message(role: str, content: str) -> dict[str, str]:

@@ -25,12 +25,12 @@ def choose(choices: Iterable[Generation], threshold: float, keep_all: bool) -> G
     seen: list[Generation] = []
     for choice in choices:
         seen.append(
-            choice if choice._up_to is not None else replace(choice, _up_to=weakest(choice))
+            choice if choice.up_to is not None else replace(choice, up_to=weakest(choice))
         )
-        if not keep_all and threshold <= (seen[-1]._up_to or 0):
+        if not keep_all and threshold <= (seen[-1].up_to or 0):
             break
     if not seen:
         return None
-    seen = [*(c for c in seen[:-1] if c._up_to != NEVER), replace(seen[-1], _up_to=1.0)]
-    chosen = next(choice for choice in seen if threshold <= (choice._up_to or 0))
-    return replace(chosen, _up_to=None, _by_threshold=tuple(seen) if keep_all else ())
+    seen = [*(c for c in seen[:-1] if c.up_to != NEVER), replace(seen[-1], up_to=1.0)]
+    chosen = next(choice for choice in seen if threshold <= (choice.up_to or 0))
+    return replace(chosen, up_to=None, by_threshold=tuple(seen) if keep_all else ())

@@ -29,7 +29,7 @@ class Writer(Protocol):
         """
 
 
-def generate(writer: Writer, records: Sequence[Record]) -> list[Generation]:
+def best_texts(writer: Writer, records: Sequence[Record]) -> list[Generation]:
     """Return each record's best text, with the other candidates as its `alternatives`."""
     results = []
     for record, candidates in zip(records, writer.write(list(map(Request, records))), strict=True):

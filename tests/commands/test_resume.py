@@ -249,6 +249,6 @@ def test_a_verdict_comes_back_whole_from_its_entry():
     auditor = auditing.load_auditor(main=auditing.load_verifier("matching"))
     verdict = auditor.audit(record, "<p>Orb draws <b>41</b> watts &amp; (glows</p>")
     copy = verdict_from_json(json.loads(json.dumps(verdict_to_json(verdict))))
-    assert verdict.spans
-    assert verdict.flaw
+    assert verdict.unsupported_spans
+    assert verdict.ill_formed
     assert (copy, copy.to_json()) == (verdict, verdict.to_json())

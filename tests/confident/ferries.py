@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 from cdec.models.config import SENTENCES, ModelConfig
 from cdec.records import Record
-from cdec.search.settings import Settings
+from cdec.options import Options
 from cdec.verify.statistics.corpus import CorpusStatistics
 from cdec.verify.statistics.tense import TenseModel
 from tests.faithful.conftest import generation
@@ -69,6 +69,6 @@ def offering(*texts, family="seq2seq", **settings):
     )
     return SimpleNamespace(
         trained=trained,
-        settings=Settings(**{"lenpen": 1} | settings),
+        settings=Options(**{"lenpen": 1} | settings),
         write=lambda requests: [list(found) for _ in requests],
     )

@@ -3,7 +3,7 @@
 import pytest
 
 from cdec.confident.claims import ClaimWriter
-from cdec.writers.writer import generate
+from cdec.writers.writer import best_texts
 from tests.confident.ferries import offering, ship
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from cdec.confident.saying_less import ThresholdWriter
 from cdec.report.lines import text_at
-from cdec.writers.writer import generate
+from cdec.writers.writer import best_texts
 from tests.confident.ferries import offering, ship
 
 THRESHOLDS = (0, 0.125, 0.5, 0.9, 1)

@@ -6,10 +6,10 @@ from cdec.faithful.repair import shorten
 from cdec.phrases.record_table import Entry, RecordTable
 from cdec.records import Record
 from cdec.verify.combiner import Auditor
-from cdec.verify.matching.verifier import ONLY_VALUES, MatchingVerifier
+from cdec.verify.matching_verifier import ONLY_VALUES, MatchingVerifier
 from cdec.verify.statistics.corpus import CorpusStatistics, load_statistics, with_table
-from cdec.writers.demands import NO_DEMANDS
-from cdec.writers.writer import generate
+from cdec.options import Options
+from cdec.writers.writer import best_texts
 from tests.faithful.conftest import ADA, generation
 
 SOUND = "Ada Quill (born 3 July 1966) is a painter from Port Ellen."
@@ -186,7 +186,7 @@ def test_the_fallback_states_the_usual_fields_and_no_echo_of_the_name():
         Record(i, tuple(fields(i).items()), (f"Orb{i} Lamp costs {i}9, with mark{i % 4}x{i}.",))
         for i in range(1, 41)
     ]
-    writer = PlainWriter(CorpusStatistics.learn(records).slots, NO_DEMANDS, True)
+    writer = PlainWriter(CorpusStatistics.learn(records).slots, Options(), True)
     (written,) = generate(writer, records[:1])
     assert "19" in written.text
     assert "dusk" not in written.text

@@ -4,8 +4,8 @@ from cdec.faithful.checking import Checker
 from cdec.faithful.loop import FaithfulWriter, Stage
 from cdec.records import Record
 from cdec.verify.combiner import Auditor
-from cdec.verify.matching.verifier import ONLY_VALUES, MatchingVerifier
-from cdec.writers.writer import generate
+from cdec.verify.matching_verifier import ONLY_VALUES, MatchingVerifier
+from cdec.writers.writer import best_texts
 from tests.faithful.conftest import ADA
 from tests.verify.toy import NumberVerifier
 from tests.writers.toy import TemplateWriter

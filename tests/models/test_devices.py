@@ -6,10 +6,10 @@ import torch
 from cdec.models.paper.objective import Variational, confident_loss, likelihood_loss
 from cdec.records import ReadOptions, Record
 from cdec.search import beam
-from cdec.search.settings import Settings
+from cdec.options import Options
 from cdec.store.trained import Trained
 from cdec.writers.model import ModelWriter, force
-from cdec.writers.writer import generate
+from cdec.writers.writer import best_texts
 from tests.models import toy
 
 LOSSES = {
@@ -23,7 +23,7 @@ needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is n
 
 def texts(model, **settings):
     trained = Trained(model.eval(), toy.CODEC, ReadOptions())
-    model = ModelWriter(trained, Settings(**settings))
+    model = ModelWriter(trained, Options(**settings))
     return [result.text for result in generate(model, toy.records())]
 
 

@@ -13,11 +13,11 @@ from cdec.models.families import build, codec_for, family_named, family_of
 from cdec.models.paper.objective import Variational
 from cdec.models.pretrained import backbone
 from cdec.records import ReadOptions, Record
-from cdec.search.settings import Settings
+from cdec.options import Options
 from cdec.store.folder import load_model, save_folder
 from cdec.store.trained import Trained
 from cdec.writers.model import ModelWriter, force
-from cdec.writers.writer import generate
+from cdec.writers.writer import best_texts
 from tests.models import toy
 
 SYSTEMS = [
@@ -75,7 +75,7 @@ def loss(trained, records=RECORDS, variational=None):
 
 
 def texts(trained, records=RECORDS, **settings):
-    model = ModelWriter(trained, Settings(**{"beam": 3, "max_len_b": 9} | settings))
+    model = ModelWriter(trained, Options(**{"beam": 3, "max_len_b": 9} | settings))
     return generate(faithful_writer(model) if model.settings.faithful else model, records)
 
 

@@ -7,7 +7,7 @@ import pytest
 from cdec.phrases.record_learning import learn_record_table
 from cdec.phrases.record_table import Entry, RecordTable
 from cdec.records import Record, read_records
-from cdec.verify.matching.verifier import MatchingVerifier
+from cdec.verify.matching_verifier import MatchingVerifier
 from cdec.verify.statistics.phrases import PhraseVerifier
 from tests.verify.marks import assert_marks
 
@@ -56,7 +56,7 @@ def test_too_few_texts_give_an_empty_table(records):
 def test_the_audit_takes_the_table_as_evidence(table):
     assert_marks(CAFE, "Bo is a [[Marnish]] diner.")
     verdict = assert_marks(CAFE, "Bo is a Marnish diner.", PhraseVerifier(table), main=STRICT)
-    assert (verdict.words[3].source.field, verdict.words[3].source.index) == ("region", 1)
+    assert (verdict.tokens[3].source.field, verdict.tokens[3].source.index) == ("region", 1)
     assert_marks(CAFE, "Bo is a [[peerless Korvan]] diner.", PhraseVerifier(table), main=STRICT)
 
 

@@ -10,11 +10,11 @@ from cdec.models.paper.sampling import KeepRule
 from cdec.models.step import Evidence
 from cdec.records import ReadOptions
 from cdec.search.beam import _best, beam_search
-from cdec.search.settings import Settings
+from cdec.options import Options
 from cdec.store.trained import Trained
 from cdec.text.vocabulary import EOS, UNK
 from cdec.writers.model import ModelWriter, force
-from cdec.writers.writer import generate
+from cdec.writers.writer import best_texts
 from tests import literal
 from tests.models import toy
 
@@ -41,7 +41,7 @@ class Table:
 
 def search(transitions, min_len=1, max_len=6, **settings):
     found = beam_search(
-        Table(transitions), torch.tensor([[min_len, max_len]]), Settings(**settings)
+        Table(transitions), torch.tensor([[min_len, max_len]]), Options(**settings)
     )[0]
     return [[emitted.id for emitted in hypothesis.output] for hypothesis in found]
 
@@ -73,7 +73,7 @@ def test_repeat_blocking():
 def test_a_word_is_doubled_only_as_in_the_record(doubled, expected):
     table = Table({START: {A: 1.0}, A: {A: 0.9, B: 0.1}})
     [[best]] = beam_search(
-        table, torch.tensor([[1, 3]]), Settings(beam=1), torch.tensor([[doubled]])
+        table, torch.tensor([[1, 3]]), Options(beam=1), torch.tensor([[doubled]])
     )
     assert [emitted.id for emitted in best.output] == expected
 
@@ -115,7 +115,7 @@ def test_a_wide_beam_finds_what_exhaustive_search_finds(seed, lenpen):
     scores = {t: log / (len(t.split()) + 1) ** lenpen for t, log in zip(texts, logs, strict=True)}
     expected = sorted(texts, key=scores.get, reverse=True)[:5]
 
-    settings = Settings(beam=200, nbest=5, max_len_b=3, lenpen=lenpen, allow_doubles=True)
+    settings = Options(beam=200, nbest=5, max_len_b=3, lenpen=lenpen, allow_doubles=True)
     writer = ModelWriter(Trained(model, toy.CODEC, ReadOptions()), settings)
     [best] = generate(writer, toy.records([(table,)]))
     found = [best, *best.alternatives]
@@ -127,13 +127,13 @@ def test_a_wide_beam_finds_what_exhaustive_search_finds(seed, lenpen):
 
 def test_a_short_record_need_not_fill_the_models_shortest_length():
     trained = Trained(toy.model(lenpen=-5.0, min_len=3).eval(), toy.CODEC, ReadOptions())
-    results = generate(ModelWriter(trained, Settings()), toy.records())
+    results = generate(ModelWriter(trained, Options()), toy.records())
     assert [len(r.tokens) for r in results] == [3, 1, 3]
 
 
 def test_each_word_carries_the_evidence_that_forcing_it_gives():
     trained, records = Trained(toy.model().eval(), toy.CODEC, ReadOptions()), toy.records()
-    results = generate(ModelWriter(trained, Settings(min_len=3)), records)
+    results = generate(ModelWriter(trained, Options(min_len=3)), records)
     forced = force(trained, records, [r.text for r in results])
     for result, tokens in zip(results, forced, strict=True):
         for ours, theirs in zip(result.tokens, tokens, strict=True):

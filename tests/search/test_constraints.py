@@ -8,7 +8,7 @@ import torch
 from cdec.models.step import Evidence
 from cdec.search.beam import beam_search
 from cdec.search.constraints import ConstraintProcessor, Constraints, Trie
-from cdec.search.settings import Settings
+from cdec.options import Options
 from cdec.text.vocabulary import BOS, EOS
 
 A, B, C, D = range(4, 8)
@@ -39,7 +39,7 @@ def search(rows, free, *constraints, threshold=0.0):
     processor = ConstraintProcessor(Trie(free), constraints, threshold, torch.device("cpu"))
     limits = torch.tensor([[1, 5]] * len(constraints))
     return beam_search(
-        Table(rows, len(constraints)), limits, Settings(beam=3, lenpen=0), None, processor, 6
+        Table(rows, len(constraints)), limits, Options(beam=3, lenpen=0), None, processor, 6
     )
 
 

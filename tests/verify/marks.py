@@ -6,7 +6,7 @@ from cdec.records import records_from_objects
 from cdec.report.audit import audit_text
 from cdec.verify.combiner import Auditor
 from cdec.verify.loading import load_verifier
-from cdec.verify.matching.verifier import MatchingVerifier
+from cdec.verify.matching_verifier import MatchingVerifier
 
 STRICT = MatchingVerifier(strict=True)
 
@@ -82,5 +82,5 @@ def assert_caught(fields, marked):
         for n, found in enumerate(re.finditer(r"\[\[.*?\]\]", marked))
         for i in verdict.document.words_in(found.start() - 4 * n, found.end() - 4 * n - 4)
     }
-    assert any(not verdict.words[i].supported for i in wanted), shown(verdict)
+    assert any(not verdict.tokens[i].supported for i in wanted), shown(verdict)
     return verdict

@@ -34,7 +34,7 @@ def test_a_toy_verifier_runs_a_whole_audit():
     )
     ((_, (true, false)),) = run.rows()
     assert (true.faithfulness, true.spans) == (1, ())
-    assert [(span.text, span.reason.code) for span in false.spans] == [("1816", "not_in_record")]
+    assert [(span.text, span.code) for span in false.spans] == [("1816", "not_in_record")]
     assert list(run.failing) == [false]
     assert (run.summary()["divergent"], run.summary()["evidence"]) == (50, ["numbers"])
 
@@ -49,15 +49,15 @@ def test_any_verifier_can_mark_a_word_that_matching_backs():
 def test_only_the_main_verifier_backs_a_word_and_it_gets_the_others_advice():
     main, other = Fixed(finding(0, 3, 0.1)), Fixed(finding(0, 6, 0.6, Code.NO_CLAIM))
     verdict = Auditor(main, other).audit(record(ADA), "Ada is")
-    assert [word.support for word in verdict.words] == [0.1, 1.0]
+    assert [word.support for word in verdict.tokens] == [0.1, 1.0]
     assert main.batches[0][0].advice == list(other.assessment.findings)
 
 
 def test_a_span_takes_every_word_that_it_touches_and_the_weakest_reason():
     verifier = Fixed(finding(5, 8, 0.4, Code.NOT_IN_RECORD), finding(9, 10, 0.2), penalty=0.3)
     verdict = Auditor(verifier).audit(record(ADA), "Ada ran far away")
-    (span,) = verdict.spans
-    assert (span.text, span.support, span.reason.code) == ("ran far", 0.2, Code.CONTRADICTED)
+    (span,) = verdict.unsupported_spans
+    assert (span.text, span.support, span.code) == ("ran far", 0.2, Code.CONTRADICTED)
     assert verdict.faithfulness == pytest.approx(math.exp(-0.3 - 0.42))
 
 
@@ -70,7 +70,7 @@ def test_verifiers_get_texts_in_batches():
 @pytest.mark.parametrize("text", ["", " . "])
 def test_no_verifier_can_pass_an_empty_text(text):
     for verdict in (Auditor(Fixed()).audit(record(ADA), text), audit(ADA, text)):
-        assert (verdict.faithfulness, verdict.flaw) == (0, Flaw.EMPTY)
+        assert (verdict.faithfulness, verdict.ill_formed) == (0, Flaw.EMPTY)
 
 
 def test_the_codes_are_stable():

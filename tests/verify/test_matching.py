@@ -52,7 +52,7 @@ def test_what_the_record_lacks_is_marked(fields, text):
 
 def test_a_source_counts_the_words_of_the_value_as_written():
     verdict = audit(ADA, "Quill was born in England in December 1815.")
-    sources = {word.token: word.source for word in verdict.words}
+    sources = {word.token: word.source for word in verdict.tokens}
     assert sources["Quill"] == Source(field="name", index=1)
     assert sources["England"] == Source(field="birth_place", index=1)
     assert sources["December"] == sources["1815"] == Source(field="birth_date", index=0)

@@ -8,7 +8,7 @@ import pytest
 from cdec.records import Record
 from cdec.verify.combiner import Auditor
 from cdec.verify.matching import runs
-from cdec.verify.matching.verifier import MatchingVerifier
+from cdec.verify.matching_verifier import MatchingVerifier
 from cdec.verify.values import index
 
 AUDITOR = Auditor(MatchingVerifier())
@@ -38,5 +38,5 @@ def test_the_last_of_thousands_of_values_is_found_however_it_is_written():
     days = "; ".join(f"{year}-05-04" for year in range(1500, 2001))
     record = Record(0, (("name", "Vik"), ("weights", weights), ("days", days)))
     verdict = AUDITOR.audit(record, "Vik was 4 kg on May 4, 2000, and 8 kg.")
-    assert [span.text for span in verdict.spans] == ["8"]
-    assert {"same amount", "same date"} <= {word.reason.message for word in verdict.words}
+    assert [span.text for span in verdict.unsupported_spans] == ["8"]
+    assert {"same amount", "same date"} <= {word.evidence for word in verdict.tokens}

@@ -33,7 +33,7 @@ POTTER = {"name": "Bo", "region": "Vel", "type": "potter", "zug": "Li"}
 def test_a_corpus_backs_the_word_that_goes_with_a_value(corpus):
     assert_marks(POTTER, "Bo is a [[Marnish]] potter.", main=STRICT)
     verdict = assert_marks(POTTER, "Bo is a Marnish potter.", corpus, main=STRICT)
-    assert verdict.words[3].source.field == "region"
+    assert verdict.tokens[3].source.field == "region"
     assert verdict.evidence == ("matching", "corpus")
 
 

@@ -5,7 +5,7 @@ from itertools import islice
 import pytest
 
 from cdec.corpus.folder import Corpus
-from cdec.search.settings import Settings
+from cdec.options import Options
 from cdec.store.folder import load_model
 from cdec.writers import model
 from cdec.writers.writer import Request
@@ -28,7 +28,7 @@ def searches(monkeypatch):
 
 
 def write(**settings):
-    writer = model.ModelWriter(load_model(STORED / "model"), Settings(faithful=True, **settings))
+    writer = model.ModelWriter(load_model(STORED / "model"), Options(faithful=True, **settings))
     return writer.write(list(map(Request, RECORDS)))
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import cdec
 from cdec.records import records_from_objects
-from cdec.writers.demands import Demands
+from cdec.options import Options
 from cdec.writers.prompts import Prompts
 from cdec.writers.wording.file import Wording, read_wording, to_toml
 from cdec.writers.wording.proposing import ProposingWriter
@@ -22,7 +22,7 @@ LONG = " ".join(["very"] * 45)
 
 def written(row, wording=None, **demands):
     """Return a row's text, and the fields that were left out of it with the cause of each."""
-    writer = WordingWriter(wording or Wording(), Demands(**demands))
+    writer = WordingWriter(wording or Wording(), Options(**demands))
     [record] = records_from_objects([row])
     return generate(writer, [record])[0].text, writer.plan(record).left_out
 
@@ -45,7 +45,7 @@ def test_a_file_states_every_field_that_it_has_a_sentence_for(file_for, caplog):
 
 def test_and_so_does_a_proposed_file(tmp_path, caplog):
     records = list(records_from_objects([WIDE | {"story": LONG}]))
-    writer = ProposingWriter(LastIsBest(), lambda *_: True, Demands(), records)
+    writer = ProposingWriter(LastIsBest(), lambda *_: True, Options(), records)
     (tmp_path / "w.toml").write_text(to_toml(writer.propose(records), {}))
     assert written(WIDE, read_wording(tmp_path / "w.toml"))[0].count("wood") == len(PARTS)
     assert "over 40 words: 'story'" in caplog.text
@@ -89,7 +89,7 @@ def test_each_limit_names_what_it_left_out(file_for):
     assert list(written(WIDE, read_wording(file_for(PARTS, "most_facts = 10")))[1]) == ["hook"]
     row = {"name": "Orb", "colour": "red", "maker": "<b>Lumo</b>", "shop_id": "7", "rim": "oak"}
     row |= {"origin": "NA", "price": "N/A", "stock": "-", "shade": "cheap silk"}
-    text, left_out = written(row, banned_words=("cheap",), max_words=6)
+    text, left_out = written(row, ban_words=("cheap",), max_words=6)
     assert text == "The colour of Orb is red."
     assert {field: why.split()[-1] for field, why in left_out.items()} == {
         "maker": "out",
@@ -101,7 +101,7 @@ def test_each_limit_names_what_it_left_out(file_for):
 
 
 def test_a_field_is_warned_of_once_and_the_warnings_end(caplog):
-    writer = WordingWriter(Wording(most_facts=1), Demands())
+    writer = WordingWriter(Wording(most_facts=1), Options())
     rows = [{"name": "Orb", "colour": "red", f"part{i // 2}": "oak"} for i in range(100)]
     for record in records_from_objects(rows):
         generate(writer, [record])
@@ -113,7 +113,7 @@ def test_a_field_is_warned_of_once_and_the_warnings_end(caplog):
 def test_what_a_prompt_leaves_out_is_warned_of(caplog):
     [record] = records_from_objects([WIDE])
     with caplog.at_level(logging.WARNING):
-        assert "hook" not in Prompts(Demands()).question(Request(record))
+        assert "hook" not in Prompts(Options()).question(Request(record))
     assert "'foot', 'cap', 'hook'" in caplog.text
 
 

@@ -37,7 +37,7 @@ def test_no_choice_is_made_after_the_one_that_passes():
 
 
 def test_a_flawed_text_is_passed_over_even_at_0():
-    choices = [replace(choice("broken", 0.9), _up_to=NEVER), choice("whole", 0.2)]
-    assert [other.text for other in choose(choices, 0, True)._by_threshold] == ["whole"]
+    choices = [replace(choice("broken", 0.9), up_to=NEVER), choice("whole", 0.2)]
+    assert [other.text for other in choose(choices, 0, True).by_threshold] == ["whole"]
     assert choose(choices, 0, False).text == "whole"
     assert choose([], 0, False) is None

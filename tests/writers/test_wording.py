@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from cdec import CdecError
 from cdec.records import records_from_objects
 from cdec.text.document import Document
-from cdec.writers.demands import Demands
+from cdec.options import Options
 from cdec.writers.wording.file import Wording, read_wording, to_toml
 from cdec.writers.wording.patterns import candidates
 from cdec.writers.wording.proposing import ProposingWriter
@@ -17,7 +17,7 @@ ORB = {"name": "Orb", "colour": "red", "Price (EUR)": "40", "made_in": "Peru"}
 
 
 def write(row, wording=None, **demands):
-    writer = WordingWriter(wording or Wording(), Demands(**demands))
+    writer = WordingWriter(wording or Wording(), Options(**demands))
     return generate(writer, list(records_from_objects([row])))[0]
 
 
@@ -127,7 +127,7 @@ def test_the_editors_demands():
     assert write(ORB).text == "Orb is made in Peru. It has a price of 40 EUR. Its colour is red."
     assert write(ORB, max_words=6).text == "The colour of Orb is red."
     assert write(ORB, max_words=6, required_fields=("made_in",)).text == "Orb is made in Peru."
-    assert "red" not in write(ORB, banned_words=("RED",)).text
+    assert "red" not in write(ORB, ban_words=("RED",)).text
     assert write(ORB, name_field="made_in").text.startswith("Peru has")
 
 
@@ -138,7 +138,7 @@ def test_a_long_record_gives_its_least_nested_and_its_required_fields():
 
 
 def test_a_rejected_statement_is_left_out_whole():
-    writer, [record] = WordingWriter(Wording(), Demands()), records_from_objects([ORB])
+    writer, [record] = WordingWriter(Wording(), Options()), records_from_objects([ORB])
     first = write(ORB)
     faulty = frozenset([[token.token for token in first.tokens].index("EUR")])
     again, no_more = writer.write(
@@ -209,7 +209,7 @@ class LastIsBest:
 
 def propose(rows, supports=lambda record, text: "“" not in text):
     records, judge = list(records_from_objects(rows)), LastIsBest()
-    writer = ProposingWriter(judge, supports, Demands(), records)
+    writer = ProposingWriter(judge, supports, Options(), records)
     return [result.text for result in generate(writer, records)], judge.asked
 
 

@@ -1,6 +1,6 @@
 """Combining the network's prediction for each word with the word's exact match."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Sequence, Set
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -41,27 +41,16 @@ class Prediction(NamedTuple):
 
 def judge(
     text: MatchedText,
-    predictions: Sequence[Prediction],
-    advice: Mapping[int, Finding],
-    strict: bool,
+    predictions: Sequence[Prediction], strict: bool
 ) -> tuple[list[Finding], float]:
     """Return a finding for each word, and a penalty for how much of the text is in doubt."""
     limit, matches = _STRICT_LIMIT if strict else _LIMIT, text.by_word()
     words = zip(text.words, matches, predictions, strict=True)
     doubts = [_doubt(*word, text.index.names) for word in words]
-    vouched = {
-        i
-        for i in advice
-        if matches[i].kind is Kind.UNKNOWN and doubts[i] >= _SPREAD * limit
-        if not _contradicts(predictions[i])
-    }
-    doubts = [0.0 if i in vouched else doubt for i, doubt in enumerate(doubts)]
     marked = _marked(text, doubts, limit)
     findings = []
     for i, (match, prediction) in enumerate(zip(matches, predictions, strict=True)):
-        if i in vouched:
-            findings.append(advice[i])
-        elif i in marked:
+        if i in marked:
             support = (SUPPORTED - 0.01) * min(1, (1 - doubts[i]) / (1 - limit))
             fault = _fault(text, match, prediction)
             findings.append(Finding(*text.document.span(i), round(support, 2), *fault))
@@ -159,4 +148,4 @@ def _backing(
     entry = entries[number]
     if label == Label.VALUE:
         return Reason(Code.INFERRED, f"follows from {entry.name}"), entry.source()
-    return Reason(Code.FIELD, f"words the field {entry.name}", entry.fact.name), entry.source()
+    return Reason(Code.FIELD, f"refers to the {entry.name} column", entry.fact.name), entry.source()

@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 
 import torch
 
-from cdec.verify.assessing import assess, backing_advice
+from cdec.verify.assessing import assess
 from cdec.verify.language import is_foreign
 from cdec.verify.learned.folder import Model
 from cdec.verify.learned.judging import Prediction, judge
 from cdec.verify.learned.network import Batch
 from cdec.verify.learned.windows import Sizes, Window
-from cdec.verify.matching.steps import match
 from cdec.verify.matching.text import MatchedText
-from cdec.verify.matching.verifier import ONLY_VALUES, MatchingVerifier
+from cdec.verify.matching_verifier import ONLY_VALUES, MatchingVerifier
+from cdec.verify.statistics.cooccurrence import CooccurrenceModel
 from cdec.verify.verifier import Assessment, Pair
 
 _GPU_BATCH = 64
@@ -23,17 +23,18 @@ class LearnedVerifier:
 
     evidence = ("matching", "learned")
 
-    def __init__(self, model: Model, strict: bool = False, sizes: Sizes | None = None) -> None:
-        self._model, self._strict, self._sizes = model, strict, sizes or Sizes()
+    def __init__(
+        self, model: Model, strict: bool = False, corpus: CooccurrenceModel | None = None
+    ) -> None:
+        self._model, self._strict, self._sizes = model, strict, Sizes()
         caveat = f"{ONLY_VALUES}: the verifier does not know this text's language"
-        self._for_other_languages = MatchingVerifier(strict, caveat)
+        self._for_other_languages = MatchingVerifier(strict, corpus, caveat)
 
     def verify(self, pairs: Sequence[Pair]) -> list[Assessment]:
-        texts = {i: match(pair.record, pair.document) for i, pair in enumerate(pairs)}
-        texts = {i: text for i, text in texts.items() if not is_foreign(text)}
+        texts = {i: pair.match for i, pair in enumerate(pairs) if not is_foreign(pair.match)}
         predictions = dict(zip(texts, self.predict(list(texts.values())), strict=True))
         return [
-            assess(texts[i], *judge(texts[i], predictions[i], backing_advice(pair), self._strict))
+            assess(texts[i], *judge(texts[i], predictions[i], self._strict))
             if i in texts
             else self._for_other_languages.verify([pair])[0]
             for i, pair in enumerate(pairs)

@@ -60,7 +60,7 @@ def _field_word(text: MatchedText, i: int) -> Match | None:
     if stem is None:
         return None
     entries = tuple(labels[stem][:MOST_PLACES])
-    message = f"words the field {text.index.entries[entries[0]].fact.name}"
+    message = f"refers to the {text.index.entries[entries[0]].fact.name} column"
     return Match(Kind.FIELD, message, None, entries)
 
 

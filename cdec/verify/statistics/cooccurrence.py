@@ -1,8 +1,8 @@
-"""Counts from a training corpus: which words go with which values, and which fields go where."""
+"""Counts from a training corpus: which words go with which values."""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import groupby, islice
 from typing import Any
@@ -12,10 +12,9 @@ from cdec.text.document import Document
 from cdec.verify.grammar import NO, YES
 from cdec.verify.matching.steps import match
 from cdec.verify.matching.text import Kind, MatchedText
-from cdec.verify.values import stemming
 from cdec.verify.values.index import RecordIndex
-from cdec.verify.values.terms import Term, TokenType, terms_of
-from cdec.verify.verifier import Assessment, Code, Finding, Pair, Reason
+from cdec.verify.values.terms import TokenType, terms_of
+from cdec.verify.verifier import Code, Finding, Reason
 
 MOST_TEXTS = 20_000  # enough for common pairs, and a bound on time and memory
 _TEXTS_A_RECORD = 3
@@ -27,34 +26,23 @@ IMPLIES = 0.55  # the same, for a word that is a claim of its own: "American", "
 _EXPLAINS = 0.6  # the least share of a word's texts that have the feature
 _EVERYWHERE = 0.5  # the least share of all texts that have a word of the corpus's own frame
 _COMMON = 0.02  # the least share of all texts that have a word which any text may try
-_CHANCES = 30  # before a field that never stands in a place is taken not to belong there
-
-_FEWEST, _FEWEST_CHOSEN = 3, 5  # records
-
-# Counts by stem cannot be counted again without the corpus, so a stored model keeps its stemmer.
-_STEMMERS = {"snowball": stemming.stem, "legacy": stemming.legacy_stem}
+_FEWEST = 3  # records
 _UNKNOWN = (Kind.UNKNOWN, Kind.NEW_NAME)
 
 Feature = tuple[str, str]  # a field, with one word of its value or with ""
-Context = tuple[str, str]  # the two terms before a value, or "" and the one after
 
 
 class CooccurrenceModel:
     """Counts are by record, less one, so a record cannot vouch for its own texts."""
 
-    evidence = ("corpus",)
-
     def __init__(self, records: Iterable[Record], strict: bool = False) -> None:
         """If `strict`, a rare word is backed only by a value that is specific to it."""
         self._rare_lift = _STRICT_LIFT if strict else _LIFT
-        self._stemmer = "snowball"
         self.records = 0
         self._features: Counter[Feature] = Counter()
         self._words: Counter[str] = Counter()
         self._copied: Counter[str] = Counter()
         self._pairs: defaultdict[str, Counter[Feature]] = defaultdict(Counter)
-        self._offered: defaultdict[Context, Counter[str]] = defaultdict(Counter)
-        self._chosen: defaultdict[Context, Counter[str]] = defaultdict(Counter)
         self._learn(records)
 
     def to_json(self) -> dict[str, Any]:
@@ -65,38 +53,21 @@ class CooccurrenceModel:
             if self._words[word] >= _FEWEST
         }
         return {
-            "stemmer": self._stemmer,
             "records": self.records,
             "features": [[*key, n] for key, n in sorted(self._features.items()) if n >= _FEWEST],
             "words": {w: [self._words[w], self._copied[w], rows] for w, rows in pairs.items()},
-            "contexts": [
-                [
-                    *context,
-                    dict(sorted(offered.items())),
-                    dict(sorted(self._chosen[context].items())),
-                ]
-                for context, offered in sorted(self._offered.items())
-                if max(offered.values()) >= _FEWEST_CHOSEN
-            ],
         }
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any], strict: bool = False) -> "CooccurrenceModel":
         corpus = cls((), strict)
-        corpus._stemmer = data.get("stemmer", "legacy")
         corpus.records = data["records"]
         corpus._features.update({(field, word): n for field, word, n in data["features"]})
         for word, (uses, copied, pairs) in data["words"].items():
             corpus._words[word], corpus._copied[word] = uses, copied
             corpus._pairs[word].update({(field, value): n for field, value, n in pairs})
-        for first, second, offered, chosen in data["contexts"]:
-            corpus._offered[first, second].update(offered)
-            corpus._chosen[first, second].update(chosen)
         return corpus
 
-    def stem(self, term: Term) -> str:
-        """Return the stem under which this model counts a word."""
-        return _STEMMERS[self._stemmer](term.key)
 
     def is_yes_or_no(self, field: str) -> bool:
         answers = sum(self._features[field, word] for word in YES | NO)
@@ -108,7 +79,7 @@ class CooccurrenceModel:
 
     def is_usual(self, word: str) -> bool:
         """Is this word part of the corpus's common wording, whatever the record?"""
-        return all(self.stem(term) in self._usual for term in terms_of(word, "en"))
+        return all(term.stem in self._usual for term in terms_of(word, "en"))
 
     @cached_property
     def _implied(self) -> dict[Feature, list[str]]:
@@ -126,10 +97,15 @@ class CooccurrenceModel:
         of_values = (words for (_, value), words in self._implied.items() if value)
         return common.difference(*of_values) | set(filter(self._is_everywhere, common))
 
-    def verify(self, pairs: Sequence[Pair]) -> list[Assessment]:
-        """Back the unknown words that go with the record, and mark values that are out of place."""
-        texts = (match(pair.record, pair.document) for pair in pairs)
-        return [Assessment([*self._backed(text), *self._misplaced(text)]) for text in texts]
+    def backed_words(self, text: MatchedText) -> dict[int, Finding]:
+        """Return, by its index, each word all of whose unknown terms go with the record."""
+        unknown = [i for i in range(len(text.terms)) if text.kind(i) in _UNKNOWN]
+        features, backed = _features(text.index) if unknown else {}, {}
+        for word, terms in groupby(unknown, key=text.word_of.__getitem__):
+            findings = [self._backing(text, i, features) for i in terms]
+            if all(findings) and findings[0]:
+                backed[word] = findings[0]
+        return backed
 
     def _learn(self, records: Iterable[Record]) -> None:
         seen: set[int] = set()
@@ -151,13 +127,7 @@ class CooccurrenceModel:
         for text in texts:
             for i, term in enumerate(text.terms):
                 if term.type is TokenType.WORD:
-                    (copied if text.kind(i) <= Kind.PART else unknown).add(self.stem(term))
-            entries = text.index.entries
-            fields = {entry.fact.name for entry in entries}
-            for terms, numbers in text.mentions():
-                for context in _contexts(text, terms):
-                    self._offered[context].update(fields)
-                    self._chosen[context].update({entries[n].fact.name for n in numbers})
+                    (copied if text.kind(i) <= Kind.PART else unknown).add(term.stem)
         features = list(_features(texts[0].index))
         self.records += 1
         self._features.update(features)
@@ -166,20 +136,12 @@ class CooccurrenceModel:
         for word in unknown:
             self._pairs[word].update(features)
 
-    def _backed(self, text: MatchedText) -> Iterator[Finding]:
-        """Yield a finding for each word all of whose unknown terms the counts back."""
-        unknown = [i for i in range(len(text.terms)) if text.kind(i) in _UNKNOWN]
-        features = _features(text.index) if unknown else {}
-        for _, terms in groupby(unknown, key=text.word_of.__getitem__):
-            findings = [self._backing(text, i, features) for i in terms]
-            if all(findings) and findings[0]:
-                yield findings[0]
 
     def _backing(
         self, text: MatchedText, i: int, features: dict[Feature, tuple[int, int]]
     ) -> Finding | None:
         term, span = text.terms[i], text.document.span(text.word_of[i])
-        stem = self.stem(term)
+        stem = term.stem
         if self._words[stem] < _FEWEST or term.month:
             return None
         plain = text.kind(i) is Kind.UNKNOWN and self._is_plain(stem)
@@ -223,25 +185,7 @@ class CooccurrenceModel:
     def _is_everywhere(self, word: str) -> bool:
         return _at_least(self._words[word] - 1, self.records - 1) >= _EVERYWHERE
 
-    def _misplaced(self, text: MatchedText) -> Iterator[Finding]:
-        """Yield each value whose field the corpus puts neither after nor before its neighbours."""
-        fields = {entry.fact.name for entry in text.index.entries}
-        for terms, numbers in text.mentions():
-            own = [text.index.entries[number] for number in numbers]
-            names = {entry.fact.name for entry in own}
-            if all(self._excludes(context, names, fields) for context in _contexts(text, terms)):
-                message = f"wrong role: this is {own[0].name}, which the corpus does not put here"
-                start = text.document.starts[text.word_of[terms[0]]]
-                end = text.document.ends[text.word_of[terms[-1]]]
-                yield Finding(start, end, 0.25, Reason(Code.WRONG_ROLE, message), own[0].source())
 
-    def _excludes(self, context: Context, own: set[str], fields: set[str]) -> bool:
-        """Does this place never hold the `own` fields, and often another of the record's?"""
-        if context not in self._offered:
-            return False
-        offered, chosen = self._offered[context], self._chosen[context]
-        never = all(offered[f] >= _CHANCES and chosen[f] <= 0.02 * offered[f] for f in own)
-        return never and any(chosen[f] >= max(_FEWEST_CHOSEN, 0.2 * offered[f]) for f in fields)
 
 
 def _features(index: RecordIndex) -> dict[Feature, tuple[int, int]]:
@@ -255,11 +199,6 @@ def _features(index: RecordIndex) -> dict[Feature, tuple[int, int]]:
     return features
 
 
-def _contexts(text: MatchedText, terms: range) -> tuple[Context, Context]:
-    def shape(i: int) -> str:
-        return "<value>" if text.kind(i).is_value else text.key(i) or "<edge>"
-
-    return (shape(terms.start - 2), shape(terms.start - 1)), ("", shape(terms.stop))
 
 
 def _at_least(hits: int, trials: int, z: float = 1.28) -> float:

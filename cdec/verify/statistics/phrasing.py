@@ -58,7 +58,7 @@ def stretches(record: Record, text: ShallowParse) -> Iterator[Stretch]:
     i = 0
     while i < len(text.words):
         word, last = text.words[i], i
-        if word.source and word.reason.verbatim and text.is_content(i):
+        if word.source and word.verbatim and text.is_content(i):
             field, index = word.source.field, word.source.index
             while (later := _next_in_value(text, last)) is not None:
                 last = later

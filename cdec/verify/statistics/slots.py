@@ -43,8 +43,8 @@ class SlotStatistics:
         self._counts = defaultdict(Counter[str], {k: Counter(v) for k, v in counts.items()})
 
     def add(self, record: Record, verdict: Verdict) -> None:
-        text, counts = ShallowParse(verdict.words), self._counts
-        counts["flaws"][verdict.flaw or ""] += 1
+        text, counts = ShallowParse(verdict.tokens), self._counts
+        counts["flaws"][verdict.ill_formed or ""] += 1
         counts["languages"][language(text.keys)] += 1
         counts["words"].update(text.keys[:-1])
         counts["offered"].update(list(dict(record.fields)))
@@ -113,8 +113,8 @@ class SlotStatistics:
     def is_flawed(self, verdict: Verdict) -> bool:
         """Is the text ill-formed? A missing full stop is no flaw if most texts lack one."""
         flaws = self._counts["flaws"]
-        usual = verdict.flaw is Flaw.NO_FULL_STOP and flaws[Flaw.NO_FULL_STOP] > flaws[""]
-        return verdict.flaw is not None and not usual
+        usual = verdict.ill_formed is Flaw.NO_FULL_STOP and flaws[Flaw.NO_FULL_STOP] > flaws[""]
+        return verdict.ill_formed is not None and not usual
 
     def unusual_wording(self, text: ShallowParse) -> Iterator[Problem]:
         """Yield words and bigrams that training texts never use in this position."""
@@ -156,16 +156,16 @@ class SlotStatistics:
         offered = self._counts["offered"]
         usual = any(here[f] >= max(2, _FIELD_SHARE * offered[f[1:-1]]) for f in fields)
         inferred = i < slot.head and (
-            text.words[i].reason.code is Code.INFERRED or text.is_nationality(i)
+            text.words[i].code is Code.INFERRED or text.is_nationality(i)
         )
         return here[word] > 1 or usual or inferred
 
 
 def stated_fields(record: Record, verdict: Verdict) -> set[str]:
     """Return the fields whose values the text states, and any that repeat those values."""
-    names = {w.source.field for w in verdict.words if w.source and w.reason.code is Code.VALUE}
+    names = {w.source.field for w in verdict.tokens if w.source and w.code is Code.VALUE}
     names.update(verdict.fields_covered)
-    for day, month in pairwise(verdict.words):  # a day beside an invented month states nothing
+    for day, month in pairwise(verdict.tokens):  # a day beside an invented month states nothing
         invented = not month.supported and terms_of(month.token, "en")[0].month
         if invented and day.source and day.token.isdecimal():
             names.discard(day.source.field)

@@ -5,7 +5,6 @@ from functools import lru_cache
 
 from Stemmer import Stemmer
 
-# Stored models depend on this table through `legacy_stem`, so leave its entries as they are.
 _IRREGULAR = {
     "wrote": "write", "written": "write", "built": "build", "led": "lead", "won": "win",
     "spoke": "speak", "spoken": "speak", "sang": "sing", "sung": "sing", "fought": "fight",
@@ -36,19 +35,3 @@ def stem(word: str) -> str:
 def is_agent(word: str) -> bool:
     """Does the word end like a noun for a person who does something?"""
     return _AGENT_SUFFIX.search(word) is not None
-
-
-_PLURAL = re.compile(r"(?<=...)(?<![su])s$")
-_ENDING = re.compile(
-    r"(?:(?<=....)(?:ation|ion|ist|ian|ical|al|ic|ment|ship|ly|ive|er|or)|(?<=...)(?:ing|ed|er))$"
-)
-_TAIL = re.compile(r"(?<=...)(?:e|(?<=([b-df-hj-np-tv-z]))\1)$")
-
-
-@lru_cache(maxsize=1 << 17)
-def legacy_stem(word: str) -> str:
-    """Return the stem under which model folders of format 2 count a word. Never change this."""
-    word = _IRREGULAR.get(word, word)
-    if len(word) > 4 and word.endswith(("ies", "ied")):
-        word = word[:-3] + "y"
-    return _TAIL.sub("", _ENDING.sub("", _PLURAL.sub("", word)))

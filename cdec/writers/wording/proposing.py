@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from cdec.phrases.record_table import RecordTable
@@ -10,7 +10,9 @@ from cdec.records import Record
 from cdec.records.blanks import is_blank
 from cdec.results import Generation
 from cdec.verify.grammar import AND, COPULAS, FUNCTION_WORDS
-from cdec.writers.demands import Demands
+from cdec.options import Options
+from cdec.verify.auditing import audit
+from cdec.verify.loading import load_verifier
 from cdec.writers.wording.file import ALIKE, Wording
 from cdec.writers.wording.judge import Judge
 from cdec.writers.wording.patterns import KIND, VALUE, is_plural
@@ -19,8 +21,6 @@ from cdec.writers.wording.values import Shape, shape_of
 from cdec.writers.wording.writer import WordingWriter
 from cdec.writers.writer import Request
 
-# Says whether the verifier finds every word of a text supported.
-Supports = Callable[[Record, str], bool]
 _CLOSE = 3.0  # nats; a pattern further behind the best is no good, whatever the verifier says
 _MOSTLY = 0.8
 _ROWS_ASKED, _PRONOUN_VOTES = 3, 12  # rows for each set of fields, and sets for a file
@@ -32,18 +32,17 @@ class ProposingWriter(WordingWriter):
     def __init__(
         self,
         judge: Judge,
-        supports: Supports,
-        demands: Demands,
+        options: Options,
         sample: Sequence[Record],
         phrases: RecordTable | None = None,
     ) -> None:
-        name = demands.name_field or _naming_field(sample)
-        super().__init__(Wording(name=name, yes_or_no=_yes_or_no_fields(sample)), demands)
+        name = options.name_field or _naming_field(sample)
+        super().__init__(Wording(name=name, yes_or_no=_yes_or_no_fields(sample)), options)
         self._shapes = Counter((n, shape_of(v)) for record in sample for n, v in record.fields)
-        self._judge, self._supports, self._phrases = judge, supports, phrases
+        self._judge, self._phrases = judge, phrases
         self._sample = list({record.fields: record for record in sample}.values())
         self._counts = _counting_fields(self._sample)
-        self.pronouns: dict[frozenset[str], str] = {}  # by a record's set of fields
+        self.pronouns: dict[str, str] = {}  # by a record's set of fields
         self.examples: dict[tuple[str, str], str] = {}  # the value that each pattern was made for
 
     def write(self, requests: Sequence[Request]) -> list[list[Generation]]:
@@ -94,19 +93,21 @@ class ProposingWriter(WordingWriter):
 
     def _best_pattern(self, record: Record, topic: Topic, statement: Statement) -> str:
         """Take the judge's best pattern, or a close one if only that satisfies the verifier."""
-        if statement.is_identifier and statement.field not in self.demands.required_fields:
+        if statement.is_identifier and statement.field not in self.options.require_fields:
             return ""
         favoured = list(self._patterns_of_texts(statement))
         if topic.name is None and statement.may_be_kind:
             favoured.append(KIND)  # a row without a name is best introduced by its kind
         scores = self._judge.rank(statement, favoured)
-        allowed = [p for p in scores if not self.demands.banned_in(p.replace(VALUE, ""))]
+        allowed = [p for p in scores if not self.options.banned_in(p.replace(VALUE, ""))]
         close = [p for p in allowed if scores[p] > scores[allowed[0]] - _CLOSE]
         if len(close) > 1:
+            verifier = load_verifier(self.options.verifier, self.options.device)
             alone = [topic._replace(statements=[statement])]
             for pattern in close:
                 trial = Wording(fields={statement.field: {statement.shape: pattern}})
-                if self._supports(record, WordingWriter(trial, Demands()).text(record, alone).text):
+                text = WordingWriter(trial, Options()).text(record, alone).text
+                if not audit(verifier, record, text).unsupported_spans:
                     return pattern
         return close[0] if close else ""
 
@@ -122,8 +123,8 @@ class ProposingWriter(WordingWriter):
                     yield from (f"It {verb}{phrase} {VALUE}." for verb in ("", "is ", "was "))
 
 
-def _field_set(record: Record) -> frozenset[str]:
-    return frozenset(name for name, _ in record.fields)
+def _field_set(record: Record) -> str:
+    return " ".join(sorted(dict(record.fields)))
 
 
 def _yes_or_no_fields(sample: Sequence[Record]) -> list[str]:

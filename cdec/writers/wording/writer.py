@@ -10,7 +10,7 @@ from cdec.records import Record
 from cdec.records.limits import quote
 from cdec.results import Generation
 from cdec.verify.names import subject_names
-from cdec.writers.demands import Demands
+from cdec.options import Options
 from cdec.writers.wording.file import Wording
 from cdec.writers.wording.sentences import capitalised, describe
 from cdec.writers.wording.statements import Asked, Statement, Topic, topics
@@ -32,11 +32,11 @@ class Plan(NamedTuple):
 class WordingWriter:
     """Offers one text a record. Asked again, it leaves out the statements that were rejected."""
 
-    def __init__(self, wording: Wording, demands: Demands, capitalise: bool = True) -> None:
-        self.wording = replace(wording, required=demands.required_fields)
-        self.demands, self._capitalise = demands, capitalise
+    def __init__(self, wording: Wording, options: Options, capitalise: bool = True) -> None:
+        self.wording = replace(wording, required=options.require_fields)
+        self.options, self._capitalise = options, capitalise
         worded = wording.named_fields if wording.closed else ()
-        self._asked = Asked({*worded, *demands.named_fields}, demands.named_fields)
+        self._asked = Asked({*worded, *options.named_fields}, options.named_fields)
         self._reported: set[str] = set()
 
     def write(self, requests: Sequence[Request]) -> list[list[Generation]]:
@@ -45,7 +45,7 @@ class WordingWriter:
         return [list(self._write(*r, p.topics)) for r, p in zip(requests, plans, strict=True)]
 
     def topics(self, record: Record) -> list[Topic]:
-        name = self.demands.name_field or self.wording.name
+        name = self.options.name_field or self.wording.name
         return topics(record, name, self.wording.yes_or_no, self._asked)
 
     def choose(self, record: Record) -> list[Topic]:
@@ -57,7 +57,7 @@ class WordingWriter:
     def plan(self, record: Record, any_length: bool = False) -> Plan:
         """Choose what to say: the required fields, then the least nested and the shortest."""
         found = self.topics(record)
-        needed = {*self.demands.required_fields, *(f.name for f in subject_names(record)[:1])}
+        needed = {*self.options.require_fields, *(f.name for f in subject_names(record)[:1])}
         dropped = [pair for topic in found for pair in topic.unsayable]
         required, others = [], []
         for statement in (s for topic in found for s in topic.statements):
@@ -77,7 +77,7 @@ class WordingWriter:
         chosen = required + others
         least = len(chosen) if any_length else max(len(required), 1)
         while len(chosen) > least and self._is_too_long(record, _only(found, chosen)):
-            dropped.append((chosen.pop(), f"a text has at most {self.demands.max_words} words"))
+            dropped.append((chosen.pop(), f"a text has at most {self.options.max_words} words"))
         left_out = {
             s.field: why for s, why in dropped if self.is_wanted(s) or s.facts[0].name in needed
         }
@@ -92,7 +92,7 @@ class WordingWriter:
         pattern = self.wording.pattern(statement)
         if statement.is_identifier and not (pattern and statement.field in self.wording.fields):
             return "it is an identifier"
-        if self.demands.banned_in(f"{pattern} {statement.value.text}"):
+        if self.options.banned_in(f"{pattern} {statement.value.text}"):
             return "it needs a banned word"
         return "" if pattern else "it has no sentence"
 
@@ -141,7 +141,7 @@ class WordingWriter:
             yield self.text(record, planned)
 
     def _is_too_long(self, record: Record, planned: Sequence[Topic]) -> bool:
-        most = self.demands.max_words
+        most = self.options.max_words
         return most is not None and len(self.text(record, planned).text.split()) > most
 
 

@@ -6,11 +6,11 @@ from cdec.models.paper.objective import Variational
 from cdec.models.sentences.objective import confident_loss, subsequence
 from cdec.models.sentences.skipping import PhraseRule
 from cdec.records import ReadOptions
-from cdec.search.settings import Settings
+from cdec.options import Options
 from cdec.store.trained import Trained
 from cdec.text.vocabulary import UNK
 from cdec.writers.model import ModelWriter
-from cdec.writers.writer import generate
+from cdec.writers.writer import best_texts
 from tests.models.sentences.conftest import CODEC, PAIRS, RECORDS, batch
 
 BATCH = pad([source for source, _ in PAIRS[:8]]), pad([target for _, target in PAIRS[:8]])
@@ -44,7 +44,7 @@ def test_training_makes_no_tensor_on_the_default_device(model, skip):
 
 
 def test_search_makes_no_tensor_on_the_default_device(model):
-    settings = Settings(threshold=0.125, max_len_b=6)
+    settings = Options(threshold=0.125, max_len_b=6)
     writer = ModelWriter(Trained(model.eval(), CODEC, ReadOptions()), settings)
     expected = generate(writer, RECORDS[:4])
     with torch.device("meta"):

@@ -101,7 +101,7 @@ class Rows:
     def with_texts(self, texts: Texts | None) -> list[tuple[Record, str]]:
         """Pair each record with its text; or if there are none, with each text of its own."""
         if texts is None:
-            from cdec.api.audit_inputs import texts_to_audit  # imports the verifiers
+            from cdec.pipeline.audit_inputs import texts_to_audit  # imports the verifiers
 
             own = texts_to_audit(self.records, "records", ()) if self.records else ()
             return [(record, text) for record, its_texts in own for text in its_texts]

@@ -36,7 +36,7 @@ def texts_to_audit(records: Iterable[Record], name: str, hyps: Sequence[str]) ->
 
 
 def learn_corpus(
-    records: Iterable[Record], name: str, journal: Journal | None
+    records: Iterable[Record], name: str, journal: Journal
 ) -> CooccurrenceModel:
     """Learn from the records, and tell the journal that every verdict depends on them."""
     content = ""
@@ -48,32 +48,19 @@ def learn_corpus(
             yield record
 
     corpus = CooccurrenceModel(noted())
-    if journal:
-        journal.require_content(name, content)
+    journal.require_content(name, content)
     return corpus
 
 
 def read_with_corpus(
-    path: str,
-    trainpref: str,
-    options: ReadOptions,
-    remembered: ReadOptions,
-    has_hyps: bool,
-    journal: Journal | None = None,
+    path: str, trainpref: str, options: ReadOptions, has_hyps: bool, journal: Journal
 ) -> tuple[CooccurrenceModel, Iterable[Record]]:
     """Learn from the corpus and open the input. A named column need be in only one of them.
 
     The readers insist on the columns in their options, but not on those that are `remembered`.
     """
-    optional = replace(
-        remembered,
-        text_field=options.text_field or remembered.text_field,
-        id_field=options.id_field or remembered.id_field,
-        ignore_fields=options.ignore_fields + remembered.ignore_fields,
-        group_by=options.group_by or remembered.group_by,
-    )
     unnamed = replace(options, text_field=None, id_field=None, ignore_fields=())
-    stream = read_records(trainpref, unnamed, need_text=True, remembered=optional)
+    stream = read_records(trainpref, unnamed, need_text=True, remembered=options)
     corpus = learn_corpus(stream, "the records of --trainpref", journal)
     if not corpus.records:
         raise CdecError(f"{trainpref}: has no texts to learn from; give --text-field")
@@ -88,11 +75,10 @@ def read_with_corpus(
         id_field=unless_in_corpus(options.id_field),
         ignore_fields=tuple(filter(unless_in_corpus, options.ignore_fields)),
     )
-    optional = replace(
-        remembered,
-        text_field=remembered.text_field if required.text_field else optional.text_field,
-        id_field=remembered.id_field if required.id_field else optional.id_field,
-        ignore_fields=tuple(set(optional.ignore_fields) - set(required.ignore_fields)),
+    optional = ReadOptions(
+        text_field=None if required.text_field else options.text_field,
+        id_field=None if required.id_field else options.id_field,
+        ignore_fields=tuple(set(options.ignore_fields) - set(required.ignore_fields)),
     )
     renamed = bool(options.text_field) and not required.text_field
     records = read_records(path, required, need_text=renamed and not has_hyps, remembered=optional)

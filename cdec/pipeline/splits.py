@@ -1,18 +1,17 @@
-"""Generate for a split of a binarised corpus, and score the texts as they are written."""
+"""Scoring the texts for a split of a binarised corpus as they are written."""
 
-from cdec.api.generation import TrainedGenerator
 from cdec.corpus.folder import Corpus
 from cdec.errors import CdecError
 from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.scoring import Scorer, describe, summary
 from cdec.report.outputs import Results
+from cdec.text.codec import Codec
 
 
 class ScoredSplit:
     """The records of a split, and the running scores of one model's texts for them."""
 
-    def __init__(self, corpus: Corpus, name: str, generator: TrainedGenerator) -> None:
-        codec = generator._trained.codec
+    def __init__(self, corpus: Corpus, name: str, codec: Codec) -> None:
         if corpus.codec.fingerprint() != codec.fingerprint():
             raise CdecError(
                 f"{corpus.path}: its vocabulary does not match the model's; "

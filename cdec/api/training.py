@@ -10,11 +10,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from cdec.api.library import inputs
-from cdec.api.library.errors import caller_errors
-from cdec.api.library.generator import Generator
-from cdec.api.library.inputs import Names, Records, StrPath
-from cdec.api.library.loading import load
+from cdec.api import inputs
+from cdec.api.errors import caller_errors
+from cdec.api.generator import Generator, load
+from cdec.api.inputs import Names, Records, StrPath
 from cdec.corpus.building import BuildOptions, build_corpus
 from cdec.corpus.folder import META
 from cdec.errors import CdecError

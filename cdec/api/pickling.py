@@ -1,4 +1,4 @@
-"""Pickling an object as the options that it was loaded with, and checksums of its files.
+"""Pickling an object as the arguments that it was loaded with, and checksums of its files.
 
 Such a pickle is small, and the same in every process, however much the object has been used. It
 changes when the files do, so a cache that is keyed by it, as in `datasets`, is never stale.
@@ -6,7 +6,7 @@ changes when the files do, so a cache that is keyed by it, as in `datasets`, is 
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -14,26 +14,36 @@ import cdec
 from cdec.errors import CdecError
 from cdec.versions import checksum, stored_files
 
-Options = TypeVar("Options", bound=Hashable)
+Arguments = TypeVar("Arguments", bound=Hashable)
+Loaded = TypeVar("Loaded")
 Checksums = tuple[tuple[str, ...], ...]  # of the files at each path
 
 
-class Reloadable(ABC, Generic[Options]):
-    """A subclass loads its models when it first needs them, after calling `_check_files`.
+class Reloadable(ABC, Generic[Arguments, Loaded]):
+    """A new object loads at once, so that a mistake shows. An unpickled one waits until it is used.
 
     An error while unpickling would hang a pool of processes; one at first use reaches the caller.
     """
 
-    _options: Options
     _pickled_with: Checksums | None = None
 
-    def _set_options(self, options: Options) -> None:
-        self._options = options
+    def __init__(self, arguments: Arguments) -> None:
+        self._arguments = arguments
         self._loaded_with = self._stamps()
+        _ = self._loaded
+
+    @cached_property
+    def _loaded(self) -> Loaded:
+        self._check_files()
+        return self._load()
+
+    @abstractmethod
+    def _load(self) -> Loaded:
+        """Load what the arguments name."""
 
     @abstractmethod
     def _paths(self) -> Iterable[Path | str | None]:
-        """List the options that may name a file or a folder."""
+        """List the arguments that may name a file or a folder."""
 
     def _check_files(self) -> None:
         """Refuse to work from other files than those that were pickled."""
@@ -50,7 +60,7 @@ class Reloadable(ABC, Generic[Options]):
             paths = ", ".join(str(path) for path, _ in self._files())
             raise CdecError(f"{paths}: changed after loading; load it again before pickling")
         checksums = self._pickled_with or self._checksums()
-        return _restore, (type(self), self._options, checksums, cdec.__version__)
+        return _restore, (type(self), self._arguments, checksums, cdec.__version__)
 
     def _files(self) -> list[tuple[Path, list[Path]]]:
         """List each path with its files. A name on the hub is no path."""
@@ -68,8 +78,8 @@ class Reloadable(ABC, Generic[Options]):
 
 @lru_cache(maxsize=4)  # a worker may unpickle its function again for each batch
 def _restore(
-    kind: type[Reloadable[Any]], options: Hashable, checksums: Checksums, _version: str
-) -> Reloadable[Any]:
+    kind: type[Reloadable[Any, Any]], arguments: Hashable, checksums: Checksums, _version: str
+) -> Reloadable[Any, Any]:
     restored = kind.__new__(kind)
-    restored._options, restored._pickled_with = options, checksums
+    restored._arguments, restored._pickled_with = arguments, checksums
     return restored

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from cdec.errors import CdecError
 
 _SAME_NAME = """
-    as_of ban_words beam endpoint endpoint_model entailment examples group_by id_field ignore_fields
+    as_of ban_words beam endpoint endpoint_model examples group_by id_field ignore_fields
     instruction lenpen max_requests max_words min_len name_field nbest no_repeat_ngram_size path
-    phrases pretrained require_fields text_field threshold verifier wording
+    pretrained require_fields text_field threshold verifier wording
 """
 _KEYWORDS = {f"--{name.replace('_', '-')}": name for name in _SAME_NAME.split()} | {
     "--encoding cp1252": 'pandas.read_csv(path, dtype=str, encoding="cp1252")',

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cdec.verify.assessing import assess, backing_advice
-from cdec.verify.matching.steps import match
-from cdec.verify.matching.text import Kind, Match
+from cdec.verify.assessing import assess
+from cdec.verify.matching.text import Kind, Match, MatchedText
+from cdec.verify.statistics.cooccurrence import CooccurrenceModel
 from cdec.verify.verifier import Assessment, Code, Finding, Pair, Reason
 
 ONLY_VALUES = "only values were matched"
@@ -28,26 +28,31 @@ _ABSENT = 0.25, Code.NOT_IN_RECORD
 class MatchingVerifier:
     """It marks the names, numbers and dates that the record lacks. If `strict`, all such words."""
 
-    evidence = ("matching",)
-
-    def __init__(self, strict: bool = False, caveat: str = ONLY_VALUES) -> None:
-        self._strict, self._caveat = strict, caveat
+    def __init__(
+        self,
+        strict: bool = False,
+        corpus: CooccurrenceModel | None = None,
+        caveat: str = ONLY_VALUES,
+    ) -> None:
+        """A `corpus` backs the words that its texts use for this record's values."""
+        self._strict, self._corpus, self._caveat = strict, corpus, caveat
+        self.evidence = ("matching", "corpus") if corpus else ("matching",)
 
     def verify(self, pairs: Sequence[Pair]) -> list[Assessment]:
-        return [self._assess(pair) for pair in pairs]
+        return [self._assess(pair.match) for pair in pairs]
 
-    def _assess(self, pair: Pair) -> Assessment:
-        text, advice, findings = match(pair.record, pair.document), backing_advice(pair), []
+    def _assess(self, text: MatchedText) -> Assessment:
+        backed, findings = self._corpus.backed_words(text) if self._corpus else {}, []
         for i, found in enumerate(text.by_word()):
             support, reason = self._judge(found)
             if found.kind is Kind.FIELD:
                 reason = reason._replace(field=text.index.entries[found.entries[0]].fact.name)
-            own = Finding(*pair.document.span(i), support, reason, found.source)
-            # A model may vouch for an ordinary word; only counts tied to a value, for a name.
-            open_to = found.kind is Kind.UNKNOWN or (
-                found.kind is Kind.NEW_NAME and i in advice and advice[i].source
+            own = Finding(*text.document.span(i), support, reason, found.source)
+            # Only counts that are tied to a value can vouch for a name.
+            is_open = found.kind is Kind.UNKNOWN or (
+                found.kind is Kind.NEW_NAME and i in backed and backed[i].source
             )
-            findings.append(advice.get(i, own) if open_to else own)
+            findings.append(backed.get(i, own) if is_open else own)
         unsure = sum(finding.reason.code is Code.UNSURE for finding in findings)
         assessment = assess(text, findings, _UNSURE_PENALTY * unsure / max(1, len(findings)))
         return replace(assessment, caveat=self._caveat, evidence=self.evidence)

@@ -1,0 +1,108 @@
+"""`cdec.audit`, and the `cdec.Auditor` that keeps its models between calls."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from cdec.api import inputs
+from cdec.api.errors import caller_errors
+from cdec.api.inputs import Names, Records, Rows, StrPath, Texts
+from cdec.api.pickling import Reloadable
+from cdec.errors import CdecError
+from cdec.records import read_records
+from cdec.records.locate import locate
+from cdec.verify.auditing import audit_all
+from cdec.verify.loading import load_verifier
+from cdec.verify.statistics.cooccurrence import CooccurrenceModel
+from cdec.verify.verdict import Verdict
+from cdec.verify.verifier import Verifier
+
+AuditResult = Verdict
+
+
+class _Arguments(NamedTuple):
+    verifier: str | None
+    device: str | None
+    corpus: Path | None
+    corpus_files: tuple[Path, ...]
+
+
+class Auditor(Reloadable[_Arguments, Verifier]):
+    """Judges texts against their records. The arguments are the flags of `cdec-audit`.
+
+    `verifier` is "learned", "matching" or a folder, and runs on `device`, as in `cdec.load`. The
+    corpus at `trainpref` helps where only values are matched.
+    """
+
+    def __init__(
+        self,
+        *,
+        verifier: StrPath | None = None,
+        trainpref: StrPath | None = None,
+        device: str | None = None,
+    ) -> None:
+        with caller_errors():
+            name = inputs.name_or_folder("verifier", verifier)
+            corpus = inputs.absolute("trainpref", trainpref)
+            files = tuple(locate(corpus)) if corpus else ()
+            super().__init__(_Arguments(name, inputs.string("device", device), corpus, files))
+
+    def audit(
+        self,
+        records: Records,
+        texts: Texts | None = None,
+        *,
+        text_field: str | None = None,
+        id_field: str | None = None,
+        ignore_fields: Names = (),
+        group_by: str | None = None,
+        skip_invalid: bool = False,
+    ) -> list[AuditResult]:
+        """Return one result for each text, in order. `records` are dicts, a DataFrame or a path.
+
+        `texts` has a string or a `Generation` for each record, or is the `Path` of a file. By
+        default the records' own texts are audited. With `skip_invalid`, a malformed record or text
+        gives no result, and the others keep their ids.
+        """
+        with caller_errors():
+            options = inputs.read_options(
+                text_field, id_field, ignore_fields, group_by, skip_invalid
+            )
+            rows = Rows(inputs.open_records(records, options), skip_invalid)
+            return list(audit_all(self._loaded, rows.with_texts(texts)))
+
+    def _load(self) -> Verifier:
+        name, device, path, _ = self._arguments
+        corpus = CooccurrenceModel(read_records(path, need_text=True)) if path else None
+        if corpus and not corpus.records:
+            raise CdecError(f"{path}: has no texts to learn from; give a corpus with a text column")
+        return load_verifier(name, device, corpus=corpus)
+
+    def _paths(self) -> Iterable[Path | str | None]:
+        return self._arguments.verifier, *self._arguments.corpus_files
+
+
+def audit(
+    records: Records,
+    texts: Texts | None = None,
+    *,
+    verifier: StrPath | None = None,
+    device: str | None = None,
+    text_field: str | None = None,
+    id_field: str | None = None,
+    ignore_fields: Names = (),
+    group_by: str | None = None,
+    skip_invalid: bool = False,
+) -> list[AuditResult]:
+    """Judge each text against its record, as `Auditor(…).audit` does."""
+    return Auditor(verifier=verifier, device=device).audit(
+        records,
+        texts,
+        text_field=text_field,
+        id_field=id_field,
+        ignore_fields=ignore_fields,
+        group_by=group_by,
+        skip_invalid=skip_invalid,
+    )
+
+

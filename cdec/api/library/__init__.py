@@ -1,1 +1,0 @@
-"""The public functions and classes of `cdec`: the commands' work, on Python objects."""

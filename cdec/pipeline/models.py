@@ -1,0 +1,84 @@
+"""Loading the models and files that a writer needs."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from cdec.options import Options
+from cdec.records import ReadOptions
+
+if TYPE_CHECKING:  # each takes long to import, and most runs need few of them
+    from cdec.models.causal.model import LanguageModel
+    from cdec.store.trained import Trained
+    from cdec.writers.wording.file import Wording
+    from cdec.writers.wording.judge import Judge
+
+# Ranking a few sentences is easier than writing, and a fifth of the size does it as well.
+JUDGE_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+WRITER_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+
+
+class Models:
+    """What some options name. Each is loaded when it is first needed, and kept for later runs."""
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self.precision = options.precision  # a trained model's own, once that is loaded
+
+    def load(self) -> "Models":
+        """Load what the options name now, so that a mistake shows. A default model still waits."""
+        _ = self.columns, self.wording
+        if self._options.endpoint:
+            from cdec.writers.address import Address
+
+            Address(self._options.endpoint)
+        elif self._options.pretrained:
+            _ = self.language_model
+        return self
+
+    @property
+    def columns(self) -> ReadOptions:
+        """The roles that this writer gives to columns, for `read_records` to remember."""
+        if self._options.path:
+            return self.trained.reader
+        worded = self.wording.named_fields if self.wording else ()
+        return ReadOptions(fields=(*self._options.named_fields, *worded))
+
+    @cached_property
+    def trained(self) -> "Trained":
+        from cdec.models.devices import choose_device
+        from cdec.store.folder import load_model
+
+        assert self._options.path
+        device = choose_device(self._options.device, self.precision)
+        trained = load_model(self._options.path)
+        self.precision = trained.prepare(device, self.precision)
+        return trained
+
+    @cached_property
+    def wording(self) -> "Wording | None":
+        if not self._options.wording:
+            return None
+        from cdec.writers.wording.file import read_wording
+
+        return read_wording(self._options.wording)
+
+    @cached_property
+    def language_model(self) -> "LanguageModel":
+        """The model that writes whole texts."""
+        return self._language_model(self._options.pretrained or WRITER_MODEL)
+
+    @cached_property
+    def judge(self) -> "Judge":
+        """What chooses among a field's patterns."""
+        from cdec.writers.wording.judge import Judge
+
+        if self._options.pretrained:
+            return Judge(lambda: self.language_model)
+        return Judge(lambda: self._language_model(JUDGE_MODEL))
+
+    def _language_model(self, name: str) -> "LanguageModel":
+        from cdec.models.causal.model import LanguageModel
+        from cdec.models.devices import choose_device
+
+        device = choose_device(self._options.device, self.precision)
+        return LanguageModel(name, device, self.precision)
