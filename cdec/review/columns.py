@@ -2,6 +2,7 @@
 
 A record's `columns` include those of `--ignore-fields`, and a page is made to be passed on. So a
 cell goes in only if it is known to say what the page shows anyway: a field, the id or the text.
+A column that is left out leaves nothing behind, not even its heading.
 """
 
 from collections import Counter
@@ -20,13 +21,17 @@ class ReviewTable(NamedTuple):
     headings: list[str]
     rows: Iterator[list[tuple[int, str]]]  # each record's filled cells, by their heading's index
     prefix: str  # keeps the review's own headings apart from these
-    withheld: list[str]  # the headings of the columns that were left out
 
 
 class ReviewColumns:
-    """Collects the input's columns as records arrive. Only the last record settles which go in."""
+    """Collects the input's columns as records arrive. Only the last record settles which go in.
 
-    def __init__(self) -> None:
+    `ignored` names the columns of `--ignore-fields`. Their cells cannot always tell: one may be
+    empty, or repeat the ids or the texts.
+    """
+
+    def __init__(self, ignored: Iterable[str] = ()) -> None:
+        self._ignored = set(map(normalise_name, ignored))
         self._headings: dict[Column, str] = {}
         self._fields: set[Column] = set()
         self._filled: Counter[Column] = Counter()  # cells that are not fields
@@ -35,7 +40,7 @@ class ReviewColumns:
 
     def add(self, record: Record) -> None:
         values = values_by_column(record)
-        columns = columns_of(record)
+        columns = [c for c in columns_of(record) if normalise_name(c[0]) not in self._ignored]
         # Some fields have no column of their own, such as those made of a name and a value.
         present = {normalise_name(heading) for heading, _ in columns}
         if record.columns:
@@ -75,8 +80,7 @@ class ReviewColumns:
         prefix = ""
         while any(_clashes(name, prefix) for name in names):
             prefix += PREFIX
-        withheld = [heading for column, heading in self._headings.items() if column not in index]
-        return ReviewTable(headings, rows, prefix, withheld)
+        return ReviewTable(headings, rows, prefix)
 
 
 class _Role:

@@ -34,11 +34,13 @@ def write_page(
     *,
     title: str,
     threshold: float,
+    ignored: Iterable[str] = (),
 ) -> None:
     """Write the page as `rows` arrive. A row is a record and one `jsonl` line for each system.
 
     `threshold` is where the slider starts. Until it moves, each line's own `deleted` or
     `supported` decides which words are marked. Only ASCII is written, so any encoding will do.
+    `ignored` names the columns of `--ignore-fields`, which stay out of the page and its export.
     """
     style = _asset("page.css")
     script = '"use strict";\n' + "".join(map(_asset, _SCRIPTS))
@@ -50,7 +52,7 @@ def write_page(
         "script_hash": _hash(script),
     }
     out.write(Template(head).substitute(parts))
-    columns, content, checked = ReviewColumns(), hashlib.sha256(), 0
+    columns, content, checked = ReviewColumns(ignored), hashlib.sha256(), 0
     for record, lines in rows:
         if len(lines) != len(systems):
             raise ValueError(f"record {record.id}: {len(lines)} texts for {len(systems)} systems")
@@ -74,7 +76,6 @@ def write_page(
         "headings": table.headings,
         "added": [table.prefix + name for name in reviewed.COLUMNS],
         "header": {"format": review_cell.FORMAT, "format_version": review_cell.VERSION},
-        "withheld": table.withheld,
     }
     out.write(Template(tail).substitute(script=script, settings=_json(settings)))
 

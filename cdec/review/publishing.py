@@ -44,8 +44,7 @@ def published(
     audited = next((heading for heading in exported if _was_audited(heading, records)), None)
     if original is None:
         groups = [[_row(record)] for record in records]
-        if withheld := dict.fromkeys(h for r in records for h in r.review.exported.withheld):
-            logger.info("not on the page: %s; to publish them, give --input", listing(withheld))
+        logger.info("publishing the page's columns; for any that were ignored, give --input")
     else:
         inputs = _Input(original, options, _id_column(exported, records), audited)
         ignored = set(map(normalise_name, options.ignore_fields))

@@ -60,7 +60,7 @@ def test_only_accepted_texts_are_published(cli):
 def test_an_export_that_names_the_columns_it_lacks_opens(cli):
     run = cli("review", "publish", EXPORT.with_name("stools-reviewed.csv"))
     assert run.out.splitlines()[:2] == ["sku,name,wood,blurb", "007,Tor,oak,Tor is oak."]
-    assert "not on the page: 'margin', 'buyer'" in run.err
+    assert "for any that were ignored, give --input" in run.err
 
 
 def test_a_published_workbook_holds_only_text(cli, tmp_path):

@@ -1,14 +1,18 @@
 """Which of the input's columns a page holds, and how `cdec-review publish` lays them out."""
 
 import csv
+import io
 import json
+import re
 from pathlib import Path
 
 import pytest
 
 from cdec.records import ReadOptions, records_from_objects
 from cdec.review.columns import ReviewColumns
+from cdec.review.page import write_page
 from tests.conftest import STORED
+from tests.report.lines import generated
 
 from .pages import export, press_slowly
 
@@ -88,16 +92,30 @@ def test_a_column_is_not_taken_for_the_id_or_the_text_by_chance():
     for record in records_from_objects(rows, ReadOptions(ignore_fields=("stock", "old"))):
         columns.add(record)
     table = columns.finish()
-    assert (table.headings, table.withheld) == (["name", "text", "spare"], ["stock", "old"])
+    assert table.headings == ["name", "text", "spare"]
     assert list(table.rows) == [[(0, "Tor"), (1, "Tor.")], [(0, "Ulla"), (1, "Ulla.")]]
+
+
+def test_an_ignored_column_that_is_empty_or_repeats_the_ids_or_texts_leaves_no_heading():
+    rows = [
+        {"Hush No": str(i), "name": name, "hush_copy": name, "text": name, "hush_empty": ""}
+        for i, name in enumerate(["Tor", "Ulla"])
+    ]
+    ignored, page = ("Hush No", "hush_copy", "hush_empty"), io.StringIO()
+    records = records_from_objects(rows, ReadOptions(ignore_fields=ignored))
+    shown = ((record, [generated("", [])]) for record in records)
+    write_page(page, shown, ["cdec"], title="", threshold=0, ignored=ignored)
+    assert "hush" not in page.getvalue().lower()
+    assert '"headings":["name","text"]' in page.getvalue()
 
 
 def test_ignored_columns_come_back_from_the_input_alone(cli, reviewed):
     flags = "--id-field", "sku", "--text-field", "blurb", "--ignore-fields", "margin", "buyer"
     path = reviewed("stools.csv", STOOLS, *flags)
+    assert not re.search(r'"(margin|buyer)\b', Path("page.html").read_text() + path.read_text())
     run = cli("review", "publish", path)
     assert run.out.splitlines()[:2] == ["sku,name,wood,blurb", "007,Tor,oak,Tor is oak."]
-    assert "'margin', 'buyer'; to publish them, give --input" in run.err
+    assert "for any that were ignored, give --input" in run.err
 
     publish = "review", "publish", path, "--input", "stools.csv"
     header, *rows = STOOLS.splitlines()
@@ -108,11 +126,6 @@ def test_ignored_columns_come_back_from_the_input_alone(cli, reviewed):
     cli(*publish, fails="no row has the id and the values of record '008'")
     Path("stools.csv").write_text(STOOLS + rows[0].replace("hush-31", "other"))
     cli(*publish, fails="several rows could be record '007'")
-
-    cli("preprocess", "--trainpref", path, "--validpref", path, "--destdir", "data", "--workers", 1)
-    assert {"margin", "buyer"} <= {
-        *json.loads(Path("data/meta.json").read_text())["reader"]["ignore_fields"]
-    }
 
 
 def test_rows_with_no_ids_are_not_given_anothers_text(cli, reviewed):
