@@ -1,4 +1,4 @@
-"""The `csv`, `tsv` and `xlsx` outputs of `cdec-generate`: the input's columns, then the text."""
+"""Write `csv`, `tsv` and `xlsx` files, and lay out `cdec-generate`'s results as their rows."""
 
 import csv
 import logging
@@ -74,6 +74,19 @@ def _cells(record: Record) -> dict[Column, str]:
         seen[name] = seen.get(name, 0) + 1
         cells[name, seen[name]] = value
     return cells
+
+
+def write_table(out: TextIO, rows: Iterable[Sequence[str]], format: str, for_excel: bool) -> None:
+    """Write a header and its rows as `csv`, `tsv` or `xlsx`.
+
+    `for_excel` starts a text file with a byte-order mark, without which Excel reads it in the
+    system's code page.
+    """
+    if format == "xlsx":
+        write_xlsx(out.buffer, rows)
+    else:
+        out.write("\ufeff" if for_excel else "")
+        write_csv(out, rows, "," if format == "csv" else "\t")
 
 
 def write_csv(out: TextIO, rows: Iterable[Sequence[str]], delimiter: str = ",") -> None:

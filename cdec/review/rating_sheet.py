@@ -1,20 +1,21 @@
 """A blind rating sheet (section 5.1 of the paper), and the key that says whose text is whose."""
 
-import csv
 import hashlib
 import io
 import json
 import random
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta, Struct, ValidationError, convert, to_builtins
 
 from cdec.errors import CdecError
 from cdec.files import refuse_existing, replacing
 from cdec.metrics.hypotheses import System
 from cdec.metrics.normaliser import Normaliser
 from cdec.records import Record
-from cdec.report.spreadsheet import safe_cell
+from cdec.report.table_files import write_table
 from cdec.review.fields import shown_fields
 
 SHEET, KEY, RUBRIC = "sheet.csv", "key.json", "instructions.txt"
@@ -47,17 +48,22 @@ leave the item column as it is. Save your copy under a new name, as CSV or as a 
 """
 
 
-@dataclass(frozen=True)
-class KeyRecord:
+class KeyRecord(Struct):
     id: str | int
-    fields: int  # the most that a text can cover
+    fields: Annotated[int, Meta(ge=0)]  # the most that a text can cover
     items: list[str]  # for each system; those that wrote the same text share an item
 
 
-@dataclass(frozen=True)
-class StudyKey:
-    systems: list[str]
+class StudyKey(Struct):
+    """The content of `key.json`: which row of the sheet holds each system's text."""
+
+    version: int
+    systems: Annotated[list[str], Meta(min_length=1)]
     records: list[KeyRecord]
+
+    def __post_init__(self) -> None:
+        if any(len(record.items) != len(self.systems) for record in self.records):
+            raise ValueError("a record needs one item for each system")
 
 
 def write_study(
@@ -75,10 +81,8 @@ def write_study(
     for name in (SHEET, KEY, RUBRIC):
         refuse_existing(folder / name, overwrite)
     rng = random.Random(seed)
-    sheet = io.StringIO()
-    writer = csv.writer(sheet)
-    writer.writerow(["item", "record", "reference", "text", *ANSWERS, "notes"])
-    key = StudyKey([system.name for system in systems], [])
+    rows = [["item", "record", "reference", "text", *ANSWERS, "notes"]]
+    key = StudyKey(_KEY_VERSION, [system.name for system in systems], [])
     # Texts of one record stay together: it is read once, and half a sheet still compares systems.
     for position in _sample(len(records), sample, rng):
         record = records[position]
@@ -88,14 +92,12 @@ def write_study(
         shown = [_detokenised(system.texts[position]) for system in systems]
         items = {text: _item_id(position, table, text) for text in shown}
         for text in rng.sample(sorted(items), len(items)):
-            writer.writerow([items[text], *map(safe_cell, (table, references, text)), *[""] * 4])
+            rows.append([items[text], table, references, text, "", "", "", ""])
         key.records.append(KeyRecord(record.id, len(fields), [items[text] for text in shown]))
-    # File by file, since the folder may also hold filled sheets. Excel needs the byte-order mark.
-    contents = {
-        KEY: json.dumps({"version": _KEY_VERSION} | asdict(key)) + "\n",
-        RUBRIC: _RUBRIC,
-        SHEET: "\ufeff" + sheet.getvalue(),
-    }
+    sheet = io.StringIO()
+    write_table(sheet, rows, "csv", for_excel=True)
+    # File by file, since the folder may also hold filled sheets.
+    contents = {KEY: json.dumps(to_builtins(key)) + "\n", RUBRIC: _RUBRIC, SHEET: sheet.getvalue()}
     for name, content in contents.items():
         with replacing(folder / name) as draft:
             draft.write_bytes(content.encode(errors="replace"))
@@ -103,6 +105,7 @@ def write_study(
 
 
 def read_key(path: Path) -> StudyKey:
+    """Read a study's key, given the file or the folder that holds it."""
     if path.is_dir():
         path /= KEY
     cure = f"give --key the {KEY} that cdec-rate write made"
@@ -110,16 +113,11 @@ def read_key(path: Path) -> StudyKey:
         data = json.loads(path.read_bytes())
         if data["version"] != _KEY_VERSION:
             raise CdecError(f"{path}: was written by another version of cdec; upgrade cdec")
-        key = StudyKey(list(map(str, data["systems"])), [KeyRecord(**r) for r in data["records"]])
-        for record in key.records:
-            named = [item for item in record.items if isinstance(item, str)]
-            if not 0 < len(key.systems) == len(named) == len(record.items) or record.fields < 0:
-                raise ValueError
+        return convert(data, StudyKey)
     except OSError as error:
         raise CdecError(f"{path}: cannot be read ({error.strerror}); {cure}") from None
-    except (ValueError, KeyError, TypeError):
+    except (ValidationError, ValueError, KeyError, TypeError):
         raise CdecError(f"{path}: is not the key of a rating sheet; {cure}") from None
-    return key
 
 
 def _sample(count: int, size: int, rng: random.Random) -> list[int]:

@@ -200,3 +200,9 @@ def test_sheets_that_cannot_be_counted(capsys):
 def test_a_damaged_key(capsys, key):
     Path("key.json").write_text(key)
     assert "key.json: is not the key" in refusal(capsys, "read", "--key", "key.json", "people.csv")
+
+
+def test_a_key_whose_values_have_the_wrong_types(capsys):
+    record = {"id": 0, "fields": 1.5, "items": "t"}
+    Path("key.json").write_text(json.dumps({"version": 1, "systems": "a", "records": [record]}))
+    assert "key.json: is not the key" in refusal(capsys, "read", "--key", "key.json", "people.csv")
