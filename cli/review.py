@@ -86,8 +86,9 @@ def _accepted(args: argparse.Namespace, options: ReadOptions) -> list["ReviewedR
 
 
 def _publish(args: argparse.Namespace) -> None:
-    from cdec.report.table_files import write_csv, write_xlsx
-    from cdec.review.publishing import published
+    from cdec.report.table_files import write_table
+    from cdec.review.decisions import write_json_lines
+    from cdec.review.publishing import as_table, published_rows
 
     output_format = args.output_format or common.format_of(args.output, _PUBLISHED_FORMATS)
     if output_format == "xlsx" and not common.is_file(args.output):
@@ -102,18 +103,14 @@ def _publish(args: argparse.Namespace) -> None:
     input_options = replace(
         options, id_field=args.id_field, group_by=args.group_by, ignore_fields=ignored
     )
-    table = published(records, args.input, input_options)
+    rows = published_rows(records, args.input, input_options)
     with common.open_output(args.output, args.overwrite) as out:
-        if output_format == "xlsx":
-            write_xlsx(out.buffer, table.cells())
-        elif output_format == "jsonl":
-            out.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in table.objects())
+        if output_format == "jsonl":
+            write_json_lines(out, rows)
         elif output_format == "json":
-            print(json.dumps(list(table.objects()), ensure_ascii=False, indent=1), file=out)
+            print(json.dumps(rows, ensure_ascii=False, indent=1), file=out)
         else:
-            if common.is_file(args.output):
-                out.write("\ufeff")  # without it, Excel reads the file in the system's code page
-            write_csv(out, table.cells(), "," if output_format == "csv" else "\t")
+            write_table(out, as_table(rows), output_format, for_excel=common.is_file(args.output))
 
 
 def _training(args: argparse.Namespace) -> None:

@@ -11,10 +11,9 @@ from typing import NamedTuple
 
 from cdec.records import Record, normalise_name
 from cdec.records.reviewed import COLUMNS, PREFIX
+from cdec.report.table_files import Column
 from cdec.review.cell_values import as_cell, columns_of, plain, value_of, values_by_column
 from cdec.scratch import Spool
-
-Column = tuple[str, int]  # a name, and its occurrence in a record
 
 
 class ReviewTable(NamedTuple):

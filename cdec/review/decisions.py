@@ -65,15 +65,14 @@ def accepted(
 
 def write_pairs(out: TextIO, records: Iterable[ReviewedRecord]) -> None:
     """Write each record and its final text in our own JSON Lines form."""
-    for record in records:
-        _write_line(out, record_to_object(record) | {"text": record.references[0]})
+    write_json_lines(out, (record_to_object(r) | {"text": r.references[0]} for r in records))
 
 
 def write_labels(out: TextIO, path: str, options: ReadOptions) -> None:
     """Write the lines that `cdec-verifier adapt --labelled` reads."""
     marked = clean = 0
     for label, record in read_review_labels(path, options):
-        _write_line(out, record_to_object(record) | label)
+        write_json_lines(out, [record_to_object(record) | label])
         marked += bool(label["spans"])
         clean += not label["spans"]
     if not clean:
@@ -81,8 +80,8 @@ def write_labels(out: TextIO, path: str, options: ReadOptions) -> None:
     logger.info("%d texts with marked words, and %d clean ones", marked, clean)
 
 
-def _write_line(out: TextIO, line: dict[str, Any]) -> None:
-    print(json.dumps(line, ensure_ascii=False), file=out)
+def write_json_lines(out: TextIO, objects: Iterable[Mapping[str, Any]]) -> None:
+    out.writelines(json.dumps(each, ensure_ascii=False) + "\n" for each in objects)
 
 
 @dataclass(frozen=True)

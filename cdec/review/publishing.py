@@ -2,8 +2,8 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from cdec.errors import CdecError
@@ -14,31 +14,16 @@ from cdec.review.cell_values import as_cell, columns_of, plain, value_of, values
 
 logger = logging.getLogger(__name__)
 
-Row = dict[str, Any]  # by heading; a value is a cell, or a list or an object of them
+PublishedRow = dict[str, Any]  # by heading; a value is a cell, or a list or an object of them
 
 
-@dataclass(frozen=True)
-class Published:
-    headings: list[str]
-    rows: list[Row]
-
-    def cells(self) -> Iterator[list[str]]:
-        """Yield the header, then the rows."""
-        yield self.headings
-        for row in self.objects():
-            yield list(map(as_cell, row.values()))
-
-    def objects(self) -> Iterator[Row]:
-        """Yield the rows, each with every heading."""
-        return ({heading: row.get(heading, "") for heading in self.headings} for row in self.rows)
-
-
-def published(
+def published_rows(
     records: Sequence[ReviewedRecord], original: str | None, options: ReadOptions
-) -> Published:
+) -> list[PublishedRow]:
     """Lay out the accepted texts beside the export's columns, or those of the `original` input.
 
     If the texts under review were a column of the input, the final text takes its place.
+    Every row has every heading, in one order.
     """
     exported = _headings(dict(record.columns) for record in records)
     audited = next((heading for heading in exported if _was_audited(heading, records)), None)
@@ -59,15 +44,20 @@ def published(
         # A shop's export has a product's text only in the first of its rows.
         for row in (first, *(row for row in others if not audited or row.get(final))):
             row[final] = record.references[0]
-    rows = [row for group in groups for row in group]
-    return Published(list(dict.fromkeys([*headings, final])), rows)
+    blank = dict.fromkeys([*headings, final], "")
+    return [blank | row for group in groups for row in group]
 
 
-def _headings(rows: Iterable[Row]) -> list[str]:
+def as_table(rows: Sequence[PublishedRow]) -> list[list[str]]:
+    """Return the header and the rows' cells, with each nested value written as text."""
+    return [list(rows[0]), *([as_cell(value) for value in row.values()] for row in rows)]
+
+
+def _headings(rows: Iterable[PublishedRow]) -> list[str]:
     return list(dict.fromkeys(heading for row in rows for heading in row))
 
 
-def _row(record: Record) -> Row:
+def _row(record: Record) -> PublishedRow:
     """Return the record's columns, with nested values in place of the cells that spell them."""
     values = values_by_column(replace(record, columns=())) | values_by_column(record)
     row = {}
@@ -77,7 +67,7 @@ def _row(record: Record) -> Row:
     return row
 
 
-def _merged(source: Record, record: ReviewedRecord, ignored: set[str]) -> Row:
+def _merged(source: Record, record: ReviewedRecord, ignored: set[str]) -> PublishedRow:
     """Return the input's row without the ignored columns, changed as the export's columns were."""
     before = {normalise_name(heading) for heading, _ in record.review.exported.columns}
     deleted = ignored | before.difference(normalise_name(heading) for heading, _ in record.columns)
