@@ -2,7 +2,7 @@
 
 import argparse
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from pathlib import Path
 
@@ -25,25 +25,28 @@ _EXAMPLES = """examples:
 def main(argv: Sequence[str] | None = None) -> int:
     parser = common.Parser("cdec-phrases", "Learn and use phrase tables.", _EXAMPLES)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, action, add_arguments, summary in [
-        (
-            "train",
-            _train,
-            _add_train_arguments,
-            "learn a table from parallel text, or from records",
-        ),
-        ("translate", _translate, _add_translate_arguments, "translate tokenised sentences"),
-        ("align", _align, _add_align_arguments, "link the words of new sentence pairs, as i-j"),
-        (
-            "lookup",
-            _lookup,
-            _add_lookup_arguments,
-            "show the entries of a field, a value or a phrase",
-        ),
-    ]:
-        command = commands.add_parser(name, help=summary, description=summary)
+
+    def add_command(
+        name: str, action: Callable[[argparse.Namespace], None], about: str
+    ) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=about, description=about)
         command.set_defaults(action=action)
-        add_arguments(command)
+        return command
+
+    train = add_command("train", _train, "learn a table from parallel text, or from records")
+    translate = add_command("translate", _translate, "translate tokenised sentences")
+    align = add_command("align", _align, "link the words of new sentence pairs, as i-j")
+    lookup = add_command("lookup", _lookup, "show the entries of a field, a value or a phrase")
+    for command in (translate, align, lookup):
+        command.add_argument("--path", type=Path, required=True, metavar="DIR")
+    _add_train_arguments(train)
+    _add_translate_arguments(translate)
+    _add_align_arguments(align)
+    lookup.add_argument(
+        "query",
+        nargs="*",
+        help="'FIELD: VALUE', a field, a value, or nothing for all; for parallel text, a phrase",
+    )
     return common.run(parser, lambda args: args.action(args), argv)
 
 
@@ -83,7 +86,6 @@ def _add_train_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _add_translate_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--path", type=Path, required=True, metavar="DIR")
     add("--input", required=True, metavar="FILE", help="one sentence a line; - is standard input")
     add("--beam", type=common.positive, default=BEAM, metavar="N", help=f"stack size ({BEAM})")
     common.add_output_arguments(parser)
@@ -91,7 +93,6 @@ def _add_translate_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _add_align_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--path", type=Path, required=True, metavar="DIR")
     add(
         "--input",
         required=True,
@@ -101,15 +102,6 @@ def _add_align_arguments(parser: argparse.ArgumentParser) -> None:
     add("-s", "--source-lang", metavar="LANG")
     add("-t", "--target-lang", metavar="LANG")
     common.add_output_arguments(parser)
-
-
-def _add_lookup_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--path", type=Path, required=True, metavar="DIR")
-    parser.add_argument(
-        "query",
-        nargs="*",
-        help="'FIELD: VALUE', a field, a value, or nothing for all; for parallel text, a phrase",
-    )
 
 
 def _train(args: argparse.Namespace) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from cdec.phrases.jit import Floats, Ints
 from cdec.phrases.key_index import find_all, index_keys, pack, unpack
-from cdec.phrases.language_model import LanguageModel
+from cdec.phrases.language_model import TrigramModel
 from cdec.phrases.moses import escape, unescape
 from cdec.phrases.sentences import RESERVED, WordIndex
 
@@ -16,7 +16,7 @@ _RESERVED = ["<unk>", "<s>", "</s>"]
 _LOG_10 = math.log(10)
 
 
-def write_arpa(path: Path, model: LanguageModel, spellings: Sequence[str]) -> None:
+def write_arpa(path: Path, model: TrigramModel, spellings: Sequence[str]) -> None:
     words = _RESERVED + [escape(word) for word in spellings[RESERVED : len(model.unigram_scores)]]
     pairs = _ngram_strings(words, model.bigrams.keys, words)
     orders: list[tuple[list[str], Floats, Floats | None]] = [
@@ -38,7 +38,7 @@ def write_arpa(path: Path, model: LanguageModel, spellings: Sequence[str]) -> No
         out.write("\n\\end\\\n")
 
 
-def read_arpa(path: Path) -> tuple[LanguageModel, WordIndex]:
+def read_arpa(path: Path) -> tuple[TrigramModel, WordIndex]:
     """Read a file that `write_arpa` wrote. The caller reports any error as a damaged file."""
     _, *sections, end = path.read_text(encoding="utf-8").split("\n\n")
     one, two, three = ([row.split() for row in part.split("\n")[1:]] for part in sections)
@@ -58,7 +58,7 @@ def read_arpa(path: Path) -> tuple[LanguageModel, WordIndex]:
     contexts = find_all(bigrams, pack(column(three, 1), column(three, 2)))
     trigrams, _ = index_keys(pack(contexts, column(three, 3)))
     lower = logs(one, 0), logs(one, 2), bigrams, logs(two, 0), logs(two, 3)
-    return LanguageModel(*lower, trigrams, logs(three, 0)), vocabulary
+    return TrigramModel(*lower, trigrams, logs(three, 0)), vocabulary
 
 
 def _ngram_strings(contexts: list[str], keys: Ints, words: list[str]) -> list[str]:

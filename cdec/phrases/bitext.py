@@ -2,13 +2,11 @@
 
 import logging
 import unicodedata
-from collections.abc import Callable, Mapping
 from itertools import compress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cdec.errors import CdecError
-from cdec.phrases.folder import FIRST_WITH_COMPOSED_ACCENTS
 from cdec.records.input_file import read_lines, without_blank_end
 
 logger = logging.getLogger(__name__)
@@ -20,14 +18,9 @@ class Bitext(NamedTuple):
     kept: list[bool]  # for each line of the files
 
 
-def words_of(line: str) -> list[str]:
+def split_line(line: str) -> list[str]:
     """Cut a line at white space. Accents are composed, so that a word has one spelling."""
     return unicodedata.normalize("NFC", line).split()
-
-
-def splitter(config: Mapping[str, Any]) -> Callable[[str], list[str]]:
-    """Return what cuts a line as the training text of the folder with this header was cut."""
-    return words_of if config["format_version"] >= FIRST_WITH_COMPOSED_ACCENTS else str.split
 
 
 def read_bitext(prefix: str, languages: tuple[str, str], longest: int) -> Bitext:
@@ -38,7 +31,7 @@ def read_bitext(prefix: str, languages: tuple[str, str], longest: int) -> Bitext
             raise CdecError(f"{path}: does not exist; check the prefix and the language flags")
     files = [read_lines(path) for path in paths]
     shorter = min(map(len, files))
-    sources, targets = ([*map(words_of, without_blank_end(lines, shorter))] for lines in files)
+    sources, targets = ([*map(split_line, without_blank_end(lines, shorter))] for lines in files)
     if len(sources) != len(targets):
         raise CdecError(
             f"{paths[0]} has {len(sources)} lines, but {paths[1]} has {len(targets)}; "
@@ -63,7 +56,7 @@ def read_joined(path: str, longest: int) -> Bitext:
 
 def _sides(line: str) -> tuple[list[str], list[str]] | None:
     """The words on each side of the line's one separator, or None if it has not exactly one."""
-    source, _, target = map(words_of, line.partition("\t"))
+    source, _, target = map(split_line, line.partition("\t"))
     words = source + target
     if (
         source

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cdec.errors import CdecError
 from cdec.phrases import folder, moses
-from cdec.phrases.bitext import Bitext, read_bitext, read_joined, splitter
+from cdec.phrases.bitext import Bitext, read_bitext, read_joined, split_line
 from cdec.phrases.record_table import Entry, RecordTable
 from cdec.phrases.settings import MOST_ALIGNED, MOST_WORDS, PhraseSettings
 from cdec.records import ReadOptions, read_records
@@ -60,8 +60,7 @@ def train_on_records(
 
 def align(path: Path, pairs: str, languages: tuple[str, str] | None) -> Iterator[str]:
     """Yield a line of links for each line of `pairs`, which with `languages` is a prefix."""
-    if folder.read_config(path, folder.TEXT)["format_version"] < folder.FIRST_WITH_WORD_MODEL:
-        raise CdecError(f"{path}: is from an earlier cdec, which kept no aligner; train it again")
+    file = folder.word_model_file(path)
     if languages:
         text = read_bitext(pairs, languages, MOST_ALIGNED)
     else:
@@ -69,8 +68,8 @@ def align(path: Path, pairs: str, languages: tuple[str, str] | None) -> Iterator
 
     from cdec.phrases.word_model import read_word_model
 
-    with reading_stored(path / folder.WORD_MODEL, folder.CURE):
-        model = read_word_model(path / folder.WORD_MODEL)
+    with reading_stored(file, folder.CURE):
+        model = read_word_model(file)
     links = model.align(text.sources, text.targets)
     return (next(links) if kept else "" for kept in text.kept)
 
@@ -78,7 +77,7 @@ def align(path: Path, pairs: str, languages: tuple[str, str] | None) -> Iterator
 def look_up(path: Path, query: str) -> tuple[Sequence[str], Sequence[Sequence[object]]]:
     """Return column names and the matching entries. In a record table, "" matches every entry."""
     config = folder.read_config(path)
-    query = " ".join(splitter(config)(query))
+    query = " ".join(split_line(query))
     if config["mode"] == folder.RECORDS:
         table = folder.load_record_table(path)
         return Entry._fields, table.look_up(query) if query else table.entries

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cdec.phrases.jit import Floats, Ints, as_int64, compiled, in_parallel, offsets_of, select_best
-from cdec.phrases.language_model import LanguageModel
+from cdec.phrases.language_model import TrigramModel
 from cdec.phrases.settings import MOST_WORDS
 from cdec.phrases.spans import PhraseList
 from cdec.phrases.stack_search import (
@@ -46,7 +46,7 @@ class Decoder:
     """Translates fixed sentences with a fixed table, under weights that may change."""
 
     def __init__(
-        self, table: PhraseTable, model: LanguageModel, inputs: DecoderInput, distortion_limit: int
+        self, table: PhraseTable, model: TrigramModel, inputs: DecoderInput, distortion_limit: int
     ) -> None:
         self._inputs, self._model = inputs, model
         self._distortion_limit = min(distortion_limit, MOST_WORDS)
@@ -99,7 +99,7 @@ def with_copy_weight(weights: Floats) -> Floats:
 
 
 @compiled
-def _context_free_lm_scores(model: LanguageModel, phrases: PhraseList) -> Floats:
+def _context_free_lm_scores(model: TrigramModel, phrases: PhraseList) -> Floats:
     scores, nothing = np.empty(len(phrases.places)), as_int64(-1)
     for n in range(len(scores)):
         scores[n] = phrase_score(model, nothing, nothing, phrases, n)[0]

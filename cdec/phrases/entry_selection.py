@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from cdec.phrases.record_table import LONGEST, Cue, Entry
+from cdec.phrases.record_table import LONGEST, Entry, RecordCue
 
 FEWEST = 3  # records, for a cue, a word or an entry
 _LEAST_POSTERIOR = 1.0  # summed over the corpus
@@ -18,13 +18,13 @@ _OWN = 0.9  # unless this share of those records have the same field
 _SHORT = 3  # letters; a longer common word, such as "american", may still be an entry
 
 _Key = TypeVar("_Key")
-Words = tuple[str, ...]
-PosteriorSums = defaultdict[tuple[Cue, Words], float]
+Ngram = tuple[str, ...]
+PosteriorSums = defaultdict[tuple[RecordCue, Ngram], float]
 
 
 class TokenisedRecord(NamedTuple):
     fields: list[tuple[str, list[list[str]]]]  # each with its items
-    cues: set[Cue]
+    cues: set[RecordCue]
     texts: list[list[str]]
 
 
@@ -64,7 +64,7 @@ class _Cooccurrences:
         self._examples = examples
         self._everything = (1 << len(examples)) - 1
         self._with_cue = _bitsets(example.cues for example in examples)
-        self._with_phrase: dict[Words, int] = _bitsets(
+        self._with_phrase: dict[Ngram, int] = _bitsets(
             {(word,) for text in example.texts for word in text} for example in examples
         )
         self._common = {
@@ -72,18 +72,18 @@ class _Cooccurrences:
             for (word,), said in self._with_phrase.items()
             if (uses := said.bit_count()) >= _COMMON * len(examples)
         }
-        self._associated: dict[tuple[Cue, Words], bool] = {}
+        self._associated: dict[tuple[RecordCue, Ngram], bool] = {}
 
-    def add_phrases(self, wanted: set[Words]) -> None:
+    def add_phrases(self, wanted: set[Ngram]) -> None:
         self._with_phrase |= _bitsets(wanted.intersection(_ngrams(e.texts)) for e in self._examples)
 
-    def shares(self, cue: Cue, words: Words) -> tuple[int, float, float]:
+    def shares(self, cue: RecordCue, words: Ngram) -> tuple[int, float, float]:
         """Return the `records`, `predicts` and `explains` of an `Entry`."""
         own, said = self._with_cue[cue], self._with_phrase.get(words, 0)
         both = (own & said).bit_count()
         return both, both / own.bit_count(), both / max(said.bit_count(), 1)
 
-    def is_associated(self, cue: Cue, words: Words) -> bool:
+    def is_associated(self, cue: RecordCue, words: Ngram) -> bool:
         """Dunning's test: a value against its field's other values, a field against its absence."""
         if (cue, words) not in self._associated:
             own, said = self._with_cue[cue], self._with_phrase.get(words, 0)
@@ -98,7 +98,7 @@ class _Cooccurrences:
             )
         return self._associated[cue, words]
 
-    def trim(self, cue: Cue, words: Words) -> Words:
+    def trim(self, cue: RecordCue, words: Ngram) -> Ngram:
         """Strip function words from both ends: "is an american" becomes "american"."""
         while len(words) > 1:
             first, last = (self._function_word_count(cue, word) for word in (words[0], words[-1]))
@@ -107,7 +107,7 @@ class _Cooccurrences:
             words = words[1:] if first >= last else words[:-1]
         return words
 
-    def adds_words(self, cue: Cue, words: Words) -> bool:
+    def adds_words(self, cue: RecordCue, words: Ngram) -> bool:
         """Whether the phrase adds words to the value, each common or associated with the cue.
 
         "born may" adds nothing associated with "may", and "good italian" adds an unrelated word.
@@ -122,7 +122,7 @@ class _Cooccurrences:
             for word in added
         )
 
-    def is_general(self, field: str, words: Words) -> bool:
+    def is_general(self, field: str, words: Ngram) -> bool:
         """Whether a phrase goes with the whole field, and not, like "cheap", with some values."""
         said, claimed = self._with_phrase[words] & self._with_cue[field, ""], 0
         for cue, own in self._with_cue.items():
@@ -130,7 +130,7 @@ class _Cooccurrences:
                 claimed |= own & said
         return 2 * claimed.bit_count() < said.bit_count()
 
-    def _function_word_count(self, cue: Cue, word: str) -> int:
+    def _function_word_count(self, cue: RecordCue, word: str) -> int:
         """The number of records with a common word that is not specific to the field; else 0."""
         if word not in self._common or word in cue[1].split():
             return 0
@@ -148,7 +148,7 @@ def _bitsets(examples: Iterable[Collection[_Key]]) -> dict[_Key, int]:
     return {key: sum(1 << n for n in own) for key, own in places.items() if len(own) >= FEWEST}
 
 
-def _ngrams(texts: list[list[str]]) -> Iterator[Words]:
+def _ngrams(texts: list[list[str]]) -> Iterator[Ngram]:
     for text in texts:
         for size in range(2, LONGEST + 1):
             yield from zip(*(text[start:] for start in range(size)), strict=False)

@@ -39,7 +39,7 @@ def save_system(
             table.targets.to_strings(list(map(escape, target_words))),
             np.exp(table.scores).T.tolist(),
         )
-        write_arpa(draft / folder.MODEL, trainer.model, target_words)
+        write_arpa(draft / folder.LANGUAGE_MODEL, trainer.model, target_words)
         write_word_model(draft / folder.WORD_MODEL, trainer.alignment, source_words, target_words)
         lines = pharaoh_lines(trainer.alignment)
         with (draft / folder.ALIGNMENT).open("w", encoding="utf-8", newline="") as out:

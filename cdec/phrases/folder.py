@@ -21,10 +21,9 @@ FORMAT, VERSION = "cdec-phrases", 3
 TEXT, RECORDS = "text", "records"  # what a folder was trained on
 CURE = "copy the whole folder again, or train it again"
 CONFIG, _RECORD_TABLE = "phrases.json", "record-table.json"
-TABLE, MODEL, ALIGNMENT = "phrase-table", "lm.arpa", "aligned.grow-diag-final-and"
+TABLE, LANGUAGE_MODEL, ALIGNMENT = "phrase-table", "lm.arpa", "aligned.grow-diag-final-and"
 WORD_MODEL = "word-model.npz"
-FIRST_WITH_WORD_MODEL = FIRST_WITH_COMPOSED_ACCENTS = 3  # versions
-_FILES = {_RECORD_TABLE, TABLE, MODEL, ALIGNMENT, WORD_MODEL}
+_FILES = {_RECORD_TABLE, TABLE, LANGUAGE_MODEL, ALIGNMENT, WORD_MODEL}
 
 
 def check_destination(path: Path, overwrite: bool) -> None:
@@ -59,6 +58,13 @@ def read_config(path: Path, mode: str | None = None) -> dict[str, Any]:
             )
     check_files(path, config, CURE)
     return config
+
+
+def word_model_file(path: Path) -> Path:
+    """Return a text folder's word model. No other reader needs to know a folder's version."""
+    if read_config(path, TEXT)["format_version"] < 3:
+        raise CdecError(f"{path}: is from an earlier cdec, which kept no aligner; train it again")
+    return path / WORD_MODEL
 
 
 def save_record_table(table: RecordTable, path: Path, overwrite: bool) -> None:

@@ -11,7 +11,7 @@ from cdec.phrases.sentences import END, START, UNKNOWN, Sentences
 _FALLBACK = (0.0, 0.5, 1.0, 1.5)  # discounts, where the counts are too few to estimate them
 
 
-class LanguageModel(NamedTuple):
+class TrigramModel(NamedTuple):
     """A trigram model in back-off form, with natural logs."""
 
     unigram_scores: Floats  # by word
@@ -23,7 +23,7 @@ class LanguageModel(NamedTuple):
     trigram_scores: Floats
 
 
-def train_language_model(sentences: Sentences) -> LanguageModel:
+def train_language_model(sentences: Sentences) -> TrigramModel:
     size = int(sentences.words.max()) + 1
     before, words = _bigrams(sentences)
     bigrams, at = index_keys(pack(before, words))
@@ -39,11 +39,11 @@ def train_language_model(sentences: Sentences) -> LanguageModel:
     three, two_left = _smooth(np.bincount(occurrences), contexts, two[suffixes], len(two))
     one[START] = 1e-99  # as ARPA files have it
     logs = np.log(one), np.log(one_left), bigrams, np.log(two), np.log(two_left)
-    return LanguageModel(*logs, trigrams, np.log(three))
+    return TrigramModel(*logs, trigrams, np.log(three))
 
 
 @compiled_leaf
-def score_word(model: LanguageModel, last: int, bigram: int, word: int) -> tuple[float, int, int]:
+def score_word(model: TrigramModel, last: int, bigram: int, word: int) -> tuple[float, int, int]:
     """Return log P(word) and the next state. -1 is no `last` word, or an unseen `bigram`."""
     word = word if word < len(model.unigram_scores) else UNKNOWN
     pair = find(model.bigrams, last, word) if last >= 0 else -1
@@ -58,7 +58,7 @@ def score_word(model: LanguageModel, last: int, bigram: int, word: int) -> tuple
 
 
 def uncertainties(sentences: Sentences) -> Floats:
-    """The predictive uncertainty at each of a sentence's n + 1 boundaries, end to end."""
+    """At each boundary between words, the entropy of the next word plus that of the one before."""
     total: Floats = next_word_entropies(sentences) + next_word_entropies(sentences.reverse())[::-1]
     return total
 

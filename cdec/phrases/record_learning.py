@@ -16,7 +16,7 @@ from cdec.phrases import hmm
 from cdec.phrases.aligner import Aligner, hmm_of, train_aligner
 from cdec.phrases.entry_selection import FEWEST, PosteriorSums, TokenisedRecord, choose_entries
 from cdec.phrases.jit import in_parallel
-from cdec.phrases.record_table import LONGEST, Cue, RecordTable, cues_of, items_of, words_of
+from cdec.phrases.record_table import LONGEST, RecordCue, RecordTable, cues_of, items_of, words_of
 from cdec.phrases.sentences import WordIndex
 from cdec.records import Record
 from cdec.text.words import Tokeniser, looks_tokenised
@@ -33,7 +33,7 @@ _PLACEHOLDER = " "  # begins each placeholder; no real word has a space
 
 
 class _SentencePair(NamedTuple):
-    cues: list[Cue]
+    cues: list[RecordCue]
     words: tuple[str, ...]
 
 
@@ -83,7 +83,7 @@ def _sentence_pairs(examples: list[TokenisedRecord]) -> Iterator[_SentencePair]:
     cue_counts = Counter(cue for example in examples for cue in example.cues)
     word_counts = Counter(word for e in examples for word in set().union(*e.texts))
     for example in examples:
-        cues: dict[Cue, None] = {}
+        cues: dict[RecordCue, None] = {}
         placeholders: dict[str, str] = {}
         for field, items in example.fields:
             cues[field, ""] = None

@@ -14,7 +14,7 @@ _LONGEST_ITEM = 5
 _BREAKS = frozenset(',;/()[]"|*') | {"--"}
 _HYPHEN = re.compile(r"(?<=[^\W\d])-|(?<=\w)-(?=[^\W\d])")
 
-Cue = tuple[str, str]  # a field with an item or a word of its value, or with "" for any value
+RecordCue = tuple[str, str]  # a field with an item or a word of its value, or with "" for any value
 
 
 class Entry(NamedTuple):
@@ -30,7 +30,7 @@ class RecordTable:
     def __init__(self, entries: Iterable[Entry], tokenised: bool) -> None:
         self.entries = sorted(entries, key=lambda e: (e.field, e.value, -e.records, e.phrase))
         self.tokeniser = Tokeniser(tokenised)
-        self._by_cue: defaultdict[Cue, list[Entry]] = defaultdict(list)
+        self._by_cue: defaultdict[RecordCue, list[Entry]] = defaultdict(list)
         for entry in self.entries:
             self._by_cue[entry.field, entry.value].append(entry)
         self._fields = {entry.field for entry in self.entries}
@@ -79,7 +79,7 @@ def items_of(tokeniser: Tokeniser, value: str) -> list[list[str]]:
     return [list(words) for is_break, words in runs if not is_break]
 
 
-def cues_of(field: str, items: Sequence[Sequence[str]]) -> list[Cue]:
+def cues_of(field: str, items: Sequence[Sequence[str]]) -> list[RecordCue]:
     """List a field's cues: the field itself, its short items, and their words except numbers."""
     wholes = [" ".join(item) for item in items if len(item) <= _LONGEST_ITEM]
     words = [word for item in items for word in item if word[0].isalpha()]

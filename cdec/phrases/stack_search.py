@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cdec.phrases.jit import Floats, Ints, as_int64, compiled, compiled_leaf, select_best
-from cdec.phrases.language_model import LanguageModel, score_word
+from cdec.phrases.language_model import TrigramModel, score_word
 from cdec.phrases.sentences import END, START
 from cdec.phrases.spans import PhraseList
 
@@ -28,7 +28,7 @@ class TranslationOptions(NamedTuple):
 
 
 class SearchSettings(NamedTuple):
-    model: LanguageModel
+    model: TrigramModel
     lm_weight: float
     jump_weight: float  # for each source word jumped over
     distortion_limit: int
@@ -167,7 +167,7 @@ def _sift_down(queue: _Queue, count: int, at: int) -> None:
 
 @compiled_leaf
 def phrase_score(
-    model: LanguageModel, last: int, bigram: int, phrases: PhraseList, n: int
+    model: TrigramModel, last: int, bigram: int, phrases: PhraseList, n: int
 ) -> tuple[float, int, int]:
     """Apply `score_word` to each word of phrase `n`, and sum the scores."""
     total = 0.0

@@ -8,7 +8,7 @@ import numpy as np
 
 from cdec.phrases import folder
 from cdec.phrases.arpa import read_arpa
-from cdec.phrases.bitext import splitter
+from cdec.phrases.bitext import split_line
 from cdec.phrases.decoder import Decoder, DecoderInput
 from cdec.phrases.moses import read_table
 from cdec.phrases.settings import MOST_WORDS, WEIGHTS
@@ -22,19 +22,18 @@ _BATCH = 20_000  # sentences for which the table is read at once
 class Translator:
     def __init__(self, path: Path) -> None:
         config, self._table = folder.read_config(path, folder.TEXT), path / folder.TABLE
-        self._split = splitter(config)
         with reading_stored(path / folder.CONFIG, folder.CURE):
             self._weights = np.array([float(config["weights"][name]) for name in WEIGHTS])
             self._size, self._longest, self._limit = (
                 int(config[name]) for name in ("entries", "max_phrase_length", "distortion_limit")
             )
-        with reading_stored(path / folder.MODEL, folder.CURE):
-            self._model, self._target_words = read_arpa(path / folder.MODEL)
+        with reading_stored(path / folder.LANGUAGE_MODEL, folder.CURE):
+            self._model, self._target_words = read_arpa(path / folder.LANGUAGE_MODEL)
 
     def translate(self, lines: Sequence[str], beam: int) -> Iterator[str]:
         """Translate each line. One that is too long for the decoder is cut into equal pieces."""
         for start in range(0, len(lines), _BATCH):
-            pieces = [_pieces(self._split(line)) for line in lines[start : start + _BATCH]]
+            pieces = [_pieces(split_line(line)) for line in lines[start : start + _BATCH]]
             done = self._translate([piece for own in pieces for piece in own], beam)
             yield from (" ".join(islice(done, len(own))) for own in pieces)
 

@@ -171,6 +171,13 @@ def test_a_blank_end_and_decomposed_accents_change_nothing(cli):
     assert translate(cli, "café\ncafe\u0301\n", "out") == "coffee\ncoffee\n"
 
 
+def test_an_older_table_with_decomposed_accents_is_found_by_either_spelling(cli):
+    shutil.copytree(STORED / "text", "out")
+    table = Path("out/phrase-table")
+    table.write_text(table.read_text("utf-8").replace("miu", "miu\u0301"), "utf-8")
+    assert translate(cli, "miú\nmiu\u0301\n", "out") == translate(cli, "miu\n") * 2
+
+
 def test_a_record_table_is_trained_and_looked_up(cli):
     toy.write_cafes(Path("cafes.jsonl"))
     cli("phrases", "train", "--trainpref", "cafes", "--destdir", "out")
