@@ -12,7 +12,7 @@ from cdec.corpus.building import BuildOptions, build_corpus
 from cdec.corpus.folder import META, Corpus
 from cdec.errors import CdecError
 from cdec.experiments import systems
-from cdec.experiments.runs import Run, load_result, save_result, train_all
+from cdec.experiments.runs import TrainingRun, load_result, save_result, train_all
 from cdec.experiments.systems import BASELINE, BERT_TO_RNN, CONFIDENT, ROWS
 from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.scoring import Scorer
@@ -57,9 +57,9 @@ class Experiment:
         is_slow = self.preset == "small" and systems.is_pretrained(ROWS[row].run)
         return self.seeds[:1] if is_slow else self.seeds
 
-    def plan(self, rows: list[str]) -> list[Run]:
+    def plan(self, rows: list[str]) -> list[TrainingRun]:
         """The runs that the rows need, except those whose flags the grid search will choose."""
-        runs: list[Run] = []
+        runs: list[TrainingRun] = []
         for row in rows:
             name = ROWS[row].run
             runs += self._trials(name) or [self._run(name, seed) for seed in self.seeds_of(row)]
@@ -114,18 +114,18 @@ class Experiment:
                 inputs, data, BuildOptions(codec=codec, tokenised=words.tokenised, lang=words.lang)
             )
 
-    def _run(self, name: str, seed: int, point: tuple[str, ...] = ()) -> Run:
+    def _run(self, name: str, seed: int, point: tuple[str, ...] = ()) -> TrainingRun:
         flags = systems.flags(name, self.preset, self.corpus.counts["train"]["pairs"], self.glove)
         folder = self.folder / "runs" / "-".join([name, *point[1::2], str(seed)])
-        return Run(
+        return TrainingRun(
             self._data_for(name), folder, (*flags, *point, *self.train_flags, "--seed", str(seed))
         )
 
-    def _trials(self, name: str) -> list[Run]:
+    def _trials(self, name: str) -> list[TrainingRun]:
         points = systems.grid(name) if self.search else []
         return [self._run(name, self.seeds[0], tuple(point)) for point in points]
 
-    def _best_run(self, name: str, seed: int) -> Run:
+    def _best_run(self, name: str, seed: int) -> TrainingRun:
         """The run whose point of the grid had the best PARENT F1 on the validation set."""
         if not (trials := self._trials(name)):
             return self._run(name, seed)
@@ -159,7 +159,7 @@ class Experiment:
         save_result(path, result)
         return result
 
-    def _decode(self, row: str, run: Run) -> Result:
+    def _decode(self, row: str, run: TrainingRun) -> Result:
         from cdec.api.generation import load
         from cdec.confident.writing import TrainedWriter
         from cdec.search.settings import Settings
@@ -181,7 +181,7 @@ class Experiment:
 
 
 def truncated(long: list[str], short: list[str], lang: str) -> tuple[list[str], int]:
-    """Cut `long` texts to the mean length of the `short`, as the paper does. Add the words cut."""
+    """Cut `long` texts to the mean length of the `short`. Return them, and the words each lost."""
     tokeniser = Tokeniser(lang=lang)  # outputs are running text
     words = [list(map(tokeniser.split, texts)) for texts in (long, short)]
     drop = max(0, round((sum(map(len, words[0])) - sum(map(len, words[1]))) / len(long)))

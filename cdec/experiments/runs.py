@@ -16,7 +16,9 @@ from cdec.versions import read_json, reading_stored, write_json
 logger = logging.getLogger(__name__)
 
 
-class Run(NamedTuple):
+class TrainingRun(NamedTuple):
+    """One call of `cdec-train`: its binarised data, its `--save-dir` and its other flags."""
+
     data: Path
     folder: Path
     flags: tuple[str, ...]
@@ -53,7 +55,7 @@ def save_result(path: Path, result: dict[str, Any]) -> None:
         write_json(draft, result)
 
 
-def train_all(runs: list[Run], jobs: int) -> None:
+def train_all(runs: list[TrainingRun], jobs: int) -> None:
     waiting = [run for run in dict.fromkeys(runs) if run.outcome() is None]
     threads = max(1, (os.cpu_count() or 1) // max(1, min(jobs, len(waiting))))
     environment = {"OMP_NUM_THREADS": str(threads)} | os.environ
@@ -64,7 +66,10 @@ def train_all(runs: list[Run], jobs: int) -> None:
         pool.shutdown(cancel_futures=True)
 
 
-def _train(run: Run, environment: dict[str, str]) -> None:
+def _train(run: TrainingRun, environment: dict[str, str]) -> None:
+    """Run `cdec-train` with its output in `train.log`, and then mark the run as finished."""
+    from cdec.store.checkpoint import training_figures
+
     run.folder.mkdir(parents=True, exist_ok=True)
     log, asked = run.folder / "train.log", run.folder / "flags.json"
     if load_result(asked, run.flags) is None:
@@ -76,11 +81,5 @@ def _train(run: Run, environment: dict[str, str]) -> None:
     if status:
         last = ["", *log.read_text(encoding="utf-8").splitlines()][-1]
         raise CdecError(f"{log}: training failed: {last}")
-    record_outcome(run)
-
-
-def record_outcome(run: Run) -> None:
-    from cdec.store.checkpoint import training_figures
-
     figures = training_figures(run.folder / "checkpoint_last.pt")
     save_result(run.folder / "finished.json", {"flags": run.flags, **figures})

@@ -35,7 +35,7 @@ _CLAIMS = frozenset(word.lower() for word in _NATIONALITIES + _PRAISE + _OCCUPAT
 
 
 def biography(rng: random.Random, gaps: float = 0.0) -> dict[str, Any]:
-    """A record and its text, in our JSON Lines form. The record lacks its occupation by `gaps`."""
+    """A record and its text. `gaps` is the chance that the record lacks its occupation."""
 
     def name(kind: str) -> str:
         return rng.choice(_STARTS) + rng.choice(_MIDDLES) + rng.choice(_ENDINGS[kind])

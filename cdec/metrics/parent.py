@@ -11,7 +11,7 @@ ORDER = 4
 _SMOOTHING = 1e-5
 
 
-class Parent(NamedTuple):
+class ParentScores(NamedTuple):
     precision: float
     recall: float
     f1: float
@@ -19,7 +19,7 @@ class Parent(NamedTuple):
 
 def parent(
     prediction: Words, references: Sequence[Words], values: Sequence[Words], weight: float | None
-) -> Parent:
+) -> ParentScores:
     """The scores against the reference with the best F1, on 0–1.
 
     `values` has one entry a field; for a triple, its subject and object together. `weight` is
@@ -37,7 +37,7 @@ def parent(
         lam = 1 - _table_recall(values, reference) if weight is None else weight
         recall = recall ** (1 - lam) * table_recall**lam
         f1 = 2 * precision * recall / (precision + recall + 1e-8)
-        scores.append(Parent(precision, recall, f1))
+        scores.append(ParentScores(precision, recall, f1))
     return max(scores, key=lambda score: score.f1)
 
 

@@ -1,4 +1,4 @@
-"""What each threshold would score. One run's `jsonl` tells what every threshold would print."""
+"""Score one run of `cdec-generate` at many thresholds, from its `jsonl` lines alone."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any

@@ -23,7 +23,7 @@ class ReviewTable(NamedTuple):
 
 
 class ReviewColumns:
-    """Collects the input's columns as records arrive. Only the last record settles which go in.
+    """Collects the input's columns as records arrive; `finish` then decides which go in.
 
     `ignored` names the columns of `--ignore-fields`. Their cells cannot always tell: one may be
     empty, or repeat the ids or the texts.

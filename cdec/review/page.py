@@ -110,7 +110,7 @@ def _words(line: Mapping[str, Any], fields: Sequence[ShownField]) -> list[object
 
 
 def _notes(line: Mapping[str, Any]) -> list[tuple[str, str]]:
-    """What an audit or a check found, as (about what, finding)."""
+    """List the notes under a text, each as a label and a message."""
     spans = line.get("unsupported_spans") or ()
     notes = [(f"“{span['text']}”", span["reason"]) for span in spans if span.get("reason")]
     if line.get("ill_formed"):
