@@ -9,11 +9,12 @@ import time
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import astuple
 from scipy.stats import binomtest
 
 from benchmarks import harness
 from cdec.phrases.record_learning import learn_record_table
-from cdec.phrases.record_table import Entry
+from cdec.phrases.record_table import RecordPhrase
 from cdec.records import read_records
 
 CORPORA = {"e2e": "e2e/trainset.csv", "wikibio": "wikibio/train"}
@@ -21,8 +22,8 @@ LABELS = Path(__file__).with_name("results") / "phrases-labels.json"
 SAMPLE = 100
 
 
-def key(entry: Entry) -> str:
-    return hashlib.sha256("\t".join(entry[:3]).encode()).hexdigest()[:8]
+def key(entry: RecordPhrase) -> str:
+    return hashlib.sha256("\t".join(astuple(entry)[:3]).encode()).hexdigest()[:8]
 
 
 def measure(corpus: str, labels: dict[str, str]) -> dict[str, Any]:
@@ -34,7 +35,7 @@ def measure(corpus: str, labels: dict[str, str]) -> dict[str, Any]:
     sample = sorted(entries, key=key)[:SAMPLE]  # as good as random, and stable as a table changes
     if unlabelled := [entry for entry in sample if key(entry) not in labels]:
         for entry in sorted(unlabelled):
-            print(key(entry), *entry[:3], sep="\t")
+            print(key(entry), *astuple(entry)[:3], sep="\t")
         return figures
     found = [labels[key(entry)] for entry in sample]
     interval = binomtest(found.count("backs"), len(found)).proportion_ci(method="wilson")

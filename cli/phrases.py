@@ -1,4 +1,4 @@
-"""cdec-phrases: learn which phrases translate which, or which a record's values back."""
+"""cdec-phrases: learn which phrases translate which, or which texts use for a record's values."""
 
 import argparse
 import logging

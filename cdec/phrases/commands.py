@@ -4,10 +4,12 @@ import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from msgspec.structs import astuple
+
 from cdec.errors import CdecError
 from cdec.phrases import folder, moses
 from cdec.phrases.bitext import Bitext, read_bitext, read_joined, split_line
-from cdec.phrases.record_table import Entry, RecordTable
+from cdec.phrases.record_table import RecordPhrase, RecordTable
 from cdec.phrases.settings import MOST_ALIGNED, MOST_WORDS, PhraseSettings
 from cdec.records import ReadOptions, read_records
 from cdec.versions import reading_stored
@@ -47,7 +49,7 @@ def train_on_text(
 def train_on_records(
     path: str, options: ReadOptions, destination: Path, overwrite: bool = False
 ) -> RecordTable:
-    """Learn which phrases the records' fields and values back, and save the table."""
+    """Learn which phrases the texts use for each field and value, and save the table."""
     from cdec.phrases.record_learning import learn_record_table
 
     folder.check_destination(destination, overwrite)
@@ -80,7 +82,8 @@ def look_up(path: Path, query: str) -> tuple[Sequence[str], Sequence[Sequence[ob
     query = " ".join(split_line(query))
     if config["mode"] == folder.RECORDS:
         table = folder.load_record_table(path)
-        return Entry._fields, table.look_up(query) if query else table.entries
+        entries = table.look_up(query) if query else table.entries
+        return RecordPhrase.__struct_fields__, [astuple(entry) for entry in entries]
     if not query:
         raise CdecError(f"give a source phrase; the whole table is {path / folder.TABLE}")
     with reading_stored(path / folder.CONFIG, folder.CURE):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from cdec.phrases.record_table import LONGEST, Entry, RecordCue
+from cdec.phrases.record_table import LONGEST, RecordCue, RecordPhrase
 
 FEWEST = 3  # records, for a cue, a word or an entry
 _LEAST_POSTERIOR = 1.0  # summed over the corpus
@@ -30,7 +30,7 @@ class TokenisedRecord(NamedTuple):
 
 def choose_entries(
     shares: Iterable[PosteriorSums], examples: Sequence[TokenisedRecord]
-) -> list[Entry]:
+) -> list[RecordPhrase]:
     counts = _Cooccurrences(examples)
     aligned: PosteriorSums = defaultdict(float)
     for share in shares:
@@ -53,8 +53,8 @@ def choose_entries(
             and (cue[1] or counts.is_general(cue[0], words))
         ):
             phrase = " ".join(words)
-            entries.append(Entry(*cue, phrase, both, round(predicts, 3), round(explains, 3)))
-    return entries
+            entries.append(RecordPhrase(*cue, phrase, both, round(predicts, 3), round(explains, 3)))
+    return sorted(entries, key=lambda e: (e.field, e.value, -e.records, e.phrase))
 
 
 class _Cooccurrences:
@@ -78,7 +78,7 @@ class _Cooccurrences:
         self._with_phrase |= _bitsets(wanted.intersection(_ngrams(e.texts)) for e in self._examples)
 
     def shares(self, cue: RecordCue, words: Ngram) -> tuple[int, float, float]:
-        """Return the `records`, `predicts` and `explains` of an `Entry`."""
+        """Return the `records`, `predicts` and `explains` of a `RecordPhrase`."""
         own, said = self._with_cue[cue], self._with_phrase.get(words, 0)
         both = (own & said).bit_count()
         return both, both / own.bit_count(), both / max(said.bit_count(), 1)

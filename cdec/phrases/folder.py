@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from cdec.errors import CdecError
 from cdec.files import refuse_existing, refuse_other_files, replacing
 from cdec.phrases.record_table import RecordTable
@@ -42,19 +44,17 @@ def writing(path: Path, overwrite: bool, config: dict[str, Any]) -> Iterator[Pat
         write_header(draft / CONFIG, {"format": FORMAT, "format_version": VERSION} | config)
 
 
-def read_config(path: Path, mode: str | None = None) -> dict[str, Any]:
-    """Read the folder's header. If `mode` is given, a folder of the other kind is an error."""
+def read_config(path: Path, *, needs_text: bool = False) -> dict[str, Any]:
+    """Read the folder's header. With `needs_text`, a record table's folder is an error."""
     if not (path / CONFIG).exists():
         cause = f"has no {CONFIG}" if path.exists() else "does not exist"
         raise CdecError(f"{path}: {cause}; give the folder that cdec-phrases train wrote")
     with reading_stored(path / CONFIG, CURE):
         config: dict[str, Any] = read_json(path / CONFIG)
         check_version(config, FORMAT, VERSION, path)
-        if config["mode"] != (mode or config["mode"]):
-            flags = "with" if mode == TEXT else "on records, without"
+        if config["mode"] != TEXT and needs_text:
             raise CdecError(
-                f"{path}: was trained on {'records' if mode == TEXT else 'parallel text'}; "
-                f"train one {flags} --source-lang and --target-lang"
+                f"{path}: was trained on records; train one with --source-lang and --target-lang"
             )
     check_files(path, config, CURE)
     return config
@@ -62,17 +62,17 @@ def read_config(path: Path, mode: str | None = None) -> dict[str, Any]:
 
 def word_model_file(path: Path) -> Path:
     """Return a text folder's word model. No other reader needs to know a folder's version."""
-    if read_config(path, TEXT)["format_version"] < 3:
+    if read_config(path, needs_text=True)["format_version"] < 3:
         raise CdecError(f"{path}: is from an earlier cdec, which kept no aligner; train it again")
     return path / WORD_MODEL
 
 
 def save_record_table(table: RecordTable, path: Path, overwrite: bool) -> None:
     with writing(path, overwrite, {"mode": RECORDS}) as draft:
-        write_json(draft / _RECORD_TABLE, table.to_json())
+        write_json(draft / _RECORD_TABLE, msgspec.to_builtins(table))
 
 
 def load_record_table(path: Path) -> RecordTable:
-    read_config(path, RECORDS)
+    read_config(path)
     with reading_stored(path / _RECORD_TABLE, CURE):
-        return RecordTable.from_json(read_json(path / _RECORD_TABLE))
+        return msgspec.convert(read_json(path / _RECORD_TABLE), RecordTable)

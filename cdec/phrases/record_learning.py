@@ -44,11 +44,11 @@ def learn_record_table(records: Iterable[Record]) -> RecordTable:
     examples = list(_tokenise(chosen, tokeniser))
     pairs = list(_sentence_pairs(examples))
     if not pairs:
-        return RecordTable([], tokeniser.tokenised)
+        return RecordTable(tokeniser.tokenised, [])
     given = WordIndex().add([[f"{field} {value}" for field, value in p.cues] for p in pairs])
     aligner = train_aligner(given, WordIndex().add([p.words for p in pairs]), _NULL, _PRIOR)
     shares = in_parallel(lambda *share: _sum_posteriors(aligner, pairs, *share), len(pairs))
-    return RecordTable(choose_entries(shares, examples), tokeniser.tokenised)
+    return RecordTable(tokeniser.tokenised, choose_entries(shares, examples))
 
 
 def _group_by_record(records: Iterable[Record]) -> dict[tuple[tuple[str, str], ...], list[str]]:

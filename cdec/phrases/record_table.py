@@ -1,12 +1,12 @@
-"""A table from fields and values to the phrases that they back. Using one needs no numba."""
+"""A table from fields and values to the phrases that texts use for them. Needs no numba."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from itertools import groupby
-from typing import Any, NamedTuple
 
-from cdec.records import Record, normalise_name
+from msgspec import Struct
+
+from cdec.records import normalise_name
 from cdec.text.words import Tokeniser, fold
 
 LONGEST = 4  # words of a phrase
@@ -17,7 +17,7 @@ _HYPHEN = re.compile(r"(?<=[^\W\d])-|(?<=\w)-(?=[^\W\d])")
 RecordCue = tuple[str, str]  # a field with an item or a word of its value, or with "" for any value
 
 
-class Entry(NamedTuple):
+class RecordPhrase(Struct):
     field: str
     value: str  # "" for any
     phrase: str
@@ -26,42 +26,25 @@ class Entry(NamedTuple):
     explains: float  # their share of the records with the phrase
 
 
-class RecordTable:
-    def __init__(self, entries: Iterable[Entry], tokenised: bool) -> None:
-        self.entries = sorted(entries, key=lambda e: (e.field, e.value, -e.records, e.phrase))
-        self.tokeniser = Tokeniser(tokenised)
-        self._by_cue: defaultdict[RecordCue, list[Entry]] = defaultdict(list)
-        for entry in self.entries:
-            self._by_cue[entry.field, entry.value].append(entry)
-        self._fields = {entry.field for entry in self.entries}
+class RecordTable(Struct):
+    """The content of `record-table.json`."""
 
-    def backed(self, record: Record) -> Iterator[tuple[Entry, int]]:
-        """Yield the entries that apply to a record, each with the position of its field."""
-        for place, (field, value) in enumerate(record.fields):
-            if field in self._fields:
-                for cue in cues_of(field, items_of(self.tokeniser, value)):
-                    yield from ((entry, place) for entry in self._by_cue.get(cue, ()))
+    tokenised: bool  # whether the training texts were; a query is split as they were
+    entries: list[RecordPhrase]
 
-    def look_up(self, query: str) -> list[Entry]:
+    def look_up(self, query: str) -> list[RecordPhrase]:
         """The entries of `field: value`; or of a field, or of a value in any field."""
         name, _, value = query.partition(":")
         bare = normalise_name(name).replace("_", "")  # `eatType` is `eat_type`
         own = [entry for entry in self.entries if entry.field.replace("_", "") == bare]
         if own and not value.strip():
             return own
-        cues = {cue for _, cue in cues_of("", items_of(self.tokeniser, value if own else query))}
+        items = items_of(Tokeniser(self.tokenised), value if own else query)
+        cues = {cue for _, cue in cues_of("", items)}
         return [entry for entry in own or self.entries if entry.value in cues - {""}]
 
-    def to_json(self) -> dict[str, Any]:
-        entries = [entry._asdict() for entry in self.entries]
-        return {"tokenised": self.tokeniser.tokenised, "entries": entries}
 
-    @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> "RecordTable":
-        return cls((Entry(**entry) for entry in data["entries"]), data["tokenised"])
-
-
-def parts_of(word: str) -> list[str]:
+def _parts_of(word: str) -> list[str]:
     """Split a word as the table does: `Kid-friendly` gives `kid` and `friendly`."""
     word = fold(word)
     if 0 < word.find(".") == len(word) - 1:  # a full stop that was taken for an abbreviation's
@@ -70,7 +53,7 @@ def parts_of(word: str) -> list[str]:
 
 
 def words_of(tokeniser: Tokeniser, text: str) -> list[str]:
-    return [part for word in tokeniser.split(text) for part in parts_of(word)]
+    return [part for word in tokeniser.split(text) for part in _parts_of(word)]
 
 
 def items_of(tokeniser: Tokeniser, value: str) -> list[list[str]]:

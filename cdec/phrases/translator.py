@@ -21,7 +21,7 @@ _BATCH = 20_000  # sentences for which the table is read at once
 
 class Translator:
     def __init__(self, path: Path) -> None:
-        config, self._table = folder.read_config(path, folder.TEXT), path / folder.TABLE
+        config, self._table = folder.read_config(path, needs_text=True), path / folder.TABLE
         with reading_stored(path / folder.CONFIG, folder.CURE):
             self._weights = np.array([float(config["weights"][name]) for name in WEIGHTS])
             self._size, self._longest, self._limit = (

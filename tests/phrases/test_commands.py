@@ -78,7 +78,6 @@ def test_bad_parallel_text_leaves_no_folder(cli):
             ["phrases", "translate", "--path", STORED / "records", "--input", "test.xx"],
             "on records",
         ),
-        (["audit", "--phrases", STORED / "text", "--input", "test.xx"], "on parallel text"),
     ],
 )
 def test_bad_usage(cli, arguments, message):
@@ -212,11 +211,9 @@ def test_words_are_escaped_as_the_moses_tokeniser_escapes_them(cli):
     assert translate(cli, f"xx{word}\n", "out") == f"en{word}\n"
 
 
-def test_the_stored_record_table_backs_what_it_did(cli):
-    Path("bo.csv").write_text("name,type,region,text\nBo,diner,Vel,Bo is a Marnish diner.\n")
-    flags = ["--input", "bo.csv", "--phrases", STORED / "records", "--output-format", "jsonl"]
-    flags += ["--verifier", "matching"]
-    line = json.loads(cli("audit", *flags).out)
-    assert (line["evidence"], line["unsupported_spans"]) == (["matching", "phrases"], [])
-    source = line["tokens"][3]["source"]
-    assert (source["field"], source["index"]) == ("region", 0)
+def test_the_stored_record_table_is_listed_whole(cli):
+    stored = json.loads((STORED / "records" / "record-table.json").read_text("utf-8"))["entries"]
+    header, *rows = cli("phrases", "lookup", "--path", STORED / "records").out.splitlines()
+    assert header.split("\t") == list(stored[0])
+    assert rows == ["\t".join(map(str, entry.values())) for entry in stored]
+    assert "marnish" in cli("phrases", "lookup", "--path", STORED / "records", "region: Vel").out

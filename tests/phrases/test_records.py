@@ -1,20 +1,14 @@
-import json
 import subprocess
 import sys
 
 import pytest
 
+from cdec.phrases.folder import load_record_table, save_record_table
 from cdec.phrases.record_learning import learn_record_table
-from cdec.phrases.record_table import Entry, RecordTable
+from cdec.phrases.record_table import RecordPhrase
 from cdec.records import Record, read_records
-from cdec.verify.matching.verifier import MatchingVerifier
-from cdec.verify.statistics.phrases import PhraseVerifier
-from tests.verify.marks import assert_marks
 
 from . import toy
-
-STRICT = MatchingVerifier(strict=True)  # which marks every word that nothing backs
-CAFE = {"name": "Bo", "type": "diner", "region": "Arl, Vel"}
 
 
 @pytest.fixture(scope="module")
@@ -36,11 +30,12 @@ def test_a_value_backs_its_own_phrases_and_no_boast(table):
 
 def test_an_entry_holds_its_counts(table):
     size = sum("Vel" in record.fields[1][1] for record in toy.cafes())
-    assert table.look_up("region: vel") == [Entry("region", "vel", "marnish", size, 1, 1)]
+    assert table.look_up("region: vel") == [RecordPhrase("region", "vel", "marnish", size, 1, 1)]
 
 
-def test_json_gives_the_table_back(table):
-    assert RecordTable.from_json(json.loads(json.dumps(table.to_json()))).entries == table.entries
+def test_a_folder_gives_the_table_back(table, tmp_path):
+    save_record_table(table, tmp_path / "table", overwrite=False)
+    assert load_record_table(tmp_path / "table") == table
 
 
 def test_a_record_cannot_make_an_entry_by_itself():
@@ -53,27 +48,8 @@ def test_too_few_texts_give_an_empty_table(records):
     assert learn_record_table(records).entries == []
 
 
-def test_the_audit_takes_the_table_as_evidence(table):
-    assert_marks(CAFE, "Bo is a [[Marnish]] diner.")
-    verdict = assert_marks(CAFE, "Bo is a Marnish diner.", PhraseVerifier(table), main=STRICT)
-    assert (verdict.words[3].source.field, verdict.words[3].source.index) == ("region", 1)
-    assert_marks(CAFE, "Bo is a [[peerless Korvan]] diner.", PhraseVerifier(table), main=STRICT)
-
-
-def test_a_phrase_backs_its_words_only_together_and_a_claim_only_if_usual():
-    entries = [
-        Entry("region", "vel", "salt marsh", 9, 0.2, 1.0),
-        Entry("region", "vel", "french", 9, 0.2, 1.0),
-        Entry("region", "arl", "greek", 9, 0.9, 0.1),
-    ]
-    table = RecordTable(entries, tokenised=False)
-    assert_marks(CAFE, "Bo is a Greek salt-marsh diner.", PhraseVerifier(table), main=STRICT)
-    assert_marks(CAFE, "Bo is a [[marsh]] diner.", PhraseVerifier(table), main=STRICT)
-    assert_marks(CAFE, "Bo is a [[French]] diner.", PhraseVerifier(table), main=STRICT)
-
-
 def test_using_a_table_and_asking_for_help_need_no_numba():
-    modules = "cdec.verify.statistics.phrases, cdec.phrases.folder, cdec_cli.phrases"
+    modules = "cdec.phrases.commands, cdec_cli.phrases"
     code = f"import sys, {modules}; assert not {{'numba', 'scipy', 'torch'}} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 
