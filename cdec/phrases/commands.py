@@ -4,10 +4,12 @@ import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from msgspec.structs import astuple
+
 from cdec.errors import CdecError
 from cdec.phrases import folder, moses
-from cdec.phrases.bitext import Bitext, read_bitext, read_joined, splitter
-from cdec.phrases.record_table import Entry, RecordTable
+from cdec.phrases.bitext import Bitext, read_bitext, read_joined, split_line
+from cdec.phrases.record_table import RecordPhrase, RecordTable
 from cdec.phrases.settings import MOST_ALIGNED, MOST_WORDS, PhraseSettings
 from cdec.records import ReadOptions, read_records
 from cdec.versions import reading_stored
@@ -47,7 +49,7 @@ def train_on_text(
 def train_on_records(
     path: str, options: ReadOptions, destination: Path, overwrite: bool = False
 ) -> RecordTable:
-    """Learn which phrases the records' fields and values back, and save the table."""
+    """Learn which phrases the texts use for each field and value, and save the table."""
     from cdec.phrases.record_learning import learn_record_table
 
     folder.check_destination(destination, overwrite)
@@ -60,8 +62,7 @@ def train_on_records(
 
 def align(path: Path, pairs: str, languages: tuple[str, str] | None) -> Iterator[str]:
     """Yield a line of links for each line of `pairs`, which with `languages` is a prefix."""
-    if folder.read_config(path, folder.TEXT)["format_version"] < folder.FIRST_WITH_WORD_MODEL:
-        raise CdecError(f"{path}: is from an earlier cdec, which kept no aligner; train it again")
+    file = folder.word_model_file(path)
     if languages:
         text = read_bitext(pairs, languages, MOST_ALIGNED)
     else:
@@ -69,8 +70,8 @@ def align(path: Path, pairs: str, languages: tuple[str, str] | None) -> Iterator
 
     from cdec.phrases.word_model import read_word_model
 
-    with reading_stored(path / folder.WORD_MODEL, folder.CURE):
-        model = read_word_model(path / folder.WORD_MODEL)
+    with reading_stored(file, folder.CURE):
+        model = read_word_model(file)
     links = model.align(text.sources, text.targets)
     return (next(links) if kept else "" for kept in text.kept)
 
@@ -78,10 +79,11 @@ def align(path: Path, pairs: str, languages: tuple[str, str] | None) -> Iterator
 def look_up(path: Path, query: str) -> tuple[Sequence[str], Sequence[Sequence[object]]]:
     """Return column names and the matching entries. In a record table, "" matches every entry."""
     config = folder.read_config(path)
-    query = " ".join(splitter(config)(query))
+    query = " ".join(split_line(query))
     if config["mode"] == folder.RECORDS:
         table = folder.load_record_table(path)
-        return Entry._fields, table.look_up(query) if query else table.entries
+        entries = table.look_up(query) if query else table.entries
+        return RecordPhrase.__struct_fields__, [astuple(entry) for entry in entries]
     if not query:
         raise CdecError(f"give a source phrase; the whole table is {path / folder.TABLE}")
     with reading_stored(path / folder.CONFIG, folder.CURE):
