@@ -67,9 +67,10 @@ def summary(records: Sequence[Record], lines: Sequence[dict]) -> dict[str, float
 
 
 def write_sample(folder: Path, examples: bool) -> None:
-    from cdec.api.describing import Describer
-    from cdec.report.outputs import as_line
     from cdec.options import Options
+    from cdec.pipeline.generating import generate
+    from cdec.pipeline.models import Models
+    from cdec.report.outputs import as_line
 
     folder.mkdir(parents=True, exist_ok=True)
     clothes = sample("clothes", CLOTHES_RATED + 8)
@@ -81,8 +82,9 @@ def write_sample(folder: Path, examples: bool) -> None:
     for stem, own in tables.items():
         all_records, all_lines = [], []
         for name, records in own.items():
-            describer = Describer(examples=clothes[-8:] if name == "clothes-examples" else ())
-            results = describer.run(records, Options(faithful=True))
+            shown = tuple(clothes[-8:]) if name == "clothes-examples" else ()
+            options = Options(faithful=True, examples=shown)
+            results = generate(records, options, Models(options))
             lines = [as_line(generation) for _, generation in results]
             figures[name] = summary(records, lines)
             all_records, all_lines = all_records + records, all_lines + lines

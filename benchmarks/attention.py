@@ -9,9 +9,10 @@ from itertools import islice
 from pathlib import Path
 from statistics import fmean
 
-import cdec
 from benchmarks import harness
+from benchmarks.forced import force
 from cdec.corpus.folder import Corpus
+from cdec.store.folder import load_model
 from cdec.verify.grammar import FUNCTION_WORDS
 
 
@@ -22,7 +23,7 @@ def main() -> None:
     args = parser.parse_args()
     records = list(islice(Corpus(args.data).split("valid"), 48))
     words = defaultdict(list)
-    for tokens in cdec.load(args.model)._force(records, (r.references[0] for r in records)):
+    for tokens in force(load_model(args.model), records, [r.references[0] for r in records]):
         for token in tokens:
             if token.token in FUNCTION_WORDS["en"]:
                 words["function words"].append(token)

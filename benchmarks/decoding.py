@@ -21,10 +21,10 @@ from benchmarks.harness import SIZES, Size
 from cdec.corpus.folder import Corpus
 from cdec.models.config import FORMS, PAPER, ModelConfig
 from cdec.models.families import build
+from cdec.options import Options
 from cdec.plugins.dataset import RecordDataset
 from cdec.process import tune_process
 from cdec.records import Record
-from cdec.options import Options
 from cdec.store.trained import Trained
 from cdec.text.codec import WORD, Codec
 from cdec.text.vocabulary import EOS, PAD, UNK
@@ -52,7 +52,7 @@ def ours(
     settings = Options(beam=BEAM, min_len=LENGTH, max_len_b=LENGTH, batch_size=BATCH)
 
     def work() -> None:
-        results = generate(ModelWriter(trained, settings), records)
+        results = best_texts(ModelWriter(trained, settings), records)
         assert all(len(result.tokens) == LENGTH for result in results)
 
     return work

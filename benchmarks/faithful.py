@@ -17,16 +17,19 @@ from unittest import mock
 
 import cdec
 from benchmarks import e2e_slots, harness
-from cdec.api.auditing import load_auditor
 from cdec.corpus.folder import Corpus
 from cdec.faithful import loop
 from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.scoring import Scorer, summary
+from cdec.options import Options
+from cdec.pipeline.generating import generate
+from cdec.pipeline.models import Models
 from cdec.process import tune_process
 from cdec.records import Record
 from cdec.report.outputs import as_line
 from cdec.search.constraints import ConstraintProcessor
-from cdec.options import Options
+from cdec.verify.auditing import audit_all
+from cdec.verify.loading import load_verifier
 from cdec.writers.allowed_words import AllowedWords
 from cdec.writers.writer import Request
 
@@ -37,23 +40,23 @@ _MONTHS = (
 _DATE_PART = re.compile(rf"\b(?:{_MONTHS.replace(' ', '|')}|\d{{4}})\b|(?<=[*†] )\d\d?\b")
 
 
-def write(model: Path, records: list[Record], checked: bool, phrases: Path | None) -> Outputs:
-    generator = cdec.load(model, phrases=phrases)
-    return [output for _, output in generator._run(records, Options(faithful=checked))]
+def write(model: Path, records: list[Record], checked: bool) -> Outputs:
+    options = Options(path=model, faithful=checked)
+    return [output for _, output in generate(records, options, Models(options))]
 
 
 def scores(corpus: Corpus, records: list[Record], outputs: Outputs) -> dict[str, Any]:
     scorer = Scorer(Normaliser.like(corpus.codec.tokeniser))
     for record, output in zip(records, outputs, strict=True):
         scorer.add(record, output.text)
-    verdicts = load_auditor().audit_all(zip(records, (g.text for g in outputs), strict=True))
+    verdicts = audit_all(load_verifier(), zip(records, (g.text for g in outputs), strict=True))
     found = summary(scorer.statistics()) | {
         "fields": fmean(len(v.fields_covered) for v in verdicts)
     }
     if outputs[0].status:
         found["checked"] = 100 * fmean(g.status == "checked" for g in outputs)
-        for name, how in (("shortened", "shortening"), ("composed", "composing")):
-            found[name] = 100 * fmean(g._made_by == how for g in outputs)
+        for name in ("shortened", "composed"):
+            found[name] = 100 * fmean((g.reason or "").startswith(name) for g in outputs)
     return found
 
 
@@ -67,7 +70,9 @@ def _dates(records: list[Record], outputs: Outputs) -> dict[str, float]:
         return known.issuperset(_DATE_PART.findall(text.lower()))
 
     texts = [output.text for output in outputs]
-    covered = [v.fields_covered for v in load_auditor().audit_all(zip(records, texts, strict=True))]
+    covered = [
+        v.fields_covered for v in audit_all(load_verifier(), zip(records, texts, strict=True))
+    ]
     return {
         "no_invented_date": 100 * fmean(map(holds, records, texts)),
         # These hold only a day, which a text can hardly state without inventing the month.
@@ -121,7 +126,6 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     parser.add_argument("--name", help="of the result file; by default the task")
     parser.add_argument("--records", type=int, help="only the first N")
-    parser.add_argument("--phrases", type=Path, help="a record table, to add to the ablation")
     args = parser.parse_args()
     tune_process()
     corpus, name = Corpus(args.data), f"faithful-{args.name or args.task}"
@@ -130,14 +134,13 @@ def main() -> None:
     if args.task == "ablation":
         systems |= {"no-repair": (args.plain, True), "repair-alone": (args.faithful, False)}
         systems |= dict.fromkeys(ABLATIONS, (args.faithful, True))
-        systems |= {"with-phrases": (args.faithful, True)} if args.phrases else {}
     args.folder.mkdir(parents=True, exist_ok=True)
     figures: dict[str, Any] = {"records": len(records)}
     for system, (model, checked) in systems.items():
         with ExitStack() as patches:
             for patch in ABLATIONS.get(system, ()):
                 patches.enter_context(mock.patch.object(*patch))
-            outputs = write(model, records, checked, args.phrases if "phrases" in system else None)
+            outputs = write(model, records, checked)
         lines = "".join(json.dumps(as_line(output)) + "\n" for output in outputs)
         (args.folder / f"{system}.jsonl").write_text(lines, encoding="utf-8")
         own = MEASURES.get(args.task, MEASURES["wikibio"])(records, outputs)

@@ -18,14 +18,14 @@ import requests
 import torch
 
 from benchmarks import any_table, harness
-from cdec.api.describing import WRITER_MODEL
 from cdec.models.causal.model import LanguageModel
+from cdec.options import Options
+from cdec.pipeline.models import WRITER_MODEL
 from cdec.process import tune_process
 from cdec.records import Record
-from cdec.options import Options
 from cdec.writers.language_model import LanguageModelWriter
 from cdec.writers.prompts import Prompts
-from cdec.writers.writer import Request, generate
+from cdec.writers.writer import Request, best_texts
 
 BATCH, LIMIT, PORT = 8, 200, 8931
 CPU, PROMPTS = torch.device("cpu"), Prompts(Options())
@@ -41,8 +41,10 @@ def encoded(model: LanguageModel, records: Sequence[Record]) -> tuple[list[int],
 
 @contextmanager
 def ours(name: str, confidences: bool = False) -> Iterator[Engine]:
-    writer = LanguageModelWriter(LanguageModel(name, CPU), PROMPTS, confidences=confidences)
-    yield lambda records: [result.text for result in generate(writer, records)]
+    writer = LanguageModelWriter(
+        LanguageModel(name, CPU), PROMPTS, Options(every_threshold=confidences)
+    )
+    yield lambda records: [result.text for result in best_texts(writer, records)]
 
 
 @contextmanager

@@ -21,9 +21,11 @@ from benchmarks import harness
 from cdec.corpus.folder import Corpus
 from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.scoring import Scorer, summary
+from cdec.options import Options
+from cdec.pipeline.generating import generate
+from cdec.pipeline.models import Models
 from cdec.process import tune_process
 from cdec.records import Record
-from cdec.options import Options
 from cdec.store.folder import load_model
 from cdec.text.piece_codec import PIECE
 from cdec.text.vocabulary import PAD, RESERVED
@@ -34,8 +36,9 @@ System = Callable[[list[Record]], list[Any]]
 
 
 def ours(path: Path, precision: str | None = None, **settings: Any) -> System:
-    model = cdec.load(path, device="cpu", precision=precision)
-    return lambda records: [out for _, out in model._run(records, Options(beam=BEAM, **settings))]
+    options = Options(path=path, device="cpu", precision=precision, beam=BEAM, **settings)
+    models = Models(options).load()
+    return lambda records: [out for _, out in generate(records, options, models)]
 
 
 def peer(path: Path, folder: Path, records: list[Record]) -> System:

@@ -22,7 +22,6 @@ from benchmarks import verifier_sets as sets
 from benchmarks.verifier_sets import FIGURES, FOLDS, TRAINED_ON, Item
 from cdec.process import tune_process
 from cdec.text.document import Document
-from cdec.verify.combiner import Auditor
 from cdec.verify.learned.judging import Prediction
 from cdec.verify.learned.verifier import LearnedVerifier
 from cdec.verify.loading import LEARNED, load_verifier
@@ -92,10 +91,7 @@ def _key(text: MatchedText) -> Key:
 
 
 def score(work: Path) -> None:
-    folded, general = (
-        Auditor(_Replay(work, "shipped", *FOLD_RUNS)),
-        Auditor(_Replay(work, "general")),
-    )
+    folded, general = _Replay(work, "shipped", *FOLD_RUNS), _Replay(work, "general")
     by_system = {
         "learned": {name: sets.figures(folded, name) for name in FIGURES},
         "without_peoples_spans": {name: sets.figures(general, name) for name in TRAINED_ON},

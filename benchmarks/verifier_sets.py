@@ -10,8 +10,9 @@ from scipy.stats import mannwhitneyu
 
 from benchmarks.harness import DATA
 from cdec.records import Record
-from cdec.verify.combiner import Auditor
+from cdec.verify.auditing import audit_all
 from cdec.verify.training.datasets import read_rows
+from cdec.verify.verifier import Verifier
 
 TRAINED_ON = ("phones", "football", "weather", "wikidata")
 SUBJECTS = ("ragtruth", *TRAINED_ON)
@@ -109,10 +110,9 @@ FIGURES: dict[str, Callable[[Sequence[Item], Sequence[Result]], dict[str, float]
 }
 
 
-def figures(auditor: Auditor, name: str) -> dict[str, float]:
+def figures(verifier: Verifier, name: str) -> dict[str, float]:
     items, results = read_items(name), []
-    for verdict in auditor.audit_all((item.record, item.text) for item in items):
-        starts, ends = verdict.document.starts, verdict.document.ends
-        marks = [(starts[span.start], ends[span.end - 1]) for span in verdict.unsupported_spans]
+    for verdict in audit_all(verifier, ((item.record, item.text) for item in items)):
+        marks = [(span.char_start, span.char_end) for span in verdict.unsupported_spans]
         results.append(Result(marks, verdict.faithfulness))
     return FIGURES[name](items, results)

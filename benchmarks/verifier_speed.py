@@ -8,13 +8,14 @@ from benchmarks import harness
 from benchmarks import verifier_sets as sets
 from cdec.process import tune_process
 from cdec.records import Record, records_from_objects
-from cdec.verify.combiner import Auditor
+from cdec.verify.auditing import audit_all
 from cdec.verify.loading import LEARNED, load_verifier
+from cdec.verify.verifier import Verifier
 
 
-def seconds(auditor: Auditor, pairs: Sequence[tuple[Record, str]]) -> float:
+def seconds(verifier: Verifier, pairs: Sequence[tuple[Record, str]]) -> float:
     started = time.perf_counter()
-    list(auditor.audit_all(pairs))
+    list(audit_all(verifier, pairs))
     return time.perf_counter() - started
 
 
@@ -34,17 +35,17 @@ def stock(items: int, sentences: int) -> list[tuple[Record, str]]:
 
 def main() -> None:
     tune_process()
-    auditor = Auditor(load_verifier(LEARNED))
-    seconds(auditor, sample(sets.SUBJECTS, 1))  # loads the tables of places and units
+    verifier = load_verifier(LEARNED)
+    seconds(verifier, sample(sets.SUBJECTS, 1))  # loads the tables of places and units
     kinds = {
         "short_texts_for_small_records": sample(["webnlg", "viggo"], 60),
         "sentences_for_infoboxes": sample(["infotabs"], 80),
         "paragraphs": sample(sets.SUBJECTS, 6),
     }
-    figures = {f"{kind}_a_second": len(p) / seconds(auditor, p) for kind, p in kinds.items()}
+    figures = {f"{kind}_a_second": len(p) / seconds(verifier, p) for kind, p in kinds.items()}
     figures["peak_gb"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     sizes = {"small": (400, 20), "tenfold_record": (4000, 20), "tenfold_text": (400, 200)}
-    growth = {name: seconds(auditor, stock(*size)) for name, size in sizes.items()}
+    growth = {name: seconds(verifier, stock(*size)) for name, size in sizes.items()}
     harness.record("verifier-speed", figures | {"seconds": growth})
 
 

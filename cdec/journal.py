@@ -69,7 +69,10 @@ class Journal:
         self._tables[name] = table, {}
 
     def results(
-        self, window: Sequence[tuple[Record, Sequence[str]]], compute: Callable[[], T], kind: type[T]
+        self,
+        window: Sequence[tuple[Record, Sequence[str]]],
+        compute: Callable[[], T],
+        kind: type[T],
     ) -> T:
         """Return the next window's kept results; if it has none, compute and keep them.
 
@@ -91,7 +94,11 @@ class Journal:
                 return msgspec.convert(entry["results"], kind)
         self._stop_reading()
         results = compute()
-        entry = {"rows": digests, "results": msgspec.to_builtins(results), "tables": self._changes()}
+        entry = {
+            "rows": digests,
+            "results": msgspec.to_builtins(results),
+            "tables": self._changes(),
+        }
         self._append(self.path, entry)
         return results
 

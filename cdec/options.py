@@ -76,14 +76,20 @@ class Options:
     def __post_init__(self) -> None:
         for field in fields(self):
             value, kind = getattr(self, field.name), (*get_args(field.type), field.type)[0]
-            if kind in _TYPES and value is not field.default and not isinstance(field.default, tuple):
+            if (
+                kind in _TYPES
+                and value is not field.default
+                and not isinstance(field.default, tuple)
+            ):
                 self._require(field.name, isinstance(value, _TYPES[kind][0]), _TYPES[kind][1])
         for name in ("beam", "first_beam", "batch_size", "max_words", "max_requests"):
             self._require(name, getattr(self, name) is None or getattr(self, name) >= 1, "above 0")
         for name in ("max_len_a", "max_len_b", "no_repeat_ngram_size"):
             self._require(name, 0 <= (getattr(self, name) or 0) < math.inf, "at least 0")
         longest = math.inf if self.max_len_b is None or self.max_len_a else self.max_len_b
-        self._require("min_len", 0 <= (self.min_len or 0) <= longest, "from 0 to the maximum length")
+        self._require(
+            "min_len", 0 <= (self.min_len or 0) <= longest, "from 0 to the maximum length"
+        )
         self._require("threshold", 0 <= self.threshold <= 1, "from 0 to 1")
         self._require("nbest", 1 <= self.nbest <= self.beam, "from 1 to the beam size")
         self._require("lenpen", abs(self.lenpen or 0) <= 10, "from -10 to 10")
@@ -116,7 +122,9 @@ class Options:
         if not self.endpoint:
             self._refuse(["endpoint_model", "max_requests"], "is for --endpoint; give that too")
         if self.path:
-            self._refuse(_FOR_PROMPTS, "is for writing with no trained model; leave it or --path out")
+            self._refuse(
+                _FOR_PROMPTS, "is for writing with no trained model; leave it or --path out"
+            )
             if not self.faithful:
                 why = "acts on a trained model only with --faithful; give that too"
                 self._refuse(_FOR_CHECKS, why)

@@ -118,9 +118,11 @@ class Scores:
     @classmethod
     def from_json(cls, row: dict[str, Any], signatures: dict[str, str]) -> "Scores":
         """`row` is one of the `systems` of `cdec-score --json`."""
-        known = {key: row[key] for key in row.keys() & cls.__dataclass_fields__.keys()}
-        parent = row["parent"] and Parent(**row["parent"])
-        return cls(**known | {"parent": parent}, signatures=signatures, _row=row)
+        known: dict[str, Any] = {
+            key: row[key] for key in row.keys() & cls.__dataclass_fields__.keys()
+        }
+        known["parent"] = row["parent"] and Parent(**row["parent"])
+        return cls(**known, signatures=signatures, _row=row)
 
     def to_json(self) -> dict[str, Any]:
         """Return this system's entry in the `systems` of `cdec-score --json`."""

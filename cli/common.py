@@ -158,8 +158,6 @@ def add_verifier_argument(add: Callable[..., object]) -> None:
     )
 
 
-
-
 def add_cpu_argument(add: Callable[..., object]) -> None:
     add("--cpu", dest="device", action="store_const", const="cpu", help="leave the GPU alone")
 

@@ -4,22 +4,21 @@ import argparse
 import sys
 from collections import deque
 from collections.abc import Iterable, Sequence
-from itertools import islice, tee
-from typing import TYPE_CHECKING, TextIO
-
-from cdec.journal import Journal
-from cdec.pipeline.models import Models
-from cdec.process import tune_process
 from dataclasses import replace
+from itertools import islice, tee
 from pathlib import Path
+from typing import TextIO
+
 from cdec.errors import CdecError
-from cdec.records import Record, RecordStream, read_records
+from cdec.journal import Journal
+from cdec.options import Options
+from cdec.pipeline.models import Models
+from cdec.records import Record, RecordStream
 from cdec.report import outputs
 from cdec.report.outputs import Results
-from cdec.report.table_files import Table, has_fixed_columns, write_csv, write_xlsx
+from cdec.report.table_files import Table, has_fixed_columns, write_table
 from cdec.results import CHECKED
 from cdec.review.page import write_page
-from cdec.options import Options
 from cdec.training_flags import TaskFlags
 
 from . import common, resuming, writing
@@ -87,6 +86,8 @@ def _generate(args: argparse.Namespace) -> None:
         if uses_plugins:
             common.import_plugins(args.user_dir)
         if args.path:
+            from cdec.process import tune_process  # imports torch
+
             tune_process()
         _run(args, systems, output_format, journal, out)
 
@@ -132,8 +133,6 @@ def _shard(
     return islice(records, args.shard_id, None, args.num_shards), table
 
 
-
-
 def _write(
     out: TextIO, systems: list[Results], table: Table, output_format: str, args: argparse.Namespace
 ) -> None:
@@ -151,12 +150,9 @@ def _write(
         deque(systems[0], maxlen=0)  # only the scores are wanted
     elif output_format == "fairseq":
         outputs.write_fairseq(out, systems[0], args.shard_id, args.num_shards)
-    elif output_format in ("csv", "tsv"):
-        if table.is_for_spreadsheet and common.is_file(args.output):
-            out.write("\ufeff")  # without it, Excel reads the file in the system's code page
-        write_csv(out, table.rows(systems[0]), "," if output_format == "csv" else "\t")
-    elif output_format == "xlsx":
-        write_xlsx(out.buffer, table.rows(systems[0]))
+    elif output_format in _TABLES:
+        marked = table.is_for_spreadsheet and common.is_file(args.output)
+        write_table(out, table.rows(systems[0]), output_format, marked)
     else:
         outputs.FORMATS[output_format](out, systems[0])
 

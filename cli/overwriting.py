@@ -14,7 +14,7 @@ from cdec.versions import stored_files
 # Every command gives these names the same meaning.
 _WRITTEN = ("output", "clean", "plot")
 _READ = ("input", "data", "trainpref", "examples", "hyp", "review")
-STORED = ("path", "wording", "verifier", "pretrained", "entailment")
+STORED = ("path", "wording", "verifier", "pretrained")
 
 
 def refuse_inputs_as_outputs(args: argparse.Namespace) -> None:

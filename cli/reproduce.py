@@ -36,12 +36,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--jobs", type=common.positive, metavar="N", help="runs at once (2 for small, else 1)")
     add("--dry-run", action="store_true", help="print the training commands, and run none")
     common.add_verifier_argument(add)
-    common.add_entailment_argument(add)
     return common.run(parser, _reproduce, argv)
 
 
 def _reproduce(args: argparse.Namespace) -> None:
-    from cdec.api.auditing import entailment_model
     from cdec.experiments.rows import Experiment, open_corpus
     from cdec.experiments.tables import write_tables
 
@@ -58,7 +56,6 @@ def _reproduce(args: argparse.Namespace) -> None:
         list(dict.fromkeys(args.seeds)),
         glove=args.glove and str(args.glove),
         search=args.preset == "paper" and not args.no_search,
-        entailment=entailment_model(args.entailment),
         verifier=args.verifier,
         train_flags=train_flags,
         jobs=args.jobs or (2 if args.preset == "small" else 1),

@@ -40,8 +40,8 @@ def _parent_lambda(text: str) -> float | None:
 
 
 def _score(args: argparse.Namespace) -> None:
-    from cdec.pipeline.scoring import read_evaluation_set, score
     from cdec.metrics.hypotheses import read_system
+    from cdec.pipeline.scoring import read_evaluation_set, score
     from cdec.report.audit import support_table
     from cdec.report.tables import score_table
 

@@ -2,14 +2,10 @@
 
 import argparse
 from collections.abc import Sequence
-from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from cdec.errors import CdecError
-from cdec.records import ReadOptions
-from cdec.options import Options
 
 from . import common, writing
 
@@ -47,13 +43,14 @@ def _serve(args: argparse.Namespace) -> None:
     if not (find_spec("fastapi") and find_spec("uvicorn")):
         raise CdecError("the server needs FastAPI and uvicorn; install cdec with its serve extra")
     from cdec.pipeline.models import Models
-    from cdec.process import tune_process
     from cdec.server.running import serve
     from cdec.server.service import Service
     from cdec.verify.loading import load_verifier
 
     def load() -> Service:
         if args.path:
+            from cdec.process import tune_process  # imports torch
+
             tune_process()
         models, verifier = Models(options).load(), load_verifier(options.verifier, options.device)
         service = Service(options, models, verifier, common.read_options(args))

@@ -8,10 +8,9 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from cdec.options import Options
 from cdec.pipeline.models import Models
 from cdec.records import RecordStream, normalise_name, read_records
-from cdec.options import Options
-from cdec.options import Options
 
 from . import common
 
@@ -87,7 +86,9 @@ def options_of(args: argparse.Namespace, **rest: Any) -> Options:
 
         records = read_records(path, need_text=True, remembered=common.read_options(args))
         given["examples"] = first_examples(records, path)
-    return Options(**{name: value for name, value in (given | rest).items() if value not in (None, "")})
+    return Options(
+        **{name: value for name, value in (given | rest).items() if value not in (None, "")}
+    )
 
 
 def open_input(args: argparse.Namespace, options: Options, models: Models) -> RecordStream:

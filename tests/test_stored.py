@@ -7,6 +7,7 @@ import pytest
 import torch
 
 import cdec
+from benchmarks.forced import force
 from cdec.corpus.folder import Corpus
 from cdec.models import confidence
 from cdec.records import Record
@@ -73,9 +74,9 @@ SECOND = STORED.with_name("v2")
 def test_models_of_the_second_format_give_the_same_confidences(name):
     expected = json.loads((SECOND / "expected.json").read_text())[name.removesuffix(".pt")]
     model, record = cdec.load(SECOND / name), next(iter(Corpus(STORED / "data").split("test")))
-    (tokens,) = model._force([record], record.references[:1])
+    (tokens,) = force(model._loaded.trained, [record], record.references[:1])
     assert [token.confidence for token in tokens] == pytest.approx(expected, rel=1e-3, abs=0)
-    assert load_statistics(model._trained.evidence).slots.rate("birth_date") > 0.9
+    assert load_statistics(model._loaded.trained.evidence).slots.rate("birth_date") > 0.9
 
 
 def test_stock_fairseq_builds_a_stored_model_as_it_was(cli):
@@ -98,7 +99,7 @@ def test_models_of_the_third_format_write_the_same(name, monkeypatch):
     monkeypatch.setitem(confidence._FORMULAS, "paper", lambda attention, model, base: model)
     expected = json.loads((THIRD / "expected.json").read_text())[name.removesuffix(".pt")]
     model, records = cdec.load(THIRD / name), list(Corpus(STORED / "data").split("test"))
-    (tokens,) = model._force(records[:1], records[0].references[:1])
+    (tokens,) = force(model._loaded.trained, records[:1], records[0].references[:1])
     assert [t.confidence for t in tokens] == pytest.approx(expected["confidences"], rel=1e-3, abs=0)
     tables = [dict(record.fields) for record in records]
     for threshold, texts in expected["texts"].items():
@@ -129,7 +130,9 @@ def test_a_model_of_the_fourth_format_keeps_its_defaults_and_its_confidences():
     # It has the weights of the second format's sample.
     expected = json.loads((SECOND / "expected.json").read_text())["confident_seq2seq"]
     record = next(iter(Corpus(STORED / "data").split("test")))
-    (tokens,) = cdec.load(path, precision="fp32")._force([record], record.references[:1])
+    (tokens,) = force(
+        cdec.load(path, precision="fp32")._loaded.trained, [record], record.references[:1]
+    )
     assert [token.confidence for token in tokens] == pytest.approx(expected, rel=1e-3, abs=0)
 
 
@@ -139,11 +142,11 @@ SIXTH = STORED.with_name("v6")
 @pytest.mark.parametrize("name", ["model", "checkpoint.pt"])
 def test_a_model_of_the_sixth_format_keeps_its_tenses_and_its_confidences(name):
     model = cdec.load(SIXTH / name, precision="fp32")
-    tenses = load_tenses(model._trained.tenses)
+    tenses = load_tenses(model._loaded.trained.tenses)
     for expected in json.loads((SIXTH / "expected.json").read_text("utf-8")):
         record = Record(0, tuple(expected["table"].items()))
         assert tenses.truth(record) == pytest.approx(expected["tenses"])
-        (tokens,) = model._force([record], [expected["text"]])
+        (tokens,) = force(model._loaded.trained, [record], [expected["text"]])
         found = [token.confidence for token in tokens]
         assert found == pytest.approx(expected["confidences"], rel=1e-3, abs=0)
 

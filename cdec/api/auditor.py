@@ -104,5 +104,3 @@ def audit(
         group_by=group_by,
         skip_invalid=skip_invalid,
     )
-
-

@@ -66,7 +66,15 @@ class Generator(Reloadable[Options, Models]):
         With `skip_invalid` a malformed record gives no result, and the others keep their ids.
         """
         with caller_errors():
-            options = Options(
+            reading = inputs.read_options(
+                text_field, id_field, ignore_fields, group_by, skip_invalid
+            )
+            ignored = set(map(normalise_name, reading.ignore_fields))
+            options = replace(
+                self._arguments,
+                examples=tuple(_without(example, ignored) for example in self._arguments.examples),
+                # A language model finds its confidences only when it is asked for every threshold.
+                every_threshold=not self._arguments.path,
                 threshold=threshold,
                 faithful=faithful,
                 verifier=None if verifier is None else os.fspath(verifier),

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Literal, TypedDict, Unpack, overload
 
-from cdec.pipeline import scoring
 from cdec.api import inputs
 from cdec.api.errors import caller_errors
 from cdec.api.inputs import Names, Records, Rows, StrPath, Texts
 from cdec.errors import CdecError
 from cdec.metrics.hypotheses import System
+from cdec.pipeline import scoring
 from cdec.records import Record
 from cdec.records.values import is_nested
 from cdec.results import Scores

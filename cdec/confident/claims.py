@@ -12,9 +12,9 @@ from cdec.faithful.editing import token_indices, with_articles
 from cdec.faithful.problems import repeated_words
 from cdec.models.families import weighs_claims
 from cdec.records import Record
-from cdec.verify.auditing import audit, audit_all
 from cdec.results import Generation
 from cdec.verify import grammar
+from cdec.verify.auditing import audit
 from cdec.verify.shallow_parse import ShallowParse
 from cdec.verify.statistics.corpus import CorpusStatistics, load_statistics
 from cdec.verify.statistics.phrasing import slots

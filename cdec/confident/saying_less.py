@@ -3,29 +3,27 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
-from difflib import SequenceMatcher
 from functools import partial
 
 from cdec.confident.claims import ClaimWriter, with_claims
-from cdec.faithful.repair import without_words
 from cdec.faithful.editing import edited, token_indices
 from cdec.faithful.plain import PlainWriter
+from cdec.faithful.repair import without_words
+from cdec.options import Options
 from cdec.records import Record
-from cdec.verify.auditing import audit, audit_all
-from cdec.results import Generation, Token
-from cdec.text.document import Document
+from cdec.results import Generation
 from cdec.text.words import fold
 from cdec.verify import grammar
+from cdec.verify.auditing import audit
 from cdec.verify.names import subject_names
 from cdec.verify.shallow_parse import ShallowParse
 from cdec.verify.statistics.corpus import load_statistics
 from cdec.verify.tense import in_neutral_tense, main_statement
 from cdec.verify.verdict import AuditedToken, Verdict
 from cdec.verify.verifier import Code
-from cdec.options import Options
 from cdec.writers.model import ModelWriter
 from cdec.writers.threshold import NEVER, choose, weakest
-from cdec.writers.writer import Request, certain_token
+from cdec.writers.writer import Request
 
 
 class ThresholdWriter:
@@ -146,10 +144,10 @@ def _stays_whole(record: Record, shorter: Verdict, verdict: Verdict) -> bool:
     """Whether a text that says less still has the subject's name and a verb, if the first had."""
 
     def is_named(text: Verdict) -> bool:
-        return any(_are_names(record, text.words))
+        return any(_are_names(record, text.tokens))
 
     def has_verb(text: Verdict) -> bool:
-        parse = ShallowParse(text.words)
+        parse = ShallowParse(text.tokens)
         return bool(parse.words and parse.main_verbs(parse.sentence(0)))
 
     return all(holds(shorter) or not holds(verdict) for holds in (is_named, has_verb))
@@ -159,7 +157,7 @@ def _moves_negation(shorter: Verdict, verdict: Verdict) -> bool:
     """Whether a word that both texts have is denied in only one of them."""
 
     def denials(text: Verdict) -> set[tuple[str, bool]]:
-        parse, denied, found = ShallowParse(text.words), False, set()
+        parse, denied, found = ShallowParse(text.tokens), False, set()
         for i, key in enumerate(parse.keys):
             if key in grammar.NEGATIONS:
                 denied = True
@@ -182,5 +180,3 @@ def _amount_said(option: tuple[Generation, Verdict]) -> tuple[int, int]:
     verdict = option[1]
     claims = {word.token for word in verdict.tokens if word.code is not Code.NO_CLAIM}
     return len(verdict.fields_covered), len(claims)
-
-

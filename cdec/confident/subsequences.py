@@ -14,11 +14,11 @@ from cdec.models.confidence import TINY
 from cdec.models.paper.sampling import KeepRule
 from cdec.models.pretrained import seq2seq
 from cdec.records import Record
-from cdec.verify.auditing import audit, audit_all
 from cdec.store.trained import Trained
 from cdec.text.codec import Ids
 from cdec.text.document import Document
 from cdec.text.subwords import CONTINUES
+from cdec.verify.auditing import audit_all
 from cdec.verify.statistics.corpus import load_statistics
 from cdec.verify.tense import Tense, in_neutral_tense, main_statement
 from cdec.verify.verdict import Verdict
@@ -48,7 +48,9 @@ class Subsequences:
         verdicts = list(audit_all(self._verifier, zip(pairs, texts, strict=True)))
         # A word that the record backs goes only with an unbacked one's phrase. Or else a model
         # that had yet to learn it would skip it, and so never would.
-        if rule and (rows := [i for i, verdict in enumerate(verdicts) if verdict.unsupported_spans]):
+        if rule and (
+            rows := [i for i, verdict in enumerate(verdicts) if verdict.unsupported_spans]
+        ):
             scores = self._scores([pairs[i] for i in rows], [texts[i] for i in rows])
             for i, own in zip(rows, scores, strict=True):
                 verdicts[i] = self._skip(pairs[i], verdicts[i], *own, rule)

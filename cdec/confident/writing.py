@@ -4,10 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from cdec.models.config import SENTENCES
+from cdec.options import Options
 from cdec.results import Generation
-from cdec.options import Options
 from cdec.store.trained import Trained
-from cdec.options import Options
 from cdec.writers.model import ModelWriter
 from cdec.writers.writer import Request, Writer
 

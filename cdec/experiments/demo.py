@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from cdec.api.generation import load
+from cdec.api.generator import load
 from cdec.corpus.building import BuildOptions, build_corpus
 from cdec.errors import CdecError
 from cdec.experiments.synthetic import facts_stated, unsupported_claims, write_biographies

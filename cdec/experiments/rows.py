@@ -6,8 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from cdec.api.auditing import load_auditor
-from cdec.api.scoring import audit_totals
 from cdec.corpus.building import BuildOptions, build_corpus
 from cdec.corpus.folder import META, Corpus
 from cdec.errors import CdecError
@@ -16,10 +14,13 @@ from cdec.experiments.runs import TrainingRun, load_result, save_result, train_a
 from cdec.experiments.systems import BASELINE, BERT_TO_RNN, CONFIDENT, ROWS
 from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.scoring import Scorer
+from cdec.options import Options
+from cdec.pipeline.generating import generate
+from cdec.pipeline.models import Models
+from cdec.pipeline.scoring import audit_totals
 from cdec.records import Record
 from cdec.text.learning import CodecOptions
 from cdec.text.words import Tokeniser
-from cdec.verify.combiner import Auditor
 from cdec.verify.loading import load_verifier
 
 logger = logging.getLogger(__name__)
@@ -47,7 +48,6 @@ class Experiment:
     seeds: list[int]
     glove: str | None = None
     search: bool = False  # run the paper's grid search for ρ, γ and λ
-    entailment: str | None = None
     verifier: str | None = None  # of the audit's columns
     train_flags: tuple[str, ...] = ()  # added to every run
     jobs: int = 1
@@ -87,10 +87,6 @@ class Experiment:
 
     def new_scorer(self) -> Scorer:
         return Scorer(Normaliser.like(self.corpus.codec.tokeniser))
-
-    @cached_property
-    def _auditor(self) -> Auditor:
-        return load_auditor(self.entailment, main=load_verifier(self.verifier))
 
     def _check_corpus(self) -> None:
         """Refuse a folder that holds results for another corpus."""
@@ -148,27 +144,19 @@ class Experiment:
             for record, text in zip(self.records, result["texts"], strict=True):
                 scorer.add(record, text)
             result["statistics"] = scorer.statistics().tolist()
-        elif (
-            self.entailment in (None, result["entailment"])
-            and result.get("verifier") == self.verifier
-        ):
+        elif result.get("verifier") == self.verifier:
             return result
-        audit = audit_totals(self._auditor, self.records, result["texts"])
-        result |= {"seed": seed, "audit": audit, "entailment": self.entailment}
-        result["verifier"] = self.verifier
+        audit = audit_totals(load_verifier(self.verifier), self.records, result["texts"])
+        result |= {"seed": seed, "audit": audit, "verifier": self.verifier}
         save_result(path, result)
         return result
 
     def _decode(self, row: str, run: TrainingRun) -> Result:
-        from cdec.api.generation import load
-        from cdec.confident.writing import TrainedWriter
-        from cdec.options import Options
-        from cdec.writers.writer import best_texts
-
-        trained = load(run.folder / "model")._trained
-        options = Options(threshold=ROWS[row].threshold, calibrated=ROWS[row].calibrated)
-        outputs = generate(TrainedWriter(trained, options), self.records)
-        kappa = trained.model.kappa
+        threshold, calibrated = ROWS[row].threshold, ROWS[row].calibrated
+        options = Options(path=run.folder / "model", threshold=threshold, calibrated=calibrated)
+        models = Models(options)
+        outputs = [text for _, text in generate(self.records, options, models)]
+        kappa = models.trained.model.kappa
         return (run.outcome() or {}) | {
             "texts": [output.text for output in outputs],
             "kappa": None if kappa is None else kappa.item(),

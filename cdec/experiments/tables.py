@@ -20,7 +20,6 @@ _AUDIT = {
     "divergent": "unsupported %",
     "ill_formed": "ill-formed %",
     "fields_covered": "fields",
-    "entailed": "entailed %",
 }
 
 

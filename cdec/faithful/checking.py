@@ -84,7 +84,10 @@ class Checker:
         record, indices = pair.record, token_indices(generation, pair.document)
         is_given_whole = self._slots.is_given_whole if self.statistics else lambda _: True
         faults = [
-            *(Problem(span.description, span.start, span.end) for span in verdict.unsupported_spans),
+            *(
+                Problem(span.description, span.start, span.end)
+                for span in verdict.unsupported_spans
+            ),
             *problems.repeated_sentences(verdict),
             *wholeness.placeholders(verdict),
             *wholeness.partial_values(pair.match, verdict, is_given_whole),
@@ -107,9 +110,7 @@ class Checker:
         )
         return Review(record, generation, verdict, faults, doubts)
 
-    def _doubts(
-        self, pair: Pair, tokens: Sequence[Token]
-    ) -> Iterator[Problem]:
+    def _doubts(self, pair: Pair, tokens: Sequence[Token]) -> Iterator[Problem]:
         """Yield the signs that a trained model has strayed from what it learned."""
         if self.statistics:
             # The counts were made on matching's view of each text, so they need that view here.

@@ -20,7 +20,11 @@ _OF = word_set("of 's von")
 def cuts(text: ShallowParse, start: int, end: int) -> Iterator[WordRange]:
     """Yield cuts that remove words `start` to `end`, the smallest first."""
     found = _cuts(text, start, end)
-    return (cut for cut in found if _leaves_sentence(text, *cut) and not _drops_former_qualifier(text, *cut))
+    return (
+        cut
+        for cut in found
+        if _leaves_sentence(text, *cut) and not _drops_former_qualifier(text, *cut)
+    )
 
 
 def _leaves_sentence(text: ShallowParse, start: int, end: int) -> bool:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from cdec.options import Options
 from cdec.records import Record
 from cdec.verify.statistics.slots import RARELY, SlotStatistics
-from cdec.options import Options
 from cdec.writers.wording.file import Wording
 from cdec.writers.wording.statements import Statement, Topic
 from cdec.writers.wording.writer import WordingWriter

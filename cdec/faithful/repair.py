@@ -66,7 +66,9 @@ def without_spans(
             break
         trials = _trials(record, verdict, verdict.unsupported_spans[-1 - stuck], recast)
         found = (_reuse_word_verdicts(record, verdict, trial) for trial in trials)
-        sound = (one for one in found if one.ill_formed in (None, known_flaw) and needed <= _sources(one))
+        sound = (
+            one for one in found if one.ill_formed in (None, known_flaw) and needed <= _sources(one)
+        )
         shorter = next(sound, None)
         verdict, stuck = (shorter, 0) if shorter else (verdict, stuck + 1)
     # Remove empty brackets, and punctuation that has nothing left to divide.
@@ -145,8 +147,6 @@ def _recast(verdict: Verdict, lost: int) -> Iterator[str]:
         )
         rest = verdict.text[ends[stop - 1] :]
         yield f"{name} was {keys[participle]}{link}{said}{rest}"  # "X was founded in 1900"
-
-
 
 
 def _stray_punctuation(text: ShallowParse) -> Iterator[WordRange]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from cdec.options import Options
 from cdec.records import Record
 from cdec.records.blanks import is_blank
 from cdec.verify.statistics.slots import Problem
 from cdec.verify.verdict import Verdict
-from cdec.options import Options
 from cdec.writers.wording.statements import Topic
 
 # A demand on a text beyond being faithful. It yields each way in which the text falls short.

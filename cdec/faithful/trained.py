@@ -8,7 +8,6 @@ from cdec.faithful.plain import PlainWriter
 from cdec.faithful.untrained import wording_stage
 from cdec.models.families import family_of
 from cdec.verify.statistics.corpus import load_statistics
-from cdec.options import Options
 from cdec.writers.model import ModelWriter
 from cdec.writers.wording.file import Wording
 from cdec.writers.wording.writer import WordingWriter

@@ -7,17 +7,20 @@ from dataclasses import replace
 from cdec.faithful.repair import shortened
 from cdec.records import Record
 from cdec.verify.auditing import audit_records
-from cdec.verify.verifier import Verifier
 from cdec.verify.names import subject_names
 from cdec.verify.statistics.corpus import CorpusStatistics
 from cdec.verify.statistics.slots import stated_fields
 from cdec.verify.verdict import Verdict
+from cdec.verify.verifier import Verifier
 
 _USUALLY = 0.4  # a field stated in this share of its texts is one that a text should state
 
 
 def repaired_pairs(
-    statistics: CorpusStatistics, verifier: Verifier, records: Iterable[Record], counts: Counter[str]
+    statistics: CorpusStatistics,
+    verifier: Verifier,
+    records: Iterable[Record],
+    counts: Counter[str],
 ) -> Iterator[Record]:
     """Yield a record for each usable text. `counts` gets the texts kept, repaired and left out."""
     slots = statistics.slots

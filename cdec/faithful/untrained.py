@@ -24,7 +24,9 @@ def faithful_writer(
     prompted: Writer | None, wording: WordingWriter, options: Options
 ) -> FaithfulWriter:
     """Check a language model's texts and fall back to the wording's; or check the wording alone."""
-    plain = wording_stage(wording, Checker(load_verifier(options.verifier, options.device), options))
+    plain = wording_stage(
+        wording, Checker(load_verifier(options.verifier, options.device), options)
+    )
     if prompted is None:
         return FaithfulWriter(plain)
     # Unless the user asked for something else, a text must state a fair share of the facts.

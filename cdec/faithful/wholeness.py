@@ -42,7 +42,7 @@ def partial_values(
     names = subject_names(text.index.record)
     for terms, numbers in text.mentions():
         first, last = text.word_of[terms[0]], text.word_of[terms[-1]]
-        if verdict.tokens[first].reason.code is not Code.VALUE:
+        if verdict.tokens[first].code is not Code.VALUE:
             continue
         if all(text.terms[i].stem in text.index.labels for i in terms):
             continue  # it may word a field's name, and meet a value by chance

@@ -35,9 +35,7 @@ def texts_to_audit(records: Iterable[Record], name: str, hyps: Sequence[str]) ->
     raise CdecError(f"{name}: has no texts; give --hyp, or name them with --text-field")
 
 
-def learn_corpus(
-    records: Iterable[Record], name: str, journal: Journal
-) -> CooccurrenceModel:
+def learn_corpus(records: Iterable[Record], name: str, journal: Journal) -> CooccurrenceModel:
     """Learn from the records, and tell the journal that every verdict depends on them."""
     content = ""
 

@@ -108,7 +108,7 @@ def open_audit(
     else:
         corpus, records = None, read_records(path, reading)
     texts = texts_to_audit(records, path, hyps)  # bad input fails before a model is downloaded
-    strict = is_training_set and verifier == MATCHING  # or a cleaned copy would keep nothing
+    strict = is_training_set and verifier == MATCHING  # so that unjudged words can be cut
     if strict and not (hyps or corpus):
         head = list(islice(texts, MOST_TEXTS))
         name = f"the first {MOST_TEXTS:,} rows, which serve as the corpus"

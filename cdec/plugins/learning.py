@@ -28,7 +28,12 @@ def learn(corpus: Corpus, split: str, faithful: bool, verifier: str, cpu: bool) 
     corpus.split(split)
     path = corpus.path.resolve()
     return _learn(
-        str(path), split, faithful, verifier or "", bool(cpu), (path / f"{split}.jsonl").stat().st_mtime_ns
+        str(path),
+        split,
+        faithful,
+        verifier or "",
+        bool(cpu),
+        (path / f"{split}.jsonl").stat().st_mtime_ns,
     )
 
 

@@ -21,6 +21,7 @@ from cdec.corpus.folder import Corpus, Integers
 from cdec.corpus.recoding import Recoded
 from cdec.errors import CdecError
 from cdec.metrics import scoring
+from cdec.options import Options
 from cdec.plugins import repairs
 from cdec.plugins.architectures import CdecModel
 from cdec.plugins.criteria import Likelihood, Sample
@@ -31,7 +32,6 @@ from cdec.plugins.progress import Progress
 from cdec.plugins.resuming import describe_data
 from cdec.plugins.validation import statistics
 from cdec.records import Record
-from cdec.options import Options
 from cdec.store.checkpoint import DATA_KEY, checkpoint_entry, load_checkpoint
 from cdec.store.folder import save_folder
 from cdec.store.trained import Trained

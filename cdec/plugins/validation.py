@@ -7,9 +7,9 @@ from cdec.metrics import scoring
 from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.significance import Floats
 from cdec.models.config import SENTENCES
+from cdec.options import Options
 from cdec.plugins.generator import ConfidentGenerator, Kind
 from cdec.records import Record
-from cdec.options import Options
 from cdec.store.trained import Trained
 from cdec.verify.loading import MATCHING
 from cdec.writers.writer import best_texts

@@ -120,8 +120,6 @@ def _notes(line: Mapping[str, Any]) -> list[tuple[str, str]]:
         notes.append(("Note" if line["status"] == CHECKED else "Reason", line["reason"]))
     elif line.get("caveat"):
         notes.append(("Note", line["caveat"]))
-    if line.get("entailment") is not None:
-        notes.append(("Entailment", f"{line['entailment']:.2f}"))
     return notes
 
 

@@ -10,8 +10,8 @@ from cdec.errors import CdecError
 from cdec.models.confidence import TINY
 from cdec.models.paper.first_pass import host_interval
 from cdec.models.step import Decoding
-from cdec.search.constraints import ConstraintProcessor
 from cdec.options import Options
+from cdec.search.constraints import ConstraintProcessor
 from cdec.text.detokenise import Emitted
 from cdec.text.vocabulary import EOS, RESERVED
 

@@ -53,8 +53,6 @@ class GenerationLine(BaseModel):
     )
 
 
-
-
 class Generated(BaseModel):
     results: list[GenerationLine]
 

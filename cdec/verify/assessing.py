@@ -12,8 +12,6 @@ _SAYS_NOTHING = Reason(Code.NOT_IN_RECORD, "says nothing about the record")
 _OMISSION_PENALTY = 0.15  # if a text states none of its triples
 
 
-
-
 def assess(text: MatchedText, findings: Sequence[Finding], penalty: float) -> Assessment:
     """`findings` has one for each word."""
     record = text.index.record

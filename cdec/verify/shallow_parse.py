@@ -37,8 +37,7 @@ class ShallowParse:
 
     def is_wrong(self, start: int, end: int) -> bool:
         return any(
-            word.code in (Code.CONTRADICTED, Code.WRONG_ROLE)
-            for word in self.words[start:end]
+            word.code in (Code.CONTRADICTED, Code.WRONG_ROLE) for word in self.words[start:end]
         )
 
     def is_verb(self, i: int) -> bool:

@@ -122,7 +122,9 @@ class EndpointWriter:
             except requests.RequestException as error:
                 failure = f"cannot be reached ({type(error).__name__})"
             else:
-                if response.status_code in _BAD_REQUEST and self._drop_refused(parameters, response):
+                if response.status_code in _BAD_REQUEST and self._drop_refused(
+                    parameters, response
+                ):
                     continue
                 if response.status_code in (200, *_BAD_REQUEST):
                     return response

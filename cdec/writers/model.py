@@ -1,7 +1,6 @@
 """A trained model as a writer: batching, the search, and the way back to text."""
 
 import logging
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
@@ -10,21 +9,17 @@ from itertools import islice
 import torch
 
 from cdec.models.batching import pad
-from cdec.models.confidence import TINY
 from cdec.models.config import SENTENCES
 from cdec.models.devices import PRECISIONS
 from cdec.models.families import family_of, weighs_claims
-from cdec.records import Record
-from cdec.results import Generation, Token
+from cdec.options import Options
+from cdec.results import Generation
 from cdec.search.beam import Hypothesis, beam_search
 from cdec.search.omissions import Owing
-from cdec.options import Options
 from cdec.store.trained import Trained
 from cdec.text.codec import COPY, Codec, EncodedRecord
-from cdec.text.detokenise import Emitted, realise
-from cdec.text.paragraphs import with_break_words
+from cdec.text.detokenise import realise
 from cdec.text.piece_codec import ReadsPieces, WritesPieces
-from cdec.text.vocabulary import UNK
 from cdec.writers.briefing import encode
 from cdec.writers.writer import Request
 
@@ -113,9 +108,7 @@ class ModelWriter:
         found = self._hypotheses(sources, self.options)
         return [self._realised(*pair, delete_below) for pair in zip(sources, found, strict=True)]
 
-    def _hypotheses(
-        self, sources: list[EncodedRecord], options: Options
-    ) -> list[list[Hypothesis]]:
+    def _hypotheses(self, sources: list[EncodedRecord], options: Options) -> list[list[Hypothesis]]:
         found: list[list[Hypothesis]] = [[] for _ in sources]
         dtype = PRECISIONS[options.precision or "fp32"]
         is_half = dtype != torch.float32
@@ -133,7 +126,9 @@ class ModelWriter:
         for score, output, end in found:
             units = codec.decode([emitted.id for emitted in output], source)
             text, tokens = realise(codec, source, units, output, threshold)
-            yield Generation(id=source.record.id, text=text, tokens=tokens, score=score, end_score=end)
+            yield Generation(
+                id=source.record.id, text=text, tokens=tokens, score=score, end_score=end
+            )
 
 
 def _batches(
@@ -173,11 +168,7 @@ def _search(
         if any(owed := [owed_ids(trained, source) for source in sources]):
             decoding = Owing(decoding, owed, ids.device)
     doubled = None
-    if (
-        not options.allow_doubles
-        and codec.subwords is None
-        and not isinstance(codec, WritesPieces)
-    ):
+    if not options.allow_doubles and codec.subwords is None and not isinstance(codec, WritesPieces):
         # A copy mechanism stutters ("born 12 12"); a word is doubled only as in the record.
         copies = ids[..., COPY]
         doubled = copies[:, 1:] * (copies[:, 1:] == copies[:, :-1])
@@ -186,12 +177,8 @@ def _search(
         from cdec.writers.constrained import constrain  # the verifier's word lists load slowly
 
         # Where claims are weighed, a word's confidence is known only once the text is finished.
-        constraints = constrain(
-            trained, sources, 0 if weighs_claims(config) else options.threshold
-        )
+        constraints = constrain(trained, sources, 0 if weighs_claims(config) else options.threshold)
     lengths = torch.tensor(limits, device=ids.device)
     chosen_later = options.faithful or config.form == SENTENCES
     count = 2 * options.beam if chosen_later else options.nbest
     return beam_search(decoding, lengths, options, doubled, constraints, count)
-
-

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from cdec.options import Options
 from cdec.records import Record
 from cdec.results import Source
 from cdec.text.document import Document
 from cdec.verify.grammar import FUNCTION_WORDS
-from cdec.options import Options
 from cdec.writers.wording.file import Wording
 from cdec.writers.wording.statements import Topic
 from cdec.writers.wording.values import Shape, copied

@@ -24,9 +24,7 @@ def choose(choices: Iterable[Generation], threshold: float, keep_all: bool) -> G
     """
     seen: list[Generation] = []
     for choice in choices:
-        seen.append(
-            choice if choice.up_to is not None else replace(choice, up_to=weakest(choice))
-        )
+        seen.append(choice if choice.up_to is not None else replace(choice, up_to=weakest(choice)))
         if not keep_all and threshold <= (seen[-1].up_to or 0):
             break
     if not seen:

@@ -17,8 +17,10 @@ from itertools import product
 import pytest
 import requests
 
-from cdec.api import describing
+from cdec.faithful import untrained
+from cdec.pipeline import models
 from cdec.writers import address, endpoint
+from cdec.writers.wording import proposing
 from tests.conftest import STORED, execute
 from tests.verify.toy import NumberVerifier
 
@@ -39,9 +41,10 @@ class Covering(NumberVerifier):
 def run(cli, tmp_path, monkeypatch, language_model):
     """Run cdec-generate on ROWS. `w.toml` holds WORDING."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(describing, "load_verifier", lambda *_, **__: Covering())
+    for module in (untrained, proposing):
+        monkeypatch.setattr(module, "load_verifier", lambda *_, **__: Covering())
     for default in ("JUDGE_MODEL", "WRITER_MODEL"):
-        monkeypatch.setattr(describing, default, str(language_model))
+        monkeypatch.setattr(models, default, str(language_model))
     (tmp_path / "rows.csv").write_text(ROWS)
     (tmp_path / "w.toml").write_text(WORDING)
 
@@ -85,7 +88,7 @@ def test_a_tables_own_texts_suggest_its_phrases(run, cli, tmp_path):
         return {"It is {value}.": 0}
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(describing.Judge, "rank", rank)
+        patch.setattr(proposing.Judge, "rank", rank)
         cli("wording", "--input", "texts.json")
     assert "It is forged in {value}." in offered
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 import torch
 
-from cdec.api import auditing
 from cdec.experiments.synthetic import write_biographies
+from cdec.pipeline import auditing
 from tests.conftest import STORED, names_in
 
 # Most lines are the model's or the verifier's, and one is as good a place to die as the next.

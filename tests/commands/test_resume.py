@@ -10,11 +10,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from cdec.api import auditing, describing, journal_entries
-from cdec.api.journal_entries import verdict_from_json, verdict_to_json
 from cdec.experiments.synthetic import biography
 from cdec.journal import Journal
+from cdec.pipeline import auditing, generating
 from cdec.records import Record
+from cdec.verify.auditing import audit
+from cdec.verify.matching_verifier import MatchingVerifier
+from cdec.verify.verdict import Verdict
+from cdec.writers.wording.judge import Judge
 from tests.conftest import STORED, names_in
 
 ROWS = [biography(random.Random(seed)) for seed in range(7)]
@@ -33,17 +36,17 @@ def run(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(auditing, "_WINDOW", 2)
     Path("w.toml").write_text(WORDING)
-    generate, judge, done = journal_entries.generate, auditing.Audit._judge, []
+    generate, judge, done = generating.best_texts, auditing.Audit._judge, []
 
     def noted_generate(writer, records):
         done.extend(record.id for record in records)
         return generate(writer, records)
 
-    def noted_judge(audit, window, clean):
+    def noted_judge(run, window, cleans):
         done.extend(record.id for record, _ in window)
-        return judge(audit, window, clean)
+        return judge(run, window, cleans)
 
-    monkeypatch.setattr(journal_entries, "generate", noted_generate)
+    monkeypatch.setattr(generating, "best_texts", noted_generate)
     monkeypatch.setattr(auditing.Audit, "_judge", noted_judge)
 
     def run(line, rows=ROWS, output="out", fails=None):
@@ -102,7 +105,7 @@ def test_every_format_of_a_trained_model(run, form):
         f"{WORDED} {FAITHFUL} --only-checked --output-format csv",
         f"{AUDIT} --output-format text",
         f"{AUDIT} --output-format html",
-        f"{AUDIT} --path {STORED / 'model'} --output-format jsonl",
+        f"{AUDIT} --output-format jsonl",
     ],
 )
 def test_other_writers_and_the_audit(run, line):
@@ -126,8 +129,8 @@ def test_a_proposed_wording_keeps_the_patterns_that_it_chose(run, monkeypatch):
     def rank(self, statement, favoured):  # the choice depends on the row that it is made on
         return {f"It is {{value}}{' indeed' * (statement.value.text == 'red')}.": 0}
 
-    monkeypatch.setattr(describing.Judge, "rank", rank)
-    monkeypatch.setattr(describing.Judge, "pronoun", lambda *_: "it")
+    monkeypatch.setattr(Judge, "rank", rank)
+    monkeypatch.setattr(Judge, "pronoun", lambda *_: "it")
     rows = [{"name": f"Orb{i}", "colour": "blue" if i else "red"} for i in range(7)]
     assert_resumes(run, "generate", rows)
     assert Path("out").read_text().splitlines()[-1] == "Orb6 is blue indeed."
@@ -244,11 +247,11 @@ def test_resume_needs_a_file_and_never_replaces_a_finished_one(run):
     assert len(Path("out").read_text().splitlines()) == 7
 
 
-def test_a_verdict_comes_back_whole_from_its_entry():
+def test_a_verdict_comes_back_whole_from_its_entry(tmp_path):
     record = Record("a", (("name", "Orb"), ("watts", "40")), paths=(("lamp", 0), ()))
-    auditor = auditing.load_auditor(main=auditing.load_verifier("matching"))
-    verdict = auditor.audit(record, "<p>Orb draws <b>41</b> watts &amp; (glows</p>")
-    copy = verdict_from_json(json.loads(json.dumps(verdict_to_json(verdict))))
+    verdict = audit(MatchingVerifier(), record, "<p>Orb draws <b>41</b> watts &amp; (glows</p>")
+    Journal(tmp_path / "journal").results([(record, ())], lambda: verdict, Verdict)
+    copy = Journal(tmp_path / "journal", resume=True).results([(record, ())], pytest.fail, Verdict)
     assert verdict.unsupported_spans
     assert verdict.ill_formed
     assert (copy, copy.to_json()) == (verdict, verdict.to_json())

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from cdec.api import auditing
 from cdec.journal import Journal
+from cdec.pipeline import auditing
 from cdec.records import Record
 from cdec.scratch import Spool, commonest
 from cdec.verify.verdict import Verdict

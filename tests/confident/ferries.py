@@ -7,8 +7,8 @@ from functools import cache
 from types import SimpleNamespace
 
 from cdec.models.config import SENTENCES, ModelConfig
-from cdec.records import Record
 from cdec.options import Options
+from cdec.records import Record
 from cdec.verify.statistics.corpus import CorpusStatistics
 from cdec.verify.statistics.tense import TenseModel
 from tests.faithful.conftest import generation

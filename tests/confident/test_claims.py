@@ -8,7 +8,7 @@ from tests.confident.ferries import offering, ship
 
 
 def best(record, *texts, **settings):
-    return generate(ClaimWriter(offering(*texts, **settings)), [record])[0]
+    return best_texts(ClaimWriter(offering(*texts, **settings)), [record])[0]
 
 
 def confidences(record, text, **scores):

@@ -13,7 +13,7 @@ RNN = {"family": "pointer_generator"}  # its search gives the confidences that t
 
 def at(threshold, *texts, record=None, **settings):
     model = offering(*texts, threshold=threshold, **settings)
-    return generate(ThresholdWriter(model), [record or ship()])[0]
+    return best_texts(ThresholdWriter(model), [record or ship()])[0]
 
 
 def test_the_weakest_phrase_goes_first_and_the_sentence_stays_whole():

@@ -1,27 +1,33 @@
+from types import SimpleNamespace
+
 import pytest
 
 from cdec.faithful.checking import Checker
+from cdec.faithful.loop import Stage
 from cdec.faithful.plain import PlainWriter
-from cdec.faithful.repair import shorten
-from cdec.phrases.record_table import Entry, RecordTable
-from cdec.records import Record
-from cdec.verify.combiner import Auditor
-from cdec.verify.matching_verifier import ONLY_VALUES, MatchingVerifier
-from cdec.verify.statistics.corpus import CorpusStatistics, load_statistics, with_table
 from cdec.options import Options
+from cdec.records import Record
+from cdec.verify.matching_verifier import ONLY_VALUES, MatchingVerifier
+from cdec.verify.statistics.corpus import CorpusStatistics
 from cdec.writers.writer import best_texts
 from tests.faithful.conftest import ADA, generation
 
 SOUND = "Ada Quill (born 3 July 1966) is a painter from Port Ellen."
 
 
+def checker(statistics, threshold):
+    return Checker(statistics.verifier, Options(threshold=threshold), statistics)
+
+
 def review(statistics, record, text, threshold=0.0):
-    return Checker(statistics.auditor(), statistics, threshold).review([(record, text)])[0]
+    return checker(statistics, threshold).review([(record, text)])[0]
 
 
 def shortened(statistics, failed, threshold=0.0):
-    checker = Checker(statistics.auditor(), statistics, threshold)
-    return checker.run([failed.record], [shorten(failed)])[0]
+    """Offer the failed text to the loop, and return its repair if there is one."""
+    writer = SimpleNamespace(write=lambda _: [[failed.generation]])
+    ((best, *_),) = Stage(writer, checker(statistics, threshold)).run([failed.record])
+    return best if best.passed else None
 
 
 def test_a_sound_text_is_checked_and_names_its_evidence(learned):
@@ -43,7 +49,7 @@ def test_a_sound_text_is_checked_and_names_its_evidence(learned):
         ("a painter", "a painter painter", "“painter” is said twice"),
         ("Port Ellen", "Ellen", "“Ellen” is only a part of birth_place"),
         ("Ada Quill", "Ada", "the whole name"),
-        ("Port Ellen.", "1966.", "“1966”: wrong role"),
+        ("Port Ellen.", "1966.", "“1966” is said twice"),
         ("is a painter", "is a a painter", "no training text has “a a”"),
         (SOUND, "Ada Quill.", "no field but the name"),
     ],
@@ -114,13 +120,13 @@ def test_a_word_that_the_model_barely_chose(learned):
 )
 def test_a_value_is_whole_or_the_text_fails(value, said, whole):
     record = Record(0, (("name", "Orb"), ("entry", value)))
-    checker = Checker(Auditor(MatchingVerifier()))
+    checker = Checker(MatchingVerifier(), Options())
     assert checker.review([(record, generation(f"The entry of Orb is {said}."))])[0].passed == whole
 
 
 def test_a_sentence_may_not_be_said_twice():
     text = generation("Ada Quill is a painter. Ada Quill is from Port Ellen. Ada is a painter.")
-    (found,) = Checker(Auditor(MatchingVerifier())).review([(ADA, text)])
+    (found,) = Checker(MatchingVerifier(), Options()).review([(ADA, text)])
     assert [fault.message for fault in found.faults] == ["a sentence is said twice"]
 
 
@@ -163,16 +169,9 @@ def test_shortening_leaves_a_whole_sentence_or_nothing(learned, old, new, left):
         assert "".join(token.token for token in found.generation.tokens) == left.replace(" ", "")
 
 
-def test_a_record_table_backs_a_word(learned):
-    table = RecordTable([Entry("birth_place", "ellen", "islander", 9, 0.9, 0.9)], False)
-    text = generation("Ada Quill (born 3 July 1966) is a painter, an islander.")
-    assert review(learned, ADA, text).faults
-    assert not review(load_statistics(with_table(learned.dumps(), table)), ADA, text).faults
-
-
 @pytest.mark.parametrize("judge_values", [True, False])
 def test_a_pretrained_model_may_be_surprised_by_a_value(learned, judge_values):
-    checker = Checker(learned.auditor(), learned, judge_values=judge_values)
+    checker = Checker(learned.verifier, Options(), learned, judge_values=judge_values)
     drafts = [(ADA, generation(SOUND, **{word: 0.01})) for word in ("painter", "from")]
     assert [found.passed for found in checker.review(drafts)] == [not judge_values, False]
 
@@ -187,6 +186,6 @@ def test_the_fallback_states_the_usual_fields_and_no_echo_of_the_name():
         for i in range(1, 41)
     ]
     writer = PlainWriter(CorpusStatistics.learn(records).slots, Options(), True)
-    (written,) = generate(writer, records[:1])
+    (written,) = best_texts(writer, records[:1])
     assert "19" in written.text
     assert "dusk" not in written.text

@@ -2,11 +2,9 @@ import pytest
 
 from cdec.faithful.checking import Checker
 from cdec.faithful.loop import FaithfulWriter, Stage
+from cdec.options import Options
 from cdec.records import Record
-from cdec.verify.combiner import Auditor
-from cdec.verify.matching_verifier import ONLY_VALUES, MatchingVerifier
 from cdec.writers.writer import best_texts
-from tests.faithful.conftest import ADA
 from tests.verify.toy import NumberVerifier
 from tests.writers.toy import TemplateWriter
 
@@ -24,9 +22,9 @@ class Counting(NumberVerifier):
 
 
 def run(writer, verifier=None, fallback=None, nbest=1, rewrites=0):
-    checker = Checker(Auditor(verifier or NumberVerifier()))
+    checker = Checker(verifier or NumberVerifier(), Options())
     main, fallback = Stage(writer, checker, rewrites), fallback and Stage(fallback, checker)
-    return generate(FaithfulWriter(main, fallback, nbest), LAMPS)
+    return best_texts(FaithfulWriter(main, fallback, nbest), LAMPS)
 
 
 def test_a_toy_writer_and_a_toy_verifier_run_the_real_loop():
@@ -64,18 +62,10 @@ def test_a_writer_with_no_candidate_gives_an_empty_text():
     assert (result.text, result.status) == ("", "needs_review")
 
 
-def write(learned, template, record=ADA, *others):
-    auditor = Auditor(MatchingVerifier(strict=True), learned.cooccurrence, *others)
-    loop = FaithfulWriter(Stage(TemplateWriter(template), Checker(auditor, learned)))
-    return generate(loop, [record])[0]
-
-
-def test_the_loop_repairs_what_a_second_verifier_marks(learned):
-    record = Record(0, tuple((dict(ADA.fields) | {"birth_place": "Bay Seven"}).items()))
-    template = "{name} (born {birth_date}) is a painter from Bay 7."
-    assert write(learned, template, record).reason == ONLY_VALUES
-    result = write(learned, template, record, NumberVerifier())
-    assert (result.text, result.status) == ("Ada Quill (born 3 July 1966) is a painter.", "checked")
+def test_the_loop_repairs_what_any_verifier_marks():
+    writer = TemplateWriter("{name} is a lamp of {watts} watts (model 7).")
+    result, _ = run(writer)
+    assert (result.text, result.status) == ("Orb is a lamp of 40 watts.", "checked")
     assert result.reason.startswith("shortened: “7”: no field holds this number")
 
 

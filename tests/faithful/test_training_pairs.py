@@ -3,8 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from cdec.faithful.cleaning import shortened
+from cdec.faithful.repair import shortened
 from cdec.faithful.training_pairs import repaired_pairs
+from cdec.verify.auditing import audit
 from tests.faithful.conftest import ADA
 
 
@@ -13,7 +14,7 @@ def pairs(learned, *texts, record=ADA):
     return list(
         repaired_pairs(
             learned,
-            learned.faithful_auditor("learned"),
+            learned.strict_verifier("learned"),
             [replace(record, references=texts)],
             counts,
         )
@@ -45,7 +46,7 @@ def test_repairs(learned, text, wanted):
 @pytest.mark.parametrize("word", ["former", "retired", "former famous"])
 def test_a_repair_does_not_bring_back_what_has_ended(learned, word):
     text = f"Ada Quill (born 3 July 1966) is a {word} painter."
-    repaired = shortened(ADA, learned.auditor().audit(ADA, text), recast=True)
+    repaired = shortened(ADA, audit(learned.verifier, ADA, text), recast=True)
     assert repaired.text == "Ada Quill was born on 3 July 1966."
 
 

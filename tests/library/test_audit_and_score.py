@@ -8,7 +8,6 @@ import cdec
 from benchmarks.harness import difference
 from tests.library.samples import (
     LAMPS,
-    MODEL,
     PEOPLE,
     PEOPLE_FILE,
     ROUNDING,
@@ -34,16 +33,16 @@ def test_an_audit_gives_the_commands_lines(cli):
         expected = lines(cli("audit", *FLAGS, *flags, "--output-format", "jsonl").out)
         assert [result.to_json() for result in audit(PEOPLE, texts)] == expected
     assert audit(PEOPLE_FILE, TEXTS_FILE) == audit(PEOPLE, TEXTS)
-    assert {field.name for field in fields(cdec.AuditResult)} == {*expected[0], "_line"}
+    assert {field.name for field in fields(cdec.AuditResult)} == {*expected[0]}
 
 
-def test_an_auditor_takes_the_commands_other_evidence(cli):
-    auditor = cdec.Auditor(verifier="matching", path=MODEL, trainpref=PEOPLE_FILE)
-    flags = ["--hyp", TEXTS_FILE, "--path", MODEL, "--trainpref", PEOPLE_FILE]
+def test_an_auditor_takes_the_commands_corpus(cli):
+    auditor = cdec.Auditor(verifier="matching", trainpref=PEOPLE_FILE)
+    flags = ["--hyp", TEXTS_FILE, "--trainpref", PEOPLE_FILE]
     expected = lines(cli("audit", *FLAGS, *flags, "--output-format", "jsonl").out)
     results = auditor.audit(PEOPLE, TEXTS)
     assert difference([result.to_json() for result in results], expected) < ROUNDING
-    assert results[0].tokens[0].confidence == pytest.approx(expected[0]["tokens"][0]["confidence"])
+    assert results[0].evidence == ("matching", "corpus")
 
 
 def test_a_result_points_into_the_text_as_it_was_given():

@@ -8,8 +8,8 @@ import pytest
 
 import cdec
 from benchmarks.harness import difference
-from cdec.api import describing
 from cdec.models.causal.model import LanguageModel
+from cdec.pipeline import models
 from tests.library.endpoint import ANSWER, local_endpoint
 from tests.library.samples import LAMPS, MODEL, PEOPLE, PEOPLE_FILE, ROUNDING, lines, write_lines
 
@@ -62,7 +62,7 @@ def test_a_wording_file_gives_the_commands_lines(command, wording):
 def test_the_default_writer_gives_the_commands_lines_and_loads_its_model_once(
     command, language_model, monkeypatch
 ):
-    monkeypatch.setattr(describing, "JUDGE_MODEL", str(language_model))
+    monkeypatch.setattr(models, "JUDGE_MODEL", str(language_model))
     expected = command(LAMPS, *CHECKED_FLAGS)
     loads, load = [], LanguageModel.__init__
     monkeypatch.setattr(LanguageModel, "__init__", lambda *args: loads.append(load(*args)))

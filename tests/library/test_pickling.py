@@ -8,7 +8,7 @@ import pytest
 
 import cdec
 from tests.library.endpoint import ANSWER, local_endpoint
-from tests.library.samples import LAMPS, MODEL, PEOPLE, TEXTS, WORDING
+from tests.library.samples import LAMPS, MODEL, PEOPLE, PEOPLE_FILE, TEXTS, WORDING
 
 KEY = "key-that-must-stay-secret"
 
@@ -18,7 +18,7 @@ def copy(value):
 
 
 def test_a_pickle_is_small_and_unchanged_by_use():
-    model, auditor = cdec.load(MODEL), cdec.Auditor(verifier="matching", path=MODEL)
+    model, auditor = cdec.load(MODEL), cdec.Auditor(verifier="matching", trainpref=PEOPLE_FILE)
     before = pickle.dumps((model, auditor))
     written, audited = model.generate(PEOPLE), auditor.audit(PEOPLE, TEXTS)
     assert pickle.dumps((model, auditor)) == before

@@ -4,9 +4,9 @@ import pytest
 import torch
 
 from cdec.models.paper.objective import Variational, confident_loss, likelihood_loss
+from cdec.options import Options
 from cdec.records import ReadOptions, Record
 from cdec.search import beam
-from cdec.options import Options
 from cdec.store.trained import Trained
 from cdec.writers.model import ModelWriter, force
 from cdec.writers.writer import best_texts
@@ -24,7 +24,7 @@ needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is n
 def texts(model, **settings):
     trained = Trained(model.eval(), toy.CODEC, ReadOptions())
     model = ModelWriter(trained, Options(**settings))
-    return [result.text for result in generate(model, toy.records())]
+    return [result.text for result in best_texts(model, toy.records())]
 
 
 @pytest.mark.parametrize("loss", LOSSES)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 import torch
 
+from benchmarks.forced import force
 from cdec import training_flags as flags
 from cdec.faithful.trained import faithful_writer
 from cdec.models.batching import pad
@@ -12,11 +13,11 @@ from cdec.models.config import ModelConfig
 from cdec.models.families import build, codec_for, family_named, family_of
 from cdec.models.paper.objective import Variational
 from cdec.models.pretrained import backbone
-from cdec.records import ReadOptions, Record
 from cdec.options import Options
+from cdec.records import ReadOptions, Record
 from cdec.store.folder import load_model, save_folder
 from cdec.store.trained import Trained
-from cdec.writers.model import ModelWriter, force
+from cdec.writers.model import ModelWriter
 from cdec.writers.writer import best_texts
 from tests.models import toy
 
@@ -76,7 +77,7 @@ def loss(trained, records=RECORDS, variational=None):
 
 def texts(trained, records=RECORDS, **settings):
     model = ModelWriter(trained, Options(**{"beam": 3, "max_len_b": 9} | settings))
-    return generate(faithful_writer(model) if model.settings.faithful else model, records)
+    return best_texts(faithful_writer(model) if model.settings.faithful else model, records)
 
 
 def test_the_kit_covers_every_architecture():
@@ -158,7 +159,7 @@ def test_a_record_and_a_text_far_beyond_the_limits(trained):
 def test_a_faithful_search_writes_only_whole_permitted_words(trained):
     permitted = {"ann", "lee", "poet", "leeds", "is", "a"}
     (best,) = texts(trained, RECORDS[:1], faithful=True, nbest=3, max_len_b=30)
-    written = [r for r in (best, *best.alternatives) if r._made_by != "composing"]
+    written = [r for r in (best, *best.alternatives) if "composed" not in (r.reason or "")]
     assert all(result.status in ("checked", "needs_review") for result in written)
     assert {token.token for result in written for token in result.tokens} <= permitted
     assert any(result.tokens for result in written)

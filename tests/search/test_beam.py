@@ -8,9 +8,9 @@ from cdec import CdecError
 from cdec.models.paper.decoding import PointerDecoding
 from cdec.models.paper.sampling import KeepRule
 from cdec.models.step import Evidence
+from cdec.options import Options
 from cdec.records import ReadOptions
 from cdec.search.beam import _best, beam_search
-from cdec.options import Options
 from cdec.store.trained import Trained
 from cdec.text.vocabulary import EOS, UNK
 from cdec.writers.model import ModelWriter, force
@@ -117,7 +117,7 @@ def test_a_wide_beam_finds_what_exhaustive_search_finds(seed, lenpen):
 
     settings = Options(beam=200, nbest=5, max_len_b=3, lenpen=lenpen, allow_doubles=True)
     writer = ModelWriter(Trained(model, toy.CODEC, ReadOptions()), settings)
-    [best] = generate(writer, toy.records([(table,)]))
+    [best] = best_texts(writer, toy.records([(table,)]))
     found = [best, *best.alternatives]
     assert [result.text for result in found] == expected
     assert [result.score for result in found] == pytest.approx(
@@ -127,13 +127,13 @@ def test_a_wide_beam_finds_what_exhaustive_search_finds(seed, lenpen):
 
 def test_a_short_record_need_not_fill_the_models_shortest_length():
     trained = Trained(toy.model(lenpen=-5.0, min_len=3).eval(), toy.CODEC, ReadOptions())
-    results = generate(ModelWriter(trained, Options()), toy.records())
+    results = best_texts(ModelWriter(trained, Options()), toy.records())
     assert [len(r.tokens) for r in results] == [3, 1, 3]
 
 
 def test_each_word_carries_the_evidence_that_forcing_it_gives():
     trained, records = Trained(toy.model().eval(), toy.CODEC, ReadOptions()), toy.records()
-    results = generate(ModelWriter(trained, Options(min_len=3)), records)
+    results = best_texts(ModelWriter(trained, Options(min_len=3)), records)
     forced = force(trained, records, [r.text for r in results])
     for result, tokens in zip(results, forced, strict=True):
         for ours, theirs in zip(result.tokens, tokens, strict=True):

@@ -6,9 +6,9 @@ import pytest
 import torch
 
 from cdec.models.step import Evidence
+from cdec.options import Options
 from cdec.search.beam import beam_search
 from cdec.search.constraints import ConstraintProcessor, Constraints, Trie
-from cdec.options import Options
 from cdec.text.vocabulary import BOS, EOS
 
 A, B, C, D = range(4, 8)

@@ -4,7 +4,7 @@ import re
 
 from cdec.records import records_from_objects
 from cdec.report.audit import audit_text
-from cdec.verify.combiner import Auditor
+from cdec.verify import auditing
 from cdec.verify.loading import load_verifier
 from cdec.verify.matching_verifier import MatchingVerifier
 
@@ -53,17 +53,17 @@ def record(fields):
     return next(iter(records_from_objects([fields])))
 
 
-def audit(fields, text, *others, main=None):
+def audit(fields, text, main=None):
     """Only values are matched, unless `main` is another verifier."""
-    return Auditor(main or MatchingVerifier(), *others).audit(record(fields), text)
+    return auditing.audit(main or MatchingVerifier(), record(fields), text)
 
 
 def shown(verdict):
     return audit_text(verdict.to_json(), colour=False).splitlines()[0].split("\t")[2]
 
 
-def assert_marks(fields, marked, *others, main=None):
-    verdict = audit(fields, marked.replace("[[", "").replace("]]", ""), *others, main=main)
+def assert_marks(fields, marked, main=None):
+    verdict = audit(fields, marked.replace("[[", "").replace("]]", ""), main=main)
     assert shown(verdict) == marked, verdict.objections()
     return verdict
 

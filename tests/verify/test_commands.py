@@ -5,7 +5,7 @@ import unicodedata
 
 import pytest
 
-from ..conftest import STORED, execute
+from ..conftest import execute
 
 PEOPLE = """id,name,occupation,birth_place,text
 a,Ada Quill,painter,Leeds,Ada Quill is a famous painter.
@@ -145,12 +145,13 @@ def test_a_training_set_gets_a_report_and_a_cleaned_copy(cli, people, tmp_path):
     cli(*arguments, "--clean", copy, fails="--overwrite")
 
 
-def test_all_kinds_of_evidence_work_together(cli, people, entailment_model):
-    evidence = "--trainpref", people, "--path", STORED / "model", "--entailment", entailment_model
-    first, *_ = lines(cli("audit", "--input", people, *evidence, "--output-format", "jsonl"))
-    assert first["evidence"] == ["matching", "learned", "corpus", "model", "entailment"]
-    assert 0 < first["entailment"] < 1
-    assert all(0 <= token["confidence"] <= 1 for token in first["tokens"])
+def test_a_corpus_helps_only_where_the_learned_verifier_does_not_know_the_language(cli, people):
+    other = people.with_name("other.txt")
+    other.write_text("Ada Quill est une femme qui soigne les malades.\nBo Li is a potter.\n.\n")
+    flags = "--hyp", other, "--trainpref", people, "--output-format", "jsonl"
+    french, english, _ = lines(cli("audit", "--input", people, *flags))
+    assert french["evidence"] == ["matching", "corpus"]
+    assert english["evidence"] == ["matching", "learned"]
 
 
 def test_bad_usage_gets_one_line(cli, people, hyp, tmp_path):
@@ -169,13 +170,13 @@ def test_bad_usage_gets_one_line(cli, people, hyp, tmp_path):
     cli("audit", "--input", people, "--clean", "-", fails="a file of its own")
 
 
-def test_score_has_the_reference_free_columns(cli, people, hyp, entailment_model):
+def test_score_has_the_reference_free_columns(cli, people, hyp):
     hyp.write_text("Ada Quill is a painter.\nBo Li is a Swedish potter.\nCy Orr is a.\n")
     arguments = "score", "--input", people, "--hyp", hyp, "--verifier", "matching"
     (system,) = json.loads(cli(*arguments, "--json").out)["systems"]
     assert (system["unsupported_words"], system["ill_formed"]) == (6.67, 33.33)
-    assert (system["fields_covered"], system["entailed"]) == (1.67, None)
-    assert "%" in cli(*arguments, "--entailment", entailment_model).out.splitlines()[-3].split()[2]
+    assert system["fields_covered"] == 1.67
+    assert cli(*arguments).out.splitlines()[-3].split()[2:] == ["6.7%", "1.67", "33.3%"]
 
 
 def test_score_needs_no_reference_for_them(cli, people, hyp):

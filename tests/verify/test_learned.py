@@ -5,7 +5,7 @@ import json
 import pytest
 
 from cdec.text.document import Document
-from cdec.verify.combiner import Auditor
+from cdec.verify.auditing import audit_all
 from cdec.verify.learned.folder import SHIPPED
 from cdec.verify.matching.steps import match
 
@@ -63,11 +63,13 @@ def test_a_word_too_long_for_the_network_passes_only_if_the_record_has_it(word):
 
 
 def test_reasons_tell_a_contradiction_from_an_addition_and_name_the_field():
-    wrong = assert_caught(FERRY, "Solveig was launched in [[1989]].").spans[0]
-    added = assert_caught(FERRY, "Solveig was launched in 1988 [[and sails to Bergen]].").spans[0]
-    assert (wrong.reason.code, wrong.reason.message) == ("contradicted", "launched is 1988")
-    assert added.reason.code == "not_in_record"
-    words = audit(KETTLE, "The Fjord 2 costs 1249.50.", main=learned()).words
+    wrong = assert_caught(FERRY, "Solveig was launched in [[1989]].").unsupported_spans[0]
+    added = assert_caught(
+        FERRY, "Solveig was launched in 1988 [[and sails to Bergen]]."
+    ).unsupported_spans[0]
+    assert (wrong.code, wrong.reason) == ("contradicted", "launched is 1988")
+    assert added.code == "not_in_record"
+    words = audit(KETTLE, "The Fjord 2 costs 1249.50.", main=learned()).tokens
     assert (words[3].token, words[3].source.field) == ("costs", "price")
 
 
@@ -90,9 +92,8 @@ def test_a_fact_at_the_end_of_a_huge_record_is_found_and_no_window_grows():
 
 def test_a_verdict_does_not_depend_on_the_other_texts():
     texts = ["Ada Quill was a famous painter.", "Ada Quill died in Zürich in 1852. " * 4]
-    auditor = Auditor(learned())
-    together = list(auditor.audit_all((record(ADA), text) for text in texts))
-    assert together == [auditor.audit(record(ADA), text) for text in texts]
+    together = list(audit_all(learned(), [(record(ADA), text) for text in texts]))
+    assert together == [audit(ADA, text, main=learned()) for text in texts]
 
 
 def test_a_text_cannot_spell_the_models_special_tokens():

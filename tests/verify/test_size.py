@@ -6,17 +6,17 @@ import pstats
 import pytest
 
 from cdec.records import Record
-from cdec.verify.combiner import Auditor
+from cdec.verify.auditing import audit
 from cdec.verify.matching import runs
 from cdec.verify.matching_verifier import MatchingVerifier
 from cdec.verify.values import index
 
-AUDITOR = Auditor(MatchingVerifier())
+MATCHING = MatchingVerifier()
 
 
 def calls(text, value):
     with cProfile.Profile() as profile:
-        AUDITOR.audit(Record(0, (("name", "Vik"), ("readings", value))), f"Vik {text}")
+        audit(MATCHING, Record(0, (("name", "Vik"), ("readings", value))), f"Vik {text}")
     return pstats.Stats(profile).total_calls
 
 
@@ -37,6 +37,6 @@ def test_the_last_of_thousands_of_values_is_found_however_it_is_written():
     weights = ", ".join(f"{n} g" for n in range(1000, 4001))
     days = "; ".join(f"{year}-05-04" for year in range(1500, 2001))
     record = Record(0, (("name", "Vik"), ("weights", weights), ("days", days)))
-    verdict = AUDITOR.audit(record, "Vik was 4 kg on May 4, 2000, and 8 kg.")
+    verdict = audit(MATCHING, record, "Vik was 4 kg on May 4, 2000, and 8 kg.")
     assert [span.text for span in verdict.unsupported_spans] == ["8"]
     assert {"same amount", "same date"} <= {word.evidence for word in verdict.tokens}

@@ -146,9 +146,7 @@ def test_nothing_is_judged_without_the_base(cli, verifier, table, tmp_path, monk
         cdec.audit(table)
 
 
-def test_the_verifier_leaves_a_gpu_alone_when_told_to(
-    cli, verifier, table, tmp_path, entailment_model, monkeypatch
-):
+def test_the_verifier_leaves_a_gpu_alone_when_told_to(cli, verifier, table, tmp_path, monkeypatch):
     def move(module, device):
         devices.append(str(device))
         return module
@@ -161,13 +159,13 @@ def test_the_verifier_leaves_a_gpu_alone_when_told_to(
     wording.write_text('[fields]\ncolour = "It is {value}."')
     (tmp_path / "texts.txt").write_text("Orb.\nOrb.\n")
     flags = "--input", table, "--verifier", verifier, "--cpu"
-    cli("audit", *flags, "--entailment", entailment_model, "--path", STORED / "model")
+    cli("audit", *flags)
     cli("generate", *flags, "--wording", wording, "--faithful")
     cdec.load(wording=wording, device="cpu").generate(table, faithful=True, verifier=verifier)
     cli("generate", *flags, "--path", STORED / "model", "--faithful")
     cli("score", *flags, "--hyp", tmp_path / "texts.txt")
     cdec.audit(table, verifier=verifier, device="cpu")
-    cdec.score(table, ["Orb."] * 2, verifier=verifier, entailment=entailment_model, device="cpu")
+    cdec.score(table, ["Orb."] * 2, verifier=verifier, device="cpu")
     assert set(devices) == {"cpu"}
 
     for name, chosen in ((None, "cuda"), ("cuda:1", "cuda:1")):

@@ -6,7 +6,7 @@ import pytest
 
 from cdec.records import Record
 from cdec.verify.statistics.cooccurrence import CooccurrenceModel
-from cdec.verify.values.stemming import legacy_stem, stem
+from cdec.verify.values.stemming import stem
 from cdec.verify.values.terms import terms_of
 from tests.conftest import STORED
 
@@ -26,13 +26,6 @@ def test_a_noun_that_means_more_than_its_root_keeps_a_stem_of_its_own():
     assert_marks(
         {"name": "Bo Li", "nationality": "Norland"}, "Bo Li is a national of Norland.", main=STRICT
     )
-
-
-def test_legacy_stems_are_those_of_released_model_folders():
-    stored = json.loads((STORED.with_name("v2") / "bert_to_bert/evidence.json").read_text())
-    words = ["celebrated", "legendary", "visionary", "notable", "pioneering", "prolific"]
-    assert set(map(legacy_stem, words)) <= stored["corpus"]["words"].keys()
-    assert not set(map(stem, words)) <= stored["corpus"]["words"].keys()
 
 
 def test_stored_counts_keep_their_meaning_under_either_stemmer():

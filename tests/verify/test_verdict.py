@@ -4,10 +4,10 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from cdec.faithful.cleaning import clean
+from cdec.faithful.repair import clean
 from cdec.records import Record
 from cdec.text.markup import visible
-from cdec.verify.combiner import Auditor
+from cdec.verify import auditing
 
 from .marks import ADA, COLLEGE, KETTLE, PUB, STRICT, audit, learned, record
 
@@ -28,18 +28,18 @@ RECORDS = st.sampled_from([ADA, PUB, KETTLE, COLLEGE]).map(record) | FIELDS.map(
 @given(RECORDS, TEXTS)
 @example(Record(0, (("name", "Ada"),)), "Ada {Ð ,")
 def test_any_text_gets_a_consistent_verdict_from_matching(record, text):
-    assert_consistent(Auditor(STRICT), record, text)
+    assert_consistent(STRICT, record, text)
 
 
 @settings(max_examples=80)
 @given(RECORDS, TEXTS)
 @example(Record(0, ()), "Ada is.")
 def test_any_text_gets_a_consistent_verdict_from_the_learned_verifier(record, text):
-    assert_consistent(Auditor(learned()), record, text)
+    assert_consistent(learned(), record, text)
 
 
-def assert_consistent(auditor, record, text):
-    verdict = auditor.audit(record, text)
+def assert_consistent(verifier, record, text):
+    verdict = auditing.audit(verifier, record, text)
     line = json.loads(json.dumps(verdict.to_json(), allow_nan=False))
     assert 0 <= line["faithfulness"] <= 1
     assert "".join(token["token"] for token in line["tokens"]) == "".join(
@@ -55,8 +55,8 @@ def assert_consistent(auditor, record, text):
         if source := token["source"]:
             values = [value for name, value in record.fields if name == source["field"]]
             assert any(source["index"] < len(value.split()) for value in values)
-    if cleaned := clean(auditor, record, verdict):
-        assert not auditor.audit(record, cleaned).spans
+    if cleaned := clean(verifier, record, verdict):
+        assert not auditing.audit(verifier, record, cleaned).unsupported_spans
 
 
 def test_each_further_error_lowers_the_score():
@@ -87,7 +87,7 @@ def test_each_further_error_lowers_the_score():
     ],
 )
 def test_ill_formed_texts_are_named(text, flaw):
-    assert audit(ADA, text).flaw == flaw
+    assert audit(ADA, text).ill_formed == flaw
 
 
 @pytest.mark.parametrize(
@@ -103,12 +103,12 @@ def test_ill_formed_texts_are_named(text, flaw):
     ],
 )
 def test_cleaning_leaves_a_whole_sentence_or_nothing(text, cleaned):
-    assert clean(Auditor(STRICT), record(ADA), audit(ADA, text, main=STRICT)) == cleaned
+    assert clean(STRICT, record(ADA), audit(ADA, text, main=STRICT)) == cleaned
 
 
 def test_cleaning_keeps_no_word_that_nothing_judged():
-    auditor, text = Auditor(learned()), "Ada Quill est une painter qui guérit tous les malades."
-    assert clean(auditor, record(ADA), auditor.audit(record(ADA), text)) is None
+    verifier, text = learned(), "Ada Quill est une painter qui guérit tous les malades."
+    assert clean(verifier, record(ADA), auditing.audit(verifier, record(ADA), text)) is None
 
 
 VAN = {"name": "Tern", "price": "$9,200", "colour": "red", "type": "van", "city": "Leeds"}
@@ -133,4 +133,4 @@ VAN = {"name": "Tern", "price": "$9,200", "colour": "red", "type": "van", "city"
     ],
 )
 def test_cleaning_never_takes_a_verb_from_what_it_keeps(text, cleaned):
-    assert clean(Auditor(STRICT), record(VAN), audit(VAN, text, main=STRICT)) == cleaned
+    assert clean(STRICT, record(VAN), audit(VAN, text, main=STRICT)) == cleaned

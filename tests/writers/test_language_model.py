@@ -2,11 +2,11 @@ import pytest
 
 from cdec import CdecError
 from cdec.models.causal.greedy import Completion, Piece
-from cdec.records import Record
 from cdec.options import Options
+from cdec.records import Record
 from cdec.writers.language_model import LanguageModelWriter
 from cdec.writers.prompts import Prompts
-from cdec.writers.writer import Request, generate
+from cdec.writers.writer import Request, best_texts
 
 ORB = Record(0, (("name", "Orb"), ("colour", "red")))
 
@@ -38,7 +38,8 @@ class Scripted:
 
 
 def write(model, threshold=0, record=ORB):
-    return generate(LanguageModelWriter(model, Prompts(Options()), threshold), [record])[0]
+    options = Options(threshold=threshold, every_threshold=True)
+    return best_texts(LanguageModelWriter(model, Prompts(options), options), [record])[0]
 
 
 def test_a_words_confidence_is_the_product_over_its_pieces():

@@ -5,13 +5,13 @@ import logging
 import pytest
 
 import cdec
-from cdec.records import records_from_objects
 from cdec.options import Options
+from cdec.records import records_from_objects
 from cdec.writers.prompts import Prompts
 from cdec.writers.wording.file import Wording, read_wording, to_toml
 from cdec.writers.wording.proposing import ProposingWriter
 from cdec.writers.wording.writer import WordingWriter
-from cdec.writers.writer import Request, generate
+from cdec.writers.writer import Request, best_texts
 from tests.conftest import STORED
 from tests.writers.test_wording import LastIsBest
 
@@ -24,7 +24,7 @@ def written(row, wording=None, **demands):
     """Return a row's text, and the fields that were left out of it with the cause of each."""
     writer = WordingWriter(wording or Wording(), Options(**demands))
     [record] = records_from_objects([row])
-    return generate(writer, [record])[0].text, writer.plan(record).left_out
+    return best_texts(writer, [record])[0].text, writer.plan(record).left_out
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def test_a_file_states_every_field_that_it_has_a_sentence_for(file_for, caplog):
 
 def test_and_so_does_a_proposed_file(tmp_path, caplog):
     records = list(records_from_objects([WIDE | {"story": LONG}]))
-    writer = ProposingWriter(LastIsBest(), lambda *_: True, Options(), records)
+    writer = ProposingWriter(LastIsBest(), Options(verifier="matching"), records)
     (tmp_path / "w.toml").write_text(to_toml(writer.propose(records), {}))
     assert written(WIDE, read_wording(tmp_path / "w.toml"))[0].count("wood") == len(PARTS)
     assert "over 40 words: 'story'" in caplog.text
@@ -104,7 +104,7 @@ def test_a_field_is_warned_of_once_and_the_warnings_end(caplog):
     writer = WordingWriter(Wording(most_facts=1), Options())
     rows = [{"name": "Orb", "colour": "red", f"part{i // 2}": "oak"} for i in range(100)]
     for record in records_from_objects(rows):
-        generate(writer, [record])
+        best_texts(writer, [record])
     assert len(caplog.records) == 21
     assert "at most 1 fields: 'part0';" in caplog.messages[0]
     assert "'part20' and perhaps others" in caplog.messages[-1]

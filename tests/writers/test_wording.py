@@ -1,24 +1,29 @@
+from types import SimpleNamespace
+from unittest import mock
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from cdec import CdecError
+from cdec.options import Options
 from cdec.records import records_from_objects
 from cdec.text.document import Document
-from cdec.options import Options
+from cdec.verify.verifier import Assessment, Code, Finding, Reason
+from cdec.writers.wording import proposing
 from cdec.writers.wording.file import Wording, read_wording, to_toml
 from cdec.writers.wording.patterns import candidates
 from cdec.writers.wording.proposing import ProposingWriter
 from cdec.writers.wording.values import Shape, shape_of
 from cdec.writers.wording.writer import WordingWriter
-from cdec.writers.writer import Rejection, Request, generate
+from cdec.writers.writer import Rejection, Request, best_texts
 
 ORB = {"name": "Orb", "colour": "red", "Price (EUR)": "40", "made_in": "Peru"}
 
 
 def write(row, wording=None, **demands):
     writer = WordingWriter(wording or Wording(), Options(**demands))
-    return generate(writer, list(records_from_objects([row])))[0]
+    return best_texts(writer, list(records_from_objects([row])))[0]
 
 
 @pytest.fixture
@@ -209,8 +214,15 @@ class LastIsBest:
 
 def propose(rows, supports=lambda record, text: "“" not in text):
     records, judge = list(records_from_objects(rows)), LastIsBest()
-    writer = ProposingWriter(judge, supports, Options(), records)
-    return [result.text for result in generate(writer, records)], judge.asked
+
+    def verify(pairs):
+        mark = Finding(0, 1, 0.0, Reason(Code.NOT_IN_RECORD))
+        return [Assessment([mark] * (not supports(p.record, p.document.text))) for p in pairs]
+
+    verifier = SimpleNamespace(verify=verify, evidence=())
+    with mock.patch.object(proposing, "load_verifier", return_value=verifier):
+        results = best_texts(ProposingWriter(judge, Options(), records), records)
+    return [result.text for result in results], judge.asked
 
 
 def test_a_pattern_is_chosen_once_for_each_field_and_shape():

@@ -40,8 +40,7 @@ class Prediction(NamedTuple):
 
 
 def judge(
-    text: MatchedText,
-    predictions: Sequence[Prediction], strict: bool
+    text: MatchedText, predictions: Sequence[Prediction], strict: bool
 ) -> tuple[list[Finding], float]:
     """Return a finding for each word, and a penalty for how much of the text is in doubt."""
     limit, matches = _STRICT_LIMIT if strict else _LIMIT, text.by_word()

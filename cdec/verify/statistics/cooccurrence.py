@@ -68,7 +68,6 @@ class CooccurrenceModel:
             corpus._pairs[word].update({(field, value): n for field, value, n in pairs})
         return corpus
 
-
     def is_yes_or_no(self, field: str) -> bool:
         answers = sum(self._features[field, word] for word in YES | NO)
         return answers > 0.9 * self._features[field, ""] > 0
@@ -136,7 +135,6 @@ class CooccurrenceModel:
         for word in unknown:
             self._pairs[word].update(features)
 
-
     def _backing(
         self, text: MatchedText, i: int, features: dict[Feature, tuple[int, int]]
     ) -> Finding | None:
@@ -186,8 +184,6 @@ class CooccurrenceModel:
         return _at_least(self._words[word] - 1, self.records - 1) >= _EVERYWHERE
 
 
-
-
 def _features(index: RecordIndex) -> dict[Feature, tuple[int, int]]:
     """Map each feature of a record to the entry and the term that it comes from."""
     features = {}
@@ -197,8 +193,6 @@ def _features(index: RecordIndex) -> dict[Feature, tuple[int, int]]:
             if term.type is TokenType.WORD or (position == 0 and term.type is TokenType.FUNCTION):
                 features.setdefault((entry.fact.name, term.key), (number, position))
     return features
-
-
 
 
 def _at_least(hits: int, trials: int, z: float = 1.28) -> float:

@@ -73,5 +73,3 @@ def load_statistics(evidence: str | None) -> CorpusStatistics:
         CooccurrenceModel.from_json(data["corpus"], strict=True),
         SlotStatistics(data["habits"]),
     )
-
-

@@ -155,9 +155,7 @@ class SlotStatistics:
             return True  # it stands before the same word in the value
         offered = self._counts["offered"]
         usual = any(here[f] >= max(2, _FIELD_SHARE * offered[f[1:-1]]) for f in fields)
-        inferred = i < slot.head and (
-            text.words[i].code is Code.INFERRED or text.is_nationality(i)
-        )
+        inferred = i < slot.head and (text.words[i].code is Code.INFERRED or text.is_nationality(i))
         return here[word] > 1 or usual or inferred
 
 

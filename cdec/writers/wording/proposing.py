@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from cdec.options import Options
 from cdec.phrases.record_table import RecordTable
 from cdec.records import Record
 from cdec.records.blanks import is_blank
 from cdec.results import Generation
-from cdec.verify.grammar import AND, COPULAS, FUNCTION_WORDS
-from cdec.options import Options
 from cdec.verify.auditing import audit
+from cdec.verify.grammar import AND, COPULAS, FUNCTION_WORDS
 from cdec.verify.loading import load_verifier
 from cdec.writers.wording.file import ALIKE, Wording
 from cdec.writers.wording.judge import Judge

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from cdec.options import Options
 from cdec.records import Record
 from cdec.records.limits import quote
 from cdec.results import Generation
 from cdec.verify.names import subject_names
-from cdec.options import Options
 from cdec.writers.wording.file import Wording
 from cdec.writers.wording.sentences import capitalised, describe
 from cdec.writers.wording.statements import Asked, Statement, Topic, topics

@@ -5,8 +5,8 @@ from cdec.models.batching import pad
 from cdec.models.paper.objective import Variational
 from cdec.models.sentences.objective import confident_loss, subsequence
 from cdec.models.sentences.skipping import PhraseRule
-from cdec.records import ReadOptions
 from cdec.options import Options
+from cdec.records import ReadOptions
 from cdec.store.trained import Trained
 from cdec.text.vocabulary import UNK
 from cdec.writers.model import ModelWriter
@@ -46,6 +46,6 @@ def test_training_makes_no_tensor_on_the_default_device(model, skip):
 def test_search_makes_no_tensor_on_the_default_device(model):
     settings = Options(threshold=0.125, max_len_b=6)
     writer = ModelWriter(Trained(model.eval(), CODEC, ReadOptions()), settings)
-    expected = generate(writer, RECORDS[:4])
+    expected = best_texts(writer, RECORDS[:4])
     with torch.device("meta"):
-        assert generate(writer, RECORDS[:4]) == expected
+        assert best_texts(writer, RECORDS[:4]) == expected

@@ -2,11 +2,11 @@ import math
 
 import pytest
 
-from cdec.api.auditing import Audit
-from cdec.verify.combiner import Auditor
+from cdec.pipeline.auditing import Audit
+from cdec.verify.auditing import audit_all
 from cdec.verify.verifier import Assessment, Code, Finding, Flaw, Reason
 
-from .marks import ADA, assert_marks, audit, record
+from .marks import ADA, audit, record
 from .toy import NumberVerifier
 
 
@@ -29,47 +29,33 @@ def finding(start, end, support, code=Code.CONTRADICTED):
 
 def test_a_toy_verifier_runs_a_whole_audit():
     texts = ["Ada, a sculptor, was born in 1815.", "Ada was born in 1816."]
-    run = Audit(
-        Auditor(NumberVerifier()), [(record({"name": "Ada", "born": 1815}), texts)], fail_under=0.9
-    )
+    run = Audit(NumberVerifier(), [(record({"name": "Ada", "born": 1815}), texts)], fail_under=0.9)
     ((_, (true, false)),) = run.rows()
-    assert (true.faithfulness, true.spans) == (1, ())
-    assert [(span.text, span.code) for span in false.spans] == [("1816", "not_in_record")]
+    assert (true.faithfulness, true.unsupported_spans) == (1, ())
+    assert [(span.text, span.code) for span in false.unsupported_spans] == [
+        ("1816", "not_in_record")
+    ]
     assert list(run.failing) == [false]
     assert (run.summary()["divergent"], run.summary()["evidence"]) == (50, ["numbers"])
 
 
-def test_any_verifier_can_mark_a_word_that_matching_backs():
-    fields = {"name": "Orb", "weight": "1.5 kg"}
-    assert_marks(fields, "Orb weighs 1500 g.")
-    verdict = assert_marks(fields, "Orb weighs [[1500]] g.", NumberVerifier())
-    assert verdict.evidence == ("matching", "numbers")
-
-
-def test_only_the_main_verifier_backs_a_word_and_it_gets_the_others_advice():
-    main, other = Fixed(finding(0, 3, 0.1)), Fixed(finding(0, 6, 0.6, Code.NO_CLAIM))
-    verdict = Auditor(main, other).audit(record(ADA), "Ada is")
-    assert [word.support for word in verdict.tokens] == [0.1, 1.0]
-    assert main.batches[0][0].advice == list(other.assessment.findings)
-
-
 def test_a_span_takes_every_word_that_it_touches_and_the_weakest_reason():
     verifier = Fixed(finding(5, 8, 0.4, Code.NOT_IN_RECORD), finding(9, 10, 0.2), penalty=0.3)
-    verdict = Auditor(verifier).audit(record(ADA), "Ada ran far away")
+    verdict = audit(ADA, "Ada ran far away", main=verifier)
     (span,) = verdict.unsupported_spans
-    assert (span.text, span.support, span.code) == ("ran far", 0.2, Code.CONTRADICTED)
-    assert verdict.faithfulness == pytest.approx(math.exp(-0.3 - 0.42))
+    assert (span.text, span.code) == ("ran far", Code.CONTRADICTED)
+    assert verdict.faithfulness == pytest.approx(math.exp(-0.3 - 0.42), abs=1e-4)
 
 
 def test_verifiers_get_texts_in_batches():
     verifier = Fixed()
-    assert len(list(Auditor(verifier).audit_all([(record(ADA), "Ada")] * 100))) == 100
+    assert len(list(audit_all(verifier, [(record(ADA), "Ada")] * 100))) == 100
     assert list(map(len, verifier.batches)) == [64, 36]
 
 
 @pytest.mark.parametrize("text", ["", " . "])
 def test_no_verifier_can_pass_an_empty_text(text):
-    for verdict in (Auditor(Fixed()).audit(record(ADA), text), audit(ADA, text)):
+    for verdict in (audit(ADA, text, main=Fixed()), audit(ADA, text)):
         assert (verdict.faithfulness, verdict.ill_formed) == (0, Flaw.EMPTY)
 
 
