@@ -22,6 +22,11 @@ def is_confident(arch: str) -> bool:
     return arch.startswith("confident_")
 
 
+def spelled(name: str) -> str:
+    """Return a field's flag as it is typed: `--no-copy` for `no_copy`."""
+    return f"--{name.replace('_', '-')}"
+
+
 def _flag(default: Any, text: str) -> Any:
     return field(default=default, metadata={"help": text})
 

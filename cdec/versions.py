@@ -10,7 +10,7 @@ from typing import Any
 
 from cdec.errors import CdecError
 
-_CHECKSUMS = "checksums"  # optional: released folders lack the key, and released readers ignore it
+CHECKSUMS = "checksums"  # optional. A file's entry is its SHA-256, or the start of that
 _STORED_SUFFIXES = (".json", ".safetensors", ".bin", ".model")
 _LARGE = 1 << 25  # bytes
 
@@ -29,7 +29,7 @@ def write_header(path: Path, header: Mapping[str, Any]) -> None:
     """Write a folder's header, with the checksum of each other file. So write those first."""
     files = sorted(file for file in path.parent.rglob("*") if file.is_file() and file != path)
     sums = {file.relative_to(path.parent).as_posix(): checksum(file) for file in files}
-    write_json(path, {**header, _CHECKSUMS: sums})
+    write_json(path, {**header, CHECKSUMS: sums})
 
 
 def check_files(
@@ -37,10 +37,10 @@ def check_files(
 ) -> None:
     """Raise if a file of the folder, or one of `files`, differs from its checksum in the header."""
     with reading_stored(folder, cure):
-        sums = header.get(_CHECKSUMS, {})
+        sums = header.get(CHECKSUMS, {})
         for file in sorted(folder.iterdir()) if files is None else files:
             expected = sums.get(file.relative_to(folder).as_posix())
-            if expected is not None and checksum(file) != expected:
+            if expected is not None and not checksum(file).startswith(expected):
                 raise CdecError(f"{file}: is damaged or was changed (its checksum differs); {cure}")
 
 

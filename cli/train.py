@@ -55,11 +55,11 @@ def _train(arch: str | None, help_all: bool, user_dir: str | None, rest: list[st
 
         Corpus(rest[0])  # a wrong path should not wait for torch and fairseq to load
     common.import_plugins(user_dir)
-    from cdec.plugins import training
+    from cdec.plugins import arguments, training
 
     if help_all:
         print(_help())  # fairseq knows only the flags of one architecture at a time
-        training.print_help(arch)
+        arguments.print_help(arch)
     else:
         # Each process of the run imports it again.
         training.train(arch, [*rest, "--user-dir", user_dir] if user_dir else rest)
@@ -74,7 +74,7 @@ def _help() -> str:
             )
             fixed = field.default and field.name not in ("encoder_embed_dim", "tune")
             shown = f" ({field.default})" if fixed else ""
-            rows[f"--{field.name.replace('_', '-')}{value}"] = field.metadata["help"] + shown
+            rows[flags.spelled(field.name) + value] = field.metadata["help"] + shown
         return rows
 
     sections = {

@@ -12,6 +12,8 @@ from fairseq.models import BaseFairseqModel, register_model
 from cdec import training_flags as flags
 from cdec.models.config import SENTENCES, ModelConfig
 from cdec.plugins.building import start_training
+from cdec.store.checkpoint import WEIGHTS_PREFIX
+from cdec.store.migrations import upgrade_weights
 from cdec.store.trained import Trained
 
 
@@ -44,6 +46,9 @@ class CdecModel(BaseFairseqModel):
 
     def set_num_updates(self, num_updates: int) -> None:
         self.updates = num_updates
+
+    def upgrade_state_dict(self, state_dict: dict[str, Any]) -> None:
+        upgrade_weights(state_dict, WEIGHTS_PREFIX)
 
 
 def _with_confidence(config: ModelConfig, cfg: flags.ConfidenceFlags, form: str) -> ModelConfig:

@@ -14,7 +14,7 @@ from cdec.corpus.spooling import spooled
 from cdec.errors import CdecError
 from cdec.models.pretrained.backbone import UnavailableModel
 from cdec.text.document import Document
-from cdec.training_flags import ARCHITECTURES, DEFAULT_ARCH, RNN_ARCH
+from cdec.training_flags import ARCHITECTURES, DEFAULT_ARCH, RNN_ARCH, spelled
 from cdec.verify.language import is_foreign
 from cdec.verify.matching.steps import match
 
@@ -62,7 +62,7 @@ def refuse_other_architectures(arch: str, named: Collection[str]) -> None:
     def flags_of(name: str) -> set[str]:
         own = {f.name for f in fields(MODEL_DATACLASS_REGISTRY[name])}
         own -= {f.name for f in fields(FairseqDataclass)}
-        return {f"--{flag.replace('_', '-')}" for flag in own}
+        return set(map(spelled, own))
 
     for flag in sorted(set(named) - flags_of(arch)):
         if owner := next((name for name in ARCHITECTURES if flag in flags_of(name)), None):

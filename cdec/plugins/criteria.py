@@ -15,7 +15,7 @@ from cdec.models.config import PAPER, SENTENCES, ModelConfig
 from cdec.models.families import family_of, weighs_claims
 from cdec.models.paper.objective import Loss, Variational
 from cdec.models.sentences.skipping import PhraseRule
-from cdec.training_flags import RNN_ARCH, PhraseFlags, SamplingFlags, VariationalFlags
+from cdec.training_flags import RNN_ARCH, PhraseFlags, SamplingFlags, VariationalFlags, spelled
 
 Sample = dict[str, Any]
 
@@ -148,6 +148,6 @@ def _refuse_unread_flags(cfg: VariationalConfig, config: ModelConfig) -> None:
     for name in (name for name, default in unread.items() if getattr(cfg, name) != default):
         form = SENTENCES if name in phrases else PAPER
         raise CdecError(
-            f"--{name.replace('_', '-')} has no effect with {model}; "
+            f"{spelled(name)} has no effect with {model}; "
             f"leave it out, or give --arch {RNN_ARCH} --form {form}"
         )

@@ -3,17 +3,22 @@
 With `--tune decoder` on a CPU, it also makes the frozen parts of the model cheap.
 """
 
+import logging
 from typing import Any
 
 import torch
+from fairseq.distributed import utils as distributed
 from fairseq.optim import AMPOptimizer
 from fairseq.trainer import Trainer
+from fairseq_cli import train as fairseq_train
 
 from cdec.models import int8
 from cdec.models.pretrained import frozen
+from cdec.process import limit_kernel_caches, tune_process
 
 _SCALER = "cdec_loss_scaler"  # in a checkpoint's `extra_state`
 _SCALE_WINDOW = 2000  # updates with no overflow before the loss scale doubles; torch's default
+_train_epoch = fairseq_train.train
 
 
 class CdecTrainer(Trainer):
@@ -59,3 +64,30 @@ class CdecTrainer(Trainer):
             last, name = self._optim_history[-1], type(self._optimizer).__name__
             if AMPOptimizer.__name__ in (last["optimizer_name"], name):
                 last["optimizer_name"] = name
+
+
+def train_in_process(cfg: Any) -> None:
+    """Run fairseq's training loop with `CdecTrainer`. Each process of a run calls this."""
+    master = distributed.is_master(cfg.distributed_training)
+    logging.getLogger().setLevel(logging.ERROR)
+    logging.getLogger("cdec").setLevel(logging.INFO if master else logging.ERROR)
+    logging.getLogger("cdec.plugins.progress").disabled = cfg.common.log_format != "none"
+    logging.getLogger("fairseq.logging.progress_bar").setLevel(
+        logging.INFO if master else logging.ERROR
+    )
+    fairseq_train.train, fairseq_train.Trainer = _train_epoch_unless_done, CdecTrainer
+    tune_process()
+    if cfg.task.autocast_bf16:
+        limit_kernel_caches()
+    fairseq_train.main(cfg)
+
+
+def _train_epoch_unless_done(cfg: Any, trainer: Any, *rest: Any) -> Any:
+    """fairseq asks whether to stop only after a step, so rerunning a finished run would add one."""
+    waited = getattr(fairseq_train.should_stop_early, "num_runs", 0)
+    if (
+        0 < cfg.optimization.max_update <= trainer.get_num_updates()
+        or 0 < cfg.checkpoint.patience <= waited
+    ):
+        return [None], True
+    return _train_epoch(cfg, trainer, *rest)

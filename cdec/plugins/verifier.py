@@ -19,6 +19,7 @@ from fairseq_cli import train as fairseq_train
 from cdec.errors import CdecError
 from cdec.models import int8
 from cdec.models.devices import choose_device
+from cdec.plugins.arguments import training_parser
 from cdec.plugins.trainer import CdecTrainer
 from cdec.process import cpu_has_bf16
 from cdec.verify.learned.network import Batch, Network
@@ -111,15 +112,10 @@ def fit(network: Network, examples: Sequence[Example], flags: Sequence[str]) -> 
 
 
 def _configuration(flags: Sequence[str]) -> Any:
-    def error(message: str) -> None:
-        raise CdecError(f"{message}; see cdec-verifier --help")
-
-    parser = options.get_training_parser(default_task=_NAME)
-    parser.error = error
+    parser = training_parser("cdec-verifier", _NAME)
     fixed = f"""--arch {_NAME} --optimizer cdec_adam --adam-betas (0.9,0.98) --weight-decay 0.01
         --clip-norm 1 --lr-scheduler polynomial_decay --total-num-update 1 --no-save
-        --disable-validation --log-format simple --distributed-world-size 1 --num-workers 0
-        --required-batch-size-multiple 1"""
+        --disable-validation --log-format simple --num-workers 0 --required-batch-size-multiple 1"""
     return convert_namespace_to_omegaconf(
         options.parse_args_and_arch(parser, [*fixed.split(), *flags])
     )

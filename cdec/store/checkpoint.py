@@ -4,26 +4,22 @@ import argparse
 import base64
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
 
 from cdec.errors import CdecError
-from cdec.store.trained import FORMAT, VERSION, Trained
+from cdec.store.migrations import upgrade_flags, upgrade_header
+from cdec.store.trained import Trained
 from cdec.text.codec import Codec
-from cdec.versions import check_version, reading_stored
+from cdec.versions import reading_stored
 
-_KEY, _PREFIX = "cdec", "network."  # in `extra_state`, and before the names of the weights
+WEIGHTS_PREFIX = "network."  # before the name that a weight has in a model folder
+_KEY = "cdec"  # in `extra_state`: the model folder's content, but for the weights
 DATA_KEY = "cdec_data"  # in `extra_state`: what the run was trained and validated on
-_LASTING = {
-    "faithful": False,
-    "verifier": "",
-    "freeze_layers": 0,
-    "train_embeddings": False,
-    "tune": "all",
-}
 _FLAG_GROUPS = ("common", "dataset", "optimization", "optimizer", "lr_scheduler", "task", "model")
 _CURE = "use another checkpoint, or the model folder beside it"
 
@@ -45,12 +41,9 @@ def checkpoint_entry(trained: Trained) -> dict[str, str]:
 
 
 def load_checkpoint(path: Path) -> Trained:
-    allow_fairseq_settings()
-    with reading_stored(path, _CURE):
-        state: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
-        with zipfile.ZipFile(path) as archive:  # torch writes a CRC of each part, but reads none
-            if archive.testzip():
-                raise CdecError(f"{path}: is damaged (its checksum differs); {_CURE}")
+    with _reading(path) as state, zipfile.ZipFile(path) as archive:
+        if archive.testzip():  # torch writes a CRC of each part, but reads none
+            raise CdecError(f"{path}: is damaged (its checksum differs); {_CURE}")
         return restore(state, path)
 
 
@@ -59,17 +52,15 @@ def restore(state: Mapping[str, Any], path: Path) -> Trained:
     if _KEY not in state.get("extra_state", {}):
         raise CdecError(f"{path}: is not a checkpoint of a cdec model; give one from cdec-train")
     entry = json.loads(state["extra_state"][_KEY])
-    check_version(entry, FORMAT, VERSION, path)
+    upgrade_header(entry, path)
     codec = Codec.from_json(entry["codec"], base64.b64decode(entry["subwords"]))
-    weights = {name.removeprefix(_PREFIX): w for name, w in state["model"].items()}
-    return Trained.restore(entry, codec, weights, entry.get("attachments", {}))
+    weights = {name.removeprefix(WEIGHTS_PREFIX): w for name, w in state["model"].items()}
+    return Trained.restore(entry, codec, weights, entry["attachments"])
 
 
 def training_figures(path: Path) -> dict[str, Any]:
     """How long the run took, over all its resumptions, and its best validation score."""
-    allow_fairseq_settings()
-    with reading_stored(path, _CURE):
-        state = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
+    with _reading(path) as state:
         return {
             "minutes": state["extra_state"]["previous_training_time"] / 60,
             "updates": state["optimizer_history"][-1]["num_updates"],
@@ -77,24 +68,26 @@ def training_figures(path: Path) -> dict[str, Any]:
         }
 
 
-class EarlierRun(NamedTuple):
+class RunSetup(NamedTuple):
     """How the run that wrote a checkpoint was set up."""
 
     flags: dict[str, Any]
-    data: dict[str, Any] | None  # None if it came from a cdec that did not record it
-
-    @property
-    def lasting_flags(self) -> dict[str, Any]:
-        """Flags that a resumed run must keep, and that the model itself does not show."""
-        return {name: self.flags.get(name, default) for name, default in _LASTING.items()}
+    data: dict[str, Any] | None  # None if the checkpoint does not record it
 
 
-def earlier_run(path: Path) -> EarlierRun:
-    allow_fairseq_settings()
-    with reading_stored(path, _CURE):
-        state = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
+def run_setup(path: Path) -> RunSetup:
+    with _reading(path) as state:
         flags: dict[str, Any] = {}
         for name in _FLAG_GROUPS:
             group = state["cfg"][name] or {}
             flags |= vars(group) if isinstance(group, argparse.Namespace) else group
-        return EarlierRun(flags, json.loads(state["extra_state"].get(DATA_KEY) or "null"))
+        upgrade_flags(flags)
+        return RunSetup(flags, json.loads(state["extra_state"].get(DATA_KEY) or "null"))
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[dict[str, Any]]:
+    """Yield a checkpoint's content. Its tensors are read from the file only when they are used."""
+    allow_fairseq_settings()
+    with reading_stored(path, _CURE):
+        yield torch.load(path, map_location="cpu", weights_only=True, mmap=True)

@@ -7,9 +7,10 @@ import safetensors.torch
 from cdec.errors import CdecError
 from cdec.files import replacing
 from cdec.store.checkpoint import load_checkpoint
-from cdec.store.trained import ATTACHMENTS, FORMAT, VERSION, Trained
-from cdec.text.codec import Codec, digest
-from cdec.versions import check_files, check_version, read_json, reading_stored, write_header
+from cdec.store.migrations import upgrade_header
+from cdec.store.trained import ATTACHMENTS, Trained
+from cdec.text.codec import Codec
+from cdec.versions import CHECKSUMS, check_files, read_json, reading_stored, write_header
 
 _CONFIG, _WEIGHTS = "config.json", "model.safetensors"
 _CURE = "copy the whole folder again"
@@ -39,17 +40,13 @@ def load_model(path: Path) -> Trained:
         header = read_json(path / _CONFIG)
         if "format" not in header:
             raise CdecError(f"{path}: is not a cdec model; give the folder that cdec-train wrote")
-        check_version(header, FORMAT, VERSION, path)
-    check_files(path, header, _CURE)
+        upgrade_header(header, path)
+        listed = [path / name for name in header.get(CHECKSUMS, ())]
+    check_files(path, header, _CURE, listed)
     codec = Codec.load(path)
     with reading_stored(path / _WEIGHTS, _CURE):
         weights = safetensors.torch.load((path / _WEIGHTS).read_bytes())
-    attachments = {}
-    for name in set(ATTACHMENTS).intersection(header.get("files", ())):
-        with reading_stored(path / name, _CURE):
-            content = (path / name).read_bytes()
-            if digest(content) != header["files"][name]:
-                raise ValueError("it was changed")
-            attachments[name] = content.decode()
     with reading_stored(path, _CURE):
+        files = filter(Path.exists, (path / name for name in ATTACHMENTS))
+        attachments = {file.name: file.read_bytes().decode() for file in files}
         return Trained.restore(header, codec, weights, attachments)

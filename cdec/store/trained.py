@@ -1,8 +1,6 @@
 """A model with all that it needs to read records and write text."""
 
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -13,11 +11,11 @@ from cdec.models.config import ModelConfig
 from cdec.models.families import Network, build, codec_for
 from cdec.models.paper.pointer_generator import PointerGenerator
 from cdec.records import ReadOptions
-from cdec.text.codec import Codec, digest
+from cdec.store.migrations import FORMAT, VERSION, Header, upgrade_weights
+from cdec.text.codec import Codec
 from cdec.text.piece_codec import ReadsPieces
 from cdec.text.pieces import Pieces
 
-FORMAT, VERSION = "cdec-model", 6
 ATTACHMENTS = _TOKENIZER, _EVIDENCE, _TENSES = "tokenizer.json", "evidence.json", "tenses.json"
 
 
@@ -55,7 +53,7 @@ class Trained:
         texts = {_TOKENIZER: definition, _EVIDENCE: self.evidence, _TENSES: self.tenses}
         return {name: text for name, text in texts.items() if text is not None}
 
-    def header(self) -> dict[str, Any]:
+    def header(self) -> Header:
         """The content of a model folder's `config.json`."""
         return {
             "format": FORMAT,
@@ -63,7 +61,6 @@ class Trained:
             "arch": self.model.config.arch,
             "model": asdict(self.model.config),
             "reader": self.reader.to_json(),
-            "files": {name: digest(text.encode()) for name, text in self.attachments().items()},
         }
 
     def weights(self) -> dict[str, Tensor]:
@@ -73,12 +70,9 @@ class Trained:
 
     @classmethod
     def restore(
-        cls,
-        header: Mapping[str, Any],
-        codec: Codec,
-        weights: Mapping[str, Tensor],
-        attachments: Mapping[str, str],
+        cls, header: Header, codec: Codec, weights: dict[str, Tensor], attachments: dict[str, str]
     ) -> "Trained":
+        """Build a model from its stored parts. The header must have been upgraded."""
         config = ModelConfig(**header["model"])
         sizes = len(codec.words), codec.writable, len(codec.fields)
         if (config.words, config.writable, config.fields) != sizes:
@@ -88,7 +82,8 @@ class Trained:
         )
         with torch.random.fork_rng(devices=[]):  # loading must not move the caller's random numbers
             model = build(config)
-        model.load_state_dict({**weights} | {a: weights[b] for a, b in _repeats(model).items()})
+        upgrade_weights(weights)
+        model.load_state_dict(weights | {a: weights[b] for a, b in _repeats(model).items()})
         reader = ReadOptions.from_json(header["reader"])
         codec = codec_for(config, codec, pieces)
         return cls(

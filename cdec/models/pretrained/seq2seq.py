@@ -44,7 +44,6 @@ class Seq2Seq(nn.Module):
         size, width = backbone.get_output_embeddings().weight.shape
         self.pointer = PiecePointer(width) if config.copies_pieces else None
         self.register_buffer("special", torch.zeros(size, dtype=torch.bool))
-        self.register_load_state_dict_pre_hook(_drop_word_starts)  # type: ignore[no-untyped-call]
 
     def learn_pieces(self, pieces: Pieces) -> None:
         ids = range(len(self.special))
@@ -109,11 +108,6 @@ class Seq2Seq(nn.Module):
         if self.pointer is None:
             return logits.log_softmax(-1)
         return (self.with_copies(logits.softmax(-1), memory, inputs, output, rows) + TINY).log()
-
-
-def _drop_word_starts(_: Seq2Seq, stored: dict[str, Tensor], prefix: str, *__: Any) -> None:
-    """Models of format versions up to 5 hold a table that nothing reads."""
-    stored.pop(f"{prefix}word_start", None)
 
 
 def likelihood_loss(model: Seq2Seq, source: Tensor, target: Tensor) -> Loss:

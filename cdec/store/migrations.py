@@ -1,0 +1,68 @@
+"""Bringing a stored model of an earlier format to the present one. No other code knows those.
+
+To change the format, raise `VERSION`, add a step from the version before, and add a sample to
+tests/stored/. A key that is no longer read needs no step, except in the header's `model`.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from torch import Tensor
+
+from cdec.versions import check_version
+
+FORMAT, VERSION = "cdec-model", 6
+Header = dict[str, Any]  # a folder's config.json, or the same inside a checkpoint
+
+
+def upgrade_header(header: Header, path: Path) -> None:
+    """Add what the header's version did not record. Raise if it is a later version's."""
+    check_version(header, FORMAT, VERSION, path)
+    for version in range(header["format_version"], VERSION):
+        _STEPS[version](header)
+
+
+def upgrade_weights(weights: dict[str, Tensor], prefix: str = "") -> None:
+    """Remove the table that Transformer decoders had up to version 5, and that nothing reads."""
+    weights.pop(f"{prefix}word_start", None)
+
+
+def upgrade_flags(flags: dict[str, Any]) -> None:
+    """Add to a checkpoint's flags the values that held before these flags existed."""
+    _add_missing(flags, faithful=False, verifier="", tune="all")
+
+
+def _from_1(header: Header) -> None:
+    """Version 1 had only the pointer-generators, and no file beside the vocabulary and weights."""
+    _add_missing(header["model"], family="pointer_generator", copies=True, backbone=None)
+    _add_missing(header, files={}, attachments={})
+
+
+def _from_2(header: Header) -> None:
+    """Version 2 had only the paper's form, and no Transformer decoder that copies."""
+    _add_missing(header["model"], form="paper", copies_pieces=False, reward=3.0)
+    if backbone := header["model"]["backbone"]:
+        _add_missing(backbone, layers=[0, 0])
+
+
+def _from_3(header: Header) -> None:
+    """Version 3 always decoded in float32, with one search."""
+    _add_missing(header["model"], precision="fp32", first_beam=None)
+
+
+def _from_4(header: Header) -> None:
+    """Version 4 never joined rows."""
+    _add_missing(header["reader"], group_by=None)
+
+
+def _from_5(header: Header) -> None:
+    """Version 5 had only Eq. 5, and no instruction. Its `files` held short checksums of some."""
+    _add_missing(header["model"], confidence="paper", instruction="")
+    _add_missing(header, checksums=header.pop("files"))
+
+
+_STEPS = {1: _from_1, 2: _from_2, 3: _from_3, 4: _from_4, 5: _from_5}
+
+
+def _add_missing(stored: dict[str, Any], **values: Any) -> None:
+    stored |= values | stored
