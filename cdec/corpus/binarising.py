@@ -12,6 +12,7 @@ import numpy as np
 from cdec.corpus.folder import Integers, SplitFiles
 from cdec.records import record_from_line
 from cdec.text.codec import Codec
+from cdec.text.paragraphs import running_text
 from cdec.text.words import fold
 
 _CHUNK_BYTES = 1 << 20
@@ -92,7 +93,7 @@ def _encode_in_worker(lines: list[bytes]) -> _Chunk:
 def _encode(lines: list[bytes], codec: Codec) -> _Chunk:
     counts: Counter[str] = Counter(records=len(lines))
     sources, targets, record_sizes, pair_sizes = [], [], [], []
-    dtype, tokeniser = id_type(codec), codec.tokeniser
+    dtype = id_type(codec)
     for number, line in enumerate(lines):
         record = record_from_line(line)
         source = codec.encode_record(record)
@@ -104,7 +105,7 @@ def _encode(lines: list[bytes], codec: Codec) -> _Chunk:
         counts["without_text"] += not record.references
         present = codec.present(source)
         for text in record.references:
-            words = tokeniser.split_like(text, present)
+            words = codec.text_words(running_text(text), present)
             units = codec.units(words)
             target = codec.encode_text(units, source)
             targets.append(target.astype(dtype).tobytes())

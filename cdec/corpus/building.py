@@ -11,7 +11,6 @@ from cdec.corpus.spooling import hold_out, spool, spooled, without_ignored
 from cdec.errors import CdecError
 from cdec.files import refuse_existing, refuse_other_files, replacing
 from cdec.records import ReadOptions, RecordStream, read_records
-from cdec.records.options import NAMING
 from cdec.text.dates import ISO_DATE, TIME
 from cdec.text.learning import CodecOptions, learn_codec, ranked
 from cdec.text.markup import without_markup
@@ -49,9 +48,7 @@ def build_corpus(inputs: Mapping[str, str], destination: Path, options: BuildOpt
         draft.mkdir()
         files = {name: SplitFiles(draft, name) for name in ("train", "valid", "test")}
         logger.info("reading %s", inputs["train"])
-        train = options.read(
-            inputs["train"], replace(options.reader, naming=NAMING), need_text=True
-        )
+        train = options.read(inputs["train"], options.reader, need_text=True)
         names = spool(without_ignored(train), files["train"].records)
         if not names:
             raise CdecError(
@@ -117,6 +114,4 @@ def _choose_tokeniser(
     if tokenised is None:
         tokenised = by_format or looks_tokenised(map(without_markup, texts))
     with_dates = sum(bool(ISO_DATE.search(text) or TIME.search(text)) for text in texts)
-    return Tokeniser(
-        tokenised, options.lang, iso_dates=with_dates > len(texts) / 100, paragraphs=True
-    )
+    return Tokeniser(tokenised, options.lang, iso_dates=with_dates > len(texts) / 100)

@@ -13,7 +13,8 @@ from cdec.records import ReadOptions, Record, record_from_line
 from cdec.text.codec import COLUMNS, Codec
 from cdec.versions import check_files, check_version, read_json, reading_stored
 
-FORMAT, VERSION = "cdec-data", 2
+# Every version is read alike: they differ only in keys that are optional or no longer read.
+FORMAT, VERSION = "cdec-data", 3
 META = "meta.json"
 _CURE = "run cdec-preprocess again"
 Integers = npt.NDArray[np.integer[Any]]

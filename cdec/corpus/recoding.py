@@ -8,6 +8,7 @@ import numpy as np
 from cdec.corpus.folder import Integers, Split
 from cdec.records import Record
 from cdec.text.codec import Codec
+from cdec.text.paragraphs import running_text
 
 _MOST_MEASURED = 50_000  # pairs
 
@@ -51,5 +52,5 @@ class Recoded:
     def target(self, pair: int) -> Integers:
         codec = self.codec
         source = codec.encode_record(self.pair(pair))
-        words = codec.tokeniser.split_like(source.record.references[0], codec.present(source))
+        words = codec.text_words(running_text(source.record.references[0]), codec.present(source))
         return codec.encode_text(codec.units(words), source)

@@ -3,17 +3,19 @@
 import hashlib
 import json
 import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import numpy.typing as npt
 
 from cdec.errors import CdecError
 from cdec.records import Fact, Record
+from cdec.text.paragraphs import BREAKS
 from cdec.text.subwords import Subwords
 from cdec.text.vocabulary import EOS, UNK, Vocabulary
 from cdec.text.words import Tokeniser, fold
@@ -110,6 +112,11 @@ class Codec:
         values = (fact.value for fact, _ in source.facts)
         return {fold(word) for value in values for word in self.tokeniser.value_words(value)[1]}
 
+    def text_words(self, text: str, present: Container[str]) -> list[str]:
+        """Cut a `running_text` into words. A line break that the vocabulary lacks is left out."""
+        words = self.tokeniser.split_like(text, present)
+        return [word for word in words if word not in BREAKS or word in self.words.ids]
+
     def encode_text(self, units: Sequence[str], source: EncodedRecord) -> Ids:
         """Output ids of the first `max_target` units, then the end of the sentence."""
         known, copy_ids = self.words.ids, source.copy_ids
@@ -154,7 +161,7 @@ class Codec:
         """Everything but the sentencepiece model, which is binary."""
         return {
             "tokeniser": asdict(self.tokeniser),
-            "subwords": self.subwords and digest(self.subwords.model),
+            "subwords": self.subwords and _digest(self.subwords.model),
             "max_source": self.max_source,
             "max_target": self.max_target,
             "longest_text": self.longest_text,
@@ -166,17 +173,9 @@ class Codec:
 
     @classmethod
     def from_json(cls, data: dict[str, Any], subwords: bytes | None) -> "Codec":
-        return cls(
-            Tokeniser(**data["tokeniser"]),
-            Vocabulary(data["words"]),
-            data["writable"],
-            Vocabulary(data["fields"]),
-            Spelling(**data["spelling"]),
-            data["max_source"],
-            data["max_target"],
-            data["longest_text"],
-            Subwords(subwords) if subwords else None,
-        )
+        # A `Vocabulary` and `Subwords` are each made from the one value that is stored for them.
+        parts = data | {"subwords": subwords or None}
+        return msgspec.convert(parts, cls, dec_hook=lambda kind, stored: kind(stored))
 
     def save(self, folder: Path) -> None:
         write_json(folder / _JSON_FILE, self.to_json())
@@ -188,7 +187,7 @@ class Codec:
         with reading_stored(folder / _JSON_FILE, "copy the whole folder again"):
             data = read_json(folder / _JSON_FILE)
             subwords = (folder / _SUBWORDS_FILE).read_bytes() if data["subwords"] else None
-            if subwords is not None and digest(subwords) != data["subwords"]:
+            if subwords is not None and _digest(subwords) != data["subwords"]:
                 raise CdecError(
                     f"{folder / _SUBWORDS_FILE}: is damaged; copy the whole folder again"
                 )
@@ -197,10 +196,10 @@ class Codec:
     def fingerprint(self) -> str:
         """Equal for two codecs whose ids mean the same."""
         meaning = [self.words.symbols, self.writable, self.fields.symbols]
-        return digest(json.dumps(meaning).encode())
+        return _digest(json.dumps(meaning).encode())
 
 
-def digest(data: bytes) -> str:
+def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
 
 

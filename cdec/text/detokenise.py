@@ -11,7 +11,8 @@ from typing import NamedTuple
 from cdec.results import Source, Token
 from cdec.text.codec import Codec, EncodedRecord
 from cdec.text.document import Document
-from cdec.text.markup import visible
+from cdec.text.markup import shown_value, visible
+from cdec.text.paragraphs import BREAKS
 from cdec.text.spacing import learned_space
 from cdec.text.subwords import CONTINUES
 from cdec.text.words import fold, plain, starts_sentence
@@ -85,7 +86,7 @@ def realise(
         )
         tokens.append(token)
     text = _laid_out(codec, shown, origins, record)
-    return text, tuple(token for token in tokens if token.token not in codec.tokeniser.breaks)
+    return text, tuple(token for token in tokens if token.token not in BREAKS)
 
 
 def _laid_out(
@@ -93,10 +94,10 @@ def _laid_out(
 ) -> str:
     """Join the words. A run of line breaks between two words is written as the longest of them."""
     parts: list[str] = []
-    breaks, gap = codec.tokeniser.breaks, ""
+    gap = ""
     for i, space in enumerate(_spaces(codec, words, places, record)):
-        if words[i] in breaks:
-            gap = max(gap, breaks[words[i]])
+        if words[i] in BREAKS:
+            gap = max(gap, BREAKS[words[i]])
             continue
         place = places[i]
         if space and place and record[place].wide and _follows(record, places[i - 1], place):
@@ -150,7 +151,7 @@ def _record_words(codec: Codec, source: EncodedRecord) -> tuple[list[_RecordWord
     for number, ((name, value, position, path), size) in enumerate(source.facts):
         end = len(word_at) + size
         words, read, origins = codec.tokeniser.value_words(value)
-        document = Document.from_words(codec.tokeniser.shown_value(value), words)
+        document = Document.from_words(shown_value(value), words)
         indices, gaps = _chunk_indices(document, value), document.spaces()
         origins = origins or list(range(len(read)))
         for n, (word, origin) in enumerate(zip(read, origins, strict=True)):

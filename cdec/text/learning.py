@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from cdec.records import Record
 from cdec.text.codec import Codec, Spelling
+from cdec.text.paragraphs import BREAKS, running_text
 from cdec.text.spacing import SpacingCounts
 from cdec.text.subwords import Subwords
 from cdec.text.vocabulary import RESERVED, Vocabulary
@@ -63,7 +64,7 @@ def learn_codec(
         # of the output vocabulary, and so cannot be written about a record that lacks it.
         uses = Counter({word: counts.uncopied[word] for word in counts.written})
         needed = threshold if options.text_threshold is None else options.text_threshold
-        for word in tokeniser.breaks.keys() & uses.keys():  # however rare, it cannot be copied
+        for word in BREAKS.keys() & uses.keys():  # however rare, it cannot be copied
             uses[word] = max(uses[word], needed)
         writable = ranked(uses, needed, options.text_words)
         rare = options.record_threshold or 2 * max(threshold, 2)
@@ -98,7 +99,7 @@ class _Counts:
             if not value.islower():
                 capitals.update((word.lower(), name) for word in words if word.istitle())
         self.read.update(present)
-        for text in record.references:
+        for text in map(running_text, record.references):
             words = tokeniser.split_like(text, present)
             folded = set(map(fold, words))
             self.texts += 1
@@ -106,7 +107,7 @@ class _Counts:
             self.written.update(folded)
             self.uncopied.update(folded - present)
             if not tokeniser.tokenised and self.texts <= _SPACED_TEXTS:
-                self.spacing.add(tokeniser.running_text(text), words)
+                self.spacing.add(text, words)
             inner = []
             for i, word in enumerate(words):
                 if starts_sentence(words, i):

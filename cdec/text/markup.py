@@ -93,6 +93,12 @@ def without_markup(written: str) -> str:
     return str(_MARKUP.sub(shown, written))
 
 
+def shown_value(value: str) -> str:
+    """Return a value without its HTML, which a model must not copy."""
+    has_html = "<" in value or "&" in value
+    return (has_html and without_markup(value).strip()) or value
+
+
 def cut(written: str, start: int, end: int) -> str:
     """Remove a range of characters but keep its tags, so that the markup stays balanced."""
     inside = (m for m in _MARKUP.finditer(written) if start <= m.start() < end)

@@ -2,10 +2,17 @@
 
 import re
 
+from cdec.text.markup import without_markup
+
 # Symbols that texts hardly use, and that every tokeniser here leaves whole.
 LINE, PARAGRAPH = "↵", "⁋"
 BREAKS = {LINE: "\n", PARAGRAPH: "\n\n"}  # each word with the white space that it stands for
 _BREAK = re.compile(r"(?<!\s)\s*\n\s*")
+
+
+def running_text(text: str) -> str:
+    """Return a text as a model is to write it: with no markup, and with words for its breaks."""
+    return with_break_words(without_markup(text))
 
 
 def with_break_words(text: str) -> str:

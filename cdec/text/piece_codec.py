@@ -10,6 +10,7 @@ import numpy as np
 
 from cdec.records import Record
 from cdec.text.codec import COLUMNS, Codec, EncodedRecord, Ids
+from cdec.text.paragraphs import BREAKS
 from cdec.text.pieces import Pieces
 from cdec.text.subwords import CONTINUES
 from cdec.text.vocabulary import EOS, PAD, RESERVED
@@ -129,7 +130,7 @@ class WritesPieces(ReadsPieces):
     def _vocabulary(self) -> tuple[dict[str, str], dict[str, str]]:
         """Each word that the corpus writes with its stand-in, and the reverse."""
         words = [] if self.subwords else self.words.symbols[: self.writable - RESERVED]
-        breaks = [word for word in self.tokeniser.breaks if word in self.words.ids]
+        breaks = [word for word in BREAKS if word in self.words.ids]
         shown = self._stand_ins([*words, *breaks], {}, {})
         return shown, {stand_in: word for word, stand_in in shown.items()}
 

@@ -2,14 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
 from cdec.text.dates import ISO_DATE, TIME, date_words
-from cdec.text.markup import without_markup
-from cdec.text.paragraphs import BREAKS, with_break_words
+from cdec.text.markup import shown_value
+from cdec.text.paragraphs import BREAKS
 
 # Penn Treebank escapes, as WikiBio has them.
 _ESCAPES = {
@@ -18,10 +18,9 @@ _ESCAPES = {
 }  # fmt: skip
 
 # Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f"
+_HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+_UNSPACED = f"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff{_HAN}\uff01-\uff9f"
 HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
-# With the rarer Han characters, which are not cut apart, since trained models expect them so.
-_NEVER_SPACED = re.compile(f"[{_UNSPACED}\uf900-\ufaff\U00020000-\U0003ffff]")
 _WIDE_NUMBER = re.compile("[０-９]+(?:[．，][０-９]+)*")
 _BY_CHARACTER = re.compile(f"[{_UNSPACED}]|[^{_UNSPACED}]+")
 CLITIC = re.compile(r"n't|'(?:s|t|d|m|re|ve|ll)", re.IGNORECASE)
@@ -73,21 +72,6 @@ class Tokeniser:
     tokenised: bool = False
     lang: str = "en"
     iso_dates: bool = False  # texts quote them, or their times, so they are read as they are too
-    paragraphs: bool = False  # markup is left out, and a text's line breaks are words
-
-    @property
-    def breaks(self) -> Mapping[str, str]:
-        """The words that stand for line breaks, each with its white space."""
-        return BREAKS if self.paragraphs else {}
-
-    def running_text(self, text: str) -> str:
-        """Return a text as the model is to write it."""
-        return with_break_words(without_markup(text)) if self.paragraphs else text
-
-    def shown_value(self, value: str) -> str:
-        """Return a value without its HTML, which the model must not copy."""
-        has_html = self.paragraphs and ("<" in value or "&" in value)
-        return (has_html and without_markup(value).strip()) or value
 
     def split(self, text: str) -> list[str]:
         chunks = text.split()
@@ -110,7 +94,6 @@ class Tokeniser:
         Otherwise "size M.", "40kg" and "Acme Inc. Europe" could not be copied from `M`, `40` and
         `Acme Inc.`, and the model would learn to invent them.
         """
-        text = self.running_text(text)
         if self.tokenised:
             return self.split(text)
         words: list[str] = []
@@ -125,7 +108,7 @@ class Tokeniser:
     def value_words(self, value: str) -> tuple[list[str], list[str], list[int] | None]:
         """A value as `split` cuts it; as the model reads it, with ISO dates in words; and for
         each word that is read, the one that it stands for, unless they are the same."""
-        words = self.split(self.shown_value(value))
+        words = self.split(shown_value(value))
         if "-" not in value or not ISO_DATE.search(value):
             return words, words, None
         read: list[str] = []
@@ -154,7 +137,7 @@ class Tokeniser:
 
     def _tight(self, left: str, right: str) -> bool:
         """Pairs that the Moses rules leave a space between."""
-        unspaced = [_NEVER_SPACED.match(edge) for edge in (left[-1], right[0])]
+        unspaced = [HAS_UNSPACED.match(edge) for edge in (left[-1], right[0])]
         if all(unspaced) or (self.tokenised and any(unspaced)):
             return True
         return left in "“‘" or right == "”" or CLITIC.fullmatch(right) is not None

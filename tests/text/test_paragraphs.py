@@ -5,6 +5,7 @@ import pytest
 from cdec.metrics.normaliser import Normaliser
 from cdec.records import Record
 from cdec.text.learning import CodecOptions, learn_codec
+from cdec.text.paragraphs import running_text
 from cdec.text.piece_codec import WritesPieces
 from cdec.text.pieces import Pieces
 from cdec.text.words import Tokeniser
@@ -12,9 +13,9 @@ from cdec.text.words import Tokeniser
 from .test_round_trip import spoken
 
 
-def learn(text, paragraphs=True, **options):
+def learn(text, **options):
     records = [Record(0, (("name", "Orb"),), (text,))] * 3
-    return learn_codec(records, ["name"], Tokeniser(paragraphs=paragraphs), CodecOptions(**options))
+    return learn_codec(records, ["name"], Tokeniser(), CodecOptions(**options))
 
 
 @pytest.mark.parametrize("subwords", [False, True])
@@ -35,13 +36,12 @@ def test_a_text_comes_back_with_its_paragraphs(subwords, written, shown):
 
 
 def test_a_text_on_one_line_with_no_html_keeps_its_symbols():
-    assert Tokeniser(paragraphs=True).running_text("* 1950, *not* <5") == "* 1950, *not* <5"
+    assert running_text("* 1950, *not* <5") == "* 1950, *not* <5"
 
 
-def test_tags_are_no_words_but_to_a_released_model():
+def test_tags_are_no_words():
     text = '<p style="margin: 0">Orb&nbsp;glows</p>'
     assert learn(text).words.symbols == ["glows"]
-    assert "nbsp" in "".join(learn(text, paragraphs=False).words.symbols)
 
 
 @pytest.mark.parametrize(
@@ -79,6 +79,15 @@ def test_a_pretrained_tokeniser_that_lacks_the_breaks_still_writes_them(checkpoi
     pieces = Pieces((checkpoints / "t5" / "tokenizer.json").read_text("utf-8"), 512)
     codec = WritesPieces.over(learn(text, subwords=subwords), pieces)
     assert spoken(codec, {"name": "Orb"}, text)[0] == text
+
+
+def test_a_break_that_the_training_texts_lack_is_left_out(checkpoints):
+    pieces = Pieces((checkpoints / "t5" / "tokenizer.json").read_text("utf-8"), 512)
+    words = learn("Orb glows. Orb hums.")
+    for codec in (words, WritesPieces.over(words, pieces)):
+        assert (
+            spoken(codec, {"name": "Orb"}, "Orb glows.\n\nOrb hums.")[0] == "Orb glows. Orb hums."
+        )
 
 
 def test_even_a_rare_break_can_be_written():

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from cdec.records import Record
 from cdec.text.detokenise import Emitted, realise
 from cdec.text.learning import CodecOptions, learn_codec
+from cdec.text.paragraphs import running_text
 from cdec.text.vocabulary import EOS, UNK
 from cdec.text.words import Tokeniser, looks_tokenised
 
@@ -34,7 +35,7 @@ codecs = pytest.mark.parametrize("codec", CODECS.values(), ids=CODECS)
 def spoken(codec, fields, text, confidence=1.0, threshold=0.0):
     """What is printed when the model writes the ids of `text`."""
     source = codec.encode_record(Record(0, tuple(fields.items())))
-    words = codec.tokeniser.split_like(text, codec.present(source))
+    words = codec.text_words(running_text(text), codec.present(source))
     *ids, end = codec.encode_text(codec.units(words), source).tolist()
     assert end == EOS
     assert UNK not in ids
@@ -172,4 +173,5 @@ def test_a_chinese_or_japanese_value_keeps_its_own_spaces(codec, value):
 
 
 def test_rare_han_characters_are_joined_like_common_ones():
+    assert Tokeniser().split("𠮷𩸽﨑") == ["𠮷", "𩸽", "﨑"]
     assert Tokeniser().join(["𠮷", "野", "家", "と", "髙", "﨑"]) == "𠮷野家と髙﨑"
