@@ -24,7 +24,7 @@ import cdec
 from benchmarks import harness
 from cdec.experiments.synthetic import write_biographies
 from cdec.models.families import family_named
-from cdec.models.pretrained.backbone import Shape
+from cdec.models.pretrained.backbone import BackboneShape
 from cdec.training_flags import ARCHITECTURES
 from tests.pretrained import write_checkpoints
 
@@ -63,7 +63,7 @@ def train(folder: Path, arch: str, precision: str, args: argparse.Namespace) -> 
     if family.pretrained and not args.download:
         flags += [
             "--pretrained",
-            folder / ("t5" if family.shape is Shape.ENCODER_DECODER else "bert"),
+            folder / ("t5" if family.shape is BackboneShape.ENCODER_DECODER else "bert"),
         ]
 
     updates = [

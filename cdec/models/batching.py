@@ -7,8 +7,9 @@ import numpy as np
 import numpy.typing as npt
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
-from cdec.text.vocabulary import PAD
+from cdec.text.vocabulary import BOS, PAD
 
 
 def pad(rows: Sequence[npt.NDArray[np.integer[Any]]]) -> Tensor:
@@ -17,6 +18,11 @@ def pad(rows: Sequence[npt.NDArray[np.integer[Any]]]) -> Tensor:
     for i, row in enumerate(rows):
         batch[i, : len(row)] = row
     return torch.from_numpy(batch)
+
+
+def shifted(ids: Tensor) -> Tensor:
+    """(N, T) -> (N, T): the start symbol, then all ids but the last."""
+    return F.pad(ids[:, :-1], (1, 0), value=BOS)
 
 
 def move_left(ids: Tensor, kept: Tensor) -> Tensor:

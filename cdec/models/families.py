@@ -13,7 +13,7 @@ from cdec.models.paper.objective import Loss, Variational
 from cdec.models.paper.pointer_generator import PointerGenerator
 from cdec.models.paper.sampling import KeepRule
 from cdec.models.pretrained import backbone, seq2seq
-from cdec.models.pretrained.backbone import Shape
+from cdec.models.pretrained.backbone import BackboneShape
 from cdec.models.pretrained.bert_encoder import BertEncoder
 from cdec.models.pretrained.decoding import Seq2SeqDecoding
 from cdec.models.sentences import objective as sentence_objective
@@ -23,19 +23,20 @@ from cdec.models.step import Decoding
 from cdec.text.codec import Codec
 from cdec.text.piece_codec import ReadsPieces, WritesPieces
 from cdec.text.pieces import Pieces
+from cdec.training_flags import is_confident
 
-Network = PointerGenerator | seq2seq.Seq2Seq | structure_aware.StructureAware
+WritingNetwork = PointerGenerator | seq2seq.Seq2Seq | structure_aware.StructureAware
 
 
 @dataclass(frozen=True, kw_only=True)
 class Family:
-    network: Callable[[ModelConfig, Any], Network]  # the second is the pretrained module
+    network: Callable[[ModelConfig, Any], WritingNetwork]  # the second is the pretrained module
     likelihood: Callable[[Any, Tensor, Tensor], Loss]
     confident: Callable[[Any, Tensor, Tensor, Variational | None], Loss] | None = None
     decoding: Callable[..., Decoding]  # of the network, the records, and whether to calibrate
     codec: type[ReadsPieces] | None = None  # None: the corpus's own words
     pretrained: str = ""  # the default of --pretrained; empty if it starts from nothing
-    shape: Shape | None = None  # of the pretrained part
+    shape: BackboneShape | None = None  # of the pretrained part
     pretrained_decoder: bool = False  # it has learned where a phrase may end
     epochs: int  # to train for, at 1,400 pairs
     epoch_decay: float = 0.35  # the power of the corpus's size by which they fall
@@ -47,7 +48,7 @@ class Family:
     @property
     def transformer(self) -> bool:
         """Whether the decoder is a pretrained Transformer, which is dear to train and to run."""
-        return self.shape in (Shape.ENCODER_DECODER, Shape.TWO_ENCODERS)
+        return self.shape in (BackboneShape.ENCODER_DECODER, BackboneShape.TWO_ENCODERS)
 
 
 _BERT = "google-bert/bert-base-uncased"
@@ -68,7 +69,11 @@ _SENTENCE_POINTER = Family(
     whole_text_share=1 / 8,
     defaults={"word_dropout": 0.3, "dropout": 0.35},
 )
-_UNDER_BERT: dict[str, Any] = {"codec": ReadsPieces, "pretrained": _BERT, "shape": Shape.ENCODER}
+_UNDER_BERT: dict[str, Any] = {
+    "codec": ReadsPieces,
+    "pretrained": _BERT,
+    "shape": BackboneShape.ENCODER,
+}
 _SEQ2SEQ = Family(
     network=seq2seq.Seq2Seq,
     likelihood=seq2seq.likelihood_loss,
@@ -76,7 +81,7 @@ _SEQ2SEQ = Family(
     decoding=Seq2SeqDecoding,
     codec=WritesPieces,
     pretrained="google/flan-t5-small",
-    shape=Shape.ENCODER_DECODER,
+    shape=BackboneShape.ENCODER_DECODER,
     pretrained_decoder=True,
     epochs=2,
     keep_rule=KeepRule(rho=2.0, gamma=0.2),
@@ -108,7 +113,11 @@ FAMILIES = {
     ),
     "seq2seq": _SEQ2SEQ,
     "bert_to_bert": replace(
-        _SEQ2SEQ, pretrained=_BERT, shape=Shape.TWO_ENCODERS, pretrained_decoder=False, epochs=3
+        _SEQ2SEQ,
+        pretrained=_BERT,
+        shape=BackboneShape.TWO_ENCODERS,
+        pretrained_decoder=False,
+        epochs=3,
     ),
 }
 
@@ -116,7 +125,7 @@ FAMILIES = {
 def family_named(arch: str, form: str = "") -> Family:
     """Look up an architecture's family. Only a confident one can have the sentence form."""
     family = FAMILIES[arch.removeprefix("confident_")]
-    if form == SENTENCES and arch.startswith("confident_") and family.sentence_form:
+    if form == SENTENCES and is_confident(arch) and family.sentence_form:
         return family.sentence_form
     return family
 
@@ -130,7 +139,7 @@ def weighs_claims(config: ModelConfig) -> bool:
     return config.form == SENTENCES and family_of(config).transformer
 
 
-def build(config: ModelConfig, pretrained: Any = None) -> Network:
+def build(config: ModelConfig, pretrained: Any = None) -> WritingNetwork:
     """Without `pretrained`, that part is built from the configuration and must then be loaded."""
     if config.backbone and pretrained is None:
         pretrained = backbone.rebuild(config.backbone)

@@ -29,6 +29,11 @@ class Decoding(Protocol):
         """Drop all records but these, between an `advance` and the next `weights`."""
 
 
+def record_rows(records: Tensor, count: int, total: int) -> Tensor:
+    """(B',) of `count` records -> (B'·K,): the rows of their prefixes, among `total`."""
+    return torch.arange(total, device=records.device).view(count, -1)[records].flatten()
+
+
 def parent_rows(parents: Tensor, total: int) -> Tensor:
     """(B, K') parents -> (B, K') rows among `total`, where row b·K + k is prefix k of record b."""
     b = len(parents)

@@ -14,7 +14,6 @@ from cdec.errors import CdecError
 from cdec.models.config import PAPER, SENTENCES, ModelConfig
 from cdec.models.families import family_of, weighs_claims
 from cdec.models.paper.objective import Loss, Variational
-from cdec.models.sentences.skipping import PhraseRule
 from cdec.training_flags import RNN_ARCH, PhraseFlags, SamplingFlags, VariationalFlags, spelled
 
 Sample = dict[str, Any]
@@ -125,7 +124,7 @@ class VariationalBayes(Joint):
             cfg.num_samples,
             cfg.score_lambda,
             without_replacement=cfg.sampler == "gumbel",
-            phrases=PhraseRule(**{f.name: getattr(cfg, f.name) for f in fields(PhraseRule)}),
+            phrases=PhraseFlags(**{f.name: getattr(cfg, f.name) for f in fields(PhraseFlags)}),
         )
 
     def variational(self, updates: int) -> Variational | None:

@@ -8,8 +8,9 @@ from torch import Tensor
 from cdec.errors import CdecError
 from cdec.models import int8
 from cdec.models.config import ModelConfig
-from cdec.models.families import Network, build, codec_for
+from cdec.models.families import WritingNetwork, build, codec_for
 from cdec.models.paper.pointer_generator import PointerGenerator
+from cdec.models.pretrained.backbone import tied_weights
 from cdec.records import ReadOptions
 from cdec.store.migrations import FORMAT, VERSION, Header, upgrade_weights
 from cdec.text.codec import Codec
@@ -21,7 +22,7 @@ ATTACHMENTS = _TOKENIZER, _EVIDENCE, _TENSES = "tokenizer.json", "evidence.json"
 
 @dataclass(frozen=True)
 class Trained:
-    model: Network
+    model: WritingNetwork
     codec: Codec
     reader: ReadOptions
     evidence: str | None = None  # the corpus's `CorpusStatistics`, as JSON
@@ -91,11 +92,6 @@ class Trained:
         )
 
 
-def _repeats(model: Network) -> dict[str, str]:
+def _repeats(model: WritingNetwork) -> dict[str, str]:
     """Each later name of a weight, with its first."""
-    first: dict[int, str] = {}
-    names = {
-        name: first.setdefault(id(weight), name)
-        for name, weight in model.named_parameters(remove_duplicate=False)
-    }
-    return {name: leader for name, leader in names.items() if name != leader}
+    return {name: first for first, *later in tied_weights(model) for name in later}

@@ -29,11 +29,11 @@ def train(small_data, tmp_path):
 def test_the_two_passes_share_no_cache_of_cast_weights(train):
     report = """
 from cdec.models.paper import objective
-walk = objective.walk
+first_pass = objective.first_pass
 def reporting(*args, **options):
     print("cache", torch.is_autocast_cache_enabled(), file=sys.stderr)
-    return walk(*args, **options)
-objective.walk = reporting
+    return first_pass(*args, **options)
+objective.first_pass = reporting
 """
     flags = ["--cpu", "--bf16", "--max-update", 1, "--form", "paper"]
     assert "cache False" in train("run", *flags, before=report)

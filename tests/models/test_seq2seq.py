@@ -1,5 +1,7 @@
 """What is the pretrained encoder-decoder's own."""
 
+import html
+
 import pytest
 import torch
 
@@ -57,8 +59,8 @@ def test_every_word_of_a_record_comes_back_intact(checkpoints, kind):
     family = "bert_to_bert" if kind == "bert" else "seq2seq"
     pieces = backbone.fetch(str(checkpoints / kind), FAMILIES[family].shape, (0, 0), 0).pieces
     codec = WritesPieces.over(toy.CODEC, pieces)
-    value = "ivić ivic ivič 胡 飞 x x2 </s> ## ##a ▁a straße hip-hop 1.88 <unk>"
-    words = value.split()
+    value = "ivić ivic ivič 胡 飞 x x2 &lt;/s&gt; ## ##a ▁a straße hip-hop 1.88 <unk>"
+    words = html.unescape(value).split()  # a bare </s> would be read as a tag of HTML
     source = codec.encode_record(Record(0, (("name", value),)))
     units = codec.decode(codec.encode_text(words, source)[:-1].tolist(), source)
     assert [unit for unit in units if unit.strip()] == words

@@ -4,9 +4,9 @@ import torch
 from torch import Tensor
 
 from cdec.models.confidence import TINY, cached_rows, calibrate, log_confidences, mix_copies
-from cdec.models.paper.pointer_generator import Memory, PointerGenerator, rnn_step
-from cdec.models.paper.recurrent import State
-from cdec.models.step import Evidence, parent_rows
+from cdec.models.paper.pointer_generator import Memory, PointerGenerator
+from cdec.models.paper.recurrent import rnn_step, take_rows
+from cdec.models.step import Evidence, parent_rows, record_rows
 from cdec.text.vocabulary import BOS
 
 
@@ -64,27 +64,20 @@ class PointerDecoding:
         rows = rows.flatten()
         word = model.embedding(model.input_words(memory, ids)).flatten(0, 1)
         self._inputs = torch.cat([word, reading.attended.index_select(0, rows)], 1)
-        self._state = _take(self._state, rows)
+        self._state = take_rows(self._state, rows)
         if model.base_lm is None:
             base, sure = torch.full_like(mixed, torch.nan), mixed
         else:
             base = words[1]
             sure, weight = model.config.formula(score, mixed, base), (1 - score) * base
             self._base_inputs = word * weight.view(-1, 1).to(word.dtype)  # Eq. 7
-            self._base_state = _take(self._base_state, rows)
+            self._base_state = take_rows(self._base_state, rows)
         return Evidence(sure, score, base, copied / (mixed + TINY), matching.argmax(-1))
 
     def keep(self, records: Tensor) -> None:
-        b = len(self._memory.words)
-
-        def rows(x: Tensor) -> Tensor:
-            return x.reshape(b, -1, x.shape[1])[records].flatten(0, 1)
-
+        rows = record_rows(records, len(self._memory.words), len(self._inputs))
         self._memory = Memory(*(part[records] for part in self._memory))
-        self._inputs, self._state = rows(self._inputs), (rows(self._state[0]), rows(self._state[1]))
-        self._base_inputs = rows(self._base_inputs)
-        self._base_state = rows(self._base_state[0]), rows(self._base_state[1])
-
-
-def _take(state: State, rows: Tensor) -> State:
-    return state[0].index_select(0, rows), state[1].index_select(0, rows)
+        self._inputs, self._state = self._inputs[rows], take_rows(self._state, rows)
+        if self._model.base_lm is not None:
+            self._base_inputs = self._base_inputs[rows]
+            self._base_state = take_rows(self._base_state, rows)

@@ -35,7 +35,7 @@ class Structure(nn.Module):
         return placed
 
 
-class Encoder(Structure):
+class LstmEncoder(Structure):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__(config, positions=not config.linearised)
         width = config.width

@@ -11,13 +11,14 @@ import torch
 from torch import Tensor
 
 from cdec.models.confidence import cached_rows, calibrate, log_confidences, mix_copies
-from cdec.models.paper.pointer_generator import Memory, PointerGenerator, Reading, rnn_step
+from cdec.models.paper.pointer_generator import Memory, PointerGenerator, Reading
+from cdec.models.paper.recurrent import rnn_step, take_rows
 from cdec.models.paper.sampling import Jump, Sampler
 from cdec.models.paper.softmaxes import Softmaxes
 from cdec.text.vocabulary import PAD, UNK
 
 
-class Walk(NamedTuple):
+class FirstPass(NamedTuple):
     """K samples for each record. Samples with a common prefix share its decoder states."""
 
     positions: Tensor  # (B, K, R): the kept positions; a short sample repeats its last
@@ -36,14 +37,14 @@ def host_interval(device: torch.device) -> int:
 
 
 @torch.no_grad()
-def walk(
+def first_pass(
     model: PointerGenerator,
     memory: Memory,
     target: Tensor,  # (B, T)
     embedded: Tensor,  # (B, T, D): `previous_words`
     masks: tuple[Tensor, Tensor],  # each (B, T, D), by step
     sampler: Sampler,
-) -> Walk:
+) -> FirstPass:
     (b, t), k, device = target.shape, sampler.samples, target.device
     interval = host_interval(device)
     table = model.output_embeddings
@@ -110,18 +111,18 @@ def walk(
             rows = state_of = all_rows
 
         source = parent_state[rows]
-        state, fed = (state[0][source], state[1][source]), reading.attended[source]
+        state, fed = take_rows(state, source), reading.attended[source]
         if model.base_lm is None:
             base_weight = fed[:, :1]  # unread
         else:
-            base_state = base_state[0][source], base_state[1][source]
+            base_state = take_rows(base_state, source)
             at = rows // k, previous.flatten()[rows]
             base = current[source, 1, target[at] * writable[at]] * writable[at]
             base_weight = ((1 - reading.score[source]) * base[:, None]).to(fed.dtype)
 
     positions, states = _trace_back(jumps, visited)
     valid = jumps[-1].valid
-    return Walk(
+    return FirstPass(
         positions,
         states,
         torch.ones_like(twin, dtype=torch.bool) if valid is None else valid,
@@ -136,7 +137,7 @@ def walk(
 def _score(
     model: PointerGenerator, softmax: Tensor, reading: Reading, copies: Tensor, target: Tensor
 ) -> tuple[Tensor, Tensor]:
-    """The (N, T) confidence of each target word, and the (N, 2) `Walk.normaliser`.
+    """The (N, T) confidence of each target word, and the (N, 2) `FirstPass.normaliser`.
 
     `softmax` comes in as logits.
     """

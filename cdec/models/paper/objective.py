@@ -13,12 +13,12 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from cdec.models.confidence import TINY, precise
-from cdec.models.paper.first_pass import Walk, walk
-from cdec.models.paper.pointer_generator import Memory, PointerGenerator, rnn_step
-from cdec.models.paper.recurrent import rnn_run
+from cdec.models.paper.first_pass import FirstPass, first_pass
+from cdec.models.paper.pointer_generator import Memory, PointerGenerator
+from cdec.models.paper.recurrent import rnn_run, rnn_step
 from cdec.models.paper.sampling import Independent, KeepAll, KeepRule, Sampler, WithoutReplacement
-from cdec.models.sentences.skipping import PhraseRule
 from cdec.text.vocabulary import PAD, UNK
+from cdec.training_flags import PhraseFlags
 
 _LOG_ZERO = -1e4  # finite, so that its gradient is 0 and not NaN
 
@@ -31,7 +31,7 @@ class Variational:
     samples: int = 4  # K
     score_weight: float = 0.25  # λ
     without_replacement: bool = False
-    phrases: PhraseRule = field(default_factory=PhraseRule)  # the sentence form reads only this
+    phrases: PhraseFlags = field(default_factory=PhraseFlags)  # the sentence form reads only this
 
 
 class Loss(NamedTuple):
@@ -108,11 +108,11 @@ def sampler_for(variational: Variational | None, last: Tensor, length: int) -> S
 def sampled_terms(
     model: PointerGenerator, source: Tensor, target: Tensor, sampler: Sampler
 ) -> tuple[Terms, Tensor]:
-    """Sample subsequences and score them; also gives `Walk.valid`."""
+    """Sample subsequences and score them; also gives `FirstPass.valid`."""
     memory = model.encode(source)
     embedded = model.previous_words(memory, target)
     masks = model.dropout_masks(embedded)
-    path = walk(model, memory, target, embedded, masks, sampler)
+    path = first_pass(model, memory, target, embedded, masks, sampler)
     return _second_pass(model, memory, target, embedded, masks, path), path.valid
 
 
@@ -122,7 +122,7 @@ def _second_pass(
     target: Tensor,
     embedded: Tensor,
     masks: tuple[Tensor, Tensor],
-    path: Walk,
+    path: FirstPass,
 ) -> Terms:
     (b, k, r), t, device = path.positions.shape, target.shape[1], target.device
     kept = torch.zeros(b, k, t, dtype=torch.bool, device=device).scatter_(2, path.positions, True)

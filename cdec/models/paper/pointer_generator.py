@@ -8,13 +8,13 @@ import torch
 from torch import Tensor, nn
 
 from cdec.models import int8
+from cdec.models.batching import shifted
 from cdec.models.confidence import attention_score, precise
 from cdec.models.config import ModelConfig
 from cdec.models.paper.dropout import dropout_mask
-from cdec.models.paper.encoder import Encoder
-from cdec.models.paper.recurrent import Rnn, State
+from cdec.models.paper.encoder import LstmEncoder
 from cdec.text.codec import COLUMNS, COPY, WORD
-from cdec.text.vocabulary import BOS, PAD, RESERVED, UNK
+from cdec.text.vocabulary import PAD, RESERVED, UNK
 
 _CERTAIN = 1e3  # a logit
 
@@ -53,7 +53,7 @@ class PointerGenerator(nn.Module):
         width = config.width
         self.embedding = nn.Embedding(config.words, width)
         nn.init.normal_(self.embedding.weight, std=width**-0.5)
-        self.encoder = encoder or Encoder(config)
+        self.encoder = encoder or LstmEncoder(config)
         rnn = nn.GRU if encoder else nn.LSTM
         self.bridge = nn.Linear(width, 2 * width)
         self.keys = nn.Linear(width, width, bias=False)
@@ -98,10 +98,7 @@ class PointerGenerator(nn.Module):
 
     def previous_words(self, memory: Memory, target: Tensor) -> Tensor:
         """(B, T) -> (B, T, D): the embedding of the start symbol, then of all ids but the last."""
-        start = torch.full_like(target[:, :1], BOS)
-        embedded: Tensor = self.embedding(
-            torch.cat([start, self.input_words(memory, target[:, :-1])], 1)
-        )
+        embedded: Tensor = self.embedding(self.input_words(memory, shifted(target)))
         return embedded
 
     def attend(self, memory: Memory, hidden: Tensor) -> tuple[Tensor, Tensor]:
@@ -126,20 +123,3 @@ class PointerGenerator(nn.Module):
         """
         rate = self.config.dropout if self.training else 0.0
         return dropout_mask(like, rate), dropout_mask(like, rate)
-
-
-def rnn_step(rnn: Rnn, inputs: Tensor, state: State) -> State:
-    """One step with the weights that `rnn` uses for whole sequences."""
-    weights = rnn.weight_ih_l0, rnn.weight_hh_l0, rnn.bias_ih_l0, rnn.bias_hh_l0
-    if isinstance(rnn, nn.GRU):
-        return torch.gru_cell(inputs, state[0], *weights), state[1]  # type: ignore[arg-type]
-    hidden, cell = torch.lstm_cell(inputs, state, *weights)  # type: ignore[arg-type]
-    return hidden, cell
-
-
-def logits_into(out: Tensor, outputs: Tensor, table: Tensor) -> None:
-    """Eq. 1's logits, (N, H, D) by (V, D), into (N, H, V); a copy of that size is dear."""
-    if torch.is_autocast_enabled(out.device.type):
-        out.copy_(outputs @ table.T)
-    else:
-        torch.mm(outputs.flatten(0, 1), table.T, out=out.flatten(0, 1))

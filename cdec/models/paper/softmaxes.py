@@ -5,7 +5,6 @@ from torch import Tensor
 from torch.utils.checkpoint import checkpoint
 
 from cdec.models.confidence import precise
-from cdec.models.paper.pointer_generator import logits_into
 
 # A batch of the paper's size could need 64 records × 4 samples × 100 steps × 2 heads × 50,000
 # words, which is 10 GB. Softmaxes beyond this budget are computed again when they are needed.
@@ -33,7 +32,10 @@ class Softmaxes:
             logits = self._kept.new_empty(len(outputs), *self._kept.shape[1:])
         else:
             logits, self._used = self._kept[self._used : end], end
-        logits_into(logits, outputs, self._table)
+        if torch.is_autocast_enabled(logits.device.type):
+            logits.copy_(outputs @ self._table.T)
+        else:  # in place, since a copy of this size is dear
+            torch.mm(outputs.flatten(0, 1), self._table.T, out=logits.flatten(0, 1))
         return logits
 
     def mean_embeddings(self, table: Tensor) -> Tensor:

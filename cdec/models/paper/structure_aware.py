@@ -6,19 +6,19 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from cdec.models.batching import shifted
 from cdec.models.confidence import TINY, precise
 from cdec.models.config import ModelConfig
 from cdec.models.paper.dropout import dropout_mask
 from cdec.models.paper.encoder import Structure
 from cdec.models.paper.objective import Loss
-from cdec.models.paper.pointer_generator import rnn_step
-from cdec.models.paper.recurrent import rnn_run
-from cdec.models.step import Evidence, parent_rows
+from cdec.models.paper.recurrent import rnn_run, rnn_step, take_rows
+from cdec.models.step import Evidence, parent_rows, record_rows
 from cdec.text.codec import COPY, WORD
 from cdec.text.vocabulary import BOS, PAD, RESERVED, UNK
 
 
-class Memory(NamedTuple):
+class GatedMemory(NamedTuple):
     states: Tensor  # (B, S, D)
     word_keys: Tensor  # (B, D, S)
     field_keys: Tensor  # (B, D, S)
@@ -46,7 +46,7 @@ class StructureAware(Structure):
         self.combine = nn.Linear(2 * width, width)
         self.output = nn.Linear(width, config.writable)
 
-    def encode(self, source: Tensor) -> Memory:
+    def encode(self, source: Tensor) -> GatedMemory:
         structure = self.structure(source)  # z: the field, and the position from both ends
         inputs = self._dropped(torch.cat([self.embedding(source[..., WORD]), structure], -1))
         gate, value = self.field_gate(structure).chunk(2, -1)
@@ -65,7 +65,7 @@ class StructureAware(Structure):
             (source[..., WORD] != PAD).sum(1) - 1,
         )
         keys = [key(x).tanh().mT for key, x in zip(self.keys, (states, structure), strict=True)]
-        return Memory(
+        return GatedMemory(
             states, keys[0], keys[1], source[..., COPY], states[last], torch.stack(cells, 1)[last]
         )
 
@@ -76,7 +76,7 @@ class StructureAware(Structure):
     def known(self, ids: Tensor) -> Tensor:
         return ids.masked_fill(ids >= self.config.writable, UNK)
 
-    def predict(self, memory: Memory, hidden: Tensor) -> tuple[Tensor, Tensor]:
+    def predict(self, memory: GatedMemory, hidden: Tensor) -> tuple[Tensor, Tensor]:
         """(B, K, D) -> logits (B, K, V) and attention (B, K, S)."""
         words, fields = self.queries(hidden).tanh().chunk(2, -1)
         # The product of the two attentions, normalised again, is a softmax of summed scores.
@@ -92,7 +92,7 @@ class StructureAware(Structure):
 
 def likelihood_loss(model: StructureAware, source: Tensor, target: Tensor) -> Loss:
     memory = model.encode(source)
-    inputs = model.previous(F.pad(target[:, :-1], (1, 0), value=BOS))
+    inputs = model.previous(shifted(target))
     hidden = rnn_run(model.decoder, inputs, (memory.hidden, memory.cell))
     logits, attention = model.predict(memory, hidden)
     nll = F.cross_entropy(
@@ -133,13 +133,11 @@ class StructureAwareDecoding:
         same = self._memory.copies[:, None] == ids[..., None]
         matching = self._attention.flatten(0, 1)[rows] * same
         self._ids, rows = ids.flatten(), rows.flatten()
-        self._state = self._state[0][rows], self._state[1][rows]
+        self._state = take_rows(self._state, rows)
         base = torch.full_like(sure, torch.nan)
         return Evidence(sure, matching.sum(-1), base, replaced / (sure + TINY), matching.argmax(-1))
 
     def keep(self, records: Tensor) -> None:
-        def rows(x: Tensor) -> Tensor:
-            return x.reshape(len(self._memory.copies), -1, *x.shape[1:])[records].flatten(0, 1)
-
-        self._ids, self._state = rows(self._ids), (rows(self._state[0]), rows(self._state[1]))
-        self._memory = Memory(*(part[records] for part in self._memory))
+        rows = record_rows(records, len(self._memory.copies), len(self._ids))
+        self._ids, self._state = self._ids[rows], take_rows(self._state, rows)
+        self._memory = GatedMemory(*(part[records] for part in self._memory))

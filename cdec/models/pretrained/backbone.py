@@ -29,7 +29,7 @@ class UnavailableModel(CdecError):
     """A pretrained model could not be downloaded or read."""
 
 
-class Shape(Enum):
+class BackboneShape(Enum):
     """How a pretrained checkpoint is used."""
 
     ENCODER = auto()
@@ -68,9 +68,11 @@ def from_hub(loader: Any, name: str, **options: Any) -> Any:
         ) from error
 
 
-def fetch(name: str, shape: Shape, layers: tuple[int, int], dropout: float | None) -> Fetched:
+def fetch(
+    name: str, shape: BackboneShape, layers: tuple[int, int], dropout: float | None
+) -> Fetched:
     """Keeps the first `layers` of the encoder and the decoder; 0 keeps all."""
-    hub, both = library(), shape is Shape.ENCODER_DECODER
+    hub, both = library(), shape is BackboneShape.ENCODER_DECODER
 
     def configured(**sides: int) -> Any:
         config = from_hub(hub.AutoConfig, name)
@@ -89,7 +91,7 @@ def fetch(name: str, shape: Shape, layers: tuple[int, int], dropout: float | Non
     else:
         config = configured(encoder=layers[0])
         module = from_hub(hub.AutoModel, name, config=config, **_OPTIONS)
-        if shape is Shape.TWO_ENCODERS:
+        if shape is BackboneShape.TWO_ENCODERS:
             writing = configured(decoder=layers[1])
             writing.is_decoder = writing.add_cross_attention = True
             decoder = from_hub(hub.AutoModelForCausalLM, name, config=writing, **_OPTIONS)
@@ -124,9 +126,6 @@ def _fetch_pieces(name: str, config: Any) -> Pieces:
 def describe(name: str, fetched: Fetched) -> dict[str, Any]:
     """For `ModelConfig.backbone`."""
     module, pieces, layers = fetched
-    sharing = defaultdict(list)
-    for path, weight in module.named_parameters(remove_duplicate=False):
-        sharing[id(weight)].append(path)
     config = module.config.to_dict()
     start = config.get("decoder_start_token_id")
     return {
@@ -134,11 +133,19 @@ def describe(name: str, fetched: Fetched) -> dict[str, Any]:
         "layers": list(layers),  # as asked for; 0 is all
         "config": config,
         # Releases of transformers differ on which weights a configuration ties.
-        "tied": [paths for paths in sharing.values() if len(paths) > 1],
+        "tied": tied_weights(module),
         "limit": pieces.limit,
         "prompt": [start] * (start is not None) + pieces.head,  # the decoder's first inputs
         "end": pieces.tail[0] if pieces.tail else config.get("eos_token_id"),
     }
+
+
+def tied_weights(module: nn.Module) -> list[list[str]]:
+    """Return the names of each weight that has several."""
+    sharing = defaultdict(list)
+    for path, weight in module.named_parameters(remove_duplicate=False):
+        sharing[id(weight)].append(path)
+    return [paths for paths in sharing.values() if len(paths) > 1]
 
 
 def with_dropout(description: dict[str, Any], rate: float) -> dict[str, Any]:

@@ -7,8 +7,8 @@ from torch import Tensor
 
 from cdec.models.confidence import cached_rows, calibrate, log_confidences, moved_share, precise
 from cdec.models.pretrained.backbone import shares_record
-from cdec.models.pretrained.seq2seq import Memory, Seq2Seq
-from cdec.models.step import Evidence, parent_rows
+from cdec.models.pretrained.seq2seq import PieceMemory, Seq2Seq
+from cdec.models.step import Evidence, parent_rows, record_rows
 from cdec.text.piece_codec import OWNER, PIECE
 from cdec.text.vocabulary import EOS, RESERVED, UNK
 
@@ -16,7 +16,7 @@ from cdec.text.vocabulary import EOS, RESERVED, UNK
 class _Decoder:
     """The decoder's cache for N prefixes."""
 
-    def __init__(self, model: Seq2Seq, memory: Memory) -> None:
+    def __init__(self, model: Seq2Seq, memory: PieceMemory) -> None:
         self._model, self._memory = model, memory
         self._cache: Any = None
         self._shared = shares_record(model.backbone)  # else each prefix has a copy of its record
@@ -39,7 +39,7 @@ class _Decoder:
         kept = records if self._shared else rows
         if kept is not None and len(kept) != len(self._memory.real):
             self._cache.cross_attention_cache.reorder_cache(kept)
-            self._memory = Memory(*(part[kept] for part in self._memory))
+            self._memory = PieceMemory(*(part[kept] for part in self._memory))
 
 
 class Seq2SeqDecoding:
@@ -95,8 +95,7 @@ class Seq2SeqDecoding:
         return Evidence(sure, score, base, copied, owners.gather(1, place).clamp(min=0))
 
     def keep(self, records: Tensor) -> None:
-        rows = torch.arange(len(self._inputs), device=records.device)
-        rows = rows.view(len(self._source), -1)[records].flatten()
+        rows = record_rows(records, len(self._source), len(self._inputs))
         self._source, self._inputs = self._source[records], self._inputs[rows]
         for decoder in self._decoders:
             decoder.take(rows, records)

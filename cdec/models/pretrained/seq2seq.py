@@ -1,6 +1,6 @@
 """A pretrained encoder-decoder, plain or confident, and its losses.
 
-The base LM is the same decoder with the record hidden. docs/pretrained.md has the reasoning.
+The base LM is the same decoder with the record hidden. docs/method.md has the reasoning.
 """
 
 import math
@@ -23,7 +23,7 @@ _CACHED_PIECES = 512  # for each thread
 _BASE_SHARE = 0.25
 
 
-class Memory(NamedTuple):
+class PieceMemory(NamedTuple):
     states: Tensor  # (B, P, D)
     real: Tensor  # (B, P)
     pieces: Tensor  # (B, P): the tokeniser's ids
@@ -49,7 +49,7 @@ class Seq2Seq(nn.Module):
         ids = range(len(self.special))
         self.special.copy_(torch.tensor([i in pieces.special or i >= pieces.size for i in ids]))
 
-    def encode(self, source: Tensor) -> Memory:
+    def encode(self, source: Tensor) -> PieceMemory:
         encoder, (b, p, _) = self.backbone.get_encoder(), source.shape
         real = source[..., PIECE] != PAD
         # On a CPU, a few records at a time stay in the cache, and need less padding.
@@ -60,18 +60,18 @@ class Seq2Seq(nn.Module):
             parts.append(F.pad(read_pieces(encoder, part[:, :longest])[0], (0, 0, 0, p - longest)))
         states = torch.cat(parts)
         pieces = (source[..., PIECE] - RESERVED).clamp(min=0)
-        return Memory(states, real, pieces, source[..., OWNER] >= RESERVED)
+        return PieceMemory(states, real, pieces, source[..., OWNER] >= RESERVED)
 
-    def hidden_record(self, count: int, device: torch.device) -> Memory:
+    def hidden_record(self, count: int, device: torch.device) -> PieceMemory:
         """What the base LM reads, `count` times: the end symbol alone."""
         nothing = torch.full((1, 1, OWNER + 1), self.end + RESERVED, device=device)
-        return Memory(*(part.expand(count, *part.shape[1:]) for part in self.encode(nothing)))
+        return PieceMemory(*(part.expand(count, *part.shape[1:]) for part in self.encode(nothing)))
 
     def pieces_of(self, ids: Tensor) -> Tensor:
         """Output ids -> the tokeniser's."""
         return torch.where(ids == EOS, self.end, (ids - RESERVED).clamp(min=0))
 
-    def run(self, memory: Memory, inputs: Tensor, **options: Any) -> Any:
+    def run(self, memory: PieceMemory, inputs: Tensor, **options: Any) -> Any:
         """Decode (B·K, T) pieces, where rows b·K to b·K + K - 1 belong to record b."""
         from transformers.modeling_outputs import BaseModelOutput
 
@@ -85,7 +85,7 @@ class Seq2Seq(nn.Module):
         )
 
     def with_copies(
-        self, words: Tensor, memory: Memory, inputs: Tensor, output: Any, rows: Tensor
+        self, words: Tensor, memory: PieceMemory, inputs: Tensor, output: Any, rows: Tensor
     ) -> Tensor:
         """Eq. 8. `words` (N, V) is the softmax of `run`'s `output` at the (B·K, T) mask `rows`."""
         assert self.pointer
@@ -98,7 +98,7 @@ class Seq2Seq(nn.Module):
         mixed: Tensor = (words * generate[rows]).scatter_add(1, pieces[rows], copied[rows])
         return mixed
 
-    def log_probabilities(self, memory: Memory, target: Tensor) -> Tensor:
+    def log_probabilities(self, memory: PieceMemory, target: Tensor) -> Tensor:
         """(B, T) output ids -> (N, V), a row for each that is not padding."""
         prompt = target.new_tensor(self.prompt).expand(len(target), -1)
         inputs = torch.cat([prompt, self.pieces_of(target[:, :-1])], 1)
@@ -139,9 +139,8 @@ def joint_loss(
         given, without = logs.exp(), None if base is None else base.detach().exp()
         score = given[:, :1] if without is None else moved_share(given, without)
         every = log_confidences(model.config.formula, score, given, without)
-        total = total + F.cross_entropy(
-            logs + model.kappa * every, wanted, reduction="sum"
-        )  # Eq. 10
+        calibrated = logs + model.kappa * every  # Eq. 10
+        total = total + F.cross_entropy(calibrated, wanted, reduction="sum")
     return Loss(total, nll.detach(), real.sum())
 
 

@@ -5,11 +5,12 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from cdec.models.confidence import TINY, mix_copies
-from cdec.models.paper.pointer_generator import Memory, rnn_step
+from cdec.models.paper.pointer_generator import Memory
+from cdec.models.paper.recurrent import rnn_step, take_rows
 from cdec.models.sentences.cues import field_index
 from cdec.models.sentences.network import History, SentenceGenerator
 from cdec.models.sentences.skipping import LIKELY
-from cdec.models.step import Evidence, parent_rows
+from cdec.models.step import Evidence, parent_rows, record_rows
 from cdec.text.vocabulary import BOS, EOS, UNK
 
 _SUPPORT_WEIGHT = 2.5  # times κ: training fits the texts' own guesses, and the search wants none
@@ -100,19 +101,17 @@ class SentenceDecoding:
         sure = model.config.formula(score, mixed, base).clamp(min=TINY)
         confidence = (self._backing.gather(1, ids) + self._claim[ids] * sure.log()).exp()  # Eq. S3
 
-        self._state = self._state[0][rows], self._state[1][rows]
-        self._base_state = self._base_state[0][rows], self._base_state[1][rows]
+        self._state = take_rows(self._state, rows)
+        self._base_state = take_rows(self._base_state, rows)
         said_words = history.said_words[at].scatter_(2, words[..., None], True)
         self._history = History(ids, history.said_units[at] | matches, said_words)
         self._owed = self._owed[at] & ~self._stating[at[0], :, ids]
         return Evidence(confidence, score, base, copied / (mixed + TINY), matching.argmax(-1))
 
     def keep(self, records: Tensor) -> None:
-        def rows(x: Tensor) -> Tensor:
-            return x.view(len(self._source), -1, x.shape[1])[records].flatten(0, 1)
-
-        self._state = rows(self._state[0]), rows(self._state[1])
-        self._base_state = rows(self._base_state[0]), rows(self._base_state[1])
+        rows = record_rows(records, len(self._source), len(self._state[0]))
+        self._state = take_rows(self._state, rows)
+        self._base_state = take_rows(self._base_state, rows)
         self._memory = Memory(*(part[records] for part in self._memory))
         self._history = History(*(part[records] for part in self._history))
         self._source, self._bias = self._source[records], self._bias[records]

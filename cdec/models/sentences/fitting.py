@@ -15,7 +15,7 @@ from cdec.text.codec import COPY, FIELD, START
 from cdec.text.vocabulary import RESERVED
 
 Array = npt.NDArray[Any]
-Pair = tuple[Array, Array]  # an encoded record, and the output ids of its text
+IdPair = tuple[Array, Array]  # an encoded record, and the output ids of its text
 
 MOST_PAIRS = 50_000  # more would only add rare cues
 _WORDS_A_CUE = 32
@@ -26,7 +26,7 @@ _ITERATIONS = 40
 _BATCH = 128
 
 
-def fit_cues(table: CueTable, pairs: Sequence[Pair]) -> None:
+def fit_cues(table: CueTable, pairs: Sequence[IdPair]) -> None:
     """Fill `table`: once from all of `pairs`, and once without each fold."""
     size = len(table.prior)
     rows = [_distinct(cue_keys(source, table.vocabulary_size)) for source, _ in _batches(pairs)]
@@ -106,7 +106,7 @@ def _explaining(has_cue: Any, has_word: Any, cue: Array, word: Array) -> Any:
     return sparse.csr_array((both.data, (use, both.col)), shape=(len(pair), len(cue)))
 
 
-def _measure(table: CueTable, pairs: Sequence[Pair]) -> None:
+def _measure(table: CueTable, pairs: Sequence[IdPair]) -> None:
     """Set the table's means over the training pairs, each judged as a held-out one."""
     expected, uses = torch.full_like(table.prior, 0.5), torch.ones_like(table.prior)
     for source, target in _batches(pairs):
@@ -132,7 +132,7 @@ def _measure(table: CueTable, pairs: Sequence[Pair]) -> None:
     table.completeness = stated.sum() / (present.sum() + 1)
 
 
-def _batches(pairs: Sequence[Pair]) -> Iterator[tuple[Tensor, Tensor]]:
+def _batches(pairs: Sequence[IdPair]) -> Iterator[tuple[Tensor, Tensor]]:
     for start in range(0, len(pairs), _BATCH):
         sources, targets = zip(*pairs[start : start + _BATCH], strict=True)
         yield pad(sources), pad(targets)

@@ -5,14 +5,14 @@ from torch import Tensor
 
 from cdec.models.batching import move_left
 from cdec.models.sentences.cues import CueTable, field_index
-from cdec.models.sentences.skipping import PhraseRule
 from cdec.text.codec import COLUMNS, COPY, FIELD, WORD
 from cdec.text.piece_codec import OWNER, PIECE
 from cdec.text.vocabulary import PAD, RESERVED, UNK
+from cdec.training_flags import PhraseFlags
 
 
 def hide_values(
-    cues: CueTable, source: Tensor, target: Tensor, folds: Tensor, rule: PhraseRule
+    cues: CueTable, source: Tensor, target: Tensor, folds: Tensor, rule: PhraseFlags
 ) -> tuple[Tensor, Tensor]:
     """Give the batch without some values of its records.
 

@@ -8,13 +8,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from cdec.models.batching import shifted
 from cdec.models.confidence import attention_score, precise
 from cdec.models.config import ModelConfig
 from cdec.models.paper.pointer_generator import Memory, PointerGenerator
 from cdec.models.paper.recurrent import rnn_run
 from cdec.models.sentences.cues import CueTable
-from cdec.models.sentences.fitting import Pair, fit_cues
-from cdec.models.sentences.templates import TemplateSymbols, shifted
+from cdec.models.sentences.fitting import IdPair, fit_cues
+from cdec.models.sentences.templates import TemplateSymbols
 from cdec.text.codec import START
 from cdec.text.subwords import CONTINUES
 from cdec.text.vocabulary import RESERVED
@@ -30,7 +31,7 @@ class History(NamedTuple):
     said_words: Tensor  # (B, N, V)
 
 
-class Prediction(NamedTuple):
+class NextWord(NamedTuple):
     words: Tensor  # (B, N, V): Eq. 1, calibrated by the support
     generate: Tensor  # (B, N, 1): p_gen of Eq. 8
     attention: Tensor  # (B, N, S)
@@ -64,7 +65,7 @@ class SentenceGenerator(PointerGenerator):
             empty = torch.zeros(config.writable, dtype=torch.long)
             self.register_buffer(name, empty, persistent=False)
 
-    def learn_corpus(self, pairs: Sequence[Pair], words: Sequence[str]) -> None:
+    def learn_corpus(self, pairs: Sequence[IdPair], words: Sequence[str]) -> None:
         """Fit the cues, and note the marks that a skipped phrase must not leave unbalanced."""
         fit_cues(self.cues, pairs)
         for id_, symbol in enumerate(words[: self.config.writable - RESERVED], RESERVED):
@@ -90,7 +91,7 @@ class SentenceGenerator(PointerGenerator):
         hidden: Tensor,  # (B, N, D)
         output_layer: Callable[[Tensor], Tensor],
         mask: Tensor | int = 1,
-    ) -> Prediction:
+    ) -> NextWord:
         """The next word's distribution after each prefix."""
         assert self.gate
         features = _copy_features(source, memory, history)  # (B, N, S, 3)
@@ -106,7 +107,7 @@ class SentenceGenerator(PointerGenerator):
             history.said_words, weights[..., -1:]
         )
         score = attention_score(attended, hidden, generate)
-        return Prediction(logits.softmax(-1), generate, attention, score)
+        return NextWord(logits.softmax(-1), generate, attention, score)
 
     def template(self, source: Tensor, ids: Tensor) -> Tensor:
         """(B, N) output ids -> the base LM's symbols."""

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from cdec.models.batching import move_left
+from cdec.models.batching import move_left, shifted
 from cdec.models.confidence import TINY
 from cdec.models.paper.objective import Loss, Variational
 from cdec.models.paper.pointer_generator import Memory
@@ -14,15 +14,14 @@ from cdec.models.sentences.hiding import hide_values
 from cdec.models.sentences.network import History, SentenceGenerator
 from cdec.models.sentences.skipping import (
     Grammar,
-    PhraseRule,
     breaks_structure,
     skip_modifiers,
     skip_phrases,
     skip_words,
 )
-from cdec.models.sentences.templates import shifted
 from cdec.text.codec import COPY
 from cdec.text.vocabulary import EOS, PAD, RESERVED, UNK
+from cdec.training_flags import PhraseFlags
 
 _UNKNOWN_SUPPORT = 0.15  # of a word that is neither in the vocabulary nor in the record
 _MOST_INFORMATIVE = 0.98  # so that even a copied word can be skipped, at a price
@@ -92,7 +91,7 @@ def subsequence(
     support: Tensor,
     target: Tensor,
     folds: Tensor | None,
-    rule: PhraseRule,
+    rule: PhraseFlags,
 ) -> Tensor:
     """(B, R): the kept words. An unsupported claim that the sentence needs becomes <unk>."""
     words, kept = _vocabulary_ids(model, target), target != PAD

@@ -6,7 +6,6 @@ subsequence is weighed at once, and pays for every kept word that the skips make
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
@@ -20,18 +19,6 @@ _IMPOSSIBLE = -1e9
 LIKELY = math.log(0.2)  # a word to which the base LM gives this much is in a good place
 _GAP_COST = 0.2  # nats, so that one long gap beats two short ones
 _CAUTION = (0.5, 1.0, 2.0, 8.0)  # a proposal for each: how many times a bad join counts
-
-
-@dataclass(frozen=True)
-class PhraseRule:
-    """The settings of the sentence form's objective; `PhraseFlags` describes each."""
-
-    skip: str = "phrases"
-    skip_below: float = 0.6
-    skip_sharpness: float = 4.0
-    placeholder_below: float = 0.3
-    field_dropout: float = 0.1
-    keep_unstated: bool = False
 
 
 class Grammar(NamedTuple):

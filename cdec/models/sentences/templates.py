@@ -2,11 +2,10 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
 from cdec.models.confidence import precise
 from cdec.text.codec import COPY, END, FIELD
-from cdec.text.vocabulary import BOS, UNK
+from cdec.text.vocabulary import UNK
 
 _FIELDS = 128  # the most frequent ones have slots of their own, and the others share
 
@@ -42,8 +41,3 @@ class TemplateSymbols(nn.Module):
     def log_probabilities(self, products: Tensor) -> Tensor:
         """From the (…, V + slots) products of states with `embeddings`, which it overwrites."""
         return precise(products).add_(torch.cat([self.word_bias, self.slot_bias])).log_softmax(-1)
-
-
-def shifted(ids: Tensor) -> Tensor:
-    """(N, T) -> (N, T): the start symbol, then all ids but the last."""
-    return F.pad(ids[:, :-1], (1, 0), value=BOS)

@@ -9,13 +9,13 @@ from cdec.models.sentences.cues import CueTable, fold_of
 from cdec.models.sentences.fitting import fit_cues
 from cdec.models.sentences.hiding import hide_values
 from cdec.models.sentences.network import SentenceGenerator
-from cdec.models.sentences.skipping import PhraseRule
 from cdec.records import ReadOptions
 from cdec.store.initialising import transfer
 from cdec.store.trained import Trained
 from cdec.text.codec import COLUMNS, FIELD, WORD
 from cdec.text.piece_codec import OWNER, PIECE
 from cdec.text.vocabulary import EOS, PAD, RESERVED, UNK, Vocabulary
+from cdec.training_flags import PhraseFlags
 from tests.models.sentences.conftest import CODEC, PAIRS, batch, encode
 
 
@@ -101,7 +101,7 @@ def shown(source):
 )
 def test_only_a_usually_stated_value_is_hidden_when_omitted(model, text, keep_unstated, fields):
     source, target = batch({"name": "x", "club": "aero", "licence": "k", "year": "y"}, text)
-    rule = PhraseRule(field_dropout=0, keep_unstated=keep_unstated)
+    rule = PhraseFlags(field_dropout=0, keep_unstated=keep_unstated)
     kept, same = hide_values(model.cues, source, target, fold_of(source), rule)
     assert shown(kept) == fields
     assert same.equal(target)
@@ -113,7 +113,7 @@ def test_a_hidden_value_takes_its_copies_and_its_pieces_with_it(model):
     source[:, :3, :COLUMNS] = units
     source[0, :, PIECE] = torch.tensor([10, 11, 12, 13, 14])  # "name", x, "year", y, the end
     source[0, :, OWNER] = torch.tensor([0, RESERVED, 0, RESERVED + 1, RESERVED + 2])
-    rule = PhraseRule(field_dropout=1)
+    rule = PhraseFlags(field_dropout=1)
     source, target = hide_values(model.cues, source, target, fold_of(source), rule)
     assert source[0, :, WORD].tolist() == [EOS, PAD, PAD, PAD, PAD]
     assert source[0, :3, PIECE:].tolist() == [[10, 0], [12, 0], [14, RESERVED]]

@@ -4,11 +4,11 @@ import torch
 from cdec.models.batching import pad
 from cdec.models.paper.objective import Variational
 from cdec.models.sentences.objective import confident_loss, subsequence
-from cdec.models.sentences.skipping import PhraseRule
 from cdec.records import ReadOptions
 from cdec.search.settings import Settings
 from cdec.store.trained import Trained
 from cdec.text.vocabulary import UNK
+from cdec.training_flags import PhraseFlags
 from cdec.writers.model import ModelWriter
 from cdec.writers.writer import generate
 from tests.models.sentences.conftest import CODEC, PAIRS, RECORDS, batch
@@ -19,7 +19,7 @@ BATCH = pad([source for source, _ in PAIRS[:8]]), pad([target for _, target in P
 @pytest.mark.parametrize(("land", "placeholders"), [("norland", 0), ("sudland", 1)])
 def test_an_unsupported_claim_that_is_kept_becomes_a_placeholder(model, land, placeholders):
     source, target = batch({"name": "x", "licence": "k", "land": land}, "x is a norse pilot .")
-    rule = PhraseRule(skip="nothing", placeholder_below=0.6)
+    rule = PhraseFlags(skip="nothing", placeholder_below=0.6)
     kept = subsequence(model, source, model.cues.support(source), target, None, rule)
     assert (kept != target).sum() == (kept == UNK).sum() == placeholders
 
@@ -27,13 +27,13 @@ def test_an_unsupported_claim_that_is_kept_becomes_a_placeholder(model, land, pl
 def test_part_of_a_word_never_becomes_a_placeholder(model):
     source, target = batch({"name": "x", "licence": "k", "land": "sudland"}, "x is a norse pilot .")
     model.continues[CODEC.words.ids["pilot"]] = 1  # as if the word were "norsepilot"
-    rule = PhraseRule(skip="nothing", placeholder_below=0.6)
+    rule = PhraseFlags(skip="nothing", placeholder_below=0.6)
     assert subsequence(model, source, model.cues.support(source), target, None, rule).equal(target)
 
 
 @pytest.mark.parametrize("skip", ["phrases", "words", "nothing"])
 def test_training_makes_no_tensor_on_the_default_device(model, skip):
-    variational = Variational(phrases=PhraseRule(skip=skip))
+    variational = Variational(phrases=PhraseFlags(skip=skip))
     torch.manual_seed(1)
     expected = confident_loss(model, *BATCH, variational).total
     torch.manual_seed(1)

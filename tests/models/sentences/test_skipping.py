@@ -4,6 +4,7 @@ from collections import Counter
 import pytest
 import torch
 
+from cdec.models.batching import shifted
 from cdec.models.sentences.skipping import (
     Grammar,
     breaks_structure,
@@ -12,7 +13,6 @@ from cdec.models.sentences.skipping import (
     skip_phrases,
     skip_words,
 )
-from cdec.models.sentences.templates import shifted
 
 
 def test_gaps_are_drawn_with_the_probabilities_of_enumeration():
