@@ -116,3 +116,13 @@ def test_a_file_may_be_changed_once_its_checksum_is_deleted(tmp_path):
     (tmp_path / "config.json").write_text(json.dumps(header))
     with flipped(tmp_path / "model.safetensors"):
         assert cdec.load(tmp_path).generate([{"name": "Bo"}])[0].text
+
+
+def test_the_evidence_may_be_changed_once_its_checksum_is_deleted(tmp_path):
+    save_folder(load_model(STORED.with_name("v3") / "sentences"), tmp_path)
+    header = json.loads((tmp_path / "config.json").read_text())
+    del header["checksums"]["evidence.json"]
+    (tmp_path / "config.json").write_text(json.dumps(header))
+    changed = (tmp_path / "evidence.json").read_text("utf-8") + " "
+    (tmp_path / "evidence.json").write_text(changed, "utf-8")
+    assert load_model(tmp_path).evidence == changed

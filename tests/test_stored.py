@@ -1,6 +1,8 @@
-"""What a released cdec stored must keep giving the same output. Never regenerate these files."""
+"""What a released cdec stored must keep opening, whole. Never regenerate these files."""
 
 import json
+import shutil
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
@@ -9,9 +11,12 @@ import torch
 import cdec
 from cdec.corpus.folder import Corpus
 from cdec.models import confidence
+from cdec.models.config import ModelConfig
 from cdec.records import Record
 from cdec.store.folder import load_model
+from cdec.store.migrations import VERSION, upgrade_header
 from cdec.text.document import Document
+from cdec.text.paragraphs import running_text
 from cdec.verify.matching.steps import match
 from cdec.verify.statistics.corpus import load_statistics
 from cdec.writers.briefing import load_tenses
@@ -36,13 +41,51 @@ def test_the_output_is_unchanged(cli, model):
                 )
 
 
-def test_the_stored_ids_still_mean_what_the_codec_makes():
-    corpus = Corpus(STORED / "data")
+FOLDERS = sorted(path.parent for path in STORED.parent.glob("v[0-9]*/*/config.json"))
+
+
+def sample_name(path):
+    return path.relative_to(STORED.parent).as_posix()
+
+
+@pytest.mark.parametrize(
+    "path", [*FOLDERS, *sorted(STORED.parent.glob("v[0-9]*/*.pt"))], ids=sample_name
+)
+def test_every_stored_model_writes(path):
+    table = dict(next(iter(Corpus(STORED / "data").split("test"))).fields)
+    (result,) = cdec.load(path, precision="fp32").generate([table], beam=2, max_len=10)
+    assert result.text
+
+
+def test_the_migrations_leave_nothing_to_a_default():
+    versions = set()
+    for folder in FOLDERS:
+        header = json.loads((folder / "config.json").read_text("utf-8"))
+        versions.add(header["format_version"])
+        upgrade_header(header, folder)
+        assert header["model"].keys() == {field.name for field in fields(ModelConfig)}
+    assert versions == set(range(1, VERSION + 1))
+
+
+@pytest.mark.parametrize("name", ["evidence.json", "tokenizer.json"])
+def test_a_folder_from_before_the_checksums_is_still_checked(tmp_path, name):
+    folder = shutil.copytree(STORED.with_name("v2") / "confident_seq2seq", tmp_path / "model")
+    (folder / name).write_text("{}")
+    with pytest.raises(cdec.CdecError, match=f"{name}: is damaged"):
+        load_model(folder)
+    (folder / name).unlink()
+    with pytest.raises(cdec.CdecError, match=f"{name}: is missing"):
+        load_model(folder)
+
+
+@pytest.mark.parametrize("name", ["v1/data", "v5/data", "data-v3"])
+def test_the_stored_ids_still_mean_what_the_codec_makes(name):
+    corpus = Corpus(STORED.parent / name)
     codec, split = corpus.codec, corpus.split("train")
     assert len(split.owners) == corpus.counts["train"]["pairs"] > 0
     for pair, number in enumerate(split.owners):
         source = codec.encode_record(split.record(number))
-        words = codec.tokeniser.split_like(source.record.references[0], codec.present(source))
+        words = codec.text_words(running_text(source.record.references[0]), codec.present(source))
         assert split.source(number).tolist() == source.ids.tolist()
         assert split.target(pair).tolist() == codec.encode_text(codec.units(words), source).tolist()
 

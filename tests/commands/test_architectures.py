@@ -88,6 +88,12 @@ def test_the_recipe_trains_only_the_decoder_of_t5_and_resumes_exactly(
     train("resumed", 4, "--tune", "all", fails="has --tune decoder")
 
 
+def test_a_resumed_run_cannot_lose_its_copy_mechanism(cli, small_data, checkpoints, tmp_path):
+    flags = [small_data, "--save-dir", tmp_path, "--disable-validation", *QUICK]
+    cli("train", *flags, "--arch", "bert_to_bert", "--pretrained", checkpoints / "bert")
+    cli("train", *flags, "--no-copy", fails="has --no-copy False, not True")
+
+
 @pytest.mark.parametrize(
     ("arch", "kind", "flags", "message"),
     [

@@ -236,6 +236,14 @@ def test_vectors_ablations_and_bf16(small_data, tmp_path):
     assert cdec.load(tmp_path).generate([{"name": "Bo"}])[0].tokens[0].base_probability is None
 
 
+def test_a_resumed_run_remembers_its_ablations(cli, small_data, tmp_path):
+    flags = [small_data, "--save-dir", tmp_path, "--disable-validation"]
+    cli("train", *flags, *TINY, "--form", "paper", "--no-base-lm", "--max-update", 1)
+    assert "resuming" in cli("train", *flags, "--cpu", "--batch-size", 8, "--max-update", 2).err
+    assert load_model(tmp_path).model.base_lm is None
+    cli("train", *flags, "--no-calibration", fails="has --no-calibration False, not True")
+
+
 def test_a_full_disk_or_a_nan_leaves_the_last_checkpoint(small_data, tmp_path):
     train(small_data, tmp_path, "--max-update", 2)
     good = (tmp_path / "checkpoint_last.pt").read_bytes()

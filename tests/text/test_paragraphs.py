@@ -10,7 +10,11 @@ from cdec.text.piece_codec import WritesPieces
 from cdec.text.pieces import Pieces
 from cdec.text.words import Tokeniser
 
-from .test_round_trip import spoken
+from . import test_round_trip
+
+
+def spoken(codec, fields, text):
+    return test_round_trip.spoken(codec, fields, running_text(text))
 
 
 def learn(text, **options):

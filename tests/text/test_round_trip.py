@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from cdec.records import Record
 from cdec.text.detokenise import Emitted, realise
 from cdec.text.learning import CodecOptions, learn_codec
-from cdec.text.paragraphs import running_text
 from cdec.text.vocabulary import EOS, UNK
 from cdec.text.words import Tokeniser, looks_tokenised
 
@@ -35,7 +34,7 @@ codecs = pytest.mark.parametrize("codec", CODECS.values(), ids=CODECS)
 def spoken(codec, fields, text, confidence=1.0, threshold=0.0):
     """What is printed when the model writes the ids of `text`."""
     source = codec.encode_record(Record(0, tuple(fields.items())))
-    words = codec.text_words(running_text(text), codec.present(source))
+    words = codec.text_words(text, codec.present(source))
     *ids, end = codec.encode_text(codec.units(words), source).tolist()
     assert end == EOS
     assert UNK not in ids
