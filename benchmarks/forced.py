@@ -13,7 +13,7 @@ from cdec.records import Record
 from cdec.results import Token
 from cdec.store.trained import Trained
 from cdec.text.detokenise import Emitted, realise
-from cdec.text.paragraphs import with_break_words
+from cdec.text.paragraphs import BREAKS, with_break_words
 from cdec.text.vocabulary import UNK
 from cdec.writers.briefing import encode
 
@@ -25,10 +25,7 @@ def force(
     """Score the words of given texts by forced decoding. A word the model lacks scores 0."""
     codec = replace(trained.codec, max_target=sys.maxsize)
     sources = [encode(trained, record) for record in records]
-    if codec.tokeniser.paragraphs:
-        texts = list(map(with_break_words, texts))
-    as_written = replace(codec.tokeniser, paragraphs=False)  # callers look the words up in a text
-    words = list(map(as_written.split_like, texts, map(codec.present, sources)))
+    words = list(map(codec.text_words, map(with_break_words, texts), map(codec.present, sources)))
     units, ids_of = zip(*map(codec.forced, words, sources), strict=True)
     targets = pad(ids_of).to(trained.device)  # (B, T)
     read = pad([source.ids for source in sources]).to(trained.device)
@@ -47,6 +44,6 @@ def force(
             Emitted.of(UNK, row) for row in (rows[: len(ids_of[i]) - 1] + unread)[: len(unread)]
         ]
         tokens = realise(codec, sources[i], units[i], output)[1]
-        written = [word for word in words[i] if word not in codec.tokeniser.breaks]
+        written = [word for word in words[i] if word not in BREAKS]
         results.append(tuple(replace(t, token=w) for t, w in zip(tokens, written, strict=True)))
     return results

@@ -1,7 +1,6 @@
 """Drawing what a pretrained model learns from a training text: Q of Eq. 14, over whole phrases."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import torch
 from torch import Tensor
@@ -17,6 +16,7 @@ from cdec.records import Record
 from cdec.store.trained import Trained
 from cdec.text.codec import Ids
 from cdec.text.document import Document
+from cdec.text.paragraphs import running_text
 from cdec.text.subwords import CONTINUES
 from cdec.verify.auditing import audit_all
 from cdec.verify.statistics.corpus import load_statistics
@@ -36,15 +36,13 @@ class Subsequences:
         self._trained, self._model, self._codec = trained, trained.model, trained.codec
         self._statistics = load_statistics(trained.evidence)
         self._verifier = self._statistics.verifier
-        # The texts here are running text already.
-        self._split = replace(self._codec.tokeniser, paragraphs=False).split_like
 
     def draw(self, pairs: Sequence[Record], rule: KeepRule | None) -> tuple[Tensor, Tensor]:
         """Return (B, P, ·) records and (B, R) output ids. With no `rule`, nothing is skipped.
 
         Each of `pairs` is a record with one text.
         """
-        texts = [self._codec.tokeniser.running_text(pair.references[0]) for pair in pairs]
+        texts = [running_text(pair.references[0]) for pair in pairs]
         verdicts = list(audit_all(self._verifier, zip(pairs, texts, strict=True)))
         # A word that the record backs goes only with an unbacked one's phrase. Or else a model
         # that had yet to learn it would skip it, and so never would.
@@ -63,7 +61,7 @@ class Subsequences:
         """Cut each text into the model's words, and score those by Eq. 5."""
         codec, device = self._codec, self._trained.device
         sources = [encode(self._trained, pair) for pair in pairs]
-        words = list(map(self._split, texts, map(codec.present, sources)))
+        words = list(map(codec.text_words, texts, map(codec.present, sources)))
         units, ids = zip(*map(codec.forced, words, sources), strict=True)
         source, target = pad([source.ids for source in sources]).to(device), pad(ids).to(device)
         by_piece = seq2seq.confidences(self._model, source, target).tolist()
@@ -94,7 +92,7 @@ class Subsequences:
             record = in_tense(record, statement.tense if statement else None)
         codec = self._codec
         source = codec.encode_record(record)
-        words = self._split(text.text, codec.present(source))
+        words = codec.text_words(text.text, codec.present(source))
         return source.ids, codec.encode_text(codec.units(words), source)
 
 

@@ -62,7 +62,6 @@ class Service:
             id_field=own.id_field or trained.id_field,
             ignore_fields=own.ignore_fields + trained.ignore_fields + replaced,
             group_by=own.group_by,
-            naming=trained.naming,
             fields=trained.fields,
         )
         read = _read(records, columns, skip_invalid).records

@@ -1,8 +1,6 @@
 """A model with all that it needs to read records and write text."""
 
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -10,20 +8,21 @@ from torch import Tensor
 from cdec.errors import CdecError
 from cdec.models import int8
 from cdec.models.config import ModelConfig
-from cdec.models.families import Network, build, codec_for
+from cdec.models.families import WritingNetwork, build, codec_for
 from cdec.models.paper.pointer_generator import PointerGenerator
+from cdec.models.pretrained.backbone import tied_weights
 from cdec.records import ReadOptions
-from cdec.text.codec import Codec, digest
+from cdec.store.migrations import FORMAT, VERSION, Header, upgrade_weights
+from cdec.text.codec import Codec
 from cdec.text.piece_codec import ReadsPieces
 from cdec.text.pieces import Pieces
 
-FORMAT, VERSION = "cdec-model", 6
 ATTACHMENTS = _TOKENIZER, _EVIDENCE, _TENSES = "tokenizer.json", "evidence.json", "tenses.json"
 
 
 @dataclass(frozen=True)
 class Trained:
-    model: Network
+    model: WritingNetwork
     codec: Codec
     reader: ReadOptions
     evidence: str | None = None  # the corpus's `CorpusStatistics`, as JSON
@@ -55,7 +54,7 @@ class Trained:
         texts = {_TOKENIZER: definition, _EVIDENCE: self.evidence, _TENSES: self.tenses}
         return {name: text for name, text in texts.items() if text is not None}
 
-    def header(self) -> dict[str, Any]:
+    def header(self) -> Header:
         """The content of a model folder's `config.json`."""
         return {
             "format": FORMAT,
@@ -63,7 +62,6 @@ class Trained:
             "arch": self.model.config.arch,
             "model": asdict(self.model.config),
             "reader": self.reader.to_json(),
-            "files": {name: digest(text.encode()) for name, text in self.attachments().items()},
         }
 
     def weights(self) -> dict[str, Tensor]:
@@ -73,12 +71,9 @@ class Trained:
 
     @classmethod
     def restore(
-        cls,
-        header: Mapping[str, Any],
-        codec: Codec,
-        weights: Mapping[str, Tensor],
-        attachments: Mapping[str, str],
+        cls, header: Header, codec: Codec, weights: dict[str, Tensor], attachments: dict[str, str]
     ) -> "Trained":
+        """Build a model from its stored parts. The header must have been upgraded."""
         config = ModelConfig(**header["model"])
         sizes = len(codec.words), codec.writable, len(codec.fields)
         if (config.words, config.writable, config.fields) != sizes:
@@ -88,7 +83,8 @@ class Trained:
         )
         with torch.random.fork_rng(devices=[]):  # loading must not move the caller's random numbers
             model = build(config)
-        model.load_state_dict({**weights} | {a: weights[b] for a, b in _repeats(model).items()})
+        upgrade_weights(weights)
+        model.load_state_dict(weights | {a: weights[b] for a, b in _repeats(model).items()})
         reader = ReadOptions.from_json(header["reader"])
         codec = codec_for(config, codec, pieces)
         return cls(
@@ -96,11 +92,6 @@ class Trained:
         )
 
 
-def _repeats(model: Network) -> dict[str, str]:
+def _repeats(model: WritingNetwork) -> dict[str, str]:
     """Each later name of a weight, with its first."""
-    first: dict[int, str] = {}
-    names = {
-        name: first.setdefault(id(weight), name)
-        for name, weight in model.named_parameters(remove_duplicate=False)
-    }
-    return {name: leader for name, leader in names.items() if name != leader}
+    return {name: first for first, *later in tied_weights(model) for name in later}

@@ -34,7 +34,7 @@ codecs = pytest.mark.parametrize("codec", CODECS.values(), ids=CODECS)
 def spoken(codec, fields, text, confidence=1.0, threshold=0.0):
     """What is printed when the model writes the ids of `text`."""
     source = codec.encode_record(Record(0, tuple(fields.items())))
-    words = codec.tokeniser.split_like(text, codec.present(source))
+    words = codec.text_words(text, codec.present(source))
     *ids, end = codec.encode_text(codec.units(words), source).tolist()
     assert end == EOS
     assert UNK not in ids
@@ -172,4 +172,5 @@ def test_a_chinese_or_japanese_value_keeps_its_own_spaces(codec, value):
 
 
 def test_rare_han_characters_are_joined_like_common_ones():
+    assert Tokeniser().split("𠮷𩸽﨑") == ["𠮷", "𩸽", "﨑"]
     assert Tokeniser().join(["𠮷", "野", "家", "と", "髙", "﨑"]) == "𠮷野家と髙﨑"
