@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from cdec.errors import CdecError
 from cdec.records.limits import MAX_FIELDS, TOO_MANY, BadRow
-from cdec.records.options import NAMING, ReadOptions
+from cdec.records.options import ReadOptions
 from cdec.records.record import Record, triple_fields
 from cdec.records.roles import ColumnRoles
 
@@ -31,12 +31,6 @@ class RecordBuilder:
         self.partition: Cells = ()  # the columns that the latest file's folders name
         self._has_numbered_ids = False
 
-    @property
-    def names_pairs(self) -> bool:
-        """Whether pairs become fields. With no model they need not: their readers know them."""
-        naming = self.roles.naming
-        return naming == NAMING or (naming is None and self.roles.group is not None)
-
     def resolved(self) -> ReadOptions:
         """The options, with the detected format, text column and id column filled in."""
         roles = self.roles
@@ -47,7 +41,6 @@ class RecordBuilder:
             id_field=roles.id or roles.remembered_id,
             ignore_fields=roles.ignored,
             group_by=roles.group,
-            naming=roles.naming,
         )
 
     def reject(self, where: str, fault: object) -> None:

@@ -10,7 +10,7 @@ from operator import itemgetter
 from cdec.errors import CdecError
 from cdec.records.builder import RecordBuilder
 from cdec.records.limits import MAX_FIELDS, quote
-from cdec.records.pairs import with_named_pairs
+from cdec.records.pairs import PairNames, name_pairs
 from cdec.records.record import Fact, Record, triple_fields
 from cdec.scratch import database
 
@@ -29,9 +29,10 @@ def grouped(rows: Iterator[Record], name: str, builder: RecordBuilder) -> Iterat
         db.executemany("INSERT INTO rows VALUES (?, ?)", keyed)
         builder.roles.check(name, has_text=builder.has_text, complete=False)
         for _, stored in groupby(db.execute(_IN_GROUPS), itemgetter(0)):
-            group: Iterator[Record] = (pickle.loads(row) for _, row in stored)
-            if builder.names_pairs:
-                group = with_named_pairs(group, builder.roles, one_record=True)
+            names: PairNames = {}
+            named = (name_pairs(pickle.loads(row), builder.roles, names) for _, row in stored)
+            # A group's pairs stand in several rows, so they cannot be written back as one.
+            group = (replace(row, origins=()) for row in named)
             first, second = next(group), next(group, None)
             yield first if second is None else _joined(first, chain([second], group), name)
 

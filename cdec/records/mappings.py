@@ -11,7 +11,6 @@ from cdec.records.builder import Cells, RecordBuilder
 from cdec.records.flatten import Leaf, flatten
 from cdec.records.limits import TOO_DEEP, BadRow, quote
 from cdec.records.names import field_name
-from cdec.records.options import FIRST_NAMING
 from cdec.records.record import KeyPath, Record
 from cdec.records.roles import TEXT_NAMES
 from cdec.records.triples import parse_triple
@@ -158,10 +157,7 @@ def _record(item: Any, where: str, builder: RecordBuilder) -> Record:
     key = clean(to_text(data[roles.group])) if roles.group in data else ""
     if layout == "own":
         return _own(data, id, key, builder)
-    if layout == "totto":
-        fields, references = totto.parse(data, one_heading=roles.naming == FIRST_NAMING)
-    else:
-        fields, references = wikibio_hub.parse(data)
+    fields, references = totto.parse(data) if layout == "totto" else wikibio_hub.parse(data)
     if roles.named_text in data and roles.named_text != "target_text":
         references = texts(data[roles.named_text])
     if builder.position == builder.skipped:

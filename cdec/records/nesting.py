@@ -1,5 +1,6 @@
 """Write a record in our own JSON Lines form, with its values nested as they were read."""
 
+from operator import attrgetter
 from typing import Any
 
 from cdec.records.record import KeyPath, Record
@@ -10,7 +11,8 @@ def record_to_object(record: Record) -> dict[str, Any]:
     if record.triples:
         return {"id": record.id, "triples": record.triples}
     table: list[list[Any]] = []  # of [key, value] pairs, since keys may repeat
-    for name, value, _, path in record.facts:
+    written = {origin for fact in record.facts for origin in record.origins_of(fact)}
+    for name, value, _, path in sorted(written, key=attrgetter("position")):
         if not path:
             table.append([name, value])
         elif not (table and table[-1][0] == path[0] and _insert(table[-1], (1, *path[1:]), value)):

@@ -18,10 +18,6 @@ FORMATS = (
     "wikibio-hub",
 )
 
-# The rules by which values get their fields' names. A model keeps those that it was trained by.
-FIRST_NAMING = 1  # a ToTTo cell has one heading; a pair of a name and a value is two fields
-NAMING = 2
-
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -36,7 +32,6 @@ class ReadOptions:
     sheet: str | None = None
     delimiter: str | None = None
     group_by: str | None = None  # "" joins no rows, whatever a model remembers
-    naming: int | None = None  # None unless the records are for a trained model
     # Normalised names that a flag or a wording gives. They are fields, even `target` or `id`.
     fields: tuple[str, ...] = ()
 
@@ -48,7 +43,6 @@ class ReadOptions:
             "id_field": self.id_field,
             "ignore_fields": list(self.ignore_fields),
             "group_by": self.group_by,
-            "naming": self.naming,
         }
 
     @classmethod
@@ -59,7 +53,6 @@ class ReadOptions:
             id_field=data.get("id_field"),
             ignore_fields=tuple(data.get("ignore_fields") or ()),
             group_by=data.get("group_by"),
-            naming=data.get("naming") or FIRST_NAMING,
         )
 
 

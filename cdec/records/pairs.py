@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,7 +10,6 @@ from cdec.records.names import normalise_name
 from cdec.records.record import Fact, KeyPath, Record
 from cdec.records.roles import ColumnRoles
 
-_NAME, _VALUE = "name", "value"
 _NAME_KEYS = ("name", "key", "label", "attribute", "property", "field", "trait_type")
 _VALUE_KEYS = ("value", "values", "value(s)", "options")
 # A pair of columns needs a number: "Brand name" and "Brand value" are two facts about a brand.
@@ -25,48 +23,54 @@ class _Pair(NamedTuple):
     path: KeyPath
 
 
-def with_named_pairs(
-    records: Iterable[Record], roles: ColumnRoles, *, one_record: bool = False
-) -> Iterator[Record]:
-    """If the rows are `one_record`, a name that is given once holds for the rows below it."""
-    names: dict[_Pair, str] = {}
-    for record in records:
-        if not one_record:
-            names.clear()
-        yield record if record.triples else _named(record, names, roles)
+PairNames = dict[_Pair, Fact]
 
 
-def _named(record: Record, names: dict[_Pair, str], roles: ColumnRoles) -> Record:
-    if not record.paths and not any(name.endswith(_VALUE_KEYS) for name, _ in record.fields):
+def name_pairs(record: Record, roles: ColumnRoles, names: PairNames) -> Record:
+    """Make one field of each pair, and leave out those that are ignored.
+
+    `names` is updated. Pass the same one for the rows of a group, where a name that is given once
+    holds for the rows below it.
+    """
+    may_have_pairs = record.paths or any(name.endswith(_VALUE_KEYS) for name, _ in record.fields)
+    if record.triples or not may_have_pairs:
         return record
-    pairs = _pairs(record.facts)
-    replaced: dict[int, Fact | None] = {}  # by position
-    for pair, parts in pairs.items():
+    facts = record.facts
+    # By position in the input: each fact as it will be, and the facts that it is made of.
+    made: dict[int, tuple[Fact, tuple[Fact, ...]]] = {f.position: (f, (f,)) for f in facts}
+    for pair, parts in _pairs(facts).items():
         label = next((parts.pop(key)[0] for key in _NAME_KEYS if key in parts), None)
         values = next((parts.pop(key) for key in _VALUE_KEYS if key in parts), [])
         if label and values and len(label.value) <= MAX_NAME:
-            names[pair] = label.value
+            names[pair] = label
         elif label or pair.path or pair not in names:
             continue
-        name = normalise_name(names[pair])
-        if not name:
+        heading, holder = names[pair].value, pair.path
+        if not (name := normalise_name(heading)):
             continue
-        if name in roles.seen:  # it must not pass for the column of that name
-            name = f"{pair.stem}_{name}"
+        if name in roles.seen:  # it must not pass for that column, so it goes under its list's name
+            name, holder = f"{pair.stem}_{name}", pair.path[:-1]
         if name in roles.hidden:
             roles.ignored_pairs.add(name)
         if label:
-            replaced[label.position] = None
-        path = (*pair.path[:-1], names[pair]) if pair.path else ()
-        others = [(f"{name}_{key}", fact) for key, own in parts.items() for fact in own]
-        for new_name, fact in [(name, fact) for fact in values] + others:
-            is_hidden = not roles.hidden.isdisjoint((name, new_name))
-            own_path = path and (*path[:-1], path[-1] if new_name == name else new_name)
-            replaced[fact.position] = (
-                None if is_hidden else fact._replace(name=new_name, path=own_path)
-            )
-    facts = filter(None, (replaced.get(fact.position, fact) for fact in record.facts))
-    return replace(record.with_facts(list(facts)), positions=()) if replaced else record
+            del made[label.position]
+        for key, own in {"": values, **parts}.items():  # any other key, such as a unit, follows it
+            new_name = f"{name}_{key}" if key else name
+            path = holder and (*holder, f"{heading} {key}".strip())
+            for fact in own:
+                made[fact.position] = fact._replace(name=new_name, path=path), (names[pair], fact)
+                if name in roles.hidden or new_name in roles.hidden:
+                    del made[fact.position]
+    named = [fact for fact, _ in made.values()]
+    if named == facts:
+        return record
+    origins = tuple(own for _, own in made.values())
+    return replace(record.with_facts(named), positions=(), origins=origins)
+
+
+def lacks_name(fact: Fact) -> bool:
+    """Whether a nested fact is the value of a pair whose name is blank."""
+    return normalise_name(str(fact.path[-1])) in _VALUE_KEYS and not fact.pair_name
 
 
 def _pairs(facts: list[Fact]) -> dict[_Pair, dict[str, list[Fact]]]:
@@ -83,7 +87,7 @@ def _pairs(facts: list[Fact]) -> dict[_Pair, dict[str, list[Fact]]]:
     }
     for pair, parts in pairs.items():
         if pair.path and parts.keys() == {"0", "1"} and pair.path[:-1] not in other_lists:
-            pairs[pair] = {_NAME: parts["0"], _VALUE: parts["1"]}
+            pairs[pair] = {"name": parts["0"], "value": parts["1"]}
     return pairs
 
 

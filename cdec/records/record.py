@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from cdec.records.names import normalise_name
+
 SUBJECT = "subject"
 
 # The keys and list indices that lead to a nested value, such as ("sizes", 1, "price").
@@ -18,6 +20,15 @@ class Fact(NamedTuple):
     value: str
     position: int  # among the fields of the record as it was read, from 0
     path: KeyPath  # empty unless the value is nested
+
+    @property
+    def pair_name(self) -> str:
+        """The name as it was written, if the fact was a pair of a name and a value in a list.
+
+        That name ends its path. The name of any other nested fact joins all its path's keys.
+        """
+        key = str(self.path[-1]) if len(self.path) > 1 else ""
+        return key if key and normalise_name(key) == self.name else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +47,8 @@ class Record:
     paths: tuple[KeyPath, ...] = field(default=(), compare=False)
     # One for each field, or none if no field has been taken out since the record was read.
     positions: tuple[int, ...] = field(default=(), compare=False)
+    # By position, the facts of the input that each field was made of; none if there was no pair.
+    origins: tuple[tuple[Fact, ...], ...] = field(default=(), compare=False, repr=False)
     # Its value in the column of `--group-by`, which need not be among its fields.
     key: str = field(default="", compare=False, repr=False)
 
@@ -47,6 +60,10 @@ class Record:
             Fact(name, value, position, path)
             for (name, value), position, path in zip(self.fields, positions, paths, strict=True)
         ]
+
+    def origins_of(self, fact: Fact) -> tuple[Fact, ...]:
+        """Return a fact as the input has it: for a pair, its name and its value as two facts."""
+        return self.origins[fact.position] if self.origins else (fact,)
 
     def with_facts(self, facts: Sequence[Fact]) -> "Record":
         """Return a copy that holds only these facts, each with its position and path."""

@@ -124,7 +124,8 @@ def read_rows(
         withheld = dict.fromkeys(map(normalise_name, exported.withheld))
         filled.update(withheld)
         roles.seen.update(withheld)
-        described.update(map(_column_of, exported.record.facts))
+        for fact in exported.record.facts:
+            described.update(map(_column_of, exported.record.origins_of(fact)))
         if roles.need_text and not final:
             continue
         inputs = tuple(pair for pair in columns if normalise_name(pair[0]) not in added)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from cdec.errors import CdecError
 from cdec.records.limits import listing, quote
 from cdec.records.names import normalise_name
-from cdec.records.options import DEFAULTS, FIRST_NAMING, ReadOptions
+from cdec.records.options import DEFAULTS, ReadOptions
 
 logger = logging.getLogger(__name__)
 
@@ -39,7 +39,6 @@ class ColumnRoles:
         remembered_group = _normalised(remembered.group_by)
         self.group = remembered_group if options.group_by is None else self.named_group
         self._fields = {*options.fields, *remembered.fields}
-        self.naming = remembered.naming or options.naming
         # Repeating a flag of the training run is no typing mistake, so its column may be absent.
         self._remembered = {self.remembered_text, self.remembered_id, *remembered_ignored}
         self._remembered.add(remembered_group)
@@ -109,7 +108,7 @@ class ColumnRoles:
         usual = TEXT_NAMES if are_fields else (*TEXT_NAMES, "output")
         taken = self.hidden | self._fields | {self.group}
         found = [name for name in names if name in usual and name not in taken]
-        if not found and self.naming != FIRST_NAMING:
+        if not found:
             found = [n for n in names if _MARKED_UP_TEXT.fullmatch(n) and n not in taken]
         if len(found) > 1 and "output" in found:
             found.remove("output")  # a system's output beside the reference

@@ -127,7 +127,7 @@ def records_of(
     rows: Generator[Record, None, None], name: str, builder: "RecordBuilder"
 ) -> Generator[Record, None, None]:
     """Take the steps that follow any reader: name the pairs, join the groups, check the flags."""
-    from cdec.records.pairs import with_named_pairs
+    from cdec.records.pairs import name_pairs
     from cdec.records.variant_rows import suggesting_groups
 
     with closing(rows):
@@ -140,7 +140,7 @@ def records_of(
         else:
             if builder.options.group_by is None:
                 records = suggesting_groups(records, name)
-            yield from with_named_pairs(records, builder.roles) if builder.names_pairs else records
+            yield from (name_pairs(record, builder.roles, {}) for record in records)
     builder.finish(name)
 
 

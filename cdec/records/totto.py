@@ -19,14 +19,10 @@ class _Cell(NamedTuple):
 
 
 Table = list[list[_Cell]]
-Field = tuple[str, str]
 
 
-def parse(data: dict[str, Any], one_heading: bool = False) -> tuple[list[Field], tuple[str, ...]]:
-    """Return one example's fields and references.
-
-    `one_heading` is for earlier models: a cell has only its nearest heading, and a row has none.
-    """
+def parse(data: dict[str, Any]) -> tuple[list[tuple[str, str]], tuple[str, ...]]:
+    """Return one example's fields and references."""
     try:
         fields = [
             (name, clean(to_text(data.get(f"table_{name}"))))
@@ -37,7 +33,7 @@ def parse(data: dict[str, Any], one_heading: bool = False) -> tuple[list[Field],
         if any(min(place) < 0 for place in places):
             raise IndexError
         cells = [table[row][index] for row, index in places]
-        fields += (_by_nearest_heading if one_heading else _by_all_headings)(table, cells)
+        fields += _named_cells(table, cells)
         notes = data.get("sentence_annotations") or ()
         references = texts([note["final_sentence"] for note in notes])
     except (LookupError, TypeError, ValueError, AttributeError):
@@ -71,7 +67,7 @@ def _laid_out(rows: Any) -> Table:
     return table
 
 
-def _by_all_headings(table: Table, cells: list[_Cell]) -> Iterator[Field]:
+def _named_cells(table: Table, cells: list[_Cell]) -> Iterator[tuple[str, str]]:
     """Yield each cell under its stacked headings, after any heading of its row not yet given."""
     given: set[_Cell] = set()
     for cell in cells:
@@ -90,7 +86,8 @@ def _column_headings(table: Table, cell: _Cell) -> list[str]:
     found: list[str] = []
     for number in reversed(range(cell.rows.start)):
         if _is_heading_row(table, number, cell) and not _is_totals(table, number):
-            found += (c.value[:_LONGEST_HEADING] for c in _over(table[number], cell))
+            above = (own for own in table[number] if cell.columns.start in own.columns)
+            found += (own.value[:_LONGEST_HEADING] for own in above)
         elif any(map(field_name, found)) and table[number]:
             break
     return list(dict.fromkeys(reversed(list(filter(field_name, found))[:_MOST_STACKED])))
@@ -106,16 +103,6 @@ def _row_headings(table: Table, cell: _Cell) -> list[_Cell]:
     return sorted((own for own in beside if own.value.strip()), key=lambda c: c.columns.start)
 
 
-def _by_nearest_heading(table: Table, cells: list[_Cell]) -> Iterator[Field]:
-    for cell in cells:
-        row = cell.rows.start
-        rows = (n for n in reversed(range(row)) if _is_heading_row(table, n, cell))
-        above = [own for number in rows for own in _over(table[number], cell)]
-        beside = [own for own in table[row][: table[row].index(cell)] if own.is_header]
-        names = (field_name(own.value[:_LONGEST_HEADING]) for own in (*above, *beside))
-        yield next(filter(None, names), "cell"), clean(cell.value)
-
-
 def _is_heading_row(table: Table, number: int, cell: _Cell) -> bool:
     """Whether a row has only headings, and is no banner across the table."""
     is_banner = len(table[number]) <= 1 and len(table[cell.rows.start]) > 1
@@ -127,7 +114,3 @@ def _is_totals(table: Table, number: int) -> bool:
     figures = sum(is_number(cell.value) for cell in table[number])
     is_below_data = number > 0 and not all(cell.is_header for cell in table[number - 1])
     return is_below_data and 2 * figures >= len(table[number])
-
-
-def _over(row: list[_Cell], cell: _Cell) -> list[_Cell]:
-    return [own for own in row if cell.columns.start in own.columns]

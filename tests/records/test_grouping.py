@@ -71,7 +71,7 @@ def test_tables_triples_and_lists_are_joined_too(read):
 
 
 def test_a_model_remembers_the_key_but_does_not_insist(read, write):
-    stream = read_records(write("a.csv", EXPORT), ReadOptions(group_by="Slug", naming=2))
+    stream = read_records(write("a.csv", EXPORT), ReadOptions(group_by="Slug"))
     model = ReadOptions.from_json(stream.options.to_json())
     stream.close()
     assert read("b.csv", EXPORT, remembered=model)[0].fields == ORB

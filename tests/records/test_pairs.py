@@ -2,19 +2,17 @@ import json
 
 import pytest
 
-from cdec.records import ReadOptions, record_to_line
-from cdec.records.options import NAMING
+from cdec.records import record_from_line, record_to_line
+from cdec.records.nesting import record_to_object
 
-NEW = ReadOptions(naming=NAMING)
-RELEASED = ReadOptions.from_json({"format": "jsonl"})
 SPECS = [{"name": "Colour", "value": "red"}, {"value": 3, "name": "Net Weight"}]
 
 
 @pytest.fixture
 def fields(read):
-    def fields(specs, model=NEW, **options):
+    def fields(specs, **options):
         line = json.dumps({"title": "Orb", "specs": specs})
-        return read("a.jsonl", line, remembered=model, **options)[0].fields[1:]
+        return read("a.jsonl", line, **options)[0].fields[1:]
 
     return fields
 
@@ -30,11 +28,6 @@ def fields(read):
 )
 def test_pairs_become_fields(fields, specs):
     assert fields(specs) == (("colour", "red"), ("net_weight", "3"))
-
-
-@pytest.mark.parametrize("model", [RELEASED, None])
-def test_only_new_models_read_them_so(fields, model):
-    assert [name for name, _ in fields(SPECS[:1], model)] == ["specs_name", "specs_value"]
 
 
 def test_a_missing_half_takes_nothing_from_another_pair(fields):
@@ -54,19 +47,42 @@ def test_a_pair_can_be_ignored_and_cannot_pass_for_a_column(fields):
 
 @pytest.mark.parametrize("specs", [[[51.5, 0.1]], [["S", "M"], ["S", "M", "L"]], [{"name": "A"}]])
 def test_other_lists_stay(fields, specs):
-    assert fields(specs) == fields(specs, RELEASED)
+    assert {name for name, _ in fields(specs)} <= {"specs", "specs_name"}
 
 
 def test_numbered_columns_are_pairs_and_others_are_not(read):
     text = "Brand name,Brand value,Attribute 1 value(s),Attribute 1 name\nLumo,£2m,Oak,Wood\n"
-    (record,) = read("a.csv", text, remembered=NEW)
+    (record,) = read("a.csv", text)
     assert record.fields == (("brand_name", "Lumo"), ("brand_value", "£2m"), ("wood", "Oak"))
 
 
 def test_a_cleaned_copy_gives_the_fields_of_its_original(read):
     line = json.dumps({"specs": SPECS, "text": "Red."})
     copy = record_to_line(read("a.jsonl", line)[0])
-    assert (
-        read("b.jsonl", copy, remembered=NEW)[0].fields
-        == read("a.jsonl", line, remembered=NEW)[0].fields
-    )
+    assert read("b.jsonl", copy)[0].facts == read("a.jsonl", line)[0].facts
+
+
+def test_a_stored_fact_keeps_its_name_as_it_was_written(read):
+    line = json.dumps({"specs": SPECS, "sizes": [{"Code": "S"}], "tags": ["1"]})
+    stored = record_from_line(record_to_line(read("a.jsonl", line)[0]))
+    assert [fact.pair_name for fact in stored.facts] == ["Colour", "Net Weight", "", ""]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"specs": [{"values": ["red", "tan"], "trait_type": "Colour", "note": "matt"}]},
+        {"specs": [["Colour", "red"], ["Size", "M"]]},
+        {"option1_name": "Colour", "option1_value": "red"},
+    ],
+)
+def test_a_pair_is_written_back_as_it_was_read(read, row):
+    assert dict(record_to_object(read("a.jsonl", json.dumps(row))[0])["table"]) == row
+
+
+def test_a_pair_that_was_left_out_is_not_written_back(read):
+    line = json.dumps({"specs": SPECS})
+    (whole,) = read("a.jsonl", line)
+    (ignoring,) = read("a.jsonl", line, ignore_fields=("net_weight",))
+    for record in (ignoring, whole.with_facts(whole.facts[:1])):
+        assert record_to_object(record)["table"] == [["specs", SPECS[:1]]]

@@ -2,8 +2,6 @@ import json
 
 import pytest
 
-from cdec.records import ReadOptions
-
 
 def heading(value, down=1, across=1):
     return {"value": value, "is_header": True, "row_span": down, "column_span": across}
@@ -26,9 +24,9 @@ HARVESTS = [
 
 @pytest.fixture
 def fields(read):
-    def fields(table, *highlighted, **options):
+    def fields(table, *highlighted):
         line = json.dumps({"table": table, "highlighted_cells": highlighted})
-        return read("a.jsonl", line, **options)[0].fields
+        return read("a.jsonl", line)[0].fields
 
     return fields
 
@@ -51,11 +49,3 @@ def test_totals_head_nothing(fields):
 
 def test_with_no_column_headings_the_rows_name_the_fields(fields):
     assert fields([[heading("Born"), *cells("1815")]], [0, 1]) == (("born", "1815"),)
-
-
-def test_a_released_model_gets_the_nearest_heading_alone(fields):
-    released = ReadOptions.from_json({"format": "totto"})
-    assert fields(HARVESTS, [3, 2], [3, 4], remembered=released) == (
-        ("yield", "31"),
-        ("yield", "9"),
-    )

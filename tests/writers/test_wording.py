@@ -46,6 +46,9 @@ def toml(tmp_path):
             {"specs": [{"name": "Fitting", "value": "E27"}, {"name": "Cord"}]},
             "The fitting of Orb is E27.",
         ),
+        ({"specs": [{"trait_type": "RAM", "values": ["2 GB"]}]}, "Orb has a RAM of 2 GB."),
+        ({"Option1 Name": "Shade", "Option1 Value": "silk"}, "The shade of Orb is silk."),
+        ({"parts": [{"part": "Base", "specs": [{"value": "oak"}]}]}, "The base of Orb is oak."),
         (
             {"sizes": [{"size": "S", "price": 9}, {"size": "L", "price": 12}]},
             "The sizes of Orb are S (price 9) and L (price 12).",

@@ -25,7 +25,6 @@ _TRUTHS = dict.fromkeys(YES, True) | dict.fromkeys(NO, False)
 _MOST_NEAR = 200  # amounts or dates tried at each place, so that time stays linear in a huge record
 _BREAKS = tuple(",;()[]")
 _ADDRESS = re.compile(r"\w{2,8}://\S+|\S+\.(?:jpe?g|png|gif|webp|svg|pdf)", re.IGNORECASE)
-_PAIR_PART = re.compile(r"(.*?)_?(?:(name|key|label)|value(?:s|\(s\))?)")
 
 
 class Value(NamedTuple):
@@ -199,15 +198,11 @@ def implied_units(label: str) -> frozenset[Unit]:
 
 
 def _entries(record: Record, lang: str) -> Iterator[Entry]:
-    facts = record.facts
-    labels = _pair_labels(facts)
-    taken = {label.position for label in labels.values()}
-    for fact in facts:
-        if fact.position in taken:
-            continue
-        group, heading, label = _placed(fact.path or (fact.name,))
-        if fact.position in labels:
-            heading, label = "", labels[fact.position].value
+    for fact in record.facts:
+        if label := fact.pair_name:
+            group, heading = fact.path[:-1], ""
+        else:
+            group, heading, label = _placed(fact.path or (fact.name,))
         text = fact.value.replace("_", " ") if record.triples else fact.value
         value = value_of(text, lang)
         if text != fact.value:  # a source counts the words of the value as it is written
@@ -218,20 +213,6 @@ def _entries(record: Record, lang: str) -> Iterator[Entry]:
 
 def _spaced(word: str) -> list[str]:
     return word.replace("_", " ").split()
-
-
-def _pair_labels(facts: Sequence[Fact]) -> dict[int, Fact]:
-    """Find pairs such as `{"name": "NFC", "value": "No"}`. Map a value's position to its name."""
-    names: dict[tuple[KeyPath, str], Fact] = {}
-    values: list[tuple[tuple[KeyPath, str], Fact]] = []
-    for fact in facts:
-        if part := _PAIR_PART.fullmatch(fact.name):
-            path = fact.path[:-1] if fact.path and isinstance(fact.path[-1], int) else fact.path
-            if part[2]:
-                names[path[:-1], part[1]] = fact
-            elif part[1]:
-                values.append(((path[:-1], part[1]), fact))
-    return {fact.position: names[key] for key, fact in values if key in names}
 
 
 @lru_cache(maxsize=1 << 14)

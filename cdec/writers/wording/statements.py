@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from cdec.records import Fact, Record, normalise_name
 from cdec.records.blanks import is_blank
+from cdec.records.pairs import lacks_name
 from cdec.records.record import KeyPath
 from cdec.verify.names import is_name_field, subject_names
 from cdec.writers.wording.patterns import KIND, candidates, is_plural
@@ -180,26 +181,23 @@ def _items(facts: Iterable[Fact], headers: dict[str, str], asked: Asked) -> Iter
             *outer, header = keys or [headers.get(fact.name, fact.name)]
             yield _single(fact.name, header, fact, outer[-1] if outer else "")
     outer_objects = {path[:-2] for path in objects}
-    with_values = {path[:-1] for path, own in objects.items() if any(map(_is_value, own))}
+    lists_of_pairs = {path[:-1] for path, own in objects.items() if own[0].pair_name}
     for path, own in objects.items():
-        labels = [fact for fact in own if not _is_value(fact)]
+        # An object that holds a list of pairs and one other value is named by that value.
         around = objects.get(path[:-2], [])
         group = around[0].value if len(around) == 1 else ""
-        if len(own) - len(labels) == 1 and len(labels) <= 1 and (labels or group):
-            # {"name": "Weight", "value": "2 kg"} is a field called Weight.
-            header, group = (labels[0].value, group) if labels else (group, "")
-            value = next(fact for fact in own if fact not in labels)
-            yield _single(normalise_name(f"{group} {header}"), header, value, group)
-        elif len(own) > 1 or not (path in outer_objects or path[:-1] in with_values):
+        if group and len(own) == 1 and lacks_name(own[0]):
+            yield _single(normalise_name(group), group, own[0], "")
+        elif own[0].pair_name:
+            for fact in own:
+                field = normalise_name(f"{group} {fact.pair_name}")
+                yield _single(field, fact.pair_name, fact, group)
+        elif len(own) > 1 or not (path in outer_objects or path[:-1] in lists_of_pairs):
             header = next((str(key) for key in path[::-1] if isinstance(key, str)), "")
             unsayable = [f for f in own if asked.objection_to(f, normalise_name(header))]
             yield from (_compound(header, [fact]) for fact in unsayable)
             if sayable := [fact for fact in own if fact not in unsayable]:
                 yield _compound(header, sayable)
-
-
-def _is_value(fact: Fact) -> bool:
-    return str(fact.path[-1]).lower() == "value"
 
 
 @lru_cache(maxsize=1 << 14)  # most columns repeat their values
