@@ -1,13 +1,14 @@
 """Build records from what a reader parsed. Every reader is handed one `RecordBuilder`."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 
 from cdec.errors import CdecError
 from cdec.records.limits import MAX_FIELDS, TOO_MANY, BadRow
 from cdec.records.options import ReadOptions
-from cdec.records.record import Record, triple_fields
+from cdec.records.record import KeyPath, Record, triple_fields
 from cdec.records.roles import ColumnRoles
 
 logger = logging.getLogger(__name__)
@@ -63,27 +64,20 @@ class RecordBuilder:
             )
 
     def from_row(
-        self, cells: Iterable[tuple[str, str]], columns: Cells, id: int | None = None
+        self,
+        cells: Sequence[tuple[str, str]],
+        columns: Cells,
+        id: int | None = None,
+        paths: Sequence[KeyPath] = (),
     ) -> Record:
         """Build a record from a table row's (name, value) cells, which include its text and id."""
         roles = self.roles
-        fields, references = [], []
-        found: str | int | None = id
-        key = ""
-        for cell in cells:
-            name, value = cell
-            if name == roles.id and found in (None, ""):
-                found = value
-            if not value:
-                continue
-            if name not in roles.hidden:
-                fields.append(cell)
-            if name == roles.text:
-                references.append(value)
-            if name == roles.group:
-                key = key or value
-        found = self._next_id(found, key)
-        return Record(found, tuple(fields), tuple(references), (), columns, key=key)
+        references = tuple(_filled(cells, roles.text))
+        blank_id = "" if any(name == roles.id for name, _ in cells) else None
+        found = next(_filled(cells, roles.id), blank_id) if id is None else id
+        key = next(_filled(cells, roles.group), "")
+        fields, paths = self._shown(cells, paths)
+        return Record(self._next_id(found, key), fields, references, (), columns, paths, key=key)
 
     def from_fields(
         self,
@@ -94,6 +88,7 @@ class RecordBuilder:
         id: str | int | None = None,
         columns: Cells = (),
         key: str = "",
+        paths: Sequence[KeyPath] = (),
     ) -> Record:
         """Build a record for a format that keeps texts apart. The flags may still name a field."""
         roles = self.roles
@@ -102,16 +97,23 @@ class RecordBuilder:
         if roles.hidden or roles.group:
             pairs = fields or [(p, o) for _, p, o in triples]
             roles.seen.update((name, None) for name, _ in pairs)
-            key = next((v for n, v in pairs if n == roles.group), key)
-            references = tuple(v for n, v in pairs if n == roles.named_text) or references
-            references = references or tuple(v for n, v in pairs if n == roles.remembered_text)
+            key = next(_filled(pairs, roles.group), key)
+            references = tuple(_filled(pairs, roles.named_text)) or references
+            references = references or tuple(_filled(pairs, roles.remembered_text))
             self.has_text |= bool(references)
-            id = next((v for n, v in pairs if n == (roles.named_id or roles.remembered_id)), id)
-            fields = [field for field in fields if field[0] not in roles.hidden]
-            triples = [triple for triple in triples if triple[1] not in roles.hidden]
-        kept = tuple(triples)
-        table = triple_fields(kept) if kept else tuple(fields)
-        return Record(self._next_id(id, key), table, references, kept, columns, key=key)
+            id = next(_filled(pairs, roles.named_id or roles.remembered_id), id)
+        kept = tuple(triple for triple in triples if triple[1] not in roles.hidden)
+        table, paths = (triple_fields(kept), ()) if kept else self._shown(fields, paths)
+        return Record(self._next_id(id, key), table, references, kept, columns, paths, key=key)
+
+    def _shown(
+        self, cells: Sequence[tuple[str, str]], paths: Sequence[KeyPath]
+    ) -> tuple[Cells, tuple[KeyPath, ...]]:
+        """Return the cells that become fields, and their paths if any of them is nested."""
+        hidden = self.roles.hidden
+        is_field = [bool(value) and name not in hidden for name, value in cells]
+        nested = tuple(path if len(path) > 1 else () for path in compress(paths, is_field))
+        return tuple(compress(cells, is_field)), nested if any(nested) else ()
 
     def note_id(self, id: object) -> None:
         """Take note of an id that the input has, here or further on."""
@@ -126,3 +128,8 @@ class RecordBuilder:
         if id == "" or self._has_numbered_ids:
             return f"no-id-{position}"  # the bare number could be another row's id
         return position if not key or self.roles.group in self.roles.ignored else key
+
+
+def _filled(cells: Iterable[tuple[str, str]], column: str | None) -> Iterator[str]:
+    """Yield the column's values that are not blank."""
+    return (value for name, value in cells if name == column and value)

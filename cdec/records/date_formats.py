@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from cdec.records.format_codes import Token, sections
+from cdec.records.format_codes import FormatToken, sections
 
 MONTHS = (
     "January", "February", "March", "April", "May", "June",
@@ -57,7 +57,7 @@ def format_time(days: float, code: str) -> str:
     return "-" * (days < 0) + "".join(shown).strip()
 
 
-def _parts(code: str) -> list[tuple[str, Token]]:
+def _parts(code: str) -> list[tuple[str, FormatToken]]:
     """Pair each token with the part that it shows: y, m, d, w (the weekday), h, n, s or none."""
     tokens = sections(code)[0].tokens
     parts = [token.code.lstrip("[")[:1] for token in tokens]

@@ -12,7 +12,7 @@ from cdec.records import e2e
 from cdec.records.builder import RecordBuilder
 from cdec.records.formula_guard import unguarded
 from cdec.records.grid import read_grid
-from cdec.records.header import Row
+from cdec.records.header import GridRow
 from cdec.records.input_file import InputFile
 from cdec.records.limits import MAX_LINE, TOO_LONG, BadRow, quote
 from cdec.records.record import Record
@@ -105,7 +105,7 @@ def _guess_delimiter(sample: list[str], default: str) -> str:
 
 def _rows(
     lines: Iterator[tuple[int, str]], delimiter: str, spaced: bool
-) -> Iterator[tuple[int, Row]]:
+) -> Iterator[tuple[int, GridRow]]:
     """Yield each row with its line number. After a bad row, parsing resumes on its second line."""
     pushed_back: deque[tuple[int, str]] = deque()
     row_lines: list[tuple[int, str]] = []

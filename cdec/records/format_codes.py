@@ -17,13 +17,13 @@ _TESTS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "<>": "ne"}
 PLACES = ("0", "#", "?")  # each stands for a digit
 
 
-class Token(NamedTuple):
+class FormatToken(NamedTuple):
     text: str
     code: str = ""  # the text in lower case, unless it is quoted and so can only be shown
 
 
 class Section(NamedTuple):
-    tokens: list[Token]
+    tokens: list[FormatToken]
     condition: tuple[str, float] | None = None  # as in [<=9999999]
 
     @property
@@ -55,7 +55,7 @@ def sections(code: str) -> list[Section]:
         elif match["test"]:
             found[-1] = Section(found[-1].tokens, (_TESTS[match["test"]], float(match["bound"])))
         elif text := match["code"] or match["bare"]:
-            found[-1].tokens.append(Token(text, text.lower()))
+            found[-1].tokens.append(FormatToken(text, text.lower()))
         elif text := match["quoted"] or match["escaped"] or match["currency"]:
-            found[-1].tokens.append(Token(text))
+            found[-1].tokens.append(FormatToken(text))
     return found

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from cdec.errors import CdecError
 from cdec.records import e2e, reviewed, suspect_rows
 from cdec.records.builder import Cells, RecordBuilder
-from cdec.records.header import Row, count_filled, find_header
+from cdec.records.header import GridRow, count_filled, find_header
 from cdec.records.limits import MAX_FIELDS, TOO_MANY, BadRow, quote
 from cdec.records.names import field_name
 from cdec.records.record import Record
@@ -22,7 +22,7 @@ _UNCALCULATED = "a formula has no stored result; open the workbook, recalculate 
 
 
 def read_grid(
-    rows: Iterator[tuple[str, Row]],
+    rows: Iterator[tuple[str, GridRow]],
     name: str,
     builder: RecordBuilder,
     ahead: int,
@@ -67,7 +67,7 @@ def read_grid(
 
 
 class _Header:
-    def __init__(self, cells: Row, sample: list[Row], pad: bool, builder: RecordBuilder):
+    def __init__(self, cells: GridRow, sample: list[GridRow], pad: bool, builder: RecordBuilder):
         if isinstance(cells, BadRow):
             raise cells
         if any(isinstance(cell, Uncalculated) for cell in cells):
@@ -101,13 +101,13 @@ class _Header:
                 )
             first[name] = cell
 
-    def is_blank(self, row: Row) -> bool:
+    def is_blank(self, row: GridRow) -> bool:
         """Whether to skip the row. In a CSV of one column, `""` is an empty record, not a blank."""
         if isinstance(row, BadRow) or "".join(row).strip():
             return False
         return self._pad or len(self.names) > 1 or row != [""]
 
-    def apply(self, row: Row) -> tuple[Cells, Cells]:
+    def apply(self, row: GridRow) -> tuple[Cells, Cells]:
         """Return a row's (field name, clean value) cells, and its columns as they were written."""
         if isinstance(row, BadRow):
             raise row
@@ -135,7 +135,7 @@ class _Header:
 
 
 def _valid_rows(
-    rows: Iterator[tuple[str, Row]], header: _Header, builder: RecordBuilder
+    rows: Iterator[tuple[str, GridRow]], header: _Header, builder: RecordBuilder
 ) -> Iterator[tuple[str, Cells, Cells]]:
     gap = None
     has_warned = False

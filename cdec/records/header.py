@@ -6,13 +6,13 @@ from cdec.records.limits import MAX_NAME, BadRow
 from cdec.records.names import normalise_name
 from cdec.records.roles import TEXT_NAMES
 
-Row = list[str] | BadRow
+GridRow = list[str] | BadRow
 
 _USUAL = {*TEXT_NAMES, "id", "sku", "name", "title", "product_name", "full_name", "mr"}
 _NUMBER = re.compile(r"[-+£$€]?\d[\d.,:/ -]*%?")
 
 
-def count_filled(row: Row) -> int:
+def count_filled(row: GridRow) -> int:
     return 1 if isinstance(row, BadRow) else sum(1 for cell in row if cell.strip())
 
 
@@ -21,16 +21,16 @@ def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell.strip()))
 
 
-def has_usual_heading(row: Row) -> bool:
+def has_usual_heading(row: GridRow) -> bool:
     return isinstance(row, list) and any(normalise_name(c[:MAX_NAME]) in _USUAL for c in row)
 
 
-def is_numeric_column(rows: list[Row], index: int) -> bool:
+def is_numeric_column(rows: list[GridRow], index: int) -> bool:
     cells = [r[index] for r in rows if isinstance(r, list) and index < len(r) and r[index].strip()]
     return bool(cells) and all(map(is_number, cells))
 
 
-def find_header(rows: list[Row]) -> int:
+def find_header(rows: list[GridRow]) -> int:
     """Return the index of the first row that is neither blank nor clearly a title."""
     filled = [count_filled(row) for row in rows]
     widest = max(filled)
@@ -67,7 +67,7 @@ def find_header(rows: list[Row]) -> int:
     return first_wide
 
 
-def _in_one_column(rows: list[Row], filled: list[int]) -> int:
+def _in_one_column(rows: list[GridRow], filled: list[int]) -> int:
     """Find the header of a single column, where only a comment sign or a gap marks a title."""
     shown = [index for index, count in enumerate(filled) if count]
     shown = [index for index in shown if not _is_comment(rows[index])] or shown
@@ -78,7 +78,7 @@ def _in_one_column(rows: list[Row], filled: list[int]) -> int:
     return shown[0]
 
 
-def _is_evident_header(row: Row, below: list[Row]) -> bool:
+def _is_evident_header(row: GridRow, below: list[GridRow]) -> bool:
     """Whether a row has no numbers, and has a common heading or one above a numeric column."""
     if isinstance(row, BadRow) or any(map(is_number, row)):
         return False
@@ -86,9 +86,9 @@ def _is_evident_header(row: Row, below: list[Row]) -> bool:
     return has_usual_heading(row) or any(is_numeric_column(below, index) for index in named)
 
 
-def _is_comment(row: Row) -> bool:
+def _is_comment(row: GridRow) -> bool:
     return isinstance(row, list) and row[0].startswith("# ")
 
 
-def _is_numbered(row: Row) -> bool:
+def _is_numbered(row: GridRow) -> bool:
     return isinstance(row, list) and row[0].isdecimal()

@@ -173,7 +173,8 @@ class InputFile:
 
 def read_lines(path: str | Path) -> list[str]:
     """Read the lines of a text file, or of standard input for `-`, without their line ends."""
-    return list(stream_lines(path))
+    with open_text(path) as source:
+        return [line.removesuffix("\n") for _, line in source.lines()]
 
 
 def without_blank_end(lines: list[str], least: int = 0) -> list[str]:
@@ -182,12 +183,6 @@ def without_blank_end(lines: list[str], least: int = 0) -> list[str]:
     while end > least and not lines[end - 1].strip():
         end -= 1
     return lines[:end]
-
-
-def stream_lines(path: str | Path) -> Iterator[str]:
-    """Like `read_lines`, one line at a time."""
-    with open_text(path) as source:
-        yield from (line.removesuffix("\n") for _, line in source.lines())
 
 
 def open_text(path: str | Path) -> InputFile:

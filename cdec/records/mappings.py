@@ -2,7 +2,6 @@
 
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
@@ -12,7 +11,7 @@ from cdec.records.flatten import Leaf, flatten
 from cdec.records.limits import TOO_DEEP, BadRow, quote
 from cdec.records.names import field_name
 from cdec.records.record import KeyPath, Record
-from cdec.records.roles import TEXT_NAMES
+from cdec.records.roles import TEXT_NAMES, ColumnRoles
 from cdec.records.triples import parse_triple
 from cdec.records.values import (
     JsonNumber,
@@ -172,30 +171,23 @@ def _flat(
     roles = builder.roles
     leaves = flatten(item, roles.unused)
     roles.add_columns(_names(leaves), where)
-    cells, paths = [], []
-    for name, value, parents, path in leaves:
-        if roles.text in parents and value:
-            raise BadRow(f"{quote(roles.text)} is an object; name its text with --text-field")
-        if name and (name in (roles.text, roles.id) or roles.hidden.isdisjoint(parents)):
-            cells.append((name, value))
-            paths.append(path)
+    if any(roles.text in leaf.parents and leaf.value for leaf in leaves):
+        raise BadRow(f"{quote(roles.text)} is an object; name its text with --text-field")
+    cells, paths = _cells(leaves, roles)
     id = _id(data[roles.id]) if roles.id in data else None
-    record = builder.from_row(cells, _columns(item, leaves), id if isinstance(id, int) else None)
-    return _with_paths(record, cells, paths, builder)
+    number = id if isinstance(id, int) else None
+    return builder.from_row(cells, _columns(item, leaves), number, paths)
 
 
-def _with_paths(
-    record: Record, cells: list[tuple[str, str]], paths: list[KeyPath], builder: RecordBuilder
-) -> Record:
-    """Give a record that was made from `cells` the paths of those that became its fields."""
-    if all(len(path) <= 1 for path in paths):
-        return record
-    kept = tuple(
-        path if len(path) > 1 else ()
-        for (name, value), path in zip(cells, paths, strict=True)
-        if value and name not in builder.roles.hidden
-    )
-    return replace(record, paths=kept) if any(kept) else record
+def _cells(leaves: list[Leaf], roles: ColumnRoles) -> tuple[list[tuple[str, str]], list[KeyPath]]:
+    """Return each (name, value), and each path, except for the parts of a hidden object."""
+    kept = [
+        leaf
+        for leaf in leaves
+        if leaf.name
+        if leaf.name in (roles.text, roles.id) or roles.hidden.isdisjoint(leaf.parents)
+    ]
+    return [leaf[:2] for leaf in kept], [leaf.path for leaf in kept]
 
 
 def _columns(item: Mapping[Any, Any], leaves: list[Leaf]) -> Cells:
@@ -232,10 +224,12 @@ def _own(data: dict[str, Any], id: str | int | None, group: str, builder: Record
                 (), references, triples=triples, id=id, columns=columns, key=group
             )
     leaves = [leaf for leaf in _table(data["table"]) if leaf.name and leaf.value]
-    cells = [(leaf.name, leaf.value) for leaf in leaves]
-    record = builder.from_fields(cells, references, id=id, columns=columns, key=group)
-    paths = _stored_paths(data.get("paths"), len(cells)) or [leaf.path for leaf in leaves]
-    return _with_paths(record, cells, paths, builder)
+    if stored := _stored_paths(data.get("paths"), len(leaves)):
+        leaves = [leaf._replace(path=path) for leaf, path in zip(leaves, stored, strict=True)]
+    if roles.hidden:  # a flag may name an object, and is checked against these
+        roles.seen.update(dict.fromkeys(_names(leaves)))
+    cells, paths = _cells(leaves, roles)
+    return builder.from_fields(cells, references, id=id, columns=columns, key=group, paths=paths)
 
 
 def _table(table: Any) -> list[Leaf]:

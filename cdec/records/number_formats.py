@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 
-from cdec.records.format_codes import PLACES, Section, Token, sections
+from cdec.records.format_codes import PLACES, FormatToken, Section, sections
 
 _EXACT = Context(prec=700, rounding=ROUND_HALF_UP)
 _FRACTION = re.compile(r"\?/|^# #+/")
@@ -62,11 +62,11 @@ def _section_for(value: float, found: list[Section]) -> tuple[Section, bool]:
     return first, True
 
 
-def _shown(tokens: Sequence[Token]) -> str:
+def _shown(tokens: Sequence[FormatToken]) -> str:
     return "".join(token.text for token in tokens)
 
 
-def _in_places(number: Decimal, tokens: list[Token]) -> str:
+def _in_places(number: Decimal, tokens: list[FormatToken]) -> str:
     """Round the number and put its digits in the places, around any text between them."""
     codes = [token.code for token in tokens]
     point = codes.index(".") if "." in codes else len(codes)

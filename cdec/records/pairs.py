@@ -35,7 +35,7 @@ def name_pairs(record: Record, roles: ColumnRoles, names: PairNames) -> Record:
     may_have_pairs = record.paths or any(name.endswith(_VALUE_KEYS) for name, _ in record.fields)
     if record.triples or not may_have_pairs:
         return record
-    facts = record.facts
+    facts, taken = record.facts, {name for name, _ in record.fields}
     # By position in the input: each fact as it will be, and the facts that it is made of.
     made: dict[int, tuple[Fact, tuple[Fact, ...]]] = {f.position: (f, (f,)) for f in facts}
     for pair, parts in _pairs(facts).items():
@@ -48,7 +48,7 @@ def name_pairs(record: Record, roles: ColumnRoles, names: PairNames) -> Record:
         heading, holder = names[pair].value, pair.path
         if not (name := normalise_name(heading)):
             continue
-        if name in roles.seen:  # it must not pass for that column, so it goes under its list's name
+        if name in roles.seen or name in taken:  # it must not pass for the column of that name
             name, holder = f"{pair.stem}_{name}", pair.path[:-1]
         if name in roles.hidden:
             roles.ignored_pairs.add(name)

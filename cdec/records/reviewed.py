@@ -20,8 +20,8 @@ from cdec.records.limits import BadRow, quote
 from cdec.records.names import normalise_name
 from cdec.records.objects import records_from_objects
 from cdec.records.options import DEFAULTS, ReadOptions
-from cdec.records.record import Fact, Record
-from cdec.records.review_cell import ExportedText, parse_cell
+from cdec.records.record import Record
+from cdec.records.review_cell import DAMAGED, ExportedText, parse_cell
 from cdec.records.roles import TEXT_NAMES, ColumnRoles
 from cdec.records.stream import read_records
 from cdec.records.values import clean
@@ -115,6 +115,7 @@ def read_rows(
         own = {name: cells[prefix + name] for name in COLUMNS if prefix + name in cells}
         try:
             exported = parse_cell([cells[part] for part in parts], where)
+            record = _record_of(exported, roles.ignored)
             decision, final = _decide(own, clean(exported.text), clean(exported.correction))
         except BadRow as fault:
             builder.reject(where, fault)
@@ -124,13 +125,13 @@ def read_rows(
         withheld = dict.fromkeys(map(normalise_name, exported.withheld))
         filled.update(withheld)
         roles.seen.update(withheld)
-        for fact in exported.record.facts:
-            described.update(map(_column_of, exported.record.origins_of(fact)))
+        for fact in (origin for own in record.facts for origin in record.origins_of(own)):
+            described.add(normalise_name(str(fact.path[0])) if fact.path else fact.name)
         if roles.need_text and not final:
             continue
         inputs = tuple(pair for pair in columns if normalise_name(pair[0]) not in added)
         record = replace(
-            _without(exported.record, roles.ignored),
+            record,
             references=(final,) if final else (),
             columns=restorer.restore(inputs, exported.columns, where),
         )
@@ -203,14 +204,10 @@ def _as_ascii(text: str) -> str:
     return re.sub(r"(?:\?|[^\x00-\x7f])+", "?", text)
 
 
-def _without(record: Record, ignored: Sequence[str]) -> Record:
-    """Apply --ignore-fields."""
-    if record.triples:
-        triples = [triple for triple in record.triples if triple[1] not in ignored]
-        return next(records_from_objects([{"id": record.id, "triples": triples}]))
-    kept = [f for f in record.facts if f.name not in ignored and _column_of(f) not in ignored]
-    return record.with_facts(kept)
-
-
-def _column_of(fact: Fact) -> str:
-    return normalise_name(str(fact.path[0])) if fact.path else fact.name
+def _record_of(exported: ExportedText, ignored: tuple[str, ...]) -> Record:
+    """Read the record that the page showed, without any fields that are ignored now."""
+    optional = ReadOptions(ignore_fields=ignored)
+    try:
+        return next(records_from_objects([exported.record], remembered=optional))
+    except CdecError:
+        raise BadRow(DAMAGED) from None

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from cdec.records.blanks import is_blank
 from cdec.records.header import (
-    Row,
+    GridRow,
     count_filled,
     has_usual_heading,
     is_number,
@@ -22,13 +22,13 @@ _AMOUNT = re.compile(r"(-?)[£$€]?(\d[\d.,\s]{0,30}?)(?:[.,](\d\d?|\d{4,}))?")
 _LONGEST_UNIT = 12
 
 
-def warn_of_missing_header(where: str, header: list[str], below: list[Row]) -> None:
+def warn_of_missing_header(where: str, header: list[str], below: list[GridRow]) -> None:
     numbers = [index for index, cell in enumerate(header) if is_number(cell)]
     if not has_usual_heading(header) and any(is_numeric_column(below, i) for i in numbers):
         logger.warning("%s: taken as the header; if it is a record, add a header above it", where)
 
 
-def without_units(body: list[tuple[str, Row]]) -> list[tuple[str, Row]]:
+def without_units(body: list[tuple[str, GridRow]]) -> list[tuple[str, GridRow]]:
     """Leave out a first row that holds only short words, each above a column of numbers."""
     rows = [(where, row) for where, row in body if count_filled(row)]
     if len(rows) < 3 or not _is_units(rows[0][1], [row for _, row in rows[1:]]):
@@ -37,7 +37,7 @@ def without_units(body: list[tuple[str, Row]]) -> list[tuple[str, Row]]:
     return [(where, row) for where, row in body if row is not rows[0][1]]
 
 
-def _is_units(row: Row, below: list[Row]) -> bool:
+def _is_units(row: GridRow, below: list[GridRow]) -> bool:
     if isinstance(row, BadRow) or len(row) < 2:
         return False
     return all(

@@ -2,15 +2,14 @@
 
 import re
 import warnings
-import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
 from itertools import islice
-from types import SimpleNamespace
 from typing import IO, Any
 
-from defusedxml.ElementTree import DefusedXMLParser
+from lxml import etree
 
 from cdec.errors import CdecError
 from cdec.records.builder import RecordBuilder
@@ -23,6 +22,8 @@ from cdec.records.number_formats import format_number, format_text
 from cdec.records.record import Record
 from cdec.records.sheet_cells import Covered, Uncalculated
 from cdec.records.values import to_text
+
+Range = tuple[int, int, int, int]  # left, top, right and bottom, from 1
 
 _SAMPLE = 50
 # How a workbook stores a control character, and the `_` of text that only looks like one.
@@ -38,17 +39,20 @@ def read(source: InputFile, builder: RecordBuilder) -> Iterator[Record]:
         ) from None
     file = source.seekable()
     with _read_errors(source.name):
-        with zipfile.ZipFile(file) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK:
-                raise CdecError(
-                    f"{source.name}: unpacks to more than {MAX_WORKBOOK:,} bytes; save it as CSV"
-                )
-            sheet = _choose_sheet(_sheets(file, values=True), builder.options.sheet, source.name)
-            merged = _elements(sheet._get_source(), "mergeCell")
-            rows = _rows(sheet, file, source.name, _awaits_calculation(archive))
-        rows = _with_merged_cells(
-            rows, [openpyxl.utils.range_boundaries(cells["ref"]) for cells in merged]
+        book = openpyxl.reader.excel.ExcelReader(file, read_only=True, data_only=True)
+        archive = book.archive
+        if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK:
+            raise CdecError(
+                f"{source.name}: unpacks to more than {MAX_WORKBOOK:,} bytes; save it as CSV"
+            )
+        book.read()
+        sheet = _choose_sheet(book.wb.worksheets, builder.options.sheet, source.name)
+        part = next(
+            link.target for own, link in book.parser.find_sheets() if own.name == sheet.title
         )
+        doubt_zeros = _awaits_calculation(archive.open(book.parser.workbook_part_name))
+        merged, uncalculated = _scan_sheet(archive.open(part), doubt_zeros)
+    rows = _with_merged_cells(_rows(sheet, uncalculated, source.name), merged)
     placed = (
         (f"{source.name}, sheet {quote(sheet.title)}, row {number}", row)
         for number, row in enumerate(rows, 1)
@@ -70,16 +74,9 @@ def _read_errors(name: str) -> Iterator[None]:
         ) from error
 
 
-def _sheets(file: IO[bytes], *, values: bool) -> list[Any]:
-    from openpyxl import load_workbook
-
-    sheets = list(load_workbook(file, read_only=True, data_only=values).worksheets)
+def _choose_sheet(sheets: list[Any], wanted: str | None, name: str) -> Any:
     for sheet in sheets:
         sheet.reset_dimensions()  # some writers record a wrong size, which would hide rows
-    return sheets
-
-
-def _choose_sheet(sheets: list[Any], wanted: str | None, name: str) -> Any:
     if wanted is not None:
         for sheet in sheets:
             if sheet.title.strip().casefold() == wanted.strip().casefold():
@@ -106,63 +103,55 @@ def _holds_table(sheet: Any, least: int) -> bool:
     return sum(sum(cell is not None for cell in row) >= least for row in rows) >= 2
 
 
-def _elements(part: IO[bytes], name: str) -> list[dict[str, str]]:
-    """Return the attributes of each such element, for what openpyxl skips when it streams."""
-    found = []
-
-    def start(tag: str, attributes: dict[str, str]) -> None:
-        if tag.endswith(name):
-            found.append(attributes)
-
-    parser = DefusedXMLParser(target=SimpleNamespace(start=start))
-    with part:
-        while block := part.read(1 << 16):
-            parser.feed(block)
-    return found
-
-
-def _awaits_calculation(archive: zipfile.ZipFile) -> bool:
+def _awaits_calculation(workbook: IO[bytes]) -> bool:
     """Whether the writer left the formulas to the next program. XlsxWriter then stores 0."""
-    parts = (name for name in archive.namelist() if name.endswith("/workbook.xml"))
     return any(
         settings.get("fullCalcOnLoad") in ("1", "true")
         or settings.get("calcOnSave") in ("0", "false")
-        for part in parts
-        for settings in _elements(archive.open(part), "calcPr")
+        for _, settings in etree.iterparse(workbook, tag="{*}calcPr", resolve_entities=False)
     )
 
 
-def _rows(sheet: Any, file: IO[bytes], name: str, doubt_zeros: bool) -> Iterator[list[str]]:
-    from openpyxl.cell.read_only import EMPTY_CELL
+def _scan_sheet(part: IO[bytes], doubt_zeros: bool) -> tuple[list[Range], dict[int, list[int]]]:
+    """Find what openpyxl skips when it streams: merged cells, and formulas that have no result.
 
-    formulas = _formulas(sheet.title, file)
+    The formulas are given as each row's columns. Both count from 1.
+    """
+    from openpyxl.utils import coordinate_to_tuple, range_boundaries
+
+    merged, uncalculated, row = [], defaultdict(list), 0
+    tags = "{*}row", "{*}mergeCell"
+    for _, element in etree.iterparse(part, tag=tags, resolve_entities=False):
+        if element.tag.endswith("mergeCell"):
+            merged.append(range_boundaries(element.get("ref")))
+            continue
+        row = int(float(element.get("r", row + 1)))  # a row or a cell need not say where it is
+        for formula in element.iter("{*}f"):
+            cell = formula.getparent()
+            result = cell.findtext("{*}v")
+            if cell.get("t", "n") == "n" and (not result or (doubt_zeros and float(result) == 0)):
+                place = cell.get("r")
+                column = coordinate_to_tuple(place)[1] if place else element.index(cell) + 1
+                uncalculated[row].append(column)
+        element.clear()
+    return merged, uncalculated
+
+
+def _rows(sheet: Any, uncalculated: dict[int, list[int]], name: str) -> Iterator[list[str]]:
     rows = enumerate(sheet.iter_rows(), 1)
-    zeros = (0, time(), timedelta()) if doubt_zeros else ()
     while True:
         with _read_errors(name):
             number, cells = next(rows, (0, ()))
             if not number:
                 return
             row = [_cell_text(cell, sheet.parent.epoch) for cell in cells]
-            # A formula that was never calculated looks like one of these, so they are looked up.
-            doubtful = [
-                i
-                for i, cell in enumerate(cells)
-                if cell is not EMPTY_CELL
-                and ((cell.value is None and cell.data_type == "n") or cell.value in zeros)
-            ]
-            if doubtful:
-                written = next(cells for n, cells in formulas if n == number)
-                for i in doubtful:
-                    if written[i].data_type == "f":
-                        row[i] = Uncalculated("#N/A")
+            for column in uncalculated.get(number, ()):
+                row[column - 1] = Uncalculated("#N/A")
         yield row
 
 
-def _with_merged_cells(
-    rows: Iterator[list[str]], ranges: list[tuple[int, int, int, int]]
-) -> Iterator[list[str]]:
-    """Mark the cells that each range covers. A range is (left, top, right, bottom), from 1."""
+def _with_merged_cells(rows: Iterator[list[str]], ranges: list[Range]) -> Iterator[list[str]]:
+    """Mark the cells that each range covers."""
     waiting = sorted(ranges, key=lambda bounds: bounds[1], reverse=True)
     current: list[tuple[int, int, int, int, str]] = []
     for number, row in enumerate(rows, 1):
@@ -176,11 +165,6 @@ def _with_merged_cells(
             start = left if number == top else left - 1
             row[start:right] = [Covered(value, number > top)] * (right - start)
         yield row
-
-
-def _formulas(title: str, file: IO[bytes]) -> Iterator[tuple[int, Any]]:
-    sheet = next(sheet for sheet in _sheets(file, values=False) if sheet.title == title)
-    yield from enumerate(sheet.iter_rows(), 1)
 
 
 def _cell_text(cell: Any, epoch: datetime) -> str:

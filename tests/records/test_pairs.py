@@ -45,6 +45,12 @@ def test_a_pair_can_be_ignored_and_cannot_pass_for_a_column(fields):
     assert fields([{"name": "Title", "value": "Default"}]) == (("specs_title", "Default"),)
 
 
+def test_nor_can_it_pass_for_a_field_of_a_table(read):
+    table = {"title": "Orb", "option1 name": "Title", "option1 value": "Default"}
+    (record,) = read("a.jsonl", json.dumps({"table": table}))
+    assert record.fields == (("title", "Orb"), ("option1_title", "Default"))
+
+
 @pytest.mark.parametrize("specs", [[[51.5, 0.1]], [["S", "M"], ["S", "M", "L"]], [{"name": "A"}]])
 def test_other_lists_stay(fields, specs):
     assert {name for name, _ in fields(specs)} <= {"specs", "specs_name"}

@@ -38,6 +38,15 @@ def test_remembered_columns_may_be_absent(read, remembered, form, flags):
     assert (record.id, dict(record.fields), record.references) == (0, FIELDS, ())
 
 
+@pytest.mark.parametrize("role", ["flag", "remembered"])
+@pytest.mark.parametrize("form", ["flat", "own"])
+def test_an_ignored_object_takes_its_parts_with_it(read, form, role):
+    flag = {"ignore_fields": ("cost",)}
+    options = flag if role == "flag" else {"remembered": ReadOptions(**flag)}
+    (record,) = read("a.jsonl", WRITERS[form]({"name": "Mug", "cost": {"net": 2}}), **options)
+    assert record.fields == (("name", "Mug"),)
+
+
 def test_a_text_that_is_needed_may_not_be_absent(refusal, remembered):
     options = {"remembered": remembered, "need_text": True}
     assert "'blurb'" in refusal("a.csv", "name,n\nA,1\n", text_field="blurb", **options)

@@ -1,5 +1,6 @@
 import datetime
 import io
+import re
 import sys
 import zipfile
 from decimal import Decimal
@@ -114,12 +115,24 @@ def test_the_zero_that_stands_in_for_a_formulas_result_is_no_value(read, refusal
     assert tables(read("a.xlsx", given))[2]["n"] == "3"
 
 
+def edited(content, pattern):
+    """The workbook without what the pattern matches in its XML."""
+    saved = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as written, zipfile.ZipFile(saved, "w") as copy:
+        for name in written.namelist():
+            copy.writestr(name, re.sub(pattern, b"", written.read(name)))
+    return saved.getvalue()
+
+
 def test_a_zero_that_was_calculated_is_a_value(read):
-    content, saved = io.BytesIO(workbook([*TABLE, ["C", "=1-1"]])), io.BytesIO()
-    with zipfile.ZipFile(content) as written, zipfile.ZipFile(saved, "w") as copy:
-        for name in written.namelist():  # a spreadsheet saves it without this flag
-            copy.writestr(name, written.read(name).replace(b' fullCalcOnLoad="1"', b""))
-    assert tables(read("a.xlsx", saved.getvalue()))[2]["n"] == "0"
+    # A spreadsheet saves it without this flag.
+    content = edited(workbook([*TABLE, ["C", "=1-1"]]), b' fullCalcOnLoad="1"')
+    assert tables(read("a.xlsx", content))[2]["n"] == "0"
+
+
+def test_a_formula_is_found_where_cells_do_not_say_their_places(refusal):
+    content = edited(workbook([*TABLE, ["C", "=1+2"]]), rb' r="\w+"')
+    assert "row 4: a formula" in refusal("a.xlsx", content)
 
 
 def test_a_merged_cell_reaches_all_its_rows_and_columns(read):
