@@ -4,7 +4,9 @@ import codecs
 import gzip
 import io
 import re
+import shutil
 import sys
+import tempfile
 import zlib
 from collections import deque
 from collections.abc import Iterator
@@ -102,9 +104,6 @@ class InputFile:
         if not self.is_stream and not isinstance(self._bytes, gzip.GzipFile):
             file: IO[bytes] = self._bytes
             return file
-        import shutil
-        import tempfile
-
         with self._read_errors():
             copy = self._stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
             shutil.copyfileobj(self._bytes, copy)

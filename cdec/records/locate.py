@@ -20,7 +20,9 @@ SUFFIXES = {
     ".xlsm": "xlsx",
     ".parquet": "parquet",
 }
-_SPLIT = re.compile(r"(?<![a-z])(train|test|dev|val)(?:ing|id|idation)?(?:set|data)?(?![a-z])")
+_SPLIT = re.compile(
+    r"(?<![a-z])(train|test|dev|val)(?:ing|id|idation)?(?:set|data)?(?![a-z])", re.I
+)
 
 
 def without_gz(path: Path) -> Path:
@@ -90,11 +92,13 @@ def _in_folder(folder: Path) -> list[Path]:
         raise CdecError(
             f"{folder}: holds no file of a known kind ({' '.join(SUFFIXES)}); name the file itself"
         )
-    splits = {_split_name(name): name for name in reversed(names)}
-    splits.pop(None, None)
+    splits: dict[str, str] = {}  # for each, the first file or folder that names it
+    for name in names:
+        if match := next(filter(None, map(_SPLIT.search, name.parts)), None):
+            splits.setdefault(match[1].lower().replace("dev", "val"), match.string)
     if len(splits) > 1:
         raise CdecError(
-            f"{folder}: mixes splits ({listing(sorted(map(_split_part, splits.values())))}); "
+            f"{folder}: mixes splits ({listing(sorted(splits.values()))}); "
             "name the file, folder or prefix of one split"
         )
     kinds = {format_by_suffix(name): name for name in reversed(names)}
@@ -103,16 +107,6 @@ def _in_folder(folder: Path) -> list[Path]:
             f"{folder}: mixes formats ({listing(sorted(kinds.values()))}); name one of the files"
         )
     return [folder / name for name in names]
-
-
-def _split_name(name: Path) -> str | None:
-    match = _SPLIT.search(name.as_posix().lower())
-    return match[1].replace("dev", "val") if match else None
-
-
-def _split_part(name: Path) -> str:
-    """The part of a path that names its split."""
-    return next(part for part in name.parts if _SPLIT.search(part.lower()))
 
 
 def _natural_order(name: Path) -> tuple[str, str]:

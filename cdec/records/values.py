@@ -56,7 +56,7 @@ def is_nested(value: object) -> bool:
     """True for a mapping or any kind of list."""
     if isinstance(value, str | bytes | bytearray):
         return False
-    return isinstance(value, Mapping | Iterable) and getattr(value, "ndim", 1) != 0
+    return isinstance(value, Iterable) and getattr(value, "ndim", 1) != 0
 
 
 def to_text(value: Any) -> str:
@@ -76,8 +76,6 @@ def to_text(value: Any) -> str:
     if isinstance(value, datetime.datetime):
         at_midnight = value.time() == datetime.time()
         return value.date().isoformat() if at_midnight else value.isoformat(" ")
-    if isinstance(value, datetime.date | datetime.time):
-        return value.isoformat()
     if isinstance(value, bytes | bytearray):
         try:
             return value.decode()

@@ -1,6 +1,5 @@
 """WikiBio: infoboxes in `.box`, with texts in `.summary`, or in `.sent` and `.nb`."""
 
-import unicodedata
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import lru_cache
@@ -9,11 +8,11 @@ from itertools import islice
 from cdec.errors import CdecError
 from cdec.records.builder import RecordBuilder
 from cdec.records.input_file import InputFile
-from cdec.records.limits import MAX_VALUE, TOO_LONG, BadRow, quote
+from cdec.records.limits import BadRow, quote
 from cdec.records.locate import companion
 from cdec.records.names import field_name
 from cdec.records.record import Record
-from cdec.records.values import check_characters, texts
+from cdec.records.values import clean, texts
 
 
 def read(source: InputFile, builder: RecordBuilder) -> Iterator[Record]:
@@ -48,9 +47,6 @@ def read(source: InputFile, builder: RecordBuilder) -> Iterator[Record]:
 
 def parse_box(line: str) -> list[tuple[str, str]]:
     """The fields of a line of tab-separated `field_N:token` items."""
-    if not line.isascii():
-        check_characters(line)
-        line = unicodedata.normalize("NFC", line)
     groups: list[tuple[str, list[str]]] = []
     current = None
     tokens: list[str] = []
@@ -68,10 +64,7 @@ def parse_box(line: str) -> list[tuple[str, str]]:
             groups.append((name, tokens))
         if token:
             tokens.append(token)
-    fields = [(n, value) for n, words in groups if n and (value := " ".join(words).strip())]
-    if len(line) > MAX_VALUE and any(len(value) > MAX_VALUE for _, value in fields):
-        raise BadRow(TOO_LONG)
-    return fields
+    return [(name, value) for name, words in groups if name and (value := clean(" ".join(words)))]
 
 
 @lru_cache(maxsize=1 << 16)
