@@ -40,12 +40,13 @@ def without_units(body: list[tuple[str, GridRow]]) -> list[tuple[str, GridRow]]:
 def _is_units(row: GridRow, below: list[GridRow]) -> bool:
     if isinstance(row, BadRow) or len(row) < 2:
         return False
-    return all(
+    # A dash stands under a heading that has no unit.
+    units = {index: cell.strip() for index, cell in enumerate(row) if cell.strip().strip("-–—")}
+    return bool(units) and all(
         len(cell) <= _LONGEST_UNIT
         and not (is_blank(cell) or re.search(r"\d", cell.rstrip("23")) or is_number(cell))
         and is_numeric_column(below, index)
-        for index, cell in enumerate(map(str.strip, row))
-        if cell
+        for index, cell in units.items()
     )
 
 

@@ -83,6 +83,7 @@ def test_a_quote_in_tsv_is_a_character(read):
         ("name;eur\nA;1.000,5\nSubtotal;1.000,5\nB;2\nSum:;2\nTotal;1.002,50\n", 2, "line 6: sums"),
         ("name,year,staff\nShell,2020,87\nTotal,2020,105\n", 2, "line 3: is no sum"),
         ("name,weight\n,kg\nA,1\nB,2\n", 2, "line 2: holds units"),
+        ("name,weight,n\n-,kg,-\nA,1,3\nB,2,4\n", 2, "line 2: holds units"),
         ("name,weight\n", 0, "has no records"),
         ("name,kg\nA,1\n,\nB,2\n", 2, "line 3: blank rows"),
         ("Ada,1815\nBob,1900\n", 1, "line 1: taken as the header"),
