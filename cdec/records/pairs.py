@@ -39,6 +39,8 @@ def name_pairs(record: Record, roles: ColumnRoles, names: PairNames) -> Record:
     # By position in the input: each fact as it will be, and the facts that it is made of.
     made: dict[int, tuple[Fact, tuple[Fact, ...]]] = {f.position: (f, (f,)) for f in facts}
     for pair, parts in _pairs(facts).items():
+        if any(own[0].name in roles.asked_fields for own in parts.values()):
+            continue  # a flag or a wording asks for `option1_value` itself
         label = next((parts.pop(key)[0] for key in _NAME_KEYS if key in parts), None)
         values = next((parts.pop(key) for key in _VALUE_KEYS if key in parts), [])
         if label and values and len(label.value) <= MAX_NAME:

@@ -38,7 +38,7 @@ class ColumnRoles:
         self.named_group = _normalised(options.group_by)
         remembered_group = _normalised(remembered.group_by)
         self.group = remembered_group if options.group_by is None else self.named_group
-        self._fields = {*options.fields, *remembered.fields}
+        self.asked_fields = {*options.fields, *remembered.fields}
         # Repeating a flag of the training run is no typing mistake, so its column may be absent.
         self._remembered = {self.remembered_text, self.remembered_id, *remembered_ignored}
         self._remembered.add(remembered_group)
@@ -73,7 +73,7 @@ class ColumnRoles:
             self.text = self._detect_text(new, where, are_fields)
         if self.text:
             self.hidden.add(self.text)
-        if "id" not in self._fields:
+        if "id" not in self.asked_fields:
             self.hidden.add("id")
 
     def check(self, where: str, *, has_text: bool = False, complete: bool = True) -> None:
@@ -106,7 +106,7 @@ class ColumnRoles:
         if self.remembered_text and are_fields and not self.need_text:
             return None  # any other likely name was a field in training, and stays one
         usual = TEXT_NAMES if are_fields else (*TEXT_NAMES, "output")
-        taken = self.hidden | self._fields | {self.group}
+        taken = self.hidden | self.asked_fields | {self.group}
         found = [name for name in names if name in usual and name not in taken]
         if not found:
             found = [n for n in names if _MARKED_UP_TEXT.fullmatch(n) and n not in taken]

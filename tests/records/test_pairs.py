@@ -62,6 +62,12 @@ def test_numbered_columns_are_pairs_and_others_are_not(read):
     assert record.fields == (("brand_name", "Lumo"), ("brand_value", "£2m"), ("wood", "Oak"))
 
 
+def test_a_pair_stays_as_it_is_if_a_wording_names_one_of_its_columns(read):
+    text = "Option1 Name,Option1 Value,Option2 Name,Option2 Value\nShade,red,Wood,oak\n"
+    (record,) = read("a.csv", text, fields=("option1_value",))
+    assert record.fields == (("option1_name", "Shade"), ("option1_value", "red"), ("wood", "oak"))
+
+
 def test_a_cleaned_copy_gives_the_fields_of_its_original(read):
     line = json.dumps({"specs": SPECS, "text": "Red."})
     copy = record_to_line(read("a.jsonl", line)[0])
