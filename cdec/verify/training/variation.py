@@ -45,7 +45,9 @@ def to_record(fields: Mapping[int, Field], random: Random) -> tuple[Record, dict
         _put(table, paths[i], value)
     leaves = list(_leaf_paths(table, []))
     record = _read({"table": _with_lists(table)})
-    return record, {i: [leaves.index(paths[i])] for i in order if paths[i] in leaves}
+    positions = {own.position: f.position for f in record.facts for own in record.origins_of(f)}
+    places = {i: leaves.index(paths[i]) for i in order if paths[i] in leaves}
+    return record, {i: [positions[place]] for i, place in places.items() if place in positions}
 
 
 def _read(line: Mapping[str, Any]) -> Record:
