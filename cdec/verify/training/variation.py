@@ -45,7 +45,10 @@ def to_record(fields: Mapping[int, Field], random: Random) -> tuple[Record, dict
         _put(table, paths[i], value)
     leaves = list(_leaf_paths(table, []))
     record = _read({"table": _with_lists(table)})
-    positions = {own.position: f.position for f in record.facts for own in record.origins_of(f)}
+    positions: dict[int, int] = {}  # of each leaf's field; a pair's name goes with its first value
+    for fact in record.facts:
+        for origin in record.origins_of(fact):
+            positions.setdefault(origin.position, fact.position)
     places = {i: leaves.index(paths[i]) for i in order if paths[i] in leaves}
     return record, {i: [positions[place]] for i, place in places.items() if place in positions}
 
