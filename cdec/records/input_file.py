@@ -4,7 +4,9 @@ import codecs
 import gzip
 import io
 import re
+import shutil
 import sys
+import tempfile
 import zlib
 from collections import deque
 from collections.abc import Iterator
@@ -102,9 +104,6 @@ class InputFile:
         if not self.is_stream and not isinstance(self._bytes, gzip.GzipFile):
             file: IO[bytes] = self._bytes
             return file
-        import shutil
-        import tempfile
-
         with self._read_errors():
             copy = self._stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
             shutil.copyfileobj(self._bytes, copy)
@@ -173,7 +172,8 @@ class InputFile:
 
 def read_lines(path: str | Path) -> list[str]:
     """Read the lines of a text file, or of standard input for `-`, without their line ends."""
-    return list(stream_lines(path))
+    with open_text(path) as source:
+        return [line.removesuffix("\n") for _, line in source.lines()]
 
 
 def without_blank_end(lines: list[str], least: int = 0) -> list[str]:
@@ -182,12 +182,6 @@ def without_blank_end(lines: list[str], least: int = 0) -> list[str]:
     while end > least and not lines[end - 1].strip():
         end -= 1
     return lines[:end]
-
-
-def stream_lines(path: str | Path) -> Iterator[str]:
-    """Like `read_lines`, one line at a time."""
-    with open_text(path) as source:
-        yield from (line.removesuffix("\n") for _, line in source.lines())
 
 
 def open_text(path: str | Path) -> InputFile:
