@@ -22,6 +22,7 @@ from benchmarks import verifier_sets as sets
 from benchmarks.verifier_sets import FIGURES, FOLDS, TRAINED_ON, Item
 from cdec.process import tune_process
 from cdec.text.document import Document
+from cdec.verify.learned.folder import SHIPPED, load_model
 from cdec.verify.learned.judging import Prediction
 from cdec.verify.learned.verifier import LearnedVerifier
 from cdec.verify.loading import LEARNED, load_verifier
@@ -46,7 +47,7 @@ def scored_by(run: str) -> list[Item]:
 
 def adapt(work: Path, run: str) -> None:
     from cdec.plugins import verifier_training as training
-    from cdec.verify.learned.folder import load_model, save_model
+    from cdec.verify.learned.folder import save_model
 
     labelled = []
     for subject in TRAINED_ON:
@@ -78,7 +79,7 @@ def predict(work: Path, run: str) -> None:
 
 class _Replay(LearnedVerifier):
     def __init__(self, work: Path, *runs: str) -> None:
-        super().__init__(None)
+        super().__init__(load_model(SHIPPED))
         paths = (work / f"{run}.pickle" for run in runs)
         self.stored = {k: v for path in paths for k, v in pickle.loads(path.read_bytes()).items()}
 

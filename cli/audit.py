@@ -57,11 +57,12 @@ def _audit(args: argparse.Namespace) -> int:
 
     args.output_format = args.output_format or common.format_of(args.output, _FORMATS)
     _check_usage(args)
+    reading = common.read_options(args)
     paths = [args.output, args.clean] if args.clean else [args.output]
     with resuming.open_outputs(args, paths) as (journal, [out, *copy]):
         audit = open_audit(
             args.input,
-            common.read_options(args),
+            reading,
             args.hyp or (),
             journal,
             verifier=args.verifier,
@@ -80,7 +81,8 @@ def _audit(args: argparse.Namespace) -> int:
                 rows = ((record, [verdict]) for record, verdicts in rows for verdict in verdicts)
             lines = ((record, [v.to_json() for v in verdicts]) for record, verdicts in rows)
             title = f"Audit of {args.input}"
-            write_page(out, lines, args.hyp or ["text"], title=title, threshold=SUPPORTED)
+            names, ignored = args.hyp or ["text"], reading.ignore_fields
+            write_page(out, lines, names, title=title, threshold=SUPPORTED, ignored=ignored)
         else:
             report.write_lines(out, rows, args.hyp or (), args.output_format)
     logger.info(

@@ -117,7 +117,8 @@ def _run(
         for system in zip(tee(shard, len(systems)), systems, models, strict=True)
     )
     results = outputs.log_progress(split.score(results) if split else results)
-    _write(out, [results, *others], table, output_format, args)
+    ignored = common.read_options(args).ignore_fields + models[0].columns.ignore_fields
+    _write(out, [results, *others], table, output_format, ignored, args)
     if split and (scores := split.scores()):
         line = f"Generate {args.gen_subset} with beam={systems[0].beam}: {scores}"
         print(line, file=out if output_format == "fairseq" or args.quiet else sys.stderr)
@@ -134,7 +135,12 @@ def _shard(
 
 
 def _write(
-    out: TextIO, systems: list[Results], table: Table, output_format: str, args: argparse.Namespace
+    out: TextIO,
+    systems: list[Results],
+    table: Table,
+    output_format: str,
+    ignored: Sequence[str],
+    args: argparse.Namespace,
 ) -> None:
     if args.faithful:
         systems[0] = outputs.log_statuses(systems[0], each=output_format == "text")
@@ -145,7 +151,8 @@ def _write(
         rows = (
             (row[0][0], [text.to_json() for _, text in row]) for row in zip(*systems, strict=True)
         )
-        write_page(out, rows, args.path or ["cdec"], title=title, threshold=args.threshold or 0)
+        names, threshold = args.path or ["cdec"], args.threshold or 0
+        write_page(out, rows, names, title=title, threshold=threshold, ignored=ignored)
     elif args.quiet and args.data:
         deque(systems[0], maxlen=0)  # only the scores are wanted
     elif output_format == "fairseq":

@@ -204,7 +204,11 @@ def stored_verifiers_labels():
     return [word.labels.tolist() for word in words]
 
 
-def test_a_verifier_of_the_first_format_predicts_the_same(monkeypatch):
-    monkeypatch.chdir(STORED.with_name("verifier-v1"))
+@pytest.mark.parametrize(("version", "limit"), [(1, 0.47), (2, 0.6)])
+def test_a_stored_verifier_predicts_the_same_and_keeps_its_limit(monkeypatch, version, limit):
+    from cdec.verify.learned import folder
+
+    monkeypatch.chdir(STORED.with_name(f"verifier-v{version}"))
+    assert folder.load_model(Path("verifier")).calibration.limit == limit
     expected = json.loads(Path("expected.json").read_text())
     assert stored_verifiers_labels() == [pytest.approx(row, abs=1e-3) for row in expected]

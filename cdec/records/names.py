@@ -1,5 +1,6 @@
 """Normalise field names, so that each has one spelling."""
 
+import hashlib
 import re
 import unicodedata
 from functools import lru_cache
@@ -45,3 +46,8 @@ def field_name(header: object) -> str:
 def predicate_name(predicate: str) -> str:
     """Normalise an RDF predicate. Unlike a header, it is split into words at its capitals."""
     return field_name(_CAMEL_CASE.sub("_", predicate))
+
+
+def disguised(name: str) -> str:
+    """Return a name by which a column can be known again, and which does not show its heading."""
+    return f"ignored_{hashlib.sha256(normalise_name(name).encode()).hexdigest()[:16]}"

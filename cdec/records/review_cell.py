@@ -40,7 +40,7 @@ class ExportedText(msgspec.Struct, frozen=True):
     checked: int
     sample: int
     checked_index: int | None  # its place among the page's checked texts, if it is one
-    withheld: tuple[str, ...] = ()  # the headings of the input's columns that the page lacked
+    withheld: tuple[str, ...] = ()  # the input's columns that the page lacked; see `disguised`
 
     @property
     def page(self) -> Page:

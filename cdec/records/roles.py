@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from cdec.errors import CdecError
 from cdec.records.limits import listing, quote
-from cdec.records.names import normalise_name
+from cdec.records.names import disguised, normalise_name
 from cdec.records.options import DEFAULTS, ReadOptions
 
 logger = logging.getLogger(__name__)
@@ -66,6 +66,8 @@ class ColumnRoles:
         if not new:
             return
         self.seen.update(dict.fromkeys(new))
+        if self.ignored:  # a model that was trained on a review knows them only in disguise
+            self.hidden.update(name for name in new if disguised(name) in self.ignored)
         if self.id is None:
             ids = (self.remembered_id, "id")
             self.id = next((n for n in ids if n in new and self._is_free(n)), None)
@@ -87,7 +89,7 @@ class ColumnRoles:
             is_optional = name in self._remembered and not (
                 self.need_text and name == self.named_text
             )
-            if name and name not in self.seen and not is_optional:
+            if name and self.seen.keys().isdisjoint((name, disguised(name))) and not is_optional:
                 raise CdecError(
                     f"{where}: there is no column {quote(name)}; "
                     f"give {flag} one of these: {listing(self.seen)}"

@@ -2,7 +2,8 @@
 
 A record's `columns` include those of `--ignore-fields`, and a page is made to be passed on. So a
 cell goes in only if it is known to say what the page shows anyway: a field, the id or the text.
-A column that is left out leaves nothing behind, not even its heading.
+Of any other column only a disguised name stays, so that a model which is trained on the export
+leaves that column out of new records.
 """
 
 from collections import Counter
@@ -10,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from cdec.records import Record, normalise_name
+from cdec.records.names import disguised
 from cdec.records.reviewed import COLUMNS, PREFIX
 from cdec.report.table_files import Column
 from cdec.review.cell_values import as_cell, columns_of, plain, value_of, values_by_column
@@ -20,6 +22,7 @@ class ReviewTable(NamedTuple):
     headings: list[str]
     rows: Iterator[list[tuple[int, str]]]  # each record's filled cells, by their heading's index
     prefix: str  # keeps the review's own headings apart from these
+    withheld: list[str]  # the disguised names of the columns that were left out
 
 
 class ReviewColumns:
@@ -79,7 +82,8 @@ class ReviewColumns:
         prefix = ""
         while any(_clashes(name, prefix) for name in names):
             prefix += PREFIX
-        return ReviewTable(headings, rows, prefix)
+        left_out = {name for name, _ in self._headings} - set(names) | self._ignored
+        return ReviewTable(headings, rows, prefix, sorted(map(disguised, left_out)))
 
 
 class _Role:

@@ -30,6 +30,7 @@ function sealedParts(text, cells) {
     text: text.written,
     correction: (text.decision === "corrected" ? text.correction : text.draft ?? text.correction) ?? "",
     columns: settings.headings.map((heading, i) => [heading, cells[i]]),
+    withheld: settings.withheld,
   }).slice(1, -1);
   const ascii = `${members},"record":${text.row.record}`.replace(
     /[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);

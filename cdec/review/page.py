@@ -76,6 +76,7 @@ def write_page(
         "headings": table.headings,
         "added": [table.prefix + name for name in reviewed.COLUMNS],
         "header": {"format": review_cell.FORMAT, "format_version": review_cell.VERSION},
+        "withheld": table.withheld,
     }
     out.write(Template(tail).substitute(script=script, settings=_json(settings)))
 

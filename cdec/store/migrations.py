@@ -1,7 +1,8 @@
-"""Bringing a stored model of an earlier format to the present one. No other code knows those.
+"""Bringing a stored model or verifier of an earlier format to the present one.
 
-To change the format, raise `VERSION`, add a step from the version before, and add a sample to
-tests/stored/. A key that is no longer read needs no step, except in the header's `model`.
+No other code knows those formats. To change one, raise its version, add a step from the version
+before, and add a sample to tests/stored/. A key that is no longer read needs no step, except in a
+model header's `model`.
 """
 
 from pathlib import Path
@@ -12,6 +13,7 @@ from torch import Tensor
 from cdec.versions import check_version
 
 FORMAT, VERSION = "cdec-model", 6
+VERIFIER_FORMAT, VERIFIER_VERSION = "cdec-verifier", 2
 Header = dict[str, Any]  # a folder's config.json, or the same inside a checkpoint
 
 
@@ -30,6 +32,26 @@ def upgrade_weights(weights: dict[str, Tensor], prefix: str = "") -> None:
 def upgrade_flags(flags: dict[str, Any]) -> None:
     """Add to a checkpoint's flags the values that held before these flags existed."""
     _add_missing(flags, faithful=False, verifier="", tune="all")
+
+
+def upgrade_verifier(header: Header, path: Path) -> None:
+    """Like `upgrade_header`, for a verifier.json. In version 1 all had this calibration."""
+    check_version(header, VERIFIER_FORMAT, VERIFIER_VERSION, path)
+    if header["format_version"] == 1:
+        header["calibration"] = {
+            "limit": 0.47,
+            "strict_limit": 0.35,
+            "spread": 0.3,
+            "new_name_odds": 2.0,
+            "new_number_odds": 4.0,
+            "negligible": 0.1,
+            "certain": 0.98,
+            "likely": 0.75,
+            "doubt_penalty": 0.15,
+            "mean_penalty": 2.0,
+            "most_with_no_mark": 0.28,
+            "longest_value": 8,
+        }
 
 
 def _from_1(header: Header) -> None:

@@ -39,7 +39,7 @@ def audit_records(
 
 def audit_pairs(verifier: Verifier, pairs: Sequence[Pair]) -> list[Verdict]:
     """Audit one batch of texts that are matched already."""
-    found = zip(pairs, verifier.verify(pairs), strict=True)
+    found = zip(pairs, verifier.verify(pairs) if pairs else (), strict=True)
     return [_verdict(pair, assessment, verifier.evidence) for pair, assessment in found]
 
 

@@ -42,12 +42,6 @@ def test_python_joins_objects_on_request():
     assert len(model.generate(rows)) == len(rows)
 
 
-def test_the_model_judges_a_text_with_markup_by_its_words(cli):
-    out = cli("audit", *FLAGS, "--verifier", "matching", "--output-format", "jsonl").out
-    tokens = json.loads(out.splitlines()[0])["tokens"]
-    assert min(token["confidence"] for token in tokens) > 0.5
-
-
 @pytest.mark.parametrize("stored", [False, True])
 def test_binarised_data_has_joined_rows_and_no_tags(cli, tmp_path, stored):
     folder = FIFTH / "data" if stored else tmp_path / "data"

@@ -69,6 +69,6 @@ def offering(*texts, family="seq2seq", **settings):
     )
     return SimpleNamespace(
         trained=trained,
-        settings=Options(**{"lenpen": 1} | settings),
+        options=Options(**{"lenpen": 1} | settings),
         write=lambda requests: [list(found) for _ in requests],
     )

@@ -3,12 +3,13 @@
 import pytest
 import torch
 
+from benchmarks.forced import force
 from cdec.models.paper.objective import Variational, confident_loss, likelihood_loss
 from cdec.options import Options
 from cdec.records import ReadOptions, Record
 from cdec.search import beam
 from cdec.store.trained import Trained
-from cdec.writers.model import ModelWriter, force
+from cdec.writers.model import ModelWriter
 from cdec.writers.writer import best_texts
 from tests.models import toy
 

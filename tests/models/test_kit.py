@@ -77,7 +77,7 @@ def loss(trained, records=RECORDS, variational=None):
 
 def texts(trained, records=RECORDS, **settings):
     model = ModelWriter(trained, Options(**{"beam": 3, "max_len_b": 9} | settings))
-    return best_texts(faithful_writer(model) if model.settings.faithful else model, records)
+    return best_texts(faithful_writer(model, model) if model.options.faithful else model, records)
 
 
 def test_the_kit_covers_every_architecture():

@@ -101,13 +101,11 @@ def test_an_audit_gives_its_reasons(show):
     line = audited("Ada is a", [("Ada", 0.1), ("is", 1), ("a", 1)], 0.25) | {
         "unsupported_spans": [{"start": 0, "end": 1, "text": "Ada", "reason": "<b>unknown"}],
         "ill_formed": "breaks off",
-        "entailment": 0.0,
     }
     page = show([(ADA, [line])], threshold=0.5)
     assert texts(page, ".notes li") == [
         "“Ada” <b>unknown",
         "Ill-formed breaks off",
-        "Entailment 0.00",
     ]
     assert texts(page, ".score, #evidence") == ["Evidence used: match.", "faithfulness 0.25"]
 

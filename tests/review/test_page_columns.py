@@ -127,6 +127,13 @@ def test_ignored_columns_come_back_from_the_input_alone(cli, reviewed):
     Path("stools.csv").write_text(STOOLS + rows[0].replace("hush-31", "other"))
     cli(*publish, fails="several rows could be record '007'")
 
+    cli("preprocess", "--trainpref", path, "--validpref", path, "--destdir", "data", "--workers", 1)
+    remembered = ReadOptions.from_json(json.loads(Path("data/meta.json").read_text())["reader"])
+    new = {"name": "Vik", "Margin": "hush-9", "buyer": {"city": "hush-8"}, "wood": "elm"}
+    (record,) = records_from_objects([new], remembered=remembered)
+    assert record.fields == (("name", "Vik"), ("wood", "elm"))
+    cli("audit", "--input", path, "--ignore-fields", "margin", "--verifier", "matching")
+
 
 def test_rows_with_no_ids_are_not_given_anothers_text(cli, reviewed):
     content = "width,depth,code,text\n10,20,hush-1,10 wide.\n20,10,hush-2,20 wide.\n"

@@ -4,6 +4,7 @@ import math
 import pytest
 import torch
 
+from benchmarks.forced import force
 from cdec import CdecError
 from cdec.models.paper.decoding import PointerDecoding
 from cdec.models.paper.sampling import KeepRule
@@ -13,7 +14,7 @@ from cdec.records import ReadOptions
 from cdec.search.beam import _best, beam_search
 from cdec.store.trained import Trained
 from cdec.text.vocabulary import EOS, UNK
-from cdec.writers.model import ModelWriter, force
+from cdec.writers.model import ModelWriter
 from cdec.writers.writer import best_texts
 from tests import literal
 from tests.models import toy

@@ -145,6 +145,6 @@ def test_health_and_the_description(url):
     description = requests.get(url + "/openapi.json", timeout=60).json()
     assert list(description["paths"]) == ["/generate", "/audit", "/health"]
     schemas = description["components"]["schemas"]
-    for path, name in {"/generate": "GenerationLine", "/audit": "AuditLine"}.items():
+    for path, name in {"/generate": "GenerationLine", "/audit": "Verdict"}.items():
         (line,) = post(url + path, records=PEOPLE[:1]).json()["results"]
         assert {*schemas[name]["required"]} <= {*line} <= {*schemas[name]["properties"]}

@@ -1,12 +1,15 @@
 """The verifier in the package, on cases of each kind that are not in its corpus."""
 
 import json
+import shutil
 
 import pytest
 
+from cdec.errors import CdecError
 from cdec.text.document import Document
 from cdec.verify.auditing import audit_all
 from cdec.verify.learned.folder import SHIPPED
+from cdec.verify.loading import load_verifier
 from cdec.verify.matching.steps import match
 
 from .marks import ADA, KETTLE, assert_caught, assert_marks, audit, learned, record
@@ -131,4 +134,20 @@ def test_the_spelling_of_a_number_does_not_change_the_verdict(value, written):
         assert_marks(fields, f"Tarn College has {number} doctoral students.", main=learned())
         for number in (value, written)
     )
-    assert [w.support for w in respelled.words] == [w.support for w in copied.words]
+    assert [w.support for w in respelled.tokens] == [w.support for w in copied.tokens]
+
+
+def test_a_verifier_marks_by_the_limit_in_its_own_folder(tmp_path):
+    shutil.copytree(SHIPPED, tmp_path / "own")
+    header = json.loads((SHIPPED / "verifier.json").read_text())
+    text = "Solveig was launched in 1988 and sails to Bergen."
+
+    def with_limit(limit):
+        header["calibration"]["limit"] = limit
+        (tmp_path / "own" / "verifier.json").write_text(json.dumps(header))
+        return load_verifier(tmp_path / "own")
+
+    assert audit(FERRY, text, main=learned()).unsupported_spans
+    assert not audit(FERRY, text, main=with_limit(0.999999)).unsupported_spans
+    with pytest.raises(CdecError, match="is damaged"):
+        with_limit(47)

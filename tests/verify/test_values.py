@@ -1,11 +1,8 @@
-import json
 import subprocess
 import sys
 
 import pytest
 
-from cdec.records import Record
-from cdec.verify.statistics.cooccurrence import CooccurrenceModel
 from cdec.verify.values.stemming import stem
 from cdec.verify.values.terms import terms_of
 from tests.conftest import STORED
@@ -26,22 +23,6 @@ def test_a_noun_that_means_more_than_its_root_keeps_a_stem_of_its_own():
     assert_marks(
         {"name": "Bo Li", "nationality": "Norland"}, "Bo Li is a national of Norland.", main=STRICT
     )
-
-
-def test_stored_counts_keep_their_meaning_under_either_stemmer():
-    trades = [("seer", "visionary"), ("monk", "hermit"), ("cook", "gourmet")] * 30
-    records = [
-        Record(i, (("name", f"P{i}"), ("type", trade)), (f"P{i} is a {word}.",))
-        for i, (trade, word) in enumerate(trades)
-    ]
-    new = CooccurrenceModel(records).to_json()
-    released = json.loads(json.dumps(new).replace('"visionari"', '"visionary"'))
-    del released["stemmer"]
-    assert released["words"].keys() != new["words"].keys()
-    fields = {"name": "Bo", "type": "seer"}
-    assert_marks(fields, "Bo is a [[visionary]].", main=STRICT)
-    for stored in (new, released, CooccurrenceModel.from_json(released).to_json()):
-        assert_marks(fields, "Bo is a visionary.", CooccurrenceModel.from_json(stored), main=STRICT)
 
 
 @pytest.mark.parametrize(

@@ -67,15 +67,15 @@ def test_a_limit_on_values_spares_a_field_that_is_asked_for(file_for, value, cau
     assert cause in left_out["note"]
     assert said in written(row, read_wording(file_for(["note"])))[0]
     if not isinstance(value[0], dict):
-        assert said in written(row, required_fields=("note",))[0]
+        assert said in written(row, require_fields=("note",))[0]
 
 
 def test_a_required_field_that_a_file_lacks_is_stated_unless_it_is_struck_out(file_for):
     row, path = {"name": "Orb", "colour": "red", "maker": "Lumo", "cost": "9"}, file_for(["colour"])
-    text, _ = written(row, read_wording(path), required_fields=("maker",))
+    text, _ = written(row, read_wording(path), require_fields=("maker",))
     assert text == "The colour of Orb is red, and its maker is Lumo."
     path.write_text(path.read_text() + '\nmaker = ""')
-    text, left_out = written(row, read_wording(path), required_fields=("maker",))
+    text, left_out = written(row, read_wording(path), require_fields=("maker",))
     assert (text, left_out) == ("The colour of Orb is red.", {"maker": "it has no sentence"})
 
 

@@ -134,7 +134,7 @@ def test_a_subject_has_and_never_is_a_plural_thing():
 def test_the_editors_demands():
     assert write(ORB).text == "Orb is made in Peru. It has a price of 40 EUR. Its colour is red."
     assert write(ORB, max_words=6).text == "The colour of Orb is red."
-    assert write(ORB, max_words=6, required_fields=("made_in",)).text == "Orb is made in Peru."
+    assert write(ORB, max_words=6, require_fields=("made_in",)).text == "Orb is made in Peru."
     assert "red" not in write(ORB, ban_words=("RED",)).text
     assert write(ORB, name_field="made_in").text.startswith("Peru has")
 
@@ -142,7 +142,7 @@ def test_the_editors_demands():
 def test_a_long_record_gives_its_least_nested_and_its_required_fields():
     row = {"name": "Orb", "plug": {"type": "C"}, "colour": "red", "brand": "Lumo"}
     assert write(row, Wording(most_facts=1)).text == "The colour of Orb is red."
-    assert "Lumo" in write(row, Wording(most_facts=1), required_fields=("brand",)).text
+    assert "Lumo" in write(row, Wording(most_facts=1), require_fields=("brand",)).text
 
 
 def test_a_rejected_statement_is_left_out_whole():

@@ -2,8 +2,9 @@
 
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import msgspec
 import torch
 from huggingface_hub import snapshot_download
 from safetensors.torch import load_file, save
@@ -12,12 +13,13 @@ from tokenizers import Tokenizer
 from cdec.errors import CdecError
 from cdec.files import refuse_existing, refuse_other_files, replacing
 from cdec.models.revisions import REVISIONS
+from cdec.store.migrations import VERIFIER_FORMAT, VERIFIER_VERSION, upgrade_verifier
 from cdec.verify.learned.encoder import Encoder
+from cdec.verify.learned.judging import Calibration
 from cdec.verify.learned.network import Network
 from cdec.verify.learned.windows import WindowMaker
 from cdec.versions import (
     check_files,
-    check_version,
     checksum,
     read_json,
     reading_stored,
@@ -25,7 +27,6 @@ from cdec.versions import (
 )
 
 SHIPPED = Path(__file__).with_name("adapter")
-_FORMAT, _VERSION = "cdec-verifier", 1
 _CONFIG, _ADAPTER = "verifier.json", "adapter.safetensors"
 _BASE_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
@@ -46,10 +47,14 @@ class Model(NamedTuple):
     windows: WindowMaker
     design: Design
     digests: dict[str, str]  # of the base's files
+    calibration: Calibration
 
 
 def new_model(design: Design, expected: dict[str, str] | None = None) -> Model:
-    """Put an untrained adapter on the base, whose files must have the `expected` digests."""
+    """Put an untrained adapter on the base, whose files must have the `expected` digests.
+
+    It starts with the shipped adapter's calibration.
+    """
     base = _fetch(design.base)
     with reading_stored(base, "delete that folder, and it will be downloaded again"):
         digests = {name: checksum(base / name) for name in _BASE_FILES}
@@ -67,17 +72,19 @@ def new_model(design: Design, expected: dict[str, str] | None = None) -> Model:
         windows = WindowMaker(Tokenizer.from_file(str(base / "tokenizer.json")))
     if Path(design.base).is_dir():  # so that the verifier works from any folder
         design = replace(design, base=str(base.resolve()))
-    return Model(Network(encoder, config["num_attention_heads"]), windows, design, digests)
+    network = Network(encoder, config["num_attention_heads"])
+    return Model(network, windows, design, digests, _calibration(read_json(SHIPPED / _CONFIG)))
 
 
 def load_model(folder: Path) -> Model:
     cure = "give a folder that cdec-verifier wrote"
     with reading_stored(folder, cure):
         stored = read_json(folder / _CONFIG)
-        check_version(stored, _FORMAT, _VERSION, folder)
+        upgrade_verifier(stored, folder)
         check_files(folder, stored, cure)
         design, weights = Design(**stored["design"]), load_file(folder / _ADAPTER)
-    model = new_model(design, stored["sha256"])
+        calibration = _calibration(stored)
+    model = new_model(design, stored["sha256"])._replace(calibration=calibration)
     with reading_stored(folder, cure):
         for name, weight in _trained_weights(model).items():
             weight.data.copy_(weights[name].view_as(weight))
@@ -95,13 +102,21 @@ def save_model(model: Model, folder: Path) -> None:
     weights = {
         name: w.detach().to("cpu", torch.float16) for name, w in _trained_weights(model).items()
     }
-    header = {"format": _FORMAT, "format_version": _VERSION}
+    header = {
+        "format": VERIFIER_FORMAT,
+        "format_version": VERIFIER_VERSION,
+        "design": asdict(model.design),
+        "sha256": model.digests,
+        "calibration": msgspec.to_builtins(model.calibration),
+    }
     with replacing(folder) as draft:
         draft.mkdir()
         (draft / _ADAPTER).write_bytes(save(weights))
-        write_header(
-            draft / _CONFIG, header | {"design": asdict(model.design), "sha256": model.digests}
-        )
+        write_header(draft / _CONFIG, header)
+
+
+def _calibration(header: dict[str, Any]) -> Calibration:
+    return msgspec.convert(header["calibration"], Calibration)
 
 
 def _trained_weights(model: Model) -> dict[str, torch.Tensor]:

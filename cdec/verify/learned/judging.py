@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence, Set
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
+from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 from cdec.results import Source
@@ -14,18 +15,36 @@ from cdec.verify.matching.text import Kind, Match, MatchedText
 from cdec.verify.values.terms import is_punctuation
 from cdec.verify.verifier import SUPPORTED, Code, Finding, Reason
 
-# The probability of being unsupported from which a word is marked: usually, and when strict.
-_LIMIT, _STRICT_LIMIT = 0.47, 0.35
-_SPREAD = 0.3  # a mark spreads over neighbours that have this share of its doubt
-# A name or a number that the record lacks is this many times likelier to be wrong than the
-# network says, which takes new ones on trust too readily.
-_ODDS = {Kind.NEW_NAME: 2.0, Kind.NEW_NUMBER: 4.0}
-_NEGLIGIBLE = 0.1  # doubt, up to which a word has full support, and its text can score 1
-_CERTAIN, _LIKELY = 0.98, 0.75
-# Penalties for the most doubted unmarked word, and for the mean doubt. With no mark, they must
-# leave faithfulness above 0.75.
-_DOUBT_PENALTY, _MEAN_PENALTY, _MOST_WITH_NO_MARK = 0.15, 2.0, 0.28
-_LONGEST_MISPLACED = 8  # terms; the words of a longer value are prose, and have no one role
+Probability = Annotated[float, Meta(gt=0, lt=1)]
+Weight = Annotated[float, Meta(gt=0)]
+
+
+class Calibration(Struct, frozen=True, forbid_unknown_fields=True):
+    """How a word's doubt, its probability of being unsupported, becomes a mark and a score.
+
+    Each adapter stores its own, in verifier.json.
+    """
+
+    limit: Probability  # the doubt from which a word is marked
+    strict_limit: Probability  # the same, for a text that can be written again
+    spread: Probability  # a mark spreads over neighbours that have this share of its doubt
+    # A name or a number that the record lacks is this many times likelier to be wrong than the
+    # network says, which takes new ones on trust too readily.
+    new_name_odds: Weight
+    new_number_odds: Weight
+    negligible: Probability  # the doubt up to which a word has full support
+    certain: Probability  # the doubt of a word that an exact check refutes
+    likely: Probability  # the doubt of a word that the record nearly has
+    # Penalties for the most doubted unmarked word, and for the mean doubt. With no mark, they must
+    # leave faithfulness above 0.75.
+    doubt_penalty: Weight
+    mean_penalty: Weight
+    most_with_no_mark: Weight
+    longest_value: int  # in terms; the words of a longer one are prose, and have no one role
+
+    def __post_init__(self) -> None:
+        if self.negligible >= min(self.limit, self.strict_limit):
+            raise ValueError("negligible must be under both limits")
 
 
 class Prediction(NamedTuple):
@@ -40,50 +59,58 @@ class Prediction(NamedTuple):
 
 
 def judge(
-    text: MatchedText, predictions: Sequence[Prediction], strict: bool
+    text: MatchedText, predictions: Sequence[Prediction], calibration: Calibration, strict: bool
 ) -> tuple[list[Finding], float]:
     """Return a finding for each word, and a penalty for how much of the text is in doubt."""
-    limit, matches = _STRICT_LIMIT if strict else _LIMIT, text.by_word()
+    limit = calibration.strict_limit if strict else calibration.limit
+    negligible, matches = calibration.negligible, text.by_word()
     words = zip(text.words, matches, predictions, strict=True)
-    doubts = [_doubt(*word, text.index.names) for word in words]
-    marked = _marked(text, doubts, limit)
+    doubts = [_doubt(*word, text.index.names, calibration) for word in words]
+    marked = _marked(text, doubts, limit, calibration.spread)
     findings = []
     for i, (match, prediction) in enumerate(zip(matches, predictions, strict=True)):
         if i in marked:
             support = (SUPPORTED - 0.01) * min(1, (1 - doubts[i]) / (1 - limit))
-            fault = _fault(text, match, prediction)
+            fault = _fault(text, match, prediction, calibration.longest_value)
             findings.append(Finding(*text.document.span(i), round(support, 2), *fault))
         else:
-            support = 1 - SUPPORTED * _share(doubts[i], limit)
-            backing = _backing(text, i, match, prediction)
+            support = 1 - SUPPORTED * _share(doubts[i], negligible, limit)
+            backing = _backing(text, i, match, prediction, calibration.longest_value)
             findings.append(Finding(*text.document.span(i), round(support, 2), *backing))
     unmarked = [doubt for i, doubt in enumerate(doubts) if i not in marked]
-    penalty = _DOUBT_PENALTY * _share(max(unmarked, default=0), limit)
-    excess = sorted(max(0, doubt - _NEGLIGIBLE) for doubt in doubts)
+    penalty = calibration.doubt_penalty * _share(max(unmarked, default=0), negligible, limit)
+    excess = sorted(max(0, doubt - negligible) for doubt in doubts)
     # A span's own penalty already pays for one wrong word.
-    penalty += _MEAN_PENALTY * sum(excess[:-1] if marked else excess) / max(1, len(doubts))
-    return findings, penalty if marked else min(penalty, _MOST_WITH_NO_MARK)
+    mean = sum(excess[:-1] if marked else excess) / max(1, len(doubts))
+    penalty += calibration.mean_penalty * mean
+    return findings, penalty if marked else min(penalty, calibration.most_with_no_mark)
 
 
-def _share(doubt: float, limit: float) -> float:
+def _share(doubt: float, negligible: float, limit: float) -> float:
     """Return how far a doubt is on the way from negligible to a mark, from 0 to 1."""
-    return min(1, max(0, doubt - _NEGLIGIBLE) / (limit - _NEGLIGIBLE))
+    return min(1, max(0, doubt - negligible) / (limit - negligible))
 
 
-def _doubt(word: str, match: Match, prediction: Prediction, names: Set[int]) -> float:
+def _doubt(
+    word: str, match: Match, prediction: Prediction, names: Set[int], calibration: Calibration
+) -> float:
     """Return the probability that a word is unsupported."""
     if match.kind is Kind.DIFFERS:
-        return _CERTAIN
+        return calibration.certain
     if match.kind is Kind.NEW_NAME and match.source and match.entries[0] in names:
-        return _LIKELY  # it stands in for a part of the subject's name
+        return calibration.likely  # it stands in for a part of the subject's name
     if match.kind >= Kind.UNKNOWN and len(word) > SHOWN_CHARACTERS:
-        return _LIKELY  # the record lacks a part of it, which the network may not have been shown
+        return calibration.likely  # the network may not have seen the part that is new
     doubt = min(1, float(prediction.labels[Label.PRAISE :].sum()))
-    odds = _ODDS.get(match.kind, 1)
+    by_kind = {
+        Kind.NEW_NAME: calibration.new_name_odds,
+        Kind.NEW_NUMBER: calibration.new_number_odds,
+    }
+    odds = by_kind.get(match.kind, 1)
     return odds * doubt / (odds * doubt + 1 - doubt)
 
 
-def _marked(text: MatchedText, doubts: Sequence[float], limit: float) -> set[int]:
+def _marked(text: MatchedText, doubts: Sequence[float], limit: float, spread: float) -> set[int]:
     """Mark each word over the limit, with its doubted neighbours."""
     marked: set[int] = set()
     # A mark does not end on a function word that is doubted only for its company.
@@ -92,7 +119,7 @@ def _marked(text: MatchedText, doubts: Sequence[float], limit: float) -> set[int
     ]
 
     def reach(words: Sequence[int]) -> int:
-        least = _SPREAD * doubts[words[0]]
+        least = spread * doubts[words[0]]
         return [i for i in takewhile(lambda i: doubts[i] >= least, words) if can_end[i]][-1]
 
     for sentence in text.sentences:
@@ -107,7 +134,9 @@ def _contradicts(prediction: Prediction) -> bool:
     return bool(prediction.labels[Label.PRAISE :].argmax() + Label.PRAISE == Label.CONTRADICTED)
 
 
-def _fault(text: MatchedText, match: Match, prediction: Prediction) -> tuple[Reason, Source | None]:
+def _fault(
+    text: MatchedText, match: Match, prediction: Prediction, longest: int
+) -> tuple[Reason, Source | None]:
     entries, number = text.index.entries, prediction.entry()
     if match.kind >= Kind.POLARITY and match.source:
         return Reason(Code.CONTRADICTED, match.message), match.source
@@ -117,20 +146,20 @@ def _fault(text: MatchedText, match: Match, prediction: Prediction) -> tuple[Rea
         return Reason(Code.NOT_IN_RECORD, message), None
     if Kind.WHOLE <= match.kind <= Kind.PART and number not in match.entries:
         own = entries[match.entries[0]]
-        if own.truth is None and len(own.value.terms) <= _LONGEST_MISPLACED:
+        if own.truth is None and len(own.value.terms) <= longest:
             message = f"wrong role: this is {own.name}, and {entries[number].description}"
             return Reason(Code.WRONG_ROLE, message), match.source
     return Reason(Code.CONTRADICTED, entries[number].description), entries[number].source()
 
 
 def _backing(
-    text: MatchedText, i: int, match: Match, prediction: Prediction
+    text: MatchedText, i: int, match: Match, prediction: Prediction, longest: int
 ) -> tuple[Reason, Source | None]:
     entries = text.index.entries
     label = prediction.labels[: Label.NOT_IN_RECORD].argmax()
     # One word of a long value, such as "with" or "good", is there by chance as often as not.
     by_chance = match.kind in (Kind.PART, Kind.NEAR) and label == Label.NO_CLAIM
-    by_chance = by_chance and len(entries[match.entries[0]].value.terms) > _LONGEST_MISPLACED
+    by_chance = by_chance and len(entries[match.entries[0]].value.terms) > longest
     if match.kind.is_value and not by_chance:
         number, source = prediction.entry(match.entries), match.source
         if number is not None and number != match.entries[0]:  # two fields have this value

@@ -32,9 +32,10 @@ class LearnedVerifier:
 
     def verify(self, pairs: Sequence[Pair]) -> list[Assessment]:
         texts = {i: pair.match for i, pair in enumerate(pairs) if not is_foreign(pair.match)}
+        calibration = self._model.calibration
         predictions = dict(zip(texts, self.predict(list(texts.values())), strict=True))
         return [
-            assess(texts[i], *judge(texts[i], predictions[i], self._strict))
+            assess(texts[i], *judge(texts[i], predictions[i], calibration, self._strict))
             if i in texts
             else self._for_other_languages.verify([pair])[0]
             for i, pair in enumerate(pairs)
