@@ -27,7 +27,7 @@ from cdec.records.limits import quote
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
-Table = dict[str, Any]
+Settled = dict[str, Any]
 SUFFIX = ".cdec-journal"
 
 
@@ -46,7 +46,9 @@ class Journal:
         self._earlier: dict[str, Any] | None  # the settings of the run that is resumed
         self._earlier, self._end = next(self._lines, (None, 0))
         self._reused = 0  # results that were taken from the file, and are not yet logged
-        self._tables: dict[str, tuple[Table, Table]] = {}  # each as it is, and as the file has it
+        self._tables: dict[
+            str, tuple[Settled, Settled]
+        ] = {}  # each as it is, and as the file has it
 
     @property
     def resumes(self) -> bool:
@@ -64,7 +66,7 @@ class Journal:
         if self._earlier is not None and self._earlier.get(name) != self._settings[name]:
             self._refuse(f"there is a change in {name}")
 
-    def keep(self, name: str, table: Table) -> None:
+    def keep(self, name: str, table: Settled) -> None:
         """Save the changes to a table with each window, and restore them with its results."""
         self._tables[name] = table, {}
 
@@ -108,7 +110,7 @@ class Journal:
             self._refuse_shorter_input()
         self._stop_reading()
 
-    def _changes(self) -> dict[str, Table]:
+    def _changes(self) -> dict[str, Settled]:
         """Return what is new in each table since the last window."""
         changes = {}
         for name, (table, saved) in self._tables.items():
@@ -116,7 +118,7 @@ class Journal:
             saved.update(deepcopy(changes[name]))
         return changes
 
-    def _restore(self, changes: dict[str, Table]) -> None:
+    def _restore(self, changes: dict[str, Settled]) -> None:
         for name, (table, saved) in self._tables.items():
             for key, value in changes[name].items():
                 table[key], saved[key] = value, deepcopy(value)

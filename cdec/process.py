@@ -12,7 +12,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 def cpu_has_bf16() -> bool:
     """Say whether the CPU has bf16 instructions, with which it multiplies about twice as fast."""
-    return bool(torch.cpu._is_avx512_bf16_supported())
+    return bool(torch.cpu._is_avx512_bf16_supported())  # noqa: SLF001
 
 
 def tune_process() -> None:

@@ -119,7 +119,7 @@ def test_models_of_the_second_format_give_the_same_confidences(name):
     model, record = cdec.load(SECOND / name), next(iter(Corpus(STORED / "data").split("test")))
     (tokens,) = force(model._loaded.trained, [record], record.references[:1])
     assert [token.confidence for token in tokens] == pytest.approx(expected, rel=1e-3, abs=0)
-    assert load_statistics(model._loaded.trained.evidence).slots.rate("birth_date") > 0.9
+    assert load_statistics(model._loaded.trained.statistics).slots.rate("birth_date") > 0.9
 
 
 def test_stock_fairseq_builds_a_stored_model_as_it_was(cli):

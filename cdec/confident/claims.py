@@ -110,7 +110,7 @@ class ClaimWriter:
 
     def __init__(self, model: ModelWriter) -> None:
         self._model, self._options = model, model.options
-        self._statistics = statistics = load_statistics(model.trained.evidence)
+        self._statistics = statistics = load_statistics(model.trained.statistics)
         self._verifier, self._slots = statistics.verifier, statistics.slots
         self._ranks = model.options.calibrated and weighs_claims(model.trained.model.config)
         self._tenses = load_tenses(model.trained.tenses)
@@ -121,7 +121,7 @@ class ClaimWriter:
 
     def _ranked(self, record: Record, candidates: Iterable[Generation]) -> list[Generation]:
         truth = self._tenses.truth(record, self._options.as_of) if self._tenses else {}
-        texts = map(with_articles, candidates) if self._slots.is_english else candidates
+        texts = map(with_articles, candidates) if self._statistics.is_english else candidates
         weighed = [self._weighed(record, text, truth) for text in texts]
         return sorted(weighed, key=lambda text: -text.score)
 

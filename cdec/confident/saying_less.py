@@ -8,7 +8,7 @@ from functools import partial
 from cdec.confident.claims import ClaimWriter, with_claims
 from cdec.faithful.editing import edited, token_indices
 from cdec.faithful.plain import PlainWriter
-from cdec.faithful.repair import without_words
+from cdec.faithful.repair import with_faults, without_spans
 from cdec.options import Options
 from cdec.records import Record
 from cdec.results import Generation
@@ -35,13 +35,13 @@ class ThresholdWriter:
 
     def __init__(self, model: ModelWriter) -> None:
         self._options = model.options
-        self._statistics = statistics = load_statistics(model.trained.evidence)
+        self._statistics = statistics = load_statistics(model.trained.statistics)
         # Such texts have many ways to word a field, and Eq. S3 alone would doubt each of them.
-        complete = statistics.slots.states_everything and statistics.slots.is_english
+        complete = statistics.slots.states_everything and statistics.is_english
         self._writer = ClaimWriter(model) if complete else with_claims(model)
         self._verifier = statistics.verifier
         self._plain: list[PlainWriter] = []
-        if statistics.slots.is_english:
+        if statistics.is_english:
             brief = Options(max_words=self._options.max_len_b or None)
             capitalise = model.trained.codec.spelling.capitalise
             limit = {"most_facts": 0} if statistics.slots.states_everything else {}
@@ -107,7 +107,7 @@ class ThresholdWriter:
         if statement and statement.verb in doubted:
             after = in_neutral_tense(verdict.document)
         else:
-            after = without_words(record, verdict, doubted).document
+            after = without_spans(record, with_faults(verdict, doubted), recast=True).document
         if after and after.text != text.text:
             yield edited(text, verdict.document, after), audit(self._verifier, record, after.text)
 

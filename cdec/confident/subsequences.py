@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from cdec.confident.claims import claim_confidences
-from cdec.faithful.repair import without_words
+from cdec.faithful.repair import with_faults, without_spans
 from cdec.faithful.training_pairs import without_unstated
 from cdec.models.batching import pad
 from cdec.models.confidence import TINY
@@ -34,7 +34,7 @@ class Subsequences:
     def __init__(self, trained: Trained) -> None:
         assert isinstance(trained.model, seq2seq.Seq2Seq)
         self._trained, self._model, self._codec = trained, trained.model, trained.codec
-        self._statistics = load_statistics(trained.evidence)
+        self._statistics = load_statistics(trained.statistics)
         self._verifier = self._statistics.verifier
 
     def draw(self, pairs: Sequence[Record], rule: KeepRule | None) -> tuple[Tensor, Tensor]:
@@ -81,7 +81,8 @@ class Subsequences:
             if not verdict.tokens[i].supported and claims[i] < 1
         }
         # Where texts state everything, an unbacked word beside a value is mostly a paraphrase.
-        return without_words(pair, verdict, doubted, self._statistics.slots.states_everything)
+        keep = self._statistics.slots.states_everything
+        return without_spans(pair, with_faults(verdict, doubted), recast=True, keep_fields=keep)
 
     def _encoded(self, pair: Record, verdict: Verdict) -> tuple[Ids, Ids]:
         record, text = without_unstated(self._statistics, pair, verdict), verdict.document

@@ -19,7 +19,7 @@ from cdec.verify.verdict import Verdict
 from cdec.verify.verifier import Code, Pair, Verifier
 
 
-class Review(NamedTuple):
+class CheckedText(NamedTuple):
     record: Record
     generation: Generation  # with its status, and the evidence for each word
     verdict: Verdict
@@ -42,7 +42,7 @@ class Review(NamedTuple):
 
 T = TypeVar("T")
 # One record's work, written as if alone: `review = yield text`. See `Checker.run`.
-Task = Generator[Generation, Review, T]
+Task = Generator[Generation, CheckedText, T]
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,9 @@ class Checker:
     def _slots(self) -> SlotStatistics:
         return (self.statistics or load_statistics(None)).slots
 
-    def review(self, drafts: Sequence[tuple[Record, Generation]]) -> list[Review]:
+    def review(self, drafts: Sequence[tuple[Record, Generation]]) -> list[CheckedText]:
         """Verify the texts in one batch, after mending "a" and "an"."""
-        if self._slots.is_english:
+        if self.statistics and self.statistics.is_english:
             drafts = [(record, with_articles(generation)) for record, generation in drafts]
         pairs = [Pair.of(record, generation.text) for record, generation in drafts]
         texts = (generation for _, generation in drafts)
@@ -80,7 +80,7 @@ class Checker:
             reviews = dict(zip(drafts, self.review(list(drafts.values())), strict=True))
         return [results[i] for i in range(len(tasks))]
 
-    def _review(self, pair: Pair, generation: Generation, verdict: Verdict) -> Review:
+    def _review(self, pair: Pair, generation: Generation, verdict: Verdict) -> CheckedText:
         record, indices = pair.record, token_indices(generation, pair.document)
         is_given_whole = self._slots.is_given_whole if self.statistics else lambda _: True
         faults = [
@@ -108,7 +108,7 @@ class Checker:
             status=NEEDS_REVIEW if messages else CHECKED,
             reason="; ".join(filter(None, [*dict.fromkeys(messages), verdict.caveat])) or None,
         )
-        return Review(record, generation, verdict, faults, doubts)
+        return CheckedText(record, generation, verdict, faults, doubts)
 
     def _doubts(self, pair: Pair, tokens: Sequence[Token]) -> Iterator[Problem]:
         """Yield the signs that a trained model has strayed from what it learned."""

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from cdec.faithful.checking import Checker, Review, Task
+from cdec.faithful.checking import CheckedText, Checker, Task
 from cdec.faithful.editing import edited, token_indices
-from cdec.faithful.repair import without_words
+from cdec.faithful.repair import with_faults, without_spans
 from cdec.records import Record
 from cdec.results import NEEDS_REVIEW, Generation
 from cdec.writers.writer import Rejection, Request, Writer, empty_text
@@ -24,9 +24,9 @@ class Stage:
     rewrites: int = 0  # times that the writer is asked again, and told what was wrong
     cuts: bool = True  # cut faulty phrases out of a text
 
-    def run(self, records: Sequence[Record], nbest: int = 1) -> list[list[Review]]:
+    def run(self, records: Sequence[Record], nbest: int = 1) -> list[list[CheckedText]]:
         """Return the reviews of each record's texts, best first."""
-        reviews: list[list[Review]] = [[] for _ in records]
+        reviews: list[list[CheckedText]] = [[] for _ in records]
         requests = dict(enumerate(map(Request, records)))
         for _ in range(1 + self.rewrites):
             candidates = self.writer.write(list(requests.values()))
@@ -43,10 +43,10 @@ class Stage:
                 break
         return reviews
 
-    def _choose(self, candidates: Iterable[Generation], nbest: int) -> Task[list[Review]]:
+    def _choose(self, candidates: Iterable[Generation], nbest: int) -> Task[list[CheckedText]]:
         """Review one record's candidates until enough pass; if none does, try to repair one."""
-        passed: list[Review] = []
-        failed: list[Review] = []
+        passed: list[CheckedText] = []
+        failed: list[CheckedText] = []
         for candidate in candidates:
             review = yield candidate
             (passed if review.passed else failed).append(review)
@@ -81,7 +81,7 @@ class FaithfulWriter:
         ]
 
     def _fall_back(
-        self, records: Sequence[Record], reviews: Sequence[Sequence[Review]]
+        self, records: Sequence[Record], reviews: Sequence[Sequence[CheckedText]]
     ) -> dict[int, Generation]:
         """Return the fallback's text for each record that has no passing one."""
         failed = [i for i, own in enumerate(reviews) if not (own and own[0].passed)]
@@ -91,11 +91,11 @@ class FaithfulWriter:
         return {i: _noted(own[0].generation, _FELL_BACK) for i, own in found if own}
 
 
-def _shorten(failed: Review) -> Task[Review | None]:
+def _shorten(failed: CheckedText) -> Task[CheckedText | None]:
     """Cut out the faulty phrases, and verify what is left, until it passes. Give up with None."""
     review = failed
     for _ in range(_MOST_REPAIRS):
-        shorter = without_words(review.record, review.verdict, review.faulty_words)
+        shorter = without_spans(review.record, with_faults(review.verdict, review.faulty_words))
         if shorter.text == review.verdict.text:
             break
         review = yield edited(review.generation, review.verdict.document, shorter.document)
@@ -105,16 +105,16 @@ def _shorten(failed: Review) -> Task[Review | None]:
     return None
 
 
-def _badness(review: Review) -> tuple[int, int]:
+def _badness(review: CheckedText) -> tuple[int, int]:
     return len(review.faults), len(review.doubts)
 
 
-def _rejection(review: Review) -> Rejection:
+def _rejection(review: CheckedText) -> Rejection:
     tokens = token_indices(review.generation, review.verdict.document)
     return Rejection(review.generation, frozenset(tokens[i] for i in review.faulty_words))
 
 
-def _rewritten(review: Review, rejections: Sequence[Rejection]) -> Review:
+def _rewritten(review: CheckedText, rejections: Sequence[Rejection]) -> CheckedText:
     if not rejections:
         return review
     reasons = "; ".join(rejection.generation.reason or "" for rejection in rejections)

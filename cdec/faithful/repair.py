@@ -14,6 +14,7 @@ from cdec.text.document import Document
 from cdec.verify import grammar
 from cdec.verify.auditing import audit
 from cdec.verify.grammar import AND, RELATIVES
+from cdec.verify.language import is_english
 from cdec.verify.matching_verifier import MatchingVerifier
 from cdec.verify.names import subject_names
 from cdec.verify.shallow_parse import ShallowParse, WordRange
@@ -37,12 +38,9 @@ def clean(verifier: Verifier, record: Record, verdict: Verdict) -> str | None:
     return None
 
 
-def without_words(
-    record: Record, verdict: Verdict, faulty: Container[int], keep_fields: bool = False
-) -> Verdict:
-    """Like `without_spans`, for the words at these indices, whatever the verdict made of them."""
-    tokens = [_marked(token, i in faulty) for i, token in enumerate(verdict.tokens)]
-    return without_spans(record, verdict.with_tokens(tokens), True, keep_fields)
+def with_faults(verdict: Verdict, faulty: Container[int]) -> Verdict:
+    """Mark the words at these indices and no others, for a repair of what another check found."""
+    return verdict.with_tokens([_marked(t, i in faulty) for i, t in enumerate(verdict.tokens)])
 
 
 def shortened(record: Record, verdict: Verdict, recast: bool = False) -> Verdict | None:
@@ -171,8 +169,10 @@ def _without(verdict: Verdict, cut: WordRange) -> Document:
     """Remove the words, and mend the article or the list that stood before them."""
     (start, end), text = cut, ShallowParse(verdict.tokens)
     document = verdict.document.without(start, end)
-    english = not {"is", "was", "the"}.isdisjoint(text.keys)
-    if english and 0 < start < len(document.words) and document.words[start - 1] in ("a", "an"):
+    follows_article = 0 < start < len(document.words) and document.words[start - 1] in ("a", "an")
+    if follows_article and is_english(
+        [t.token for t in verdict.tokens if t.code is not Code.VALUE]
+    ):
         document = document.with_word(start - 1, grammar.article_before(document.words[start]))
     listed = text.keys[start] in AND | {","}
     joint = next((i for i in range(start, end) if listed and text.keys[i] in AND), None)

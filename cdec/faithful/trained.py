@@ -22,7 +22,7 @@ def faithful_writer(
     Where none passes, fall back to `wording`, or for an English corpus to the plain wording.
     """
     trained, options = model.trained, model.options
-    statistics = load_statistics(trained.evidence)
+    statistics = load_statistics(trained.statistics)
     verifier = statistics.strict_verifier(options.verifier, str(trained.device))
     # A pretrained language model knows where a phrase ends better than a small corpus does.
     judge_values = not family_of(trained.model.config).pretrained_decoder
@@ -32,7 +32,7 @@ def faithful_writer(
     capitalise, writer = trained.codec.spelling.capitalise, None
     if wording:
         writer = WordingWriter(wording, brief, capitalise)
-    elif statistics.slots.is_english:
+    elif statistics.is_english:
         writer = PlainWriter(statistics.slots, brief, capitalise)
     # A wording's sentences are not meant to read like the corpus's, so it has no statistics.
     fallback = wording_stage(writer, Checker(verifier, options)) if writer else None

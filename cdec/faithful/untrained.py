@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from cdec.faithful.checking import Checker, Review
+from cdec.faithful.checking import CheckedText, Checker
 from cdec.faithful.loop import FaithfulWriter, Stage
 from cdec.faithful.requirements import enough_facts
 from cdec.options import Options
@@ -65,7 +65,7 @@ class _WordingStage(Stage):
 
     writer: WordingWriter
 
-    def run(self, records: Sequence[Record], nbest: int = 1) -> list[list[Review]]:
+    def run(self, records: Sequence[Record], nbest: int = 1) -> list[list[CheckedText]]:
         found = super().run(records, nbest)
         for record, reviews in zip(records, found, strict=True):
             if reviews and (left_out := self.writer.plan(record).left_out):

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 
-class Evidence(NamedTuple):
+class WordScores(NamedTuple):
     """What stands behind each chosen output id; all (B, K). `Emitted` describes the parts."""
 
     confidence: Tensor
@@ -22,7 +22,7 @@ class Decoding(Protocol):
     def weights(self) -> Tensor:
         """(B, K, X), proportional to the next id's probability. The caller may overwrite it."""
 
-    def advance(self, parents: Tensor, ids: Tensor) -> Evidence:
+    def advance(self, parents: Tensor, ids: Tensor) -> WordScores:
         """Make prefix k of each record its prefix `parents[k]` and `ids[k]`. Both are (B, K')."""
 
     def keep(self, records: Tensor) -> None:

@@ -12,10 +12,12 @@ from cdec.records.roles import TEXT_NAMES
 from cdec.scratch import Spool
 from cdec.verify.statistics.cooccurrence import CooccurrenceModel
 
-Texts = tuple[Record, Sequence[str]]
+RecordTexts = tuple[Record, Sequence[str]]
 
 
-def texts_to_audit(records: Iterable[Record], name: str, hyps: Sequence[str]) -> Iterator[Texts]:
+def texts_to_audit(
+    records: Iterable[Record], name: str, hyps: Sequence[str]
+) -> Iterator[RecordTexts]:
     """Pair each record with its line of each file in `hyps`, or else with its own texts.
 
     Files that do not fit the records are refused at once. What is read ahead waits on disk.

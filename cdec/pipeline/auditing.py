@@ -10,7 +10,7 @@ from typing import Any, TextIO
 
 from cdec.faithful.repair import clean
 from cdec.journal import Journal
-from cdec.pipeline.audit_inputs import Texts, learn_corpus, read_with_corpus, texts_to_audit
+from cdec.pipeline.audit_inputs import RecordTexts, learn_corpus, read_with_corpus, texts_to_audit
 from cdec.records import ReadOptions, Record, read_records, record_to_line
 from cdec.scratch import Spool
 from cdec.verify.auditing import audit_records
@@ -22,7 +22,7 @@ from cdec.verify.verifier import Verifier
 
 logger = logging.getLogger(__name__)
 
-Row = tuple[Record, list[Verdict]]
+AuditedRow = tuple[Record, list[Verdict]]
 _Judged = tuple[list[Verdict], tuple[str, ...]]  # a record's verdicts, and any cleaned texts
 _WINDOW = 64  # records
 
@@ -36,7 +36,7 @@ class Audit:
     def __init__(
         self,
         verifier: Verifier,
-        texts: Iterable[Texts],
+        texts: Iterable[RecordTexts],
         fail_under: float | None = None,
         journal: Journal | None = None,
     ) -> None:
@@ -46,11 +46,11 @@ class Audit:
         self.failing: Spool[Verdict] = Spool()
         self.caveats: Counter[str] = Counter()  # how many texts had each
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[AuditedRow]:
         """Yield each record with the verdicts on its texts."""
         return ((record, verdicts) for record, (verdicts, _) in self._judged(cleans=False))
 
-    def rows_with_cleaned_copy(self, out: TextIO) -> Iterator[Row]:
+    def rows_with_cleaned_copy(self, out: TextIO) -> Iterator[AuditedRow]:
         """Like `rows`, but also write each record to `out` without its unsupported phrases."""
         whole = kept = total = 0
         for record, (verdicts, cleaned) in self._judged(cleans=True):
@@ -75,7 +75,7 @@ class Audit:
                     self.failing.extend(v for v in verdicts if v.faithfulness < least or v.unjudged)
                 yield record, (verdicts, cleaned)
 
-    def _judge(self, window: Sequence[Texts], cleans: bool) -> list[_Judged]:
+    def _judge(self, window: Sequence[RecordTexts], cleans: bool) -> list[_Judged]:
         judged = []
         for record, verdicts in audit_records(self.verifier, window):
             cleaned = (clean(self.verifier, record, verdict) for verdict in verdicts if cleans)

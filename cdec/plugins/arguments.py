@@ -122,8 +122,8 @@ def _defaults(
     inherited = earlier.inherited_flags() if earlier else {}
     processes = int(os.environ.get("WORLD_SIZE", given.distributed_world_size))
     arch, pairs, kind = given.arch, count_pairs(corpus, given), _model_type(given, earlier)
-    evidence = learn(corpus, given.train_subset, given.faithful, given.verifier, given.cpu).evidence
-    complete = load_statistics(evidence).slots.states_everything
+    stored = learn(corpus, given.train_subset, given.faithful, given.verifier, given.cpu).statistics
+    complete = load_statistics(stored).slots.states_everything
     chosen = "--tune" in named or "tune" in inherited
     values = recipe.defaults(
         pairs,

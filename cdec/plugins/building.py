@@ -57,7 +57,7 @@ def start_training(config: ModelConfig, cfg: Any, task: Any) -> Trained:
         network,
         codec_for(config, words, pieces),
         task.corpus.reader,
-        task.learned().evidence,
+        task.learned().statistics,
         task.tenses() if weighs_claims(config) else None,
     )
     if getattr(cfg, "encoder_embed_path", ""):

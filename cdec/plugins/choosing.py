@@ -13,10 +13,8 @@ from cdec.corpus.folder import Corpus
 from cdec.corpus.spooling import spooled
 from cdec.errors import CdecError
 from cdec.models.pretrained.backbone import UnavailableModel
-from cdec.text.document import Document
 from cdec.training_flags import ARCHITECTURES, DEFAULT_ARCH, RNN_ARCH, spelled
-from cdec.verify.language import is_foreign
-from cdec.verify.matching.steps import match
+from cdec.verify.statistics.corpus import has_english_texts
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +27,9 @@ def default_arch(corpus: Corpus, given: argparse.Namespace) -> str:
         return DEFAULT_ARCH
     if (lang := corpus.codec.tokeniser.lang) != "en":
         found = f"has --lang {lang}"
-    elif _is_foreign(corpus, given.train_subset):
+    elif not has_english_texts(
+        list(spooled(corpus.files(given.train_subset).records, _TEXTS_READ))
+    ):
         found = "is in another language"
     else:
         return DEFAULT_ARCH
@@ -39,12 +39,6 @@ def default_arch(corpus: Corpus, given: argparse.Namespace) -> str:
         *(found, RNN_ARCH),
     )
     return RNN_ARCH
-
-
-def _is_foreign(corpus: Corpus, split: str) -> bool:
-    records = spooled(corpus.files(split).records, _TEXTS_READ)
-    texts = [match(r, Document.from_text(text)) for r in records for text in r.references[:1]]
-    return 2 * sum(map(is_foreign, texts)) > len(texts)
 
 
 @contextmanager

@@ -16,21 +16,21 @@ from cdec.text.vocabulary import EOS, RESERVED
 from cdec.text.words import plain
 from cdec.writers.writer import best_texts
 
-Kind = type["ConfidentGenerator"]
-_GENERATORS: dict[str, Kind] = {}  # fairseq keeps no register of its own
+GeneratorType = type["ConfidentGenerator"]
+_GENERATORS: dict[str, GeneratorType] = {}  # fairseq keeps no register of its own
 
 
-def register_generator(name: str) -> Callable[[Kind], Kind]:
+def register_generator(name: str) -> Callable[[GeneratorType], GeneratorType]:
     """Decorate a subclass of `ConfidentGenerator`, for `--generator NAME`. Override `write`."""
 
-    def register(kind: Kind) -> Kind:
+    def register(kind: GeneratorType) -> GeneratorType:
         _GENERATORS[name] = kind
         return kind
 
     return register
 
 
-def generator_named(name: str) -> Kind:
+def generator_named(name: str) -> GeneratorType:
     if name not in _GENERATORS:
         raise CdecError(
             f"--generator is {name}; give the --user-dir that registers it, "

@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 
 class Learned(NamedTuple):
-    evidence: str  # for the model folder
+    statistics: str  # as JSON, for the model folder
     pairs: list[Record] | None  # to train on in place of the corpus's own
 
 
@@ -52,12 +52,12 @@ def _learn(
 ) -> Learned:
     corpus = Corpus(folder)
     sample = list(spooled(corpus.path / f"{split}.jsonl", MOST_RECORDS))
-    evidence = CorpusStatistics.learn(sample).dumps()
+    stored = CorpusStatistics.learn(sample).dumps()
     if not faithful:
-        return Learned(evidence, None)
+        return Learned(stored, None)
     logger.info("checking the training texts against their records")
     counts: Counter[str] = Counter({"kept": 0, "repaired": 0, "left out": 0})
-    statistics = load_statistics(evidence)
+    statistics = load_statistics(stored)
     strict = statistics.strict_verifier(verifier or None, "cpu" if cpu else None)
     pairs = list(repaired_pairs(statistics, strict, corpus.split(split), counts))
     logger.info("texts %s", ", ".join(f"{name}: {n:,}" for name, n in counts.items()))
@@ -66,4 +66,4 @@ def _learn(
             f"{folder}: no training text says only what its record says; "
             "see why with cdec-audit, or train without --faithful"
         )
-    return Learned(evidence, pairs)
+    return Learned(stored, pairs)

@@ -53,7 +53,7 @@ class CdecTrainer(Trainer):
         common = self.cfg.common
         if common.amp:
             # fairseq's scaler ignores --amp-scale-window, and does nothing on a CPU.
-            self._optimizer._grad_scaler = torch.amp.GradScaler(
+            self._optimizer._grad_scaler = torch.amp.GradScaler(  # noqa: SLF001
                 self.device.type,
                 init_scale=common.fp16_init_scale,
                 growth_interval=common.amp_scale_window or _SCALE_WINDOW,

@@ -8,7 +8,7 @@ from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.significance import Floats
 from cdec.models.config import SENTENCES
 from cdec.options import Options
-from cdec.plugins.generator import ConfidentGenerator, Kind
+from cdec.plugins.generator import ConfidentGenerator, GeneratorType
 from cdec.records import Record
 from cdec.store.trained import Trained
 from cdec.verify.loading import MATCHING
@@ -30,7 +30,7 @@ def statistics(generator: ConfidentGenerator, records: Sequence[Record]) -> Floa
 
 
 def tune_length(
-    kind: Kind, trained: Trained, records: Sequence[Record], beam: int, mean_length: float
+    kind: GeneratorType, trained: Trained, records: Sequence[Record], beam: int, mean_length: float
 ) -> None:
     """Set the model's own length penalty and shortest length; what is best follows the corpus.
 
@@ -60,7 +60,9 @@ def tune_length(
     model.config = replace(start, lenpen=best[0], min_len=best[1])
 
 
-def tune_reward(kind: Kind, trained: Trained, records: Sequence[Record], beam: int) -> None:
+def tune_reward(
+    kind: GeneratorType, trained: Trained, records: Sequence[Record], beam: int
+) -> None:
     """A model that states every field unprompted is only hurried by a large reward."""
     model, scores = trained.model, {}
     for reward in _REWARDS:

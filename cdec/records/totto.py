@@ -18,7 +18,7 @@ class _Cell(NamedTuple):
     columns: range
 
 
-Table = list[list[_Cell]]
+TottoTable = list[list[_Cell]]
 
 
 def parse(data: dict[str, Any]) -> tuple[list[tuple[str, str]], tuple[str, ...]]:
@@ -47,10 +47,10 @@ def _integer(number: Any) -> int:
     return int(str(number).removesuffix(".0"))
 
 
-def _laid_out(rows: Any) -> Table:
+def _laid_out(rows: Any) -> TottoTable:
     """Find the columns that each cell covers, allowing for cells that reach down from above."""
     busy_until: dict[int, int] = {}
-    table: Table = []
+    table: TottoTable = []
     for number, row in enumerate(rows):
         table.append([])
         column = 0
@@ -67,7 +67,7 @@ def _laid_out(rows: Any) -> Table:
     return table
 
 
-def _named_cells(table: Table, cells: list[_Cell]) -> Iterator[tuple[str, str]]:
+def _named_cells(table: TottoTable, cells: list[_Cell]) -> Iterator[tuple[str, str]]:
     """Yield each cell under its stacked headings, after any heading of its row not yet given."""
     given: set[_Cell] = set()
     for cell in cells:
@@ -81,7 +81,7 @@ def _named_cells(table: Table, cells: list[_Cell]) -> Iterator[tuple[str, str]]:
                 yield field_name(" ".join(headings)), clean(own.value)
 
 
-def _column_headings(table: Table, cell: _Cell) -> list[str]:
+def _column_headings(table: TottoTable, cell: _Cell) -> list[str]:
     """Return the cell's headings in the nearest block of heading rows above it, top first."""
     found: list[str] = []
     for number in reversed(range(cell.rows.start)):
@@ -93,7 +93,7 @@ def _column_headings(table: Table, cell: _Cell) -> list[str]:
     return list(dict.fromkeys(reversed(list(filter(field_name, found))[:_MOST_STACKED])))
 
 
-def _row_headings(table: Table, cell: _Cell) -> list[_Cell]:
+def _row_headings(table: TottoTable, cell: _Cell) -> list[_Cell]:
     """Return the headings to the cell's left, with any that reaches down from an earlier row."""
     row = cell.rows.start
     reaching = (own for cells in table[: row + 1] for own in cells if row in own.rows)
@@ -103,13 +103,13 @@ def _row_headings(table: Table, cell: _Cell) -> list[_Cell]:
     return sorted((own for own in beside if own.value.strip()), key=lambda c: c.columns.start)
 
 
-def _is_heading_row(table: Table, number: int, cell: _Cell) -> bool:
+def _is_heading_row(table: TottoTable, number: int, cell: _Cell) -> bool:
     """Whether a row has only headings, and is no banner across the table."""
     is_banner = len(table[number]) <= 1 and len(table[cell.rows.start]) > 1
     return not is_banner and all(own.is_header for own in table[number])
 
 
-def _is_totals(table: Table, number: int) -> bool:
+def _is_totals(table: TottoTable, number: int) -> bool:
     """Tables set their totals in heading cells too, but below data, and mostly in figures."""
     figures = sum(is_number(cell.value) for cell in table[number])
     is_below_data = number > 0 and not all(cell.is_header for cell in table[number - 1])

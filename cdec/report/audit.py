@@ -15,10 +15,10 @@ from cdec.verify.verdict import Verdict
 _MOST_FIELDS = 40
 
 # Each record with a verdict for each system; or, if no system is named, for each of its own texts.
-Rows = Iterable[tuple[Record, Sequence[Verdict]]]
+AuditedRows = Iterable[tuple[Record, Sequence[Verdict]]]
 
 
-def write_lines(out: TextIO, rows: Rows, systems: Sequence[str], output_format: str) -> None:
+def write_lines(out: TextIO, rows: AuditedRows, systems: Sequence[str], output_format: str) -> None:
     lines = (
         verdict.to_json() | ({"system": systems[i]} if len(systems) > 1 else {})
         for _, verdicts in rows

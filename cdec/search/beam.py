@@ -87,11 +87,11 @@ def beam_search(
         finished += (ended > -torch.inf).sum(1)
         best = torch.maximum(best, ended.amax(1))
 
-        evidence = decoding.advance(parents, ids)
+        judged = decoding.advance(parents, ids)
         if constraints:
             probability = probability / constraints.advance(parents, ids).exp()
-            extended = extended.masked_fill(evidence.confidence < constraints.threshold, -torch.inf)
-        details = torch.stack([probability, *evidence], -1)
+            extended = extended.masked_fill(judged.confidence < constraints.threshold, -torch.inf)
+        details = torch.stack([probability, *judged], -1)
         steps.append(_Step(records, ended, end, parents, ids, details))
         prefixes = prefixes.gather(1, parents[..., None].expand(-1, -1, length))
         prefixes = torch.cat([prefixes, ids[..., None]], -1)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from cdec.models.step import Decoding, Evidence
+from cdec.models.step import Decoding, WordScores
 from cdec.text.vocabulary import EOS, UNK
 
 _COST, _MOST_COST = 3.0, 5.0  # nats. With no bound, a text would run on after what it cannot say.
@@ -39,7 +39,7 @@ class Owing:
         weights[..., EOS] *= kept
         return weights
 
-    def advance(self, parents: Tensor, ids: Tensor) -> Evidence:
+    def advance(self, parents: Tensor, ids: Tensor) -> WordScores:
         said = (self._ids[:, None] == ids[..., None, None]).any(-1)
         self._owed = self._owed.gather(1, parents[..., None].expand_as(said)) & ~said
         return self._decoding.advance(parents, ids)

@@ -11,12 +11,12 @@ from starlette.requests import ClientDisconnect
 from cdec.records.json_lines import DECODER, describe
 from cdec.records.limits import TOO_DEEP, quote
 
-Model = TypeVar("Model", bound=BaseModel)
+Body = TypeVar("Body", bound=BaseModel)
 
 BODY_SECONDS = 30.0  # or a client that stalls would hold up a shutdown for ever
 
 
-async def read_body(request: Request, model: type[Model], most_bytes: int) -> Model:
+async def read_body(request: Request, model: type[Body], most_bytes: int) -> Body:
     data = _parse(await _receive(request, most_bytes))
     if not isinstance(data, dict):
         raise HTTPException(422, 'the body is not an object; write it as {"records": […]}')

@@ -8,8 +8,6 @@ model header's `model`.
 from pathlib import Path
 from typing import Any
 
-from torch import Tensor
-
 from cdec.versions import check_version
 
 FORMAT, VERSION = "cdec-model", 6
@@ -24,7 +22,7 @@ def upgrade_header(header: Header, path: Path) -> None:
         _STEPS[version](header)
 
 
-def upgrade_weights(weights: dict[str, Tensor], prefix: str = "") -> None:
+def upgrade_weights(weights: dict[str, Any], prefix: str = "") -> None:
     """Remove the table that Transformer decoders had up to version 5, and that nothing reads."""
     weights.pop(f"{prefix}word_start", None)
 
@@ -32,6 +30,14 @@ def upgrade_weights(weights: dict[str, Tensor], prefix: str = "") -> None:
 def upgrade_flags(flags: dict[str, Any]) -> None:
     """Add to a checkpoint's flags the values that held before these flags existed."""
     _add_missing(flags, faithful=False, verifier="", tune="all")
+
+
+def upgrade_statistics(stored: dict[str, Any]) -> None:
+    """Add to an evidence.json whether its corpus is English, which up to version 5 was guessed."""
+    counts = stored["habits"].get("words", {})
+    commonest = ("the", "is", "was", "of", "and", "it", "with", "by", "from")
+    english = sum(counts.get(word, 0) for word in commonest) > 0.05 * sum(counts.values())
+    _add_missing(stored, english=english)
 
 
 def upgrade_verifier(header: Header, path: Path) -> None:

@@ -17,7 +17,7 @@ from cdec.text.codec import Codec
 from cdec.text.piece_codec import ReadsPieces
 from cdec.text.pieces import Pieces
 
-ATTACHMENTS = _TOKENIZER, _EVIDENCE, _TENSES = "tokenizer.json", "evidence.json", "tenses.json"
+ATTACHMENTS = _TOKENIZER, _STATISTICS, _TENSES = "tokenizer.json", "evidence.json", "tenses.json"
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Trained:
     model: WritingNetwork
     codec: Codec
     reader: ReadOptions
-    evidence: str | None = None  # the corpus's `CorpusStatistics`, as JSON
+    statistics: str | None = None  # the corpus's `CorpusStatistics`, as JSON
     tenses: str | None = None  # its `TenseModel`, as JSON, if the model is told its tense
 
     @property
@@ -51,7 +51,7 @@ class Trained:
     def attachments(self) -> dict[str, str]:
         """The optional files of a model folder."""
         definition = self.codec.pieces.definition if isinstance(self.codec, ReadsPieces) else None
-        texts = {_TOKENIZER: definition, _EVIDENCE: self.evidence, _TENSES: self.tenses}
+        texts = {_TOKENIZER: definition, _STATISTICS: self.statistics, _TENSES: self.tenses}
         return {name: text for name, text in texts.items() if text is not None}
 
     def header(self) -> Header:
@@ -88,7 +88,7 @@ class Trained:
         reader = ReadOptions.from_json(header["reader"])
         codec = codec_for(config, codec, pieces)
         return cls(
-            model.eval(), codec, reader, attachments.get(_EVIDENCE), attachments.get(_TENSES)
+            model.eval(), codec, reader, attachments.get(_STATISTICS), attachments.get(_TENSES)
         )
 
 

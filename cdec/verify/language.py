@@ -1,22 +1,29 @@
-"""Telling whether a text is in English, which is all that the learned verifier knows."""
+"""Telling which language some words are in."""
 
-from cdec.verify.matching.text import Kind, MatchedText
+from collections.abc import Sequence
+
+from cdec.verify.grammar import FUNCTION_WORDS
 
 _MARGIN = 12.0  # nats by which another language must be likelier; a few words say little
 
 
-def is_foreign(text: MatchedText) -> bool:
-    """Judge by the text's own words, since names and values may come from any language."""
-    own = [
-        (word, match.kind)
-        for word, match in zip(text.words, text.by_word(), strict=True)
-        if word.isalpha() and not match.kind.is_value
-    ]
-    unknown = [word for word, kind in own if kind is not Kind.LINK]
+def language(words: Sequence[str]) -> str:
+    """Choose the list of function words that has the most of these words; English on a tie."""
+    lower = {word.lower() for word in words}
+    return max(FUNCTION_WORDS, key=lambda lang: len(lower & FUNCTION_WORDS[lang]))
+
+
+def is_english(words: Sequence[str]) -> bool:
+    """Judge a text, or a sample of a corpus, by its words. In doubt, the answer is yes.
+
+    Leave out the record's values, since they may come from any language.
+    """
+    words = list(filter(str.isalpha, words))
     # English has a function word among every three or four, and others share few of them.
-    if text.lang == "en" and 3 * len(unknown) <= 2 * len(own):
-        return False
+    function_words = sum(word.lower() in FUNCTION_WORDS["en"] for word in words)
+    if language(words) == "en" and 3 * function_words >= len(words):
+        return True
     import py3langid  # half a second, which most texts need not pay
 
-    scores = dict(py3langid.rank(" ".join(word for word, _ in own)))
-    return bool(max(scores.values()) - scores["en"] > _MARGIN)
+    scores = dict(py3langid.rank(" ".join(words)))
+    return bool(max(scores.values()) - scores["en"] <= _MARGIN)

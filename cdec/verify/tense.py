@@ -19,7 +19,7 @@ class Tense(StrEnum):
     NEUTRAL = "has been a"  # true whether or not it still holds
 
 
-class Statement(NamedTuple):
+class MainClause(NamedTuple):
     """Where a text says what its subject is. The numbers are indices of words."""
 
     tense: Tense
@@ -30,7 +30,7 @@ class Statement(NamedTuple):
 _AUXILIARIES = {"is": "has", "was": "has", "are": "have", "were": "have"}
 
 
-def main_statement(words: Sequence[str]) -> Statement | None:
+def main_statement(words: Sequence[str]) -> MainClause | None:
     """Find the first "is a …" or its like. A text that opens with "was born" has none."""
     keys, depth = [*map(fold, words), "."], 0
     for i, key in enumerate(keys[:-1]):
@@ -42,10 +42,10 @@ def main_statement(words: Sequence[str]) -> Statement | None:
         phrase = takewhile(lambda j: _in_noun_phrase(keys[j]), range(i + 1, len(keys)))
         qualifiers = tuple(j for j in phrase if keys[j] in grammar.NO_LONGER)
         if key == "been":
-            return Statement(Tense.NEUTRAL, i, qualifiers)
+            return MainClause(Tense.NEUTRAL, i, qualifiers)
         if key in ("was", "were"):
-            return Statement(Tense.PAST, i, qualifiers)
-        return Statement(Tense.ENDED if qualifiers else Tense.PRESENT, i, qualifiers)
+            return MainClause(Tense.PAST, i, qualifiers)
+        return MainClause(Tense.ENDED if qualifiers else Tense.PRESENT, i, qualifiers)
     return None
 
 

@@ -42,7 +42,7 @@ def constrain(
     trained: Trained, sources: list[EncodedRecord], threshold: float
 ) -> ConstraintProcessor:
     """Allow only words that each record may back, and reward the fields that texts state."""
-    statistics, builder = load_statistics(trained.evidence), _builders.get(trained.model)
+    statistics, builder = load_statistics(trained.statistics), _builders.get(trained.model)
     if builder is None or builder.statistics is not statistics:
         builder = _builders[trained.model] = _ConstraintBuilder(trained.codec, statistics)
     constraints = [builder.build(source, trained.model.config.reward) for source in sources]

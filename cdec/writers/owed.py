@@ -17,7 +17,7 @@ def owed_ids(trained: Trained, source: EncodedRecord) -> list[list[int]]:
 
     A yes-or-no field is stated by the words of its name.
     """
-    slots, codec = load_statistics(trained.evidence).slots, trained.codec
+    slots, codec = load_statistics(trained.statistics).slots, trained.codec
     if not slots.states_everything:
         return []
     items: list[set[str]] = []

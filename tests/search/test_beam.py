@@ -8,7 +8,7 @@ from benchmarks.forced import force
 from cdec import CdecError
 from cdec.models.paper.decoding import PointerDecoding
 from cdec.models.paper.sampling import KeepRule
-from cdec.models.step import Evidence
+from cdec.models.step import WordScores
 from cdec.options import Options
 from cdec.records import ReadOptions
 from cdec.search.beam import _best, beam_search
@@ -37,7 +37,7 @@ class Table:
 
     def advance(self, parents, ids):
         self.last = ids
-        return Evidence(*torch.zeros(5, *ids.shape))
+        return WordScores(*torch.zeros(5, *ids.shape))
 
 
 def search(transitions, min_len=1, max_len=6, **settings):

@@ -5,7 +5,7 @@ import math
 import pytest
 import torch
 
-from cdec.models.step import Evidence
+from cdec.models.step import WordScores
 from cdec.options import Options
 from cdec.search.beam import beam_search
 from cdec.search.constraints import ConstraintProcessor, Constraints, Trie
@@ -29,7 +29,7 @@ class Table:
 
     def advance(self, parents, ids):
         sure, self.last = self.table[self.last.gather(1, parents), ids], ids
-        return Evidence(*[sure] * 5)
+        return WordScores(*[sure] * 5)
 
     def keep(self, records):
         self.last = self.last[records]

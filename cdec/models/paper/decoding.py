@@ -6,7 +6,7 @@ from torch import Tensor
 from cdec.models.confidence import TINY, cached_rows, calibrate, log_confidences, mix_copies
 from cdec.models.paper.pointer_generator import Memory, PointerGenerator
 from cdec.models.paper.recurrent import rnn_step, take_rows
-from cdec.models.step import Evidence, parent_rows, record_rows
+from cdec.models.step import WordScores, parent_rows, record_rows
 from cdec.text.vocabulary import BOS
 
 
@@ -51,7 +51,7 @@ class PointerDecoding:
                 calibrate(mixed, logs, self._kappa)
         return weights.view(b, -1, weights.shape[1])
 
-    def advance(self, parents: Tensor, ids: Tensor) -> Evidence:
+    def advance(self, parents: Tensor, ids: Tensor) -> WordScores:
         model, memory, reading = self._model, self._memory, self._reading
         rows = parent_rows(parents, len(reading.score))  # (B, K)
         writable = ids < model.config.writable
@@ -72,7 +72,7 @@ class PointerDecoding:
             sure, weight = model.config.formula(score, mixed, base), (1 - score) * base
             self._base_inputs = word * weight.view(-1, 1).to(word.dtype)  # Eq. 7
             self._base_state = take_rows(self._base_state, rows)
-        return Evidence(sure, score, base, copied / (mixed + TINY), matching.argmax(-1))
+        return WordScores(sure, score, base, copied / (mixed + TINY), matching.argmax(-1))
 
     def keep(self, records: Tensor) -> None:
         rows = record_rows(records, len(self._memory.words), len(self._inputs))

@@ -13,7 +13,7 @@ from cdec.models.paper.dropout import dropout_mask
 from cdec.models.paper.encoder import Structure
 from cdec.models.paper.objective import Loss
 from cdec.models.paper.recurrent import rnn_run, rnn_step, take_rows
-from cdec.models.step import Evidence, parent_rows, record_rows
+from cdec.models.step import WordScores, parent_rows, record_rows
 from cdec.text.codec import COPY, WORD
 from cdec.text.vocabulary import BOS, PAD, RESERVED, UNK
 
@@ -126,7 +126,7 @@ class StructureAwareDecoding:
         self._words = words.scatter_add_(-1, self._replacement[..., None], self._unknown[..., None])
         return self._words.clone()
 
-    def advance(self, parents: Tensor, ids: Tensor) -> Evidence:
+    def advance(self, parents: Tensor, ids: Tensor) -> WordScores:
         rows = parent_rows(parents, len(self._ids))
         sure = self._words.flatten(0, 1)[rows, ids]
         replaced = self._unknown.flatten()[rows] * (self._replacement.flatten()[rows] == ids)
@@ -135,7 +135,9 @@ class StructureAwareDecoding:
         self._ids, rows = ids.flatten(), rows.flatten()
         self._state = take_rows(self._state, rows)
         base = torch.full_like(sure, torch.nan)
-        return Evidence(sure, matching.sum(-1), base, replaced / (sure + TINY), matching.argmax(-1))
+        return WordScores(
+            sure, matching.sum(-1), base, replaced / (sure + TINY), matching.argmax(-1)
+        )
 
     def keep(self, records: Tensor) -> None:
         rows = record_rows(records, len(self._memory.copies), len(self._ids))

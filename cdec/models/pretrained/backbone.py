@@ -237,7 +237,7 @@ def _attend_by_record(forward: Any, hidden_states: Tensor, *args: Any, **options
 
 def _streamline(module: Any) -> None:
     # transformers names the layers that overflow fp16, such as T5's `wo`; autocast ignores that.
-    overflowing = module._keep_in_fp32_modules or ()
+    overflowing = module._keep_in_fp32_modules or ()  # noqa: SLF001
     for path, part in list(module.named_modules()):
         if type(part) is nn.Linear and path.rpartition(".")[2] in overflowing:
             part.__class__ = _WideRangeLinear

@@ -8,7 +8,7 @@ from torch import Tensor
 from cdec.models.confidence import cached_rows, calibrate, log_confidences, moved_share, precise
 from cdec.models.pretrained.backbone import shares_record
 from cdec.models.pretrained.seq2seq import PieceMemory, Seq2Seq
-from cdec.models.step import Evidence, parent_rows, record_rows
+from cdec.models.step import WordScores, parent_rows, record_rows
 from cdec.text.piece_codec import OWNER, PIECE
 from cdec.text.vocabulary import EOS, RESERVED, UNK
 
@@ -79,7 +79,7 @@ class Seq2SeqDecoding:
             len(self._source), -1, weights.shape[1]
         )
 
-    def advance(self, parents: Tensor, ids: Tensor) -> Evidence:
+    def advance(self, parents: Tensor, ids: Tensor) -> WordScores:
         rows, pieces = parent_rows(parents, len(self._given)), self._model.pieces_of(ids)
         sure = self._given[rows, pieces]
         owners = self._source[..., OWNER] - RESERVED  # (B, P)
@@ -92,7 +92,7 @@ class Seq2SeqDecoding:
         self._inputs = pieces.view(-1, 1)
         for decoder in self._decoders:
             decoder.take(rows.flatten())
-        return Evidence(sure, score, base, copied, owners.gather(1, place).clamp(min=0))
+        return WordScores(sure, score, base, copied, owners.gather(1, place).clamp(min=0))
 
     def keep(self, records: Tensor) -> None:
         rows = record_rows(records, len(self._source), len(self._inputs))

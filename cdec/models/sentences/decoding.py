@@ -10,7 +10,7 @@ from cdec.models.paper.recurrent import rnn_step, take_rows
 from cdec.models.sentences.cues import field_index
 from cdec.models.sentences.network import History, SentenceGenerator
 from cdec.models.sentences.skipping import LIKELY
-from cdec.models.step import Evidence, parent_rows, record_rows
+from cdec.models.step import WordScores, parent_rows, record_rows
 from cdec.text.vocabulary import BOS, EOS, UNK
 
 _SUPPORT_WEIGHT = 2.5  # times κ: training fits the texts' own guesses, and the search wants none
@@ -88,7 +88,7 @@ class SentenceDecoding:
         penalties[..., EOS] += _OMISSION_COST * complete * self._owed.sum(-1)
         return penalties
 
-    def advance(self, parents: Tensor, ids: Tensor) -> Evidence:
+    def advance(self, parents: Tensor, ids: Tensor) -> WordScores:
         model, history, prediction = self._model, self._history, self._prediction
         at = torch.arange(len(ids), device=ids.device)[:, None], parents
         rows = parent_rows(parents, len(self._state[0])).flatten()
@@ -106,7 +106,7 @@ class SentenceDecoding:
         said_words = history.said_words[at].scatter_(2, words[..., None], True)
         self._history = History(ids, history.said_units[at] | matches, said_words)
         self._owed = self._owed[at] & ~self._stating[at[0], :, ids]
-        return Evidence(confidence, score, base, copied / (mixed + TINY), matching.argmax(-1))
+        return WordScores(confidence, score, base, copied / (mixed + TINY), matching.argmax(-1))
 
     def keep(self, records: Tensor) -> None:
         rows = record_rows(records, len(self._source), len(self._state[0]))

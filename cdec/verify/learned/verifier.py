@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import torch
 
 from cdec.verify.assessing import assess
-from cdec.verify.language import is_foreign
+from cdec.verify.language import is_english
 from cdec.verify.learned.folder import Model
 from cdec.verify.learned.judging import Prediction, judge
 from cdec.verify.learned.network import Batch
@@ -31,7 +31,9 @@ class LearnedVerifier:
         self._for_other_languages = MatchingVerifier(strict, corpus, caveat)
 
     def verify(self, pairs: Sequence[Pair]) -> list[Assessment]:
-        texts = {i: pair.match for i, pair in enumerate(pairs) if not is_foreign(pair.match)}
+        texts = {
+            i: pair.match for i, pair in enumerate(pairs) if is_english(pair.match.own_words())
+        }
         calibration = self._model.calibration
         predictions = dict(zip(texts, self.predict(list(texts.values())), strict=True))
         return [

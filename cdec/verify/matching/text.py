@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cdec.records import Record
 from cdec.results import Source
 from cdec.text.document import Document
-from cdec.verify.grammar import FUNCTION_WORDS
+from cdec.verify.language import language
 from cdec.verify.values.index import index_of
 from cdec.verify.values.terms import Term, TokenType, terms_of
 
@@ -117,6 +117,10 @@ class MatchedText:
                 worst[word] = match
         return worst
 
+    def own_words(self) -> list[str]:
+        """Return the words that state no value."""
+        return [w for w, m in zip(self.words, self.by_word(), strict=True) if not m.kind.is_value]
+
     def mentions(self) -> Iterator[tuple[range, tuple[int, ...]]]:
         """Yield each run of terms that states one value, with the entries that it may be."""
 
@@ -128,9 +132,3 @@ class MatchedText:
         for stated, group in groupby(live, entries):
             if stated and (run := list(group)):
                 yield range(run[0], run[-1] + 1), stated
-
-
-def language(words: Sequence[str]) -> str:
-    """Return the language with the most of its function words here; English on a tie."""
-    lower = {word.lower() for word in words}
-    return max(FUNCTION_WORDS, key=lambda lang: len(lower & FUNCTION_WORDS[lang]))

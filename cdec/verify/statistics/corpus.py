@@ -7,16 +7,18 @@ from functools import lru_cache
 
 from cdec.records import Record
 from cdec.records.blanks import is_blank
+from cdec.store.migrations import upgrade_statistics
 from cdec.verify.auditing import audit_all
 from cdec.verify.grammar import NO, YES, word_set
+from cdec.verify.language import is_english
 from cdec.verify.loading import load_verifier
 from cdec.verify.matching_verifier import MatchingVerifier
 from cdec.verify.statistics.cooccurrence import CooccurrenceModel
 from cdec.verify.statistics.slots import SlotStatistics
-from cdec.verify.verifier import Verifier
+from cdec.verify.verifier import Pair, Verifier
 
 MOST_RECORDS = 20_000
-_TEXTS_FOR_SLOTS = 6_000
+_TEXTS_FOR_SLOTS, _TEXTS_FOR_LANGUAGE = 6_000, 50
 _ANSWERS = dict.fromkeys(word_set("y t 1"), "yes") | dict.fromkeys(word_set("n f 0"), "no")
 
 
@@ -24,10 +26,13 @@ _ANSWERS = dict.fromkeys(word_set("y t 1"), "yes") | dict.fromkeys(word_set("n f
 class CorpusStatistics:
     cooccurrence: CooccurrenceModel
     slots: SlotStatistics
+    is_english: bool  # False if there is no corpus
 
     @classmethod
     def learn(cls, records: Sequence[Record]) -> "CorpusStatistics":
-        statistics = cls(CooccurrenceModel(records, strict=True), SlotStatistics({}))
+        statistics = cls(
+            CooccurrenceModel(records, strict=True), SlotStatistics({}), has_english_texts(records)
+        )
         pairs = [(record, text) for record in records for text in record.references]
         pairs = pairs[:: len(pairs) // _TEXTS_FOR_SLOTS + 1]
         for (record, _), verdict in zip(pairs, audit_all(statistics.verifier, pairs), strict=True):
@@ -41,7 +46,7 @@ class CorpusStatistics:
 
     def strict_verifier(self, name: str | None, device: str | None = None) -> Verifier:
         """Return the verifier for `--faithful`. `name` is the value of `--verifier`."""
-        if name is None and self.slots.words and not self.slots.is_english:
+        if name is None and self.slots.words and not self.is_english:
             return self.verifier
         return load_verifier(name, device, strict=True, corpus=self.cooccurrence)
 
@@ -59,17 +64,30 @@ class CorpusStatistics:
         return record if record.triples else record.with_facts(facts)
 
     def dumps(self) -> str:
-        parts = {"corpus": self.cooccurrence.to_json(), "habits": self.slots.to_json()}
+        parts = {
+            "corpus": self.cooccurrence.to_json(),
+            "habits": self.slots.to_json(),
+            "english": self.is_english,
+        }
         return json.dumps(parts, ensure_ascii=False, separators=(",", ":"))
 
 
+def has_english_texts(records: Sequence[Record]) -> bool:
+    """Judge a corpus by a sample of its texts."""
+    sample = records[:: len(records) // _TEXTS_FOR_LANGUAGE + 1]
+    pairs = [Pair.of(record, text) for record in sample for text in record.references[:1]]
+    return bool(pairs) and is_english([word for pair in pairs for word in pair.match.own_words()])
+
+
 @lru_cache(maxsize=4)
-def load_statistics(evidence: str | None) -> CorpusStatistics:
+def load_statistics(stored: str | None) -> CorpusStatistics:
     """Parse the content of evidence.json. None gives the statistics of an empty corpus."""
-    if evidence is None:
+    if stored is None:
         return CorpusStatistics.learn(())
-    data = json.loads(evidence)
+    data = json.loads(stored)
+    upgrade_statistics(data)
     return CorpusStatistics(
         CooccurrenceModel.from_json(data["corpus"], strict=True),
         SlotStatistics(data["habits"]),
+        data["english"],
     )

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from cdec.records import Record
 from cdec.results import Source
-from cdec.verify.grammar import INDEFINITE, word_set
-from cdec.verify.matching.text import language
+from cdec.verify.grammar import INDEFINITE
+from cdec.verify.language import language
 from cdec.verify.names import is_name_field
 from cdec.verify.shallow_parse import ShallowParse
 from cdec.verify.statistics.phrasing import Slot, shapes, slots, stretches
@@ -20,7 +20,6 @@ from cdec.verify.verifier import Code, Flaw
 
 RARELY = 0.1  # a field stated in a smaller share of its texts is not worth stating
 _COMPLETE = 0.75  # of all values
-_ENGLISH = word_set("the is was of and it with by from")
 _KNOWN_SLOT = 30  # uses, before what a slot has never held counts against a text
 _EXPECTED = 2.0  # times that chance alone would have put two words together
 _WHOLE_ODDS = 20
@@ -83,12 +82,6 @@ class SlotStatistics:
     @property
     def words(self) -> Collection[str]:
         return self._counts["words"].keys()
-
-    @cached_property
-    def is_english(self) -> bool:
-        """Are the texts really English? `lang` says so for any unknown language too."""
-        counts = self._counts["words"]
-        return sum(counts[word] for word in _ENGLISH) > 0.05 * counts.total()
 
     @cached_property
     def names_subjects(self) -> bool:

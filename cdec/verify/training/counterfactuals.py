@@ -6,8 +6,8 @@ from enum import Enum, auto
 from random import Random
 
 from cdec.verify.learned.network import Label
-from cdec.verify.training.entries import Entry, Field, Phrase, Words
-from cdec.verify.training.labels import ANY, UNSUPPORTED, Answers, LabelledText, Span
+from cdec.verify.training.entries import Field, MadeText, MarkedPhrase, Variants
+from cdec.verify.training.labels import ANY, UNSUPPORTED, Answers, LabelledSpan, LabelledText
 from cdec.verify.training.variation import plain_text, to_record, tokenised
 
 
@@ -22,7 +22,7 @@ _CHANGES = {Change.DROPPED: 4, Change.REPLACED: 5, Change.SWAPPED: 3, Change.REN
 _WORD = re.compile(r"\w+(?:[.,]\d+)*")
 
 
-def make_text(entry: Entry, all_fields: Sequence[Field], random: Random) -> LabelledText:
+def make_text(entry: MadeText, all_fields: Sequence[Field], random: Random) -> LabelledText:
     """Make one labelled text from an entry. `all_fields` are the corpus's, to take names from."""
     phrases = _choose_text(entry, random)
     fields = dict(enumerate(entry.fields))
@@ -44,7 +44,7 @@ def make_text(entry: Entry, all_fields: Sequence[Field], random: Random) -> Labe
         fields = {i: f._replace(value=tokenised(f.value)) for i, f in fields.items()}
     record, positions = to_record(fields, random)
     text = ""
-    spans: list[Span] = []
+    spans: list[LabelledSpan] = []
     wholly_optional = not any(p.words for p in phrases if not p.claim)
     for phrase in phrases:
         if phrase.claim and not (wholly_optional or random.random() < claim_share):
@@ -64,17 +64,17 @@ def make_text(entry: Entry, all_fields: Sequence[Field], random: Random) -> Labe
             spans += _spans(written, len(text), answers, unchanged, facts)
             text += written
         if any(changes.get(i) is Change.RENAMED for i in phrase.fields) and _has_relation(phrase):
-            spans.append(Span(start, len(text), UNSUPPORTED, somewhere=True))
+            spans.append(LabelledSpan(start, len(text), UNSUPPORTED, somewhere=True))
     return LabelledText(record, text, spans)
 
 
-def _choose_text(entry: Entry, random: Random) -> list[Phrase]:
+def _choose_text(entry: MadeText, random: Random) -> list[MarkedPhrase]:
     if random.random() < 0.1 and (plain := plain_text(entry.fields, random)):
         return plain
     first, second = random.choice(entry.texts), random.choice(entry.texts)
     if first is second or random.random() < 0.85:
         return first
-    return [*first, Phrase((Words((" ",), False),)), *second]
+    return [*first, MarkedPhrase((Variants((" ",), False),)), *second]
 
 
 def _is_kept(field: Field, random: Random) -> bool:
@@ -163,15 +163,15 @@ def _words(text: str) -> set[str]:
     return set(_WORD.findall(text.lower().replace("_", " ")))
 
 
-def _has_relation(phrase: Phrase) -> bool:
+def _has_relation(phrase: MarkedPhrase) -> bool:
     """Does the phrase say more than its value, as "born in" does?"""
     around = _words(" ".join(words.options[0] for words in phrase.words if not words.core))
     return len(phrase.fields) == 1 and any(len(word) > 4 for word in around)
 
 
 def _answers(
-    phrase: Phrase,
-    words: Words,
+    phrase: MarkedPhrase,
+    words: Variants,
     pick: int,
     has_false_choice: bool,
     changes: dict[int, Change],
@@ -201,9 +201,9 @@ def _answers(
 
 def _spans(
     written: str, start: int, answers: Answers, unchanged: str, facts: Sequence[int]
-) -> Iterator[Span]:
+) -> Iterator[LabelledSpan]:
     """Label a piece of text. Of "4 May 1901" for 4 May 1900, only the year need be marked."""
-    whole = Span(
+    whole = LabelledSpan(
         start + len(written) - len(written.lstrip()), start + len(written.rstrip()), answers, facts
     )
     if whole.start >= whole.end:
@@ -212,6 +212,6 @@ def _spans(
     innocent = _words(unchanged)
     shared = [word for word in _WORD.finditer(written) if word[0].lower() in innocent]
     for word in shared:
-        yield Span(start + word.start(), start + word.end(), ANY, facts)
+        yield LabelledSpan(start + word.start(), start + word.end(), ANY, facts)
     if shared:
         yield whole._replace(somewhere=True)

@@ -11,8 +11,8 @@ from cdec.errors import CdecError
 from cdec.records import Record, records_from_objects
 from cdec.records.input_file import read_lines
 from cdec.verify.learned.network import Label
-from cdec.verify.training.entries import Entry, Field, parse_text
-from cdec.verify.training.labels import ANY, UNMARKED, UNSUPPORTED, LabelledText, Span
+from cdec.verify.training.entries import Field, MadeText, parse_text
+from cdec.verify.training.labels import ANY, UNMARKED, UNSUPPORTED, LabelledSpan, LabelledText
 
 # People miss about half of the errors that another person marks, so a mark counts for more.
 _MARK_WEIGHT = 2.5
@@ -44,7 +44,7 @@ def read_spans(path: Path) -> Iterator[LabelledText]:
     for row, record in read_rows(path):
         try:
             text, marks = row["text"], row["spans" if "spans" in row else "unsupported_spans"]
-            spans = [Span(0, len(text.strip("")), UNMARKED), *map(_marked, marks)]
+            spans = [LabelledSpan(0, len(text.strip("")), UNMARKED), *map(_marked, marks)]
         except (TypeError, KeyError, AttributeError, ValueError) as error:
             raise CdecError(
                 f"{path}, line {row['line']}: lacks a text or its spans; {_SHAPE}"
@@ -58,14 +58,14 @@ def read_spans(path: Path) -> Iterator[LabelledText]:
         yield LabelledText(record, text, spans)
 
 
-def _marked(span: Mapping[str, Any]) -> Span:
+def _marked(span: Mapping[str, Any]) -> LabelledSpan:
     prefix = "char_" if "char_start" in span else ""
     kind = span.get("code") or span.get("type")
     label = Label.CONTRADICTED if _CONTRADICTS.search(kind or "") else Label.NOT_IN_RECORD
     answers = frozenset({label}) if kind else UNSUPPORTED
     # A table library or a labelling tool may have written 4 as 4.0 or "4".
     start, end = (int(str(span[prefix + key]).removesuffix(".0")) for key in ("start", "end"))
-    return Span(start, end, answers, weight=_MARK_WEIGHT)
+    return LabelledSpan(start, end, answers, weight=_MARK_WEIGHT)
 
 
 def read_infotabs(path: Path) -> Iterator[LabelledText]:
@@ -73,18 +73,21 @@ def read_infotabs(path: Path) -> Iterator[LabelledText]:
         text = row["text"]
         if row["label"] == "entailed":
             yield LabelledText(
-                record, text, [Span(0, len(text), UNMARKED - {Label.PRAISE}, weight=0.5)]
+                record, text, [LabelledSpan(0, len(text), UNMARKED - {Label.PRAISE}, weight=0.5)]
             )
             continue
         false = {Label.CONTRADICTED} if row["label"] == "contradicted" else {Label.NOT_IN_RECORD}
-        spans = [Span(0, len(text), ANY), Span(0, len(text), frozenset(false), somewhere=True)]
+        spans = [
+            LabelledSpan(0, len(text), ANY),
+            LabelledSpan(0, len(text), frozenset(false), somewhere=True),
+        ]
         # The subject's name is not the fault. Without this, marking every word would do.
         if (at := text.find(title := record.fields[0][1])) >= 0:
-            spans.append(Span(at, at + len(title), UNMARKED))
+            spans.append(LabelledSpan(at, at + len(title), UNMARKED))
         yield LabelledText(record, text, spans)
 
 
-def read_relations(path: Path, random: Random) -> Iterator[Entry]:
+def read_relations(path: Path, random: Random) -> Iterator[MadeText]:
     """Join sentences about single triples into entries, each about one subject."""
     parts = []
     for row, record in read_rows(path):
@@ -106,4 +109,4 @@ def read_relations(path: Path, random: Random) -> Iterator[Entry]:
             texts.append(before + subject + after)
         named = [] if as_triples else [Field("name", subject)]
         names = ["name"] * len(named) + [str(n) for n in range(len(group))]
-        yield Entry(named + fields, [parse_text(text, names) for text in texts])
+        yield MadeText(named + fields, [parse_text(text, names) for text in texts])

@@ -24,23 +24,23 @@ class Field(NamedTuple):
     subject: str = ""  # a triple's
 
 
-class Words(NamedTuple):
+class Variants(NamedTuple):
     options: tuple[str, ...]  # the first is true, and any others are false
     core: bool  # they turn false when the value changes
 
 
-class Phrase(NamedTuple):
-    words: tuple[Words, ...]
+class MarkedPhrase(NamedTuple):
+    words: tuple[Variants, ...]
     fields: tuple[int, ...] = ()  # the indices of those that it states
     claim: Label | None = None  # if it is an optional part that the record does not back
 
 
-class Entry(NamedTuple):
+class MadeText(NamedTuple):
     fields: list[Field]
-    texts: list[list[Phrase]]
+    texts: list[list[MarkedPhrase]]
 
 
-def read_corpus(path: Path) -> Iterator[Entry]:
+def read_corpus(path: Path) -> Iterator[MadeText]:
     for block in re.split(r"^# .*\n", path.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]:
         lines = [line for line in block.splitlines() if line.strip()]
         try:
@@ -51,7 +51,7 @@ def read_corpus(path: Path) -> Iterator[Entry]:
             raise CdecError(
                 f"{path}: the entry with “{lines[0]}” is malformed ({error})"
             ) from error
-        yield Entry(fields, texts)
+        yield MadeText(fields, texts)
 
 
 def _field(line: str) -> Field:
@@ -61,24 +61,26 @@ def _field(line: str) -> Field:
     return Field(name, value, tuple(others), subject)
 
 
-def parse_text(line: str, names: list[str]) -> list[Phrase]:
+def parse_text(line: str, names: list[str]) -> list[MarkedPhrase]:
     """Cut a marked-up text into phrases. `names` are how it refers to the fields."""
     phrases, done = [], 0
     for part in _PART.finditer(line):
-        phrases.append(Phrase(tuple(_words(line[done : part.start()], False))))
+        phrases.append(MarkedPhrase(tuple(_words(line[done : part.start()], False))))
         done = part.end()
         if part["claim"]:
-            phrases.append(Phrase((Words((part["claim"],), False),), claim=_CLAIMS[part["sign"]]))
+            phrases.append(
+                MarkedPhrase((Variants((part["claim"],), False),), claim=_CLAIMS[part["sign"]])
+            )
             continue
         pieces = part["words"].split("*")
         cores = [len(pieces) == 1 or i % 2 == 1 for i in range(len(pieces))]
         words = (w for piece, core in zip(pieces, cores, strict=True) for w in _words(piece, core))
         fields = (names.index(name.strip()) for name in part["fields"].split(","))
-        phrases.append(Phrase(tuple(words), tuple(fields)))
-    return [*phrases, Phrase(tuple(_words(line[done:], False)))]
+        phrases.append(MarkedPhrase(tuple(words), tuple(fields)))
+    return [*phrases, MarkedPhrase(tuple(_words(line[done:], False)))]
 
 
-def _words(text: str, core: bool) -> Iterator[Words]:
+def _words(text: str, core: bool) -> Iterator[Variants]:
     for i, piece in enumerate(_CHOICE.split(text)):
         if piece:
-            yield Words(tuple(piece.split("||")) if i % 2 else (piece,), core)
+            yield Variants(tuple(piece.split("||")) if i % 2 else (piece,), core)

@@ -22,7 +22,7 @@ UNSUPPORTED = frozenset({Label.NOT_IN_RECORD, Label.CONTRADICTED})
 UNMARKED = ANY - UNSUPPORTED
 
 
-class Span(NamedTuple):
+class LabelledSpan(NamedTuple):
     start: int  # characters
     end: int
     answers: Answers
@@ -34,7 +34,7 @@ class Span(NamedTuple):
 class LabelledText(NamedTuple):
     record: Record
     text: str
-    spans: Sequence[Span]  # a later one overrides an earlier one
+    spans: Sequence[LabelledSpan]  # a later one overrides an earlier one
 
 
 class Example(NamedTuple):
@@ -49,7 +49,7 @@ class Example(NamedTuple):
 def examples_of(labelled: LabelledText, maker: WindowMaker, sizes: Sizes) -> Iterator[Example]:
     document = Document.from_text(labelled.text)
     text = match(labelled.record, document)
-    own = [Span(0, 0, ANY)] * len(document.words)
+    own = [LabelledSpan(0, 0, ANY)] * len(document.words)
     for span in labelled.spans:
         for i in () if span.somewhere else document.words_in(span.start, span.end):
             own[i] = span

@@ -9,7 +9,7 @@ from random import Random
 
 from cdec.verify.learned.windows import Sizes, WindowMaker
 from cdec.verify.training.counterfactuals import make_text
-from cdec.verify.training.entries import CORPUS, Entry, read_corpus
+from cdec.verify.training.entries import CORPUS, MadeText, read_corpus
 from cdec.verify.training.labels import Example, LabelledText, examples_of
 
 _RELATION_SHARE = 0.12  # of the made texts, from Rel2Text
@@ -19,8 +19,8 @@ _WORDS, _FACT_TOKENS = (1, 32, 48, 64, 96), (96, 128, 160, 192)
 
 @dataclass(frozen=True)
 class Sources:
-    entries: Sequence[Entry]  # cdec's own corpus
-    relations: Sequence[Entry] = ()
+    entries: Sequence[MadeText]  # cdec's own corpus
+    relations: Sequence[MadeText] = ()
     sentences: Sequence[LabelledText] = ()  # with one label each
 
     def made_texts(self, count: int, random: Random) -> Iterator[LabelledText]:
@@ -33,7 +33,7 @@ class Sources:
                 yield make_text(random.choice(self.entries), own, random)
 
 
-def own_entries() -> list[Entry]:
+def own_entries() -> list[MadeText]:
     return [entry for path in sorted(CORPUS.glob("*.txt")) for entry in read_corpus(path)]
 
 

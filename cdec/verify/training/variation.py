@@ -7,7 +7,7 @@ from typing import Any
 
 from cdec.records import Record, records_from_objects
 from cdec.records.names import predicate_name
-from cdec.verify.training.entries import Field, Phrase, Words
+from cdec.verify.training.entries import Field, MarkedPhrase, Variants
 
 _TRUTHS = (("true", "false"), ("yes", "no"), ("Yes", "No"), ("Y", "N"), ("TRUE", "FALSE"))
 _PATTERNS = (
@@ -83,7 +83,7 @@ def tokenised(text: str) -> str:
     return _LOOSE.sub(" ", re.sub(r"^([,;).]|'s\b)", r" \1", text.lower())).replace("(", "( ")
 
 
-def plain_text(fields: Sequence[Field], random: Random) -> list[Phrase]:
+def plain_text(fields: Sequence[Field], random: Random) -> list[MarkedPhrase]:
     """State a few flat fields by their names, as sentence patterns do."""
     usable = [
         i
@@ -92,7 +92,7 @@ def plain_text(fields: Sequence[Field], random: Random) -> list[Phrase]:
         if field.value != "null"
     ]
     named = fields[0].name.lower().endswith(("name", "title"))
-    phrases: list[Phrase] = []
+    phrases: list[MarkedPhrase] = []
     for n, i in enumerate(random.sample(usable, min(len(usable), random.randint(1, 5)))):
         goes_on = n % 2 and random.random() < 0.6
         pattern = random.choice(_MORE_PATTERNS if goes_on else _PATTERNS)
@@ -102,6 +102,8 @@ def plain_text(fields: Sequence[Field], random: Random) -> list[Phrase]:
         before, after = (part.format_map(names) for part in pattern.split("{value}"))
         lead = ("" if goes_on or not n else ". ") + lead.format_map(names)
         words = zip((before, fields[i].value, after), (False, True, False), strict=True)
-        phrases.append(Phrase((Words((lead,), False),)))
-        phrases.append(Phrase(tuple(Words((text,), core) for text, core in words if text), (i,)))
-    return [*phrases, Phrase((Words((".",), False),))] if phrases else []
+        phrases.append(MarkedPhrase((Variants((lead,), False),)))
+        phrases.append(
+            MarkedPhrase(tuple(Variants((text,), core) for text, core in words if text), (i,))
+        )
+    return [*phrases, MarkedPhrase((Variants((".",), False),))] if phrases else []
