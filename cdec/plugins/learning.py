@@ -11,6 +11,7 @@ from cdec.corpus.folder import Corpus
 from cdec.corpus.spooling import spooled
 from cdec.errors import CdecError
 from cdec.faithful.training_pairs import repaired_pairs
+from cdec.models.devices import choose_device
 from cdec.records import Record
 from cdec.verify.statistics.corpus import MOST_RECORDS, CorpusStatistics, load_statistics
 from cdec.verify.statistics.tense import TenseModel
@@ -27,14 +28,10 @@ def learn(corpus: Corpus, split: str, faithful: bool, verifier: str, cpu: bool) 
     """Learn the statistics, and with `faithful` repair the pairs. A repeated call is cached."""
     corpus.split(split)
     path = corpus.path.resolve()
-    return _learn(
-        str(path),
-        split,
-        faithful,
-        verifier or "",
-        bool(cpu),
-        (path / f"{split}.jsonl").stat().st_mtime_ns,
-    )
+    changed = (path / f"{split}.jsonl").stat().st_mtime_ns
+    # `cpu` is asked for before and after training has settled it; the device is the same.
+    device = str(choose_device("cpu" if cpu else None))
+    return _learn(str(path), split, faithful, verifier, device, changed)
 
 
 def learn_tenses(corpus: Corpus, split: str, year: int | None) -> str | None:
@@ -48,7 +45,7 @@ def learn_tenses(corpus: Corpus, split: str, year: int | None) -> str | None:
 
 @lru_cache(maxsize=1)
 def _learn(
-    folder: str, split: str, faithful: bool, verifier: str, cpu: bool, _changed: int
+    folder: str, split: str, faithful: bool, verifier: str, device: str, _changed: int
 ) -> Learned:
     corpus = Corpus(folder)
     sample = list(spooled(corpus.path / f"{split}.jsonl", MOST_RECORDS))
@@ -58,7 +55,7 @@ def _learn(
     logger.info("checking the training texts against their records")
     counts: Counter[str] = Counter({"kept": 0, "repaired": 0, "left out": 0})
     statistics = load_statistics(stored)
-    strict = statistics.strict_verifier(verifier or None, "cpu" if cpu else None)
+    strict = statistics.strict_verifier(verifier or None, device)
     pairs = list(repaired_pairs(statistics, strict, corpus.split(split), counts))
     logger.info("texts %s", ", ".join(f"{name}: {n:,}" for name, n in counts.items()))
     if not pairs:

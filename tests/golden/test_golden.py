@@ -20,13 +20,13 @@ HERE = Path(__file__).parent
 TOLERANCE = 0.0015  # a number printed with three decimals may round the other way
 DECIMAL = re.compile(r"(-?\d+\.\d+(?:e[-+]?\d+)?|-?\d+e-\d+)")
 
-PEOPLE, JSONL = "--input people.jsonl", "--output-format jsonl"
-MATCHING = "--verifier matching"
+PEOPLE, JSONL, CSV = "--input people.jsonl", "--output-format jsonl", "--output-format csv"
+MODEL, MATCHING = "--path stored/v1/model", "--verifier matching"
 
 PRINTED = {
-    "generate-jsonl": f"generate --path stored/v1/model --input people.csv {JSONL} --threshold 0.125",
-    "generate-fairseq": "generate stored/v1/data --path stored/v1/model --nbest 2",
-    "faithful-csv": "generate --wording people.toml --input people.csv --faithful --output-format csv",
+    "generate-jsonl": f"generate {MODEL} --input people.csv {JSONL} --threshold 0.125",
+    "generate-fairseq": f"generate stored/v1/data {MODEL} --nbest 2",
+    "faithful-csv": f"generate --wording people.toml --input people.csv --faithful {CSV}",
     "audit-text": "audit --input lamps.csv",
     "audit-jsonl": f"audit --input mixed.jsonl --hyp mixed.hyp {MATCHING} {JSONL}",
     "audit-summary": f"audit --input mixed.jsonl --hyp mixed.hyp {MATCHING} --summary",
