@@ -18,7 +18,7 @@ from unittest import mock
 import cdec
 from benchmarks import e2e_slots, harness
 from cdec.corpus.folder import Corpus
-from cdec.faithful import loop
+from cdec.faithful import loop, problems
 from cdec.metrics.normaliser import Normaliser
 from cdec.metrics.scoring import Scorer, summary
 from cdec.options import Options
@@ -30,6 +30,8 @@ from cdec.report.outputs import as_line
 from cdec.search.constraints import ConstraintProcessor
 from cdec.verify.auditing import audit_all
 from cdec.verify.loading import load_verifier
+from cdec.verify.statistics.cooccurrence import CooccurrenceModel
+from cdec.verify.statistics.slots import SlotStatistics
 from cdec.writers.allowed_words import AllowedWords
 from cdec.writers.writer import Request
 
@@ -111,6 +113,15 @@ def _unchecked(writer: loop.FaithfulWriter, requests: Sequence[Request]) -> list
 ABLATIONS: dict[str, list[tuple[Any, str, Any]]] = {
     "no-reward": [(AllowedWords, "coverage_targets", lambda *_: [])],
     "no-permitting": [(ConstraintProcessor, "_restrict", lambda *_: None)],
+    "no-cooccurrence": [
+        (CooccurrenceModel, "backed_words", lambda *_: {}),
+        (AllowedWords, "backed_by", lambda allowed, _: list(allowed._needs)),
+    ],
+    "no-phrasing": [
+        (SlotStatistics, "unusual_wording", lambda *_: ()),
+        (SlotStatistics, "fragments", lambda *_: ()),
+    ],
+    "no-guesses": [(problems, "guesses", lambda *_: ())],
     "no-back-off": [
         (loop, "_MOST_SHORTENED", 0),
         (loop.FaithfulWriter, "_fall_back", lambda *_: {}),

@@ -34,7 +34,7 @@ def measure(corpus: str, labels: dict[str, str]) -> dict[str, Any]:
     figures = {"entries": len(entries), "cpu seconds": time.process_time() - started}
     sample = sorted(entries, key=key)[:SAMPLE]  # as good as random, and stable as a table changes
     if unlabelled := [entry for entry in sample if key(entry) not in labels]:
-        for entry in sorted(unlabelled):
+        for entry in sorted(unlabelled, key=astuple):
             print(key(entry), *astuple(entry)[:3], sep="\t")
         return figures
     found = [labels[key(entry)] for entry in sample]

@@ -27,7 +27,7 @@ from cdec.records.limits import quote
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
-Settled = dict[str, Any]
+Settled = dict[str, Any]  # what a writer has decided or counted so far, such as its patterns
 SUFFIX = ".cdec-journal"
 
 
@@ -46,9 +46,8 @@ class Journal:
         self._earlier: dict[str, Any] | None  # the settings of the run that is resumed
         self._earlier, self._end = next(self._lines, (None, 0))
         self._reused = 0  # results that were taken from the file, and are not yet logged
-        self._tables: dict[
-            str, tuple[Settled, Settled]
-        ] = {}  # each as it is, and as the file has it
+        # Each table as it is now, and as the file has it.
+        self._tables: dict[str, tuple[Settled, Settled]] = {}
 
     @property
     def resumes(self) -> bool:

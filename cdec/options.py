@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from pathlib import Path
@@ -10,7 +10,6 @@ from typing import get_args
 
 from cdec.errors import CdecError
 from cdec.records import Record
-from cdec.records.limits import listing, quote
 
 # NumPy's numbers are taken too.
 _TYPES: dict[object, tuple[type, str]] = {
@@ -50,7 +49,7 @@ class Options:
 
     # How sure a text must be.
     threshold: float = 0.0
-    every_threshold: bool = False  # also find the texts that other thresholds would give
+    every_threshold: bool = False  # find every confidence, and the texts of other thresholds
     faithful: bool = False
     verifier: str | None = None  # "learned", "matching" or a folder
 
@@ -75,12 +74,8 @@ class Options:
 
     def __post_init__(self) -> None:
         for field in fields(self):
-            value, kind = getattr(self, field.name), (*get_args(field.type), field.type)[0]
-            if (
-                kind in _TYPES
-                and value is not field.default
-                and not isinstance(field.default, tuple)
-            ):
+            kind = get_args(field.type)[0] if field.default is None else field.type  # X of X | None
+            if kind in _TYPES and (value := getattr(self, field.name)) is not field.default:
                 self._require(field.name, isinstance(value, _TYPES[kind][0]), _TYPES[kind][1])
         for name in ("beam", "first_beam", "batch_size", "max_words", "max_requests"):
             self._require(name, getattr(self, name) is None or getattr(self, name) >= 1, "above 0")
@@ -110,12 +105,6 @@ class Options:
             return []
         words = "|".join(r"\s+".join(map(re.escape, word.split())) for word in self.ban_words)
         return list(re.finditer(rf"(?<!\w)(?:{words})(?!\w)", text, re.IGNORECASE))
-
-    def refuse_unknown_fields(self, known: Collection[str]) -> None:
-        """Refuse to demand a field that is not known: it is probably misspelt."""
-        for name in self.named_fields:
-            if name not in known:
-                raise CdecError(f"there is no field {quote(name)}; give one of {listing(known)}")
 
     def refuse_unused(self) -> None:
         """Refuse an option that the chosen writer would ignore."""

@@ -10,6 +10,7 @@ from typing import TextIO
 from cdec.errors import CdecError
 from cdec.files import locked
 from cdec.journal import SUFFIX, CannotResume, Journal, set_aside
+from cdec.training_flags import spelled
 from cdec.versions import checksum, stored_files
 
 from . import common
@@ -83,7 +84,7 @@ def _require_settings(journal: Journal, args: argparse.Namespace) -> None:
 
     journal.require("cdec's version", version("cdec"))
     for name, value in vars(args).items():
-        flag = f"--{name.replace('_', '-')}"
+        flag = "--cpu" if name == "device" else spelled(name)
         if name in _SECRET:
             journal.require_content(flag, value)
         elif name not in _FREE:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import wraps
-from itertools import accumulate
 from pathlib import Path
 from typing import Any, ParamSpec
 from urllib.parse import urlsplit
@@ -17,7 +16,8 @@ from cdec.errors import CdecError
 from cdec.options import Options
 from cdec.pipeline import generating
 from cdec.pipeline.models import Models
-from cdec.records import Fact, ReadOptions, Record, normalise_name
+from cdec.records import ReadOptions, Record, normalise_name, records_from_objects
+from cdec.records.nesting import record_to_object
 from cdec.results import Generation
 
 P = ParamSpec("P")
@@ -69,7 +69,7 @@ class Generator(Reloadable[Options, Models]):
             reading = inputs.read_options(
                 text_field, id_field, ignore_fields, group_by, skip_invalid
             )
-            ignored = set(map(normalise_name, reading.ignore_fields))
+            ignored = reading.ignore_fields
             options = replace(
                 self._arguments,
                 examples=tuple(_without(example, ignored) for example in self._arguments.examples),
@@ -147,14 +147,14 @@ def load(
             pretrained=inputs.name_or_folder("pretrained", pretrained),
             examples=() if examples is None else _read_examples(examples),
             instruction=instruction or None,
-            endpoint=endpoint,
-            endpoint_model=endpoint_model,
+            endpoint=endpoint or None,
+            endpoint_model=endpoint_model or None,
             max_requests=Options.max_requests if max_requests is None else max_requests,
             name_field=normalise_name(inputs.string("name_field", name_field) or ""),
             require_fields=tuple(map(normalise_name, required)),
             max_words=max_words,
             ban_words=inputs.strings("ban_words", ban_words),
-            device=device,
+            device=None if device is None else str(device),  # it may be a `torch.device`
             precision=precision,
         )
         replace(options, faithful=True).refuse_unused()  # the rest is checked at each call
@@ -166,12 +166,10 @@ def _read_examples(examples: Records) -> tuple[Record, ...]:
     return generating.first_examples(records, "examples")
 
 
-def _without(example: Record, ignored: set[str]) -> Record:
-    """Take fields out of an example, which was read before the call named them."""
-
-    def names(fact: Fact) -> Iterator[str]:
-        yield fact.name
-        keys = (key for key in fact.path if isinstance(key, str))
-        yield from map(normalise_name, accumulate(keys, "{}_{}".format))
-
-    return example.with_facts([fact for fact in example.facts if ignored.isdisjoint(names(fact))])
+def _without(example: Record, ignored: tuple[str, ...]) -> Record:
+    """Read an example again without these fields, which were named after it was first read."""
+    if not ignored:
+        return example
+    optional = ReadOptions(ignore_fields=ignored)
+    (again,) = records_from_objects([record_to_object(example)], remembered=optional)
+    return replace(again, references=example.references, columns=example.columns)

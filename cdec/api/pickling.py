@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, TypeVar
 
 import cdec
 from cdec.errors import CdecError
@@ -60,14 +60,7 @@ class Reloadable(ABC, Generic[Arguments, Loaded]):
             paths = ", ".join(str(path) for path, _ in self._files())
             raise CdecError(f"{paths}: changed after loading; load it again before pickling")
         checksums = self._pickled_with or self._checksums()
-        return self._restore, (self._arguments, checksums, cdec.__version__)
-
-    @classmethod
-    @lru_cache(maxsize=4)  # a worker may unpickle its function again for each batch
-    def _restore(cls, arguments: Any, checksums: Checksums, _version: str) -> Self:
-        restored = cls.__new__(cls)
-        restored._arguments, restored._pickled_with = arguments, checksums  # noqa: SLF001
-        return restored
+        return _restore, (type(self), self._arguments, checksums, cdec.__version__)
 
     def _files(self) -> list[tuple[Path, list[Path]]]:
         """List each path with its files. A name on the hub is no path."""
@@ -81,3 +74,13 @@ class Reloadable(ABC, Generic[Arguments, Loaded]):
         """Tell a change without reading the files, which most callers never pickle."""
         statuses = ((file, file.stat()) for _, files in self._files() for file in files)
         return [(file, status.st_size, status.st_mtime_ns) for file, status in statuses]
+
+
+# Not a method: cloudpickle, which Ray uses, cannot pickle a cached one.
+@lru_cache(maxsize=4)  # a worker may unpickle its function again for each batch
+def _restore(
+    kind: type[Reloadable[Any, Any]], arguments: Hashable, checksums: Checksums, _version: str
+) -> Reloadable[Any, Any]:
+    restored = kind.__new__(kind)
+    vars(restored).update(_arguments=arguments, _pickled_with=checksums)
+    return restored

@@ -19,7 +19,9 @@ from cdec.verify.verdict import Verdict
 from cdec.verify.verifier import Code, Pair, Verifier
 
 
-class CheckedText(NamedTuple):
+class Attempt(NamedTuple):
+    """A candidate text, with what the check found."""
+
     record: Record
     generation: Generation  # with its status, and the evidence for each word
     verdict: Verdict
@@ -41,8 +43,8 @@ class CheckedText(NamedTuple):
 
 
 T = TypeVar("T")
-# One record's work, written as if alone: `review = yield text`. See `Checker.run`.
-Task = Generator[Generation, CheckedText, T]
+# One record's work, written as if alone: `attempt = yield text`. See `Checker.run`.
+Task = Generator[Generation, Attempt, T]
 
 
 @dataclass(frozen=True)
@@ -58,29 +60,29 @@ class Checker:
     def _slots(self) -> SlotStatistics:
         return (self.statistics or load_statistics(None)).slots
 
-    def review(self, drafts: Sequence[tuple[Record, Generation]]) -> list[CheckedText]:
+    def check(self, drafts: Sequence[tuple[Record, Generation]]) -> list[Attempt]:
         """Verify the texts in one batch, after mending "a" and "an"."""
         if self.statistics and self.statistics.is_english:
             drafts = [(record, with_articles(generation)) for record, generation in drafts]
         pairs = [Pair.of(record, generation.text) for record, generation in drafts]
         texts = (generation for _, generation in drafts)
-        return list(map(self._review, pairs, texts, audit_pairs(self.verifier, pairs)))
+        return list(map(self._attempt, pairs, texts, audit_pairs(self.verifier, pairs)))
 
     def run(self, records: Sequence[Record], tasks: Sequence[Task[T]]) -> list[T]:
         """Run a task for each record, in rounds, so that their texts are verified in batches."""
         results: dict[int, T] = {}
-        reviews: dict[int, Any] = dict.fromkeys(range(len(tasks)))  # None starts a generator
-        while reviews:
+        attempts: dict[int, Any] = dict.fromkeys(range(len(tasks)))  # None starts a generator
+        while attempts:
             drafts = {}
-            for i, review in reviews.items():
+            for i, attempt in attempts.items():
                 try:
-                    drafts[i] = records[i], tasks[i].send(review)
+                    drafts[i] = records[i], tasks[i].send(attempt)
                 except StopIteration as finished:
                     results[i] = finished.value
-            reviews = dict(zip(drafts, self.review(list(drafts.values())), strict=True))
+            attempts = dict(zip(drafts, self.check(list(drafts.values())), strict=True))
         return [results[i] for i in range(len(tasks))]
 
-    def _review(self, pair: Pair, generation: Generation, verdict: Verdict) -> CheckedText:
+    def _attempt(self, pair: Pair, generation: Generation, verdict: Verdict) -> Attempt:
         record, indices = pair.record, token_indices(generation, pair.document)
         is_given_whole = self._slots.is_given_whole if self.statistics else lambda _: True
         faults = [
@@ -108,7 +110,7 @@ class Checker:
             status=NEEDS_REVIEW if messages else CHECKED,
             reason="; ".join(filter(None, [*dict.fromkeys(messages), verdict.caveat])) or None,
         )
-        return CheckedText(record, generation, verdict, faults, doubts)
+        return Attempt(record, generation, verdict, faults, doubts)
 
     def _doubts(self, pair: Pair, tokens: Sequence[Token]) -> Iterator[Problem]:
         """Yield the signs that a trained model has strayed from what it learned."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from cdec.faithful.checking import CheckedText, Checker, Task
+from cdec.faithful.checking import Attempt, Checker, Task
 from cdec.faithful.editing import edited, token_indices
 from cdec.faithful.repair import with_faults, without_spans
 from cdec.records import Record
@@ -24,9 +24,9 @@ class Stage:
     rewrites: int = 0  # times that the writer is asked again, and told what was wrong
     cuts: bool = True  # cut faulty phrases out of a text
 
-    def run(self, records: Sequence[Record], nbest: int = 1) -> list[list[CheckedText]]:
-        """Return the reviews of each record's texts, best first."""
-        reviews: list[list[CheckedText]] = [[] for _ in records]
+    def run(self, records: Sequence[Record], nbest: int = 1) -> list[list[Attempt]]:
+        """Return each record's attempts, best first."""
+        attempts: list[list[Attempt]] = [[] for _ in records]
         requests = dict(enumerate(map(Request, records)))
         for _ in range(1 + self.rewrites):
             candidates = self.writer.write(list(requests.values()))
@@ -35,27 +35,27 @@ class Stage:
             asked, requests = requests, {}
             for (i, request), own in zip(asked.items(), found, strict=True):
                 if own and own[0].passed:
-                    reviews[i] = [_rewritten(own[0], request.rejections), *own[1:], *reviews[i]]
+                    attempts[i] = [_rewritten(own[0], request.rejections), *own[1:], *attempts[i]]
                 elif own:
-                    reviews[i] = sorted(reviews[i] + own, key=_badness)
+                    attempts[i] = sorted(attempts[i] + own, key=_badness)
                     requests[i] = Request(records[i], (*request.rejections, _rejection(own[0])))
             if not requests:
                 break
-        return reviews
+        return attempts
 
-    def _choose(self, candidates: Iterable[Generation], nbest: int) -> Task[list[CheckedText]]:
+    def _choose(self, candidates: Iterable[Generation], nbest: int) -> Task[list[Attempt]]:
         """Review one record's candidates until enough pass; if none does, try to repair one."""
-        passed: list[CheckedText] = []
-        failed: list[CheckedText] = []
+        passed: list[Attempt] = []
+        failed: list[Attempt] = []
         for candidate in candidates:
-            review = yield candidate
-            (passed if review.passed else failed).append(review)
+            attempt = yield candidate
+            (passed if attempt.passed else failed).append(attempt)
             if len(passed) == nbest:
                 break
         failed.sort(key=_badness)
         if self.cuts and not passed:
-            for review in failed[:_MOST_SHORTENED]:
-                if shorter := (yield from _shorten(review)):
+            for attempt in failed[:_MOST_SHORTENED]:
+                if shorter := (yield from _shorten(attempt)):
                     return [shorter, *failed]
         return passed + failed
 
@@ -71,9 +71,9 @@ class FaithfulWriter:
         if statistics := self._main.checker.statistics:
             required = self._main.checker.options.named_fields
             records = [statistics.without_blanks(record, required) for record in records]
-        reviews = self._main.run(records, self._nbest)
-        texts = [[review.generation for review in own] for own in reviews]
-        for i, text in self._fall_back(records, reviews).items():
+        attempts = self._main.run(records, self._nbest)
+        texts = [[attempt.generation for attempt in own] for own in attempts]
+        for i, text in self._fall_back(records, attempts).items():
             texts[i].insert(0, text)
         return [
             own[: self._nbest] or [_no_text(record)]
@@ -81,44 +81,44 @@ class FaithfulWriter:
         ]
 
     def _fall_back(
-        self, records: Sequence[Record], reviews: Sequence[Sequence[CheckedText]]
+        self, records: Sequence[Record], attempts: Sequence[Sequence[Attempt]]
     ) -> dict[int, Generation]:
         """Return the fallback's text for each record that has no passing one."""
-        failed = [i for i, own in enumerate(reviews) if not (own and own[0].passed)]
+        failed = [i for i, own in enumerate(attempts) if not (own and own[0].passed)]
         if self._fallback is None or not failed:
             return {}
         found = zip(failed, self._fallback.run([records[i] for i in failed]), strict=True)
         return {i: _noted(own[0].generation, _FELL_BACK) for i, own in found if own}
 
 
-def _shorten(failed: CheckedText) -> Task[CheckedText | None]:
+def _shorten(failed: Attempt) -> Task[Attempt | None]:
     """Cut out the faulty phrases, and verify what is left, until it passes. Give up with None."""
-    review = failed
+    attempt = failed
     for _ in range(_MOST_REPAIRS):
-        shorter = without_spans(review.record, with_faults(review.verdict, review.faulty_words))
-        if shorter.text == review.verdict.text:
+        shorter = without_spans(attempt.record, with_faults(attempt.verdict, attempt.faulty_words))
+        if shorter.text == attempt.verdict.text:
             break
-        review = yield edited(review.generation, review.verdict.document, shorter.document)
-        if review.passed:
+        attempt = yield edited(attempt.generation, attempt.verdict.document, shorter.document)
+        if attempt.passed:
             reason = f"shortened: {failed.generation.reason}"  # which ends with any caveat
-            return review._replace(generation=replace(review.generation, reason=reason))
+            return attempt._replace(generation=replace(attempt.generation, reason=reason))
     return None
 
 
-def _badness(review: CheckedText) -> tuple[int, int]:
-    return len(review.faults), len(review.doubts)
+def _badness(attempt: Attempt) -> tuple[int, int]:
+    return len(attempt.faults), len(attempt.doubts)
 
 
-def _rejection(review: CheckedText) -> Rejection:
-    tokens = token_indices(review.generation, review.verdict.document)
-    return Rejection(review.generation, frozenset(tokens[i] for i in review.faulty_words))
+def _rejection(attempt: Attempt) -> Rejection:
+    tokens = token_indices(attempt.generation, attempt.verdict.document)
+    return Rejection(attempt.generation, frozenset(tokens[i] for i in attempt.faulty_words))
 
 
-def _rewritten(review: CheckedText, rejections: Sequence[Rejection]) -> CheckedText:
+def _rewritten(attempt: Attempt, rejections: Sequence[Rejection]) -> Attempt:
     if not rejections:
-        return review
+        return attempt
     reasons = "; ".join(rejection.generation.reason or "" for rejection in rejections)
-    return review._replace(generation=_noted(review.generation, f"rewritten: {reasons}"))
+    return attempt._replace(generation=_noted(attempt.generation, f"rewritten: {reasons}"))
 
 
 def _noted(generation: Generation, note: str) -> Generation:

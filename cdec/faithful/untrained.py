@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from cdec.faithful.checking import CheckedText, Checker
+from cdec.faithful.checking import Attempt, Checker
 from cdec.faithful.loop import FaithfulWriter, Stage
 from cdec.faithful.requirements import enough_facts
 from cdec.options import Options
@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 _SUPPORTED_SHARE = 0.75  # the least share of an example's words that its record must support
 
 
-def faithful_writer(
+def with_checks(
     prompted: Writer | None, wording: WordingWriter, options: Options
 ) -> FaithfulWriter:
     """Check a language model's texts and fall back to the wording's; or check the wording alone."""
@@ -65,11 +65,11 @@ class _WordingStage(Stage):
 
     writer: WordingWriter
 
-    def run(self, records: Sequence[Record], nbest: int = 1) -> list[list[CheckedText]]:
+    def run(self, records: Sequence[Record], nbest: int = 1) -> list[list[Attempt]]:
         found = super().run(records, nbest)
-        for record, reviews in zip(records, found, strict=True):
-            if reviews and (left_out := self.writer.plan(record).left_out):
-                text = reviews[0].generation
+        for record, attempts in zip(records, found, strict=True):
+            if attempts and (left_out := self.writer.plan(record).left_out):
+                text = attempts[0].generation
                 reason = "; ".join(filter(None, [text.reason, f"left out: {', '.join(left_out)}"]))
-                reviews[0] = reviews[0]._replace(generation=replace(text, reason=reason))
+                attempts[0] = attempts[0]._replace(generation=replace(text, reason=reason))
         return found

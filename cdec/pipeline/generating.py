@@ -1,7 +1,7 @@
 """Writing a text for each record of a stream, a window at a time."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -13,6 +13,7 @@ from cdec.options import Options
 from cdec.pipeline.models import Models
 from cdec.pipeline.writers import make_writer
 from cdec.records import Record, normalise_name
+from cdec.records.limits import listing, quote
 from cdec.results import Generation
 from cdec.writers.threshold import weakest
 from cdec.writers.writer import Writer, best_texts
@@ -38,12 +39,14 @@ def generate(
 
     Without `tokens` the texts lack them, which makes a journal far smaller.
     """
-    records, journal, sample, unsure = iter(records), journal or Journal(), [], 0
+    records, journal = iter(records), journal or Journal()
     if options.endpoint and not (options.faithful or options.buffer_size):
         records = _within_cap(records, options.max_requests)
-    if not options.path and not (sample := list(islice(records, options.buffer_size or _SAMPLE))):
+    sample = [] if options.path else list(islice(records, options.buffer_size or _SAMPLE))
+    if not (sample or options.path):
         return
     refuse_unknown_fields(sample, options, models)
+    unsure = 0  # texts with a word under the threshold
 
     def write(writer: Writer, window: list[Record]) -> list[Generation]:
         nonlocal unsure
@@ -69,11 +72,15 @@ def generate(
 
 def refuse_unknown_fields(sample: Sequence[Record], options: Options, models: Models) -> None:
     """Refuse to demand a field that the trained model, or else these records, never had."""
+    known: Collection[str]
     if options.path:
-        options.refuse_unknown_fields(models.trained.codec.fields.ids)
-    elif sample:
+        known = models.trained.codec.fields.ids
+    else:
         pairs = (pair for record in sample for pair in (*record.fields, *record.columns))
-        options.refuse_unknown_fields({normalise_name(name): None for name, _ in pairs})
+        known = {normalise_name(name): None for name, _ in pairs}
+    for name in options.named_fields if options.path or sample else ():
+        if name not in known:
+            raise CdecError(f"there is no field {quote(name)}; give one of {listing(known)}")
 
 
 def first_examples(records: Iterable[Record], name: str) -> tuple[Record, ...]:

@@ -22,7 +22,6 @@ class Models:
 
     def __init__(self, options: Options) -> None:
         self._options = options
-        self.precision = options.precision  # a trained model's own, once that is loaded
 
     def load(self) -> "Models":
         """Load what the options name now, so that a mistake shows. A default model still waits."""
@@ -43,16 +42,20 @@ class Models:
         worded = self.wording.named_fields if self.wording else ()
         return ReadOptions(fields=(*self._options.named_fields, *worded))
 
-    @cached_property
+    @property
     def trained(self) -> "Trained":
+        return self.prepared[0]
+
+    @cached_property
+    def prepared(self) -> "tuple[Trained, str]":
+        """The trained model on its device, and the precision that it runs in there."""
         from cdec.models.devices import choose_device
         from cdec.store.folder import load_model
 
         assert self._options.path
-        device = choose_device(self._options.device, self.precision)
+        device = choose_device(self._options.device, self._options.precision)
         trained = load_model(self._options.path)
-        self.precision = trained.prepare(device, self.precision)
-        return trained
+        return trained, trained.prepare(device, self._options.precision)
 
     @cached_property
     def wording(self) -> "Wording | None":
@@ -80,5 +83,5 @@ class Models:
         from cdec.models.causal.model import LanguageModel
         from cdec.models.devices import choose_device
 
-        device = choose_device(self._options.device, self.precision)
-        return LanguageModel(name, device, self.precision)
+        device = choose_device(self._options.device, self._options.precision)
+        return LanguageModel(name, device, self._options.precision)

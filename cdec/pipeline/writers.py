@@ -1,5 +1,6 @@
 """Choosing the writer that some options call for."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -9,6 +10,8 @@ from cdec.options import Options
 from cdec.pipeline.models import Models
 from cdec.records import Record
 from cdec.writers.writer import Writer
+
+logger = logging.getLogger(__name__)
 
 
 def make_writer(
@@ -28,11 +31,14 @@ def make_writer(
             from cdec.plugins.generator import generator_named
 
             kind = generator_named(options.generator)
-        trained = kind(models.trained, replace(options, precision=models.precision), models.wording)
-        at_end.callback(trained.model.log_warnings)
-        return trained
+        trained, precision = models.prepared
+        if options.faithful and trained.statistics is None:
+            logger.warning("this model stores no statistics, so the check is weak; train it again")
+        writer = kind(trained, replace(options, precision=precision), models.wording)
+        at_end.callback(writer.model.log_warnings)
+        return writer
 
-    from cdec.faithful.untrained import faithful_writer, supported_examples
+    from cdec.faithful.untrained import supported_examples, with_checks
     from cdec.pipeline.wordings import wording_writer
     from cdec.writers.prompts import Prompts
 
@@ -46,9 +52,9 @@ def make_writer(
         prompted = EndpointWriter(Prompts(options, wording.wording), options)
         journal.keep("usage", prompted.usage)
         at_end.callback(prompted.log_usage)
-    elif options.is_prompted:
+    elif options.is_prompted or options.threshold:  # only it has confidences, examples or not
         from cdec.writers.language_model import LanguageModelWriter
 
         prompts = Prompts(options, wording.wording)
         prompted = LanguageModelWriter(models.language_model, prompts, options)
-    return faithful_writer(prompted, wording, options) if options.faithful else prompted or wording
+    return with_checks(prompted, wording, options) if options.faithful else prompted or wording

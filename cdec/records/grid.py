@@ -10,7 +10,8 @@ from cdec.records import e2e, reviewed, suspect_rows
 from cdec.records.builder import Cells, RecordBuilder
 from cdec.records.header import GridRow, count_filled, find_header
 from cdec.records.limits import MAX_FIELDS, TOO_MANY, BadRow, quote
-from cdec.records.names import field_name
+from cdec.records.names import field_name, normalise_name
+from cdec.records.pairs import holds_names
 from cdec.records.record import Record
 from cdec.records.sheet_cells import Covered, Uncalculated, as_shown, continues_above, stacked
 from cdec.records.values import check_characters, clean
@@ -56,6 +57,10 @@ def read_grid(
     is_e2e = e2e.applies(header.names, [row for _, row in body], where, builder)
     builder.roles.add_columns(filter(None, header.names), name, are_fields=not is_e2e)
     builder.roles.add_columns((field_name(heading) for heading, _ in header.shared), name)
+    # Only the first rows can vouch for an ignored pair: a misspelt name must fail before any use.
+    for i in (i for i, column in enumerate(header.names) if holds_names(column)):
+        cells = (row[i] for _, row in body if isinstance(row, list) and i < len(row))
+        builder.roles.ignored_pairs.update(map(normalise_name, cells))
     builder.roles.check(name, complete=not is_e2e)  # E2E's fields are not columns
     builder.headings = header.headings
     checked = _valid_rows(chain(body, rows), header, builder)

@@ -70,6 +70,12 @@ def name_pairs(record: Record, roles: ColumnRoles, names: PairNames) -> Record:
     return replace(record.with_facts(named), positions=(), origins=origins)
 
 
+def holds_names(column: str) -> bool:
+    """Whether a table's column, such as `option1_name`, holds the names of pairs."""
+    numbered = _NUMBERED_COLUMN.fullmatch(column)
+    return numbered is not None and numbered[2] in _NAME_KEYS
+
+
 def lacks_name(fact: Fact) -> bool:
     """Whether a nested fact is the value of a pair whose name is blank."""
     return normalise_name(str(fact.path[-1])) in _VALUE_KEYS and not fact.pair_name

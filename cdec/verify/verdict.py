@@ -15,7 +15,7 @@ from cdec.verify.verifier import Code, Flaw, tokenised
 _MOST_QUOTED = 5
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@dataclass(frozen=True, kw_only=True)
 class AuditedToken:
     """One word of an audited text: `text[char_start:char_end]`."""
 
@@ -35,7 +35,7 @@ class AuditedToken:
         return is_punctuation(self.token)
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@dataclass(frozen=True, kw_only=True)
 class Span:
     """A run of words that the record does not support, with the reason of the weakest."""
 
@@ -52,7 +52,7 @@ class Span:
         return f"“{self.text}”: {self.reason or self.code}"
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@dataclass(frozen=True, kw_only=True)
 class Verdict:
     """The audit of one text. The library calls it `AuditResult`."""
 

@@ -61,8 +61,6 @@ class ModelWriter:
     def log_warnings(self) -> None:
         """Say what the model could not read of the records so far."""
         codec = self.trained.codec
-        if self.options.faithful and self.trained.statistics is None:
-            logger.warning("this model stores no statistics, so the check is weak; train it again")
         if self._unknown and not isinstance(codec, ReadsPieces):  # pieces can spell any name
             more = " and more" if len(self._unknown) > _NAMES_SHOWN else ""
             names = ", ".join(islice(self._unknown, _NAMES_SHOWN))

@@ -190,6 +190,7 @@ def test_a_finished_text_of_hyp_may_not_change(run):
         (ROWS[:5], "", "lacks rows that were finished"),
         (ROWS[:4], "", "lacks rows that were finished"),
         (ROWS, "--output-format jsonl", "--output-format was"),
+        (ROWS, "--cpu", "--cpu was not given"),
         (ROWS, "--ignore-fields name", "--ignore-fields was not given, and is now 'name'"),
     ],
 )

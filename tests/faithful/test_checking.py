@@ -20,7 +20,7 @@ def checker(statistics, threshold):
 
 
 def review(statistics, record, text, threshold=0.0):
-    return checker(statistics, threshold).review([(record, text)])[0]
+    return checker(statistics, threshold).check([(record, text)])[0]
 
 
 def shortened(statistics, failed, threshold=0.0):
@@ -121,12 +121,12 @@ def test_a_word_that_the_model_barely_chose(learned):
 def test_a_value_is_whole_or_the_text_fails(value, said, whole):
     record = Record(0, (("name", "Orb"), ("entry", value)))
     checker = Checker(MatchingVerifier(), Options())
-    assert checker.review([(record, generation(f"The entry of Orb is {said}."))])[0].passed == whole
+    assert checker.check([(record, generation(f"The entry of Orb is {said}."))])[0].passed == whole
 
 
 def test_a_sentence_may_not_be_said_twice():
     text = generation("Ada Quill is a painter. Ada Quill is from Port Ellen. Ada is a painter.")
-    (found,) = Checker(MatchingVerifier(), Options()).review([(ADA, text)])
+    (found,) = Checker(MatchingVerifier(), Options()).check([(ADA, text)])
     assert [fault.message for fault in found.faults] == ["a sentence is said twice"]
 
 
@@ -173,7 +173,7 @@ def test_shortening_leaves_a_whole_sentence_or_nothing(learned, old, new, left):
 def test_a_pretrained_model_may_be_surprised_by_a_value(learned, judge_values):
     checker = Checker(learned.verifier, Options(), learned, judge_values=judge_values)
     drafts = [(ADA, generation(SOUND, **{word: 0.01})) for word in ("painter", "from")]
-    assert [found.passed for found in checker.review(drafts)] == [not judge_values, False]
+    assert [found.passed for found in checker.check(drafts)] == [not judge_values, False]
 
 
 def test_the_fallback_states_the_usual_fields_and_no_echo_of_the_name():

@@ -120,3 +120,10 @@ def test_columns_can_be_named_and_bad_records_skipped(wording):
 def test_bad_usage(loading, calling, message):
     with pytest.raises(cdec.CdecError, match=message):
         cdec.load(**loading).generate(LAMPS, **calling)
+
+
+def test_a_torch_device_and_empty_strings_are_taken():
+    import torch
+
+    writer = cdec.load(MODEL, device=torch.device("cpu"), endpoint="", endpoint_model="")
+    assert writer.generate(PEOPLE) == cdec.load(MODEL).generate(PEOPLE)

@@ -17,7 +17,8 @@ def test_an_ignored_column_of_the_examples_is_not_sent(monkeypatch):
 
     monkeypatch.setattr(EndpointWriter, "write", keep_prompts)
     row = {"name": "Orb", "colour": "red", "cost": "hush", "maker": {"fee": "hush"}}
+    row |= {"Option1 Name": "Fee", "Option1 Value": "hush", "specs": [["Margin", "hush"]]}
     writer = cdec.load(endpoint="http://127.0.0.1:1/v1", examples=[row | {"text": "Orb is red."}])
-    writer.generate([row], ignore_fields=["cost", "maker"])
+    writer.generate([row], ignore_fields=["cost", "maker", "Option1 Value", "margin"])
     assert "Orb is red." in str(sent)
     assert "hush" not in str(sent)

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from cdec.errors import CdecError
 from cdec.records import record_from_line, record_to_line
 from cdec.records.nesting import record_to_object
 
@@ -98,3 +99,11 @@ def test_a_pair_that_was_left_out_is_not_written_back(read):
     (ignoring,) = read("a.jsonl", line, ignore_fields=("net_weight",))
     for record in (ignoring, whole.with_facts(whole.facts[:1])):
         assert record_to_object(record)["table"] == [["specs", SPECS[:1]]]
+
+
+def test_a_pair_of_columns_can_be_ignored_by_its_name(read):
+    text = "title,Option1 Name,Option1 Value\nOrb,Shade,red\nArc,Cost,9\n"
+    orb, arc = read("a.csv", text, ignore_fields=("cost",))
+    assert (orb.fields[1:], arc.fields[1:]) == ((("shade", "red"),), ())
+    with pytest.raises(CdecError, match="there is no column 'cots'"):
+        read("a.csv", text, ignore_fields=("cots",))
