@@ -59,8 +59,8 @@ def read_grid(
     builder.roles.add_columns((field_name(heading) for heading, _ in header.shared), name)
     # Only the first rows can vouch for an ignored pair: a misspelt name must fail before any use.
     for i in (i for i, column in enumerate(header.names) if holds_names(column)):
-        cells = (row[i] for _, row in body if isinstance(row, list) and i < len(row))
-        builder.roles.ignored_pairs.update(map(normalise_name, cells))
+        given = (row[i] for _, row in body if isinstance(row, list) and i < len(row))
+        builder.roles.ignored_pairs.update(map(normalise_name, given))
     builder.roles.check(name, complete=not is_e2e)  # E2E's fields are not columns
     builder.headings = header.headings
     checked = _valid_rows(chain(body, rows), header, builder)
