@@ -125,4 +125,4 @@ def test_the_evidence_may_be_changed_once_its_checksum_is_deleted(tmp_path):
     (tmp_path / "config.json").write_text(json.dumps(header))
     changed = (tmp_path / "evidence.json").read_text("utf-8") + " "
     (tmp_path / "evidence.json").write_text(changed, "utf-8")
-    assert load_model(tmp_path).evidence == changed
+    assert load_model(tmp_path).statistics == changed

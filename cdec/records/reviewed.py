@@ -8,7 +8,7 @@ accepted. So no command can take a rejected text for a reference, or a decision 
 import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from itertools import count, takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -60,7 +60,7 @@ class Review(NamedTuple):
 class ReviewedRecord(Record):
     """Its reference is the approved or corrected text, and its columns are the input's own."""
 
-    review: Review
+    review: Review = field(compare=False)  # and so not hashed: it holds a dict
 
 
 def read_review(path: str | Path, options: ReadOptions = DEFAULTS) -> Iterator[ReviewedRecord]:
@@ -138,7 +138,7 @@ def read_rows(
         in_sample = own.get("in_sample", "").lower() not in ("", "no", "false", "0")
         review = Review(decision, exported, in_sample, where)
         yield ReviewedRecord(
-            **{field.name: getattr(record, field.name) for field in fields(Record)}, review=review
+            **{f.name: getattr(record, f.name) for f in fields(Record)}, review=review
         )
     _leave_out([name for name in filled if name not in described], roles)
 

@@ -20,8 +20,9 @@ def is_english(words: Sequence[str]) -> bool:
     """
     words = list(filter(str.isalpha, words))
     # English has a function word among every three or four, and others share few of them.
-    function_words = sum(word.lower() in FUNCTION_WORDS["en"] for word in words)
-    if language(words) == "en" and 3 * function_words >= len(words):
+    found = [word for word in map(str.lower, words) if word in FUNCTION_WORDS["en"]]
+    is_varied = len(found) < 2 or len(set(found)) > 1  # not just the "a" of Spanish, many times
+    if language(words) == "en" and 3 * len(found) >= len(words) and is_varied:
         return True
     import py3langid  # half a second, which most texts need not pay
 

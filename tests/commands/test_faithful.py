@@ -65,7 +65,7 @@ def test_every_form_of_output_carries_the_status(cli, folder, tmp_path):
 
 def test_a_model_of_the_first_format_works_with_a_warning(cli):
     run = cli("generate", STORED / "data", "--path", STORED / "model", "--faithful")
-    assert "stores no evidence" in run.err
+    assert "stores no statistics" in run.err
     assert run.out.count("\nV-") == 8
     assert "Doraric Jorostead (born 24 February 1999) is a Yarvish novelist" in run.out
 

@@ -64,7 +64,7 @@ def offering(*texts, family="seq2seq", **settings):
     trained = SimpleNamespace(
         model=SimpleNamespace(config=ModelConfig(9, 9, 9, family=family, form=SENTENCES)),
         codec=SimpleNamespace(spelling=SimpleNamespace(capitalise=True)),
-        evidence=evidence,
+        statistics=evidence,
         tenses=tenses,
     )
     return SimpleNamespace(

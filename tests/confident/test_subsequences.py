@@ -23,7 +23,7 @@ TEXT = "orla is a famous ferry from kelby , which won many prizes ."
 
 def drawn(trained, rule, tenses=None, count=12):
     """Return the different texts that are drawn from one pair."""
-    trained = replace(trained, evidence=CorpusStatistics.learn(records()).dumps(), tenses=tenses)
+    trained = replace(trained, statistics=CorpusStatistics.learn(records()).dumps(), tenses=tenses)
     pair = replace(ship(), references=(TEXT,))
     torch.manual_seed(0)
     targets = Subsequences(trained).draw([pair] * count, rule)[1].tolist()
