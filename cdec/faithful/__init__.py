@@ -1,1 +1,1 @@
-"""The loop above writers and verifiers, and the repair of training texts. Internal."""
+"""The loop above writers and verifiers, and the repair of texts. Internal."""

@@ -29,9 +29,10 @@ def with_articles(generation: Generation) -> Generation:
 
 def edited(generation: Generation, before: Document, after: Document) -> Generation:
     """Give a generation the text `after`. A word that was there `before` keeps its scores."""
-    tokens, owners = list(map(certain_token, after.words)), token_indices(generation, before)
+    written = [after.quote(i, i + 1) for i in range(len(after.words))]  # with any markup
+    tokens, owners = list(map(certain_token, written)), token_indices(generation, before)
     for old, new in kept_words(before.words, after.words):
-        tokens[new] = replace(generation.tokens[owners[old]], token=after.words[new])
+        tokens[new] = replace(generation.tokens[owners[old]], token=written[new])
     return replace(generation, text=after.text, tokens=tuple(tokens))
 
 

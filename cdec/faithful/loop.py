@@ -44,7 +44,7 @@ class Stage:
         return attempts
 
     def _choose(self, candidates: Iterable[Generation], nbest: int) -> Task[list[Attempt]]:
-        """Review one record's candidates until enough pass; if none does, try to repair one."""
+        """Check one record's candidates until enough pass; if none does, try to repair one."""
         passed: list[Attempt] = []
         failed: list[Attempt] = []
         for candidate in candidates:

@@ -46,7 +46,7 @@ def beam_search(
     """The best hypotheses of each record, best first. `limits` (B, 2) bound their lengths.
 
     If `doubled` (B, ·) is given, only its ids may be written twice running. `constraints` limit
-    the words and add their rewards to the scores. `count` stands in for `settings.nbest`.
+    the words and add their rewards to the scores. `count` stands in for `options.nbest`.
     No record's result depends on its neighbours: each has its own limit and its own stop.
     """
     device, beam, total = limits.device, options.beam, len(limits)

@@ -17,7 +17,8 @@ def folder(tmp_path_factory):
     execute("cdec-preprocess", "--trainpref", folder / "train.jsonl", "--destdir", folder / "data")
     flags = ["--arch", "pointer_generator", "--encoder-embed-dim", 32, "--lr", 0.015]
     flags += ["--max-update", 200, "--total-num-update", 200, "--disable-validation"]
-    execute("cdec-train", folder / "data", "--faithful", "--save-dir", folder, *flags)
+    run = execute("cdec-train", folder / "data", "--faithful", "--save-dir", folder, *flags)
+    assert run.stderr.count("checking the training texts") == 1  # it is the slow part
     shutil.rmtree(folder / "data")  # what was learned must be in the model folder
     return folder
 

@@ -69,6 +69,11 @@ def test_the_loop_repairs_what_any_verifier_marks():
     assert result.reason.startswith("shortened: “7”: no field holds this number")
 
 
+def test_a_repaired_text_may_spell_an_accent_apart():
+    result, _ = run(TemplateWriter("{name} is a cafe\u0301 lamp of {watts} watts (model 7)."))
+    assert (result.text, result.status) == ("Orb is a cafe\u0301 lamp of 40 watts.", "checked")
+
+
 def test_a_writer_that_is_asked_again_is_told_which_words_failed():
     asked = []
 
