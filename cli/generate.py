@@ -111,11 +111,10 @@ def _run(
     records = split.records if split else writing.open_input(args, systems[0], models[0])
     shard, table = _shard(records, output_format, args)
     shows_tokens = output_format not in ("text", *_TABLES) or out.isatty()
-    copies = tee(shard, len(systems)) if len(systems) > 1 else [shard]  # tee holds records back
     results: Results
     results, *others = (
         generate(*system, journal, tokens=shows_tokens)
-        for system in zip(copies, systems, models, strict=True)
+        for system in zip(tee(shard, len(systems)), systems, models, strict=True)
     )
     results = outputs.log_progress(split.score(results) if split else results)
     ignored = common.read_options(args).ignore_fields + models[0].columns.ignore_fields

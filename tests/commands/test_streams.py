@@ -11,6 +11,7 @@ from cdec.journal import Journal
 from cdec.pipeline import auditing
 from cdec.records import Record
 from cdec.scratch import Spool, commonest
+from cdec.verify.values import index
 from cdec.verify.verdict import Verdict
 from tests.verify.toy import NumberVerifier
 
@@ -34,6 +35,7 @@ def test_few_records_are_alive_when_the_last_is_answered(cli, tmp_path, monkeypa
     Path("w.toml").write_text('[fields]\nwatts = "It draws {value} watts."\n')
     rows = ({"id": f"lamp-{i}", "watts": i, "text": f"It draws {i}1."} for i in range(ROWS))
     Path("in.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    index._cached_index.cache_clear()  # it may hold the lamps of an earlier test
     results, alive = Journal.results, Counter()
 
     def counting(journal, window, *rest):

@@ -17,5 +17,7 @@ class TemplateWriter:
     def _candidates(self, record):
         for template in self._templates:
             text = template.format_map(dict(record.fields))
-            tokens = tuple(map(certain_token, Document.from_text(text).words))
+            document = Document.from_text(text)
+            words = (document.quote(i, i + 1) for i in range(len(document.words)))
+            tokens = tuple(map(certain_token, words))
             yield Generation(id=record.id, text=text, tokens=tokens, score=0.0)
