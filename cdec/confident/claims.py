@@ -5,8 +5,9 @@ counts for a word only as far as nothing else vouches for that word.
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from cdec.faithful.editing import token_indices, with_articles
 from cdec.faithful.problems import repeated_words
@@ -25,6 +26,8 @@ from cdec.verify.verifier import Code
 from cdec.writers.briefing import load_tenses
 from cdec.writers.model import ModelWriter
 from cdec.writers.writer import Request, Writer
+
+VerdictOn = Callable[[str], Verdict]  # audits a text against one record
 
 # m of Eq. P1: how far a word rests on the model alone.
 _VALUE, _IMPLIED, _KIND, _UNBACKED = 0.05, 0.15, 0.3, 2.0
@@ -117,18 +120,23 @@ class ClaimWriter:
 
     def write(self, requests: Sequence[Request]) -> list[list[Generation]]:
         found = zip(requests, self._model.write(requests), strict=True)
-        return [self._ranked(request.record, candidates) for request, candidates in found]
+        return [
+            self.ranked(request.record, candidates, partial(audit, self._verifier, request.record))
+            for request, candidates in found
+        ]
 
-    def _ranked(self, record: Record, candidates: Iterable[Generation]) -> list[Generation]:
+    def ranked(
+        self, record: Record, candidates: Iterable[Generation], verdict_on: VerdictOn
+    ) -> list[Generation]:
+        """Return one record's candidates with their claims weighed, best first."""
         truth = self._tenses.truth(record, self._options.as_of) if self._tenses else {}
         texts = map(with_articles, candidates) if self._statistics.is_english else candidates
-        weighed = [self._weighed(record, text, truth) for text in texts]
+        weighed = [self._weighed(record, text, verdict_on(text.text), truth) for text in texts]
         return sorted(weighed, key=lambda text: -text.score)
 
     def _weighed(
-        self, record: Record, text: Generation, truth: Mapping[Tense, float]
+        self, record: Record, text: Generation, verdict: Verdict, truth: Mapping[Tense, float]
     ) -> Generation:
-        verdict = audit(self._verifier, record, text.text)
         owners = token_indices(text, verdict.document)
         scores = [text.tokens[i].confidence for i in owners]
         claims = claim_confidences(verdict, scores, truth, self._statistics)

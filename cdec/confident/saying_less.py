@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
-from cdec.confident.claims import ClaimWriter, with_claims
+from cdec.confident.claims import ClaimWriter, VerdictOn
 from cdec.faithful.editing import edited, token_indices
 from cdec.faithful.plain import PlainWriter
 from cdec.faithful.repair import with_faults, without_spans
+from cdec.models.families import weighs_claims
 from cdec.options import Options
 from cdec.records import Record
 from cdec.results import Generation
@@ -34,11 +35,12 @@ class ThresholdWriter:
     """
 
     def __init__(self, model: ModelWriter) -> None:
-        self._options = model.options
+        self._model, self._options = model, model.options
         self._statistics = statistics = load_statistics(model.trained.statistics)
         # Such texts have many ways to word a field, and Eq. S3 alone would doubt each of them.
         complete = statistics.slots.states_everything and statistics.is_english
-        self._writer = ClaimWriter(model) if complete else with_claims(model)
+        weighs = complete or weighs_claims(model.trained.model.config)
+        self._claims = ClaimWriter(model) if weighs else None
         self._verifier = statistics.verifier
         self._plain: list[PlainWriter] = []
         if statistics.is_english:
@@ -50,29 +52,35 @@ class ThresholdWriter:
             self._plain = [plain(**limit), plain(most_facts=1, least_rate=0)]
 
     def write(self, requests: Sequence[Request]) -> list[list[Generation]]:
-        found = zip(requests, self._writer.write(requests), strict=True)
+        found = zip(requests, self._model.write(requests), strict=True)
         return [self._texts(request.record, list(candidates)) for request, candidates in found]
 
     def _texts(self, record: Record, candidates: list[Generation]) -> list[Generation]:
         threshold, nbest = self._options.threshold, self._options.nbest
-        best = choose(self._choices(record, candidates), threshold, self._options.every_threshold)
+        verdict_on = cache(partial(audit, self._verifier, record))  # each text is matched once
+        if self._claims:
+            candidates = self._claims.ranked(record, candidates, verdict_on)
+        choices = self._choices(record, candidates, verdict_on)
+        best = choose(choices, threshold, self._options.every_threshold)
         if best is None:
             return []
         others = (c for c in candidates if c.text != best.text and weakest(c) >= threshold)
         return [best, *others][:nbest]
 
-    def _choices(self, record: Record, candidates: list[Generation]) -> Iterator[Generation]:
+    def _choices(
+        self, record: Record, candidates: list[Generation], verdict_on: VerdictOn
+    ) -> Iterator[Generation]:
         """Yield the best text, and then ever surer ones."""
         if not candidates:
             return
-        text, verdict = first = candidates[0], audit(self._verifier, record, candidates[0].text)
+        text, verdict = first = candidates[0], verdict_on(candidates[0].text)
         level = self._level(record, text, verdict)
         yield replace(text, up_to=level)
-        others = [(other, audit(self._verifier, record, other.text)) for other in candidates[1:]]
+        others = [(other, verdict_on(other.text)) for other in candidates[1:]]
         while level < 1:
             doubted = {fold(token.token) for token in text.tokens if token.confidence <= level}
             fewer = [other for other in others if _says_no_more(other[1], verdict, doubted)]
-            fewer += self._cut(record, text, verdict)
+            fewer += ((cut, verdict_on(cut.text)) for cut in _cut(record, text, verdict))
             surer = [
                 (other, own)
                 for other, own in fewer
@@ -96,21 +104,6 @@ class ThresholdWriter:
         says_more = not all(_are_names(record, claims))
         return weakest(text) if says_more or main_statement(verdict.document.words) else 0.0
 
-    def _cut(
-        self, record: Record, text: Generation, verdict: Verdict
-    ) -> Iterator[tuple[Generation, Verdict]]:
-        """Yield the text without its weakest words' phrases, or with a doubted tense neutral."""
-        tokens = [text.tokens[i] for i in token_indices(text, verdict.document)]
-        least = weakest(text)
-        doubted = {i for i, token in enumerate(tokens) if token.confidence == least}
-        statement = main_statement(verdict.document.words)
-        if statement and statement.verb in doubted:
-            after = in_neutral_tense(verdict.document)
-        else:
-            after = without_spans(record, with_faults(verdict, doubted), recast=True).document
-        if after and after.text != text.text:
-            yield edited(text, verdict.document, after), audit(self._verifier, record, after.text)
-
     def _plain_text(self, record: Record, text: Generation, verdict: Verdict) -> list[Generation]:
         """Put the fields that a text stated in plain patterns; if none, the usual ones."""
         record = self._statistics.without_blanks(record)
@@ -123,6 +116,20 @@ class ThresholdWriter:
             if planned := writer.plan(record).topics:
                 return [replace(writer.text(record, planned), score=text.score)]
         return []
+
+
+def _cut(record: Record, text: Generation, verdict: Verdict) -> Iterator[Generation]:
+    """Yield the text without its weakest words' phrases, or with a doubted tense neutral."""
+    tokens = [text.tokens[i] for i in token_indices(text, verdict.document)]
+    least = weakest(text)
+    doubted = {i for i, token in enumerate(tokens) if token.confidence == least}
+    statement = main_statement(verdict.document.words)
+    if statement and statement.verb in doubted:
+        after = in_neutral_tense(verdict.document)
+    else:
+        after = without_spans(record, with_faults(verdict, doubted), recast=True).document
+    if after and after.text != text.text:
+        yield edited(text, verdict.document, after)
 
 
 def _says_no_more(other: Verdict, verdict: Verdict, doubted: Set[str]) -> bool:

@@ -1,4 +1,4 @@
-"""The writer that a trained model and its settings call for."""
+"""The writer that a trained model and its options call for."""
 
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING

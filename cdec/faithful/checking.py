@@ -1,4 +1,4 @@
-"""Deciding whether a generated text can be published: the verifiers' verdict, and more tests."""
+"""Deciding whether a generated text can be published: the verifier's verdict, and more tests."""
 
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
