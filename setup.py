@@ -34,7 +34,7 @@ setup(
         "cdec": ["py.typed"],
         "cdec.review": ["*.html", "*.css", "*.js"],
         "cdec.verify.learned": ["adapter/*"],
-        "cdec.verify.training": ["corpus/*"],
+        "cdec.verify.training": ["corpus/*", "mistakes/*"],
     },
     install_requires=[
         "torch>=2.6,<2.15",  # it is removing the quantised operators of models/int8.py
@@ -55,6 +55,7 @@ setup(
         "pooch>=1.8",
         "PyStemmer>=3,<4",
         "pint>=0.24",
+        "text2num>=3,<4",
         "babel>=2.14",
         "pycountry>=24",
         "countryinfo>=1.0.1,<2",

@@ -11,62 +11,67 @@ WORK/mean is an adapter to ship. The sets that no model trains on are scored wit
 
 import argparse
 import pickle
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from safetensors.torch import load_file, save_file
-
 from benchmarks import harness
 from benchmarks import verifier_sets as sets
+from benchmarks.verifier_labels import agreed_labels
 from benchmarks.verifier_sets import FIGURES, FOLDS, TRAINED_ON, Item
 from cdec.process import tune_process
 from cdec.text.document import Document
-from cdec.verify.learned.folder import SHIPPED, load_model
+from cdec.verify.learned.folder import SHIPPED, load_model, save_model
 from cdec.verify.learned.judging import Prediction
 from cdec.verify.learned.verifier import LearnedVerifier
 from cdec.verify.loading import LEARNED, load_verifier
 from cdec.verify.matching.steps import match
 from cdec.verify.matching.text import MatchedText
+from cdec.verify.training.calibrating import calibrated, curve, predictions_for
+from cdec.verify.training.mistakes import VALIDATION, read_descriptions
 
 FOLD_RUNS = [f"fold-{i}" for i in range(FOLDS)]
+_PASSES = 2
 Key = tuple[tuple[tuple[str, str], ...], str]  # a record's fields, and a text
 
 
 def held_out(run: str, subject: str) -> list[bool]:
     """For each text of a subject, say whether this run keeps it out of training."""
-    return [run in (f"fold-{fold}", "general") for fold in sets.folds_of(sets.read_items(subject))]
+    return [run == f"fold-{fold}" for fold in sets.folds_of(sets.read_items(subject))]
 
 
 def scored_by(run: str) -> list[Item]:
     if run == "shipped":
-        return [i for name in FIGURES if name not in TRAINED_ON for i in sets.read_items(name)]
+        own = [Item(text.record, text.text, {}) for text in read_descriptions(VALIDATION)]
+        return own + [
+            i for name in FIGURES if name not in TRAINED_ON for i in sets.read_items(name)
+        ]
     pairs = (zip(sets.read_items(name), held_out(run, name), strict=True) for name in TRAINED_ON)
     return [item for subject in pairs for item, held in subject if held]
 
 
 def adapt(work: Path, run: str) -> None:
     from cdec.plugins import verifier_training as training
-    from cdec.verify.learned.folder import save_model
 
     labelled = []
     for subject in TRAINED_ON:
-        texts = training.read_labelled([sets.labelled_path(subject)])
+        texts = agreed_labels(subject)
         labelled += [t for t, held in zip(texts, held_out(run, subject), strict=True) if not held]
     sources = training.read_sources(
         harness.DATA / "infotabs/train.jsonl.gz", harness.DATA / "rel2text/train.jsonl.gz"
     )
     model = load_model(work / "general")
-    training.adapt(model, sources, labelled, passes=1)
+    training.adapt(model, sources, labelled, passes=_PASSES)
     save_model(model, work / run)
 
 
 def average(work: Path) -> None:
     """Average the folds' adapters, which began as one, into one that has seen all the labels."""
-    adapters = [load_file(work / run / "adapter.safetensors") for run in FOLD_RUNS]
-    mean = {name: (sum(a[name].float() for a in adapters) / FOLDS).half() for name in adapters[0]}
-    shutil.copytree(work / FOLD_RUNS[0], work / "mean", dirs_exist_ok=True)
-    save_file(mean, work / "mean" / "adapter.safetensors")
+    mean, *others = (load_model(work / run) for run in FOLD_RUNS)
+    for weight, *rest in zip(
+        *(model.network.parameters() for model in (mean, *others)), strict=True
+    ):
+        weight.data = (weight.data + sum(other.data for other in rest)) / FOLDS
+    save_model(calibrated(mean), work / "mean")
 
 
 def predict(work: Path, run: str) -> None:
@@ -92,19 +97,23 @@ def _key(text: MatchedText) -> Key:
 
 
 def score(work: Path) -> None:
-    folded, general = _Replay(work, "shipped", *FOLD_RUNS), _Replay(work, "general")
-    by_system = {
-        "learned": {name: sets.figures(folded, name) for name in FIGURES},
-        "without_peoples_spans": {name: sets.figures(general, name) for name in TRAINED_ON},
+    folded, texts = _Replay(work, "shipped", *FOLD_RUNS), list(read_descriptions(VALIDATION))
+    points = curve(texts, predictions_for(folded, texts), load_model(SHIPPED).calibration)
+    wrong = sum(text.is_wrong for text in texts)
+    validation = {
+        "true": len(texts) - wrong,
+        "wrong": wrong,
+        "passed": [p._asdict() for p in points],
     }
-    harness.record("verifier", by_system)
+    learned = {name: sets.figures(folded, name) for name in FIGURES}
+    harness.record("verifier", {"learned": learned, "validation": validation})
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("step", choices=("adapt", "predict", "score"))
     parser.add_argument("work", type=Path)
-    parser.add_argument("--runs", nargs="+", help="only these, such as fold-0, general or shipped")
+    parser.add_argument("--runs", nargs="+", help="only these, such as fold-0 or shipped")
     args = parser.parse_args()
     tune_process()
     if args.step == "adapt":
@@ -113,7 +122,7 @@ def main() -> None:
         if all((args.work / run).exists() for run in FOLD_RUNS):
             average(args.work)
     elif args.step == "predict":
-        for run in args.runs or (*FOLD_RUNS, "shipped", "general"):
+        for run in args.runs or (*FOLD_RUNS, "shipped"):
             predict(args.work, run)
     else:
         score(args.work)

@@ -1,6 +1,11 @@
-"""The labelled sets on which the verifier is measured, and its figures on each."""
+"""The labelled sets on which the verifier is measured, and its figures on each.
 
+`CDEC_FRESH` may name one more: JSON Lines with a `table`, a `text` and whether it is `faithful`.
+"""
+
+import os
 import statistics
+from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from random import Random
@@ -10,6 +15,7 @@ from scipy.stats import mannwhitneyu
 
 from benchmarks.harness import DATA
 from cdec.records import Record
+from cdec.results import CHECKED
 from cdec.verify.auditing import audit_all
 from cdec.verify.training.datasets import read_rows
 from cdec.verify.verifier import Verifier
@@ -17,6 +23,8 @@ from cdec.verify.verifier import Verifier
 TRAINED_ON = ("phones", "football", "weather", "wikidata")
 SUBJECTS = ("ragtruth", *TRAINED_ON)
 FOLDS = 2
+CASES = DATA.parent / "cases"
+_TWINS = {"twins": "claims.jsonl", "calculated_twins": "checking/claims.jsonl"}
 Marks = Sequence[tuple[int, int]]
 
 
@@ -27,8 +35,9 @@ class Item(NamedTuple):
 
 
 class Result(NamedTuple):
-    marks: Marks
+    marks: Marks  # the errors
     faithfulness: float
+    is_checked: bool = False
 
 
 def labelled_path(subject: str) -> Path:
@@ -36,13 +45,15 @@ def labelled_path(subject: str) -> Path:
 
 
 def read_items(name: str) -> list[Item]:
-    if name == "twins":
-        rows = read_rows(DATA.parent / "cases" / "claims.jsonl")
+    if name in _TWINS:
+        rows = read_rows(CASES / _TWINS[name])
         return [Item(record, row[side], row) for row, record in rows for side in ("true", "false")]
     path = {
         "infotabs": DATA / "infotabs" / "valid.jsonl.gz",
         "viggo-valid": DATA / "viggo" / "valid.jsonl.gz",
         "viggo": DATA / "viggo" / "test.jsonl.gz",
+        "natural": CASES / "checking" / "natural.jsonl",
+        "fresh": Path(os.environ.get("CDEC_FRESH", "fresh.jsonl")),
         "webnlg": DATA / "ratings" / "webnlg2020.jsonl",
     }.get(name) or labelled_path(name)
     return [Item(record, row.get("output") or row["text"], row) for row, record in read_rows(path)]
@@ -92,12 +103,30 @@ def _webnlg(items: Sequence[Item], results: Sequence[Result]) -> dict[str, float
 
 
 def _viggo(_: Sequence[Item], results: Sequence[Result]) -> dict[str, float]:
-    return {"marked": 100 * statistics.fmean(bool(result.marks) for result in results)}
+    return {
+        "marked": 100 * statistics.fmean(bool(result.marks) for result in results),
+        "checked": 100 * statistics.fmean(result.is_checked for result in results),
+    }
 
 
 def _twins(_: Sequence[Item], results: Sequence[Result]) -> dict[str, float]:
-    pairs = zip(results[::2], results[1::2], strict=True)
-    return {"told_apart": sum(not true.marks and bool(false.marks) for true, false in pairs)}
+    pairs = list(zip(results[::2], results[1::2], strict=True))
+    return {
+        "pairs": len(pairs),
+        "told_apart": sum(true.is_checked and not false.is_checked for true, false in pairs),
+        "false_checked": sum(false.is_checked for _, false in pairs),
+    }
+
+
+def _verdicts(items: Sequence[Item], results: Sequence[Result]) -> dict[str, float]:
+    """For texts that are labelled `faithful` or not, count those that are `checked`."""
+    counts = Counter((i.row["faithful"], r.is_checked) for i, r in zip(items, results, strict=True))
+    return {
+        "true": counts[True, True] + counts[True, False],
+        "true_checked": counts[True, True],
+        "wrong": counts[False, True] + counts[False, False],
+        "wrong_checked": counts[False, True],
+    }
 
 
 FIGURES: dict[str, Callable[[Sequence[Item], Sequence[Result]], dict[str, float]]] = {
@@ -106,13 +135,15 @@ FIGURES: dict[str, Callable[[Sequence[Item], Sequence[Result]], dict[str, float]
     "webnlg": _webnlg,
     "viggo-valid": _viggo,
     "viggo": _viggo,
-    "twins": _twins,
+    **dict.fromkeys(_TWINS, _twins),
+    "natural": _verdicts,
+    **({"fresh": _verdicts} if "CDEC_FRESH" in os.environ else {}),
 }
 
 
 def figures(verifier: Verifier, name: str) -> dict[str, float]:
     items, results = read_items(name), []
     for verdict in audit_all(verifier, ((item.record, item.text) for item in items)):
-        marks = [(span.char_start, span.char_end) for span in verdict.unsupported_spans]
-        results.append(Result(marks, verdict.faithfulness))
+        marks = [(span.char_start, span.char_end) for span in verdict.errors]
+        results.append(Result(marks, verdict.faithfulness, verdict.status == CHECKED))
     return FIGURES[name](items, results)

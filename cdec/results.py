@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 CHECKED, NEEDS_REVIEW = "checked", "needs_review"  # the statuses of a verified text
+_OF_THE_CHECK = ("evidence", "inferred")  # keys of a token that only a verified text has
 
 
 def _unlisted(default: Any) -> Any:
@@ -41,6 +42,7 @@ class Token:
     attention: float  # Eq. 9
     base_probability: float | None  # None in a model with no base LM
     evidence: str | None = None  # with `faithful`: what in the record or the corpus backs it
+    inferred: bool = False  # with `faithful`: it rests on its source, but is no form of that value
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +66,7 @@ class Generation:
         tokens = [vars(t) | {"source": t.source and t.source.to_json()} for t in self.tokens]
         line: dict[str, Any] = {"id": self.id, "text": self.text, "score": self.score}
         if self.status is None:
-            tokens = [{key: t[key] for key in t if key != "evidence"} for t in tokens]
+            tokens = [{key: t[key] for key in t if key not in _OF_THE_CHECK} for t in tokens]
         else:
             line |= {"status": self.status, "reason": self.reason}
         if self.alternatives:

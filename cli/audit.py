@@ -9,13 +9,14 @@ from typing import Any
 
 from cdec.errors import CdecError
 
-from . import common, resuming
+from . import common, resuming, writing
 
 logger = logging.getLogger("cdec")
 
 _FORMATS = ("text", "jsonl", "json", "html")
 _EXAMPLES = """examples:
   cdec-audit --input products.csv --hyp descriptions.txt --fail-under 0.8
+  cdec-audit --input sales.csv --hyp summary.txt --whole-table
   cdec-audit --input wikibio/train --summary --clean train.clean.jsonl"""
 
 
@@ -25,6 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--input", metavar="P", required=True, help="the records")
     many: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "FILE"}
     add("--hyp", **many, help="texts, one line a record or cdec's jsonl (default: the input's own)")
+    add("--whole-table", action="store_true", help="judge each text against all the rows")
     add("--output-format", choices=_FORMATS, help="default: what the suffix of --output names")
     add(
         "--fail-under",
@@ -37,19 +39,21 @@ def main(argv: Sequence[str] | None = None) -> int:
         "--clean",
         type=Path,
         metavar="FILE",
-        help="write the pairs as jsonl, less what is unsupported",
+        help="write the pairs as jsonl, corrected or cut to what is supported",
     )
     common.add_output_arguments(parser)
     resuming.add_resume_argument(parser)
     add = parser.add_argument_group("evidence").add_argument
     common.add_verifier_argument(add)
     add("--trainpref", metavar="P", help="a corpus, to help where only values are matched")
+    writing.add_endpoint_arguments(add)
     common.add_cpu_argument(add)
     common.add_input_arguments(parser)
     return common.run(parser, _audit, argv)
 
 
 def _audit(args: argparse.Namespace) -> int:
+    from cdec.options import Options
     from cdec.pipeline.auditing import open_audit
     from cdec.report import audit as report
     from cdec.review.page import write_page
@@ -60,12 +64,20 @@ def _audit(args: argparse.Namespace) -> int:
     reading = common.read_options(args)
     paths = [args.output, args.clean] if args.clean else [args.output]
     with resuming.open_outputs(args, paths) as (journal, [out, *copy]):
+        judge = None
+        if args.endpoint:
+            from cdec.verify.endpoint import EndpointVerifier
+
+            cap = args.max_requests or Options.max_requests
+            judge = EndpointVerifier(args.endpoint, args.endpoint_model, cap)
+            journal.keep("usage", judge.client.usage)
         audit = open_audit(
             args.input,
             reading,
             args.hyp or (),
             journal,
-            verifier=args.verifier,
+            verifier=judge or args.verifier,
+            whole_table=args.whole_table,
             trainpref=args.trainpref,
             is_training_set=bool(args.summary or args.clean),
             device=args.device,
@@ -85,10 +97,14 @@ def _audit(args: argparse.Namespace) -> int:
             write_page(out, lines, names, title=title, threshold=SUPPORTED, ignored=ignored)
         else:
             report.write_lines(out, rows, args.hyp or (), args.output_format)
+    if judge:
+        judge.client.log_usage()
     logger.info(
         "%d of %d texts have unsupported words; mean faithfulness %.2f",
         *(audit.totals.divergent, audit.totals.texts, audit.totals.totals()["faithfulness"]),
     )
+    if unverified := audit.totals.unverified:
+        logger.info("%d more need review, for a claim that is unverified", unverified)
     for caveat, count in audit.caveats.items():
         logger.warning("for %d of %d texts, %s", count, audit.totals.texts, caveat)
     for verdict in audit.failing:
@@ -108,6 +124,12 @@ def _check_usage(args: argparse.Namespace) -> None:
         raise CdecError("--summary has no page; give --output-format text or jsonl")
     if len(args.hyp or ()) > 1 and (args.summary or args.clean):
         raise CdecError("--summary and --clean take one system; give one --hyp")
+    if len(args.hyp or ()) > 1 and args.whole_table:
+        raise CdecError("--whole-table takes one file of texts; give one --hyp")
+    if args.endpoint and (args.verifier or args.trainpref):
+        raise CdecError("--endpoint is the verifier; leave out --verifier and --trainpref")
+    if not args.endpoint and (args.endpoint_model or args.max_requests):
+        raise CdecError("--endpoint-model and --max-requests need a server; give --endpoint")
     if [args.input, args.trainpref, *(args.hyp or ())].count("-") > 1:
         raise CdecError("standard input can be read only once; give the others as files")
     if args.clean and args.clean.resolve() == (args.output or Path("-")).resolve():

@@ -79,6 +79,7 @@ def _adapt(args: argparse.Namespace) -> int:
 def _build(args: argparse.Namespace) -> int:
     from cdec.plugins import verifier_training as training
     from cdec.verify.learned.folder import Design, check_destination, save_model
+    from cdec.verify.training.calibrating import calibrated
 
     check_destination(args.destdir, args.overwrite)
     sources = training.read_sources(args.infotabs, args.rel2text)
@@ -88,7 +89,7 @@ def _build(args: argparse.Namespace) -> int:
     model = training.build(sources, design, args.texts or training.MADE_TEXTS, _flags(args))
     if labelled:
         training.adapt(model, sources, labelled, args.passes, ["--cpu"] * args.cpu)
-    save_model(model, args.destdir)
+    save_model(calibrated(model), args.destdir)
     logger.info("done; next: cdec-audit --verifier %s --input FILE", args.destdir)
     return 0
 

@@ -21,6 +21,10 @@ def add_writer_arguments(parser: argparse.ArgumentParser) -> None:
     add("--pretrained", metavar="NAME", help="a language model to write whole texts, or its folder")
     add("--examples", metavar="P", help="records with texts, for style; the first 8 are used")
     add("--instruction", metavar="TEXT", help="for the language model or the endpoint")
+    add_endpoint_arguments(add)
+
+
+def add_endpoint_arguments(add: Callable[..., object]) -> None:
     add("--endpoint", metavar="URL", help="an OpenAI-style server; its key is $CDEC_API_KEY")
     add("--endpoint-model", metavar="NAME", help="the model to ask it for")
     add("--max-requests", type=common.positive, metavar="N", help="to the endpoint, in all (1000)")

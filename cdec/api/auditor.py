@@ -57,19 +57,22 @@ class Auditor(Reloadable[_Arguments, Verifier]):
         ignore_fields: Names = (),
         group_by: str | None = None,
         skip_invalid: bool = False,
+        whole_table: bool = False,
     ) -> list[AuditResult]:
         """Return one result for each text, in order. `records` are dicts, a DataFrame or a path.
 
         `texts` has a string or a `Generation` for each record, or is the `Path` of a file. By
         default the records' own texts are audited. With `skip_invalid`, a malformed record or text
-        gives no result, and the others keep their ids.
+        gives no result, and the others keep their ids. With `whole_table`, any number of texts are
+        each judged against all the records, and have their own numbers as ids.
         """
         with caller_errors():
             options = inputs.read_options(
                 text_field, id_field, ignore_fields, group_by, skip_invalid
             )
             rows = Rows(inputs.open_records(records, options), skip_invalid)
-            return list(audit_all(self._loaded, rows.with_texts(texts)))
+            pairs = rows.whole_with_texts(texts) if whole_table else rows.with_texts(texts)
+            return list(audit_all(self._loaded, pairs))
 
     def _load(self) -> Verifier:
         name, device, path, _ = self._arguments
@@ -93,6 +96,7 @@ def audit(
     ignore_fields: Names = (),
     group_by: str | None = None,
     skip_invalid: bool = False,
+    whole_table: bool = False,
 ) -> list[AuditResult]:
     """Judge each text against its record, as `Auditor(…).audit` does."""
     return Auditor(verifier=verifier, device=device).audit(
@@ -103,4 +107,5 @@ def audit(
         ignore_fields=ignore_fields,
         group_by=group_by,
         skip_invalid=skip_invalid,
+        whole_table=whole_table,
     )

@@ -69,9 +69,7 @@ class Rows:
 
         There may be a value for each row, or only for each valid one, as `generate` gives them.
         """
-        if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
-            raise CdecError(f"{name}: got a {type(values).__name__}; pass a list, one a record")
-        placed = [(f"{name}[{i}]", value) for i, value in enumerate(values)]
+        placed = _placed(values, name)
         if len(placed) == len(self.records):
             return placed
         if len(placed) != self._count:
@@ -107,6 +105,25 @@ class Rows:
             return [(record, text) for record, its_texts in own for text in its_texts]
         pairs = zip(self.records, self.texts(texts), strict=True)
         return [(record, text) for record, text in pairs if text is not None]
+
+    def whole_with_texts(self, texts: Texts | None) -> list[tuple[Record, str]]:
+        """Pair each of any number of texts with one record that holds all the rows."""
+        from cdec.pipeline.audit_inputs import texts_about_table, texts_in  # imports the verifiers
+
+        given = None
+        if isinstance(texts, os.PathLike):
+            given = texts_in(os.fspath(texts))
+        elif texts is not None:
+            read = (self.text(value, where) for where, value in _placed(texts, "texts"))
+            given = [text for text in read if text is not None]
+        pairs = texts_about_table(self.records, "records", given)
+        return [(record, text) for record, (text,) in pairs]
+
+
+def _placed(values: Any, name: str) -> list[tuple[str, Any]]:
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+        raise CdecError(f"{name}: got a {type(values).__name__}; pass a list, one a record")
+    return [(f"{name}[{i}]", value) for i, value in enumerate(values)]
 
 
 def _checked_text(value: object) -> str:

@@ -100,10 +100,14 @@ class Checker:
         doubts = list(self._doubts(pair, [generation.tokens[i] for i in indices]))
         messages = [problem.message for problem in faults + doubts]
 
-        tokens = list(generation.tokens)
+        # A repaired text's words still carry what was found of them before.
+        tokens = [replace(t, evidence=None, source=None, inferred=False) for t in generation.tokens]
         for word, i in reversed(list(zip(verdict.tokens, indices, strict=True))):
             if word.evidence:  # of several words in one token, the first decides
-                tokens[i] = replace(tokens[i], evidence=word.evidence, source=word.source)
+                inferred = word.source is not None and word.code is not Code.VALUE
+                tokens[i] = replace(
+                    tokens[i], evidence=word.evidence, source=word.source, inferred=inferred
+                )
         generation = replace(
             generation,
             tokens=tuple(tokens),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from cdec.faithful.checking import Attempt, Checker, Task
 from cdec.faithful.editing import edited, token_indices
-from cdec.faithful.repair import with_faults, without_spans
+from cdec.faithful.repair import corrected, is_mended, with_faults, without_spans
 from cdec.records import Record
 from cdec.results import NEEDS_REVIEW, Generation
 from cdec.writers.writer import Rejection, Request, Writer, empty_text
@@ -22,7 +22,7 @@ class Stage:
     writer: Writer
     checker: Checker
     rewrites: int = 0  # times that the writer is asked again, and told what was wrong
-    cuts: bool = True  # cut faulty phrases out of a text
+    cuts: bool = True  # correct wrong values, and cut faulty phrases out of a text
 
     def run(self, records: Sequence[Record], nbest: int = 1) -> list[list[Attempt]]:
         """Return each record's attempts, best first."""
@@ -55,8 +55,8 @@ class Stage:
         failed.sort(key=_badness)
         if self.cuts and not passed:
             for attempt in failed[:_MOST_SHORTENED]:
-                if shorter := (yield from _shorten(attempt)):
-                    return [shorter, *failed]
+                if repaired := (yield from _repair(attempt)):
+                    return [repaired, *failed]
         return passed + failed
 
 
@@ -91,18 +91,24 @@ class FaithfulWriter:
         return {i: _noted(own[0].generation, _FELL_BACK) for i, own in found if own}
 
 
-def _shorten(failed: Attempt) -> Task[Attempt | None]:
-    """Cut out the faulty phrases, and verify what is left, until it passes. Give up with None."""
-    attempt = failed
+def _repair(failed: Attempt) -> Task[Attempt | None]:
+    """Correct wrong values, then cut out faulty phrases until it passes. Give up with None."""
+    attempt, how = failed, "corrected"
+    if mended := corrected(failed.verdict):
+        again = yield edited(failed.generation, failed.verdict.document, mended)
+        attempt = again if is_mended(failed.verdict, again.verdict) else failed
     for _ in range(_MOST_REPAIRS):
+        if attempt.passed:
+            break
         shorter = without_spans(attempt.record, with_faults(attempt.verdict, attempt.faulty_words))
         if shorter.text == attempt.verdict.text:
             break
         attempt = yield edited(attempt.generation, attempt.verdict.document, shorter.document)
-        if attempt.passed:
-            reason = f"shortened: {failed.generation.reason}"  # which ends with any caveat
-            return attempt._replace(generation=replace(attempt.generation, reason=reason))
-    return None
+        how = "shortened"
+    if not attempt.passed:
+        return None
+    reason = f"{how}: {failed.generation.reason}"  # which ends with any caveat
+    return attempt._replace(generation=replace(attempt.generation, reason=reason))
 
 
 def _badness(attempt: Attempt) -> tuple[int, int]:

@@ -1,10 +1,12 @@
-"""Repairing a text by cutting out the phrases that hold its faulty words.
+"""Repairing a text, by putting in the record's values or cutting out the faulty phrases.
 
 `--faithful`, `--threshold`, `--clean` and training all repair in this way.
 """
 
+import re
 from collections.abc import Container, Iterator
 from dataclasses import replace
+from itertools import groupby
 
 from cdec.faithful.cuts import cuts
 from cdec.faithful.editing import kept_words
@@ -25,10 +27,14 @@ from cdec.verify.verifier import SUPPORTED, Code, Verifier
 
 _MOST_CUTS, _MOST_ROUNDS = 24, 3
 _PAUSES = frozenset(",;.()")
+_LAST_ARTICLE = re.compile(r"\ban?(?= $)")
 
 
 def clean(verifier: Verifier, record: Record, verdict: Verdict) -> str | None:
-    """Return the text without its unsupported parts, or None if no sound, judged text is left."""
+    """Return the text less its faults, or None if no sound, judged text is left."""
+    if mended := corrected(verdict):
+        again = audit(verifier, record, mended.text)
+        verdict = again if is_mended(verdict, again) else verdict
     for _ in range(_MOST_ROUNDS):
         if not (shorter := shortened(record, verdict)):
             break
@@ -36,6 +42,32 @@ def clean(verifier: Verifier, record: Record, verdict: Verdict) -> str | None:
             return None if verdict.unjudged else verdict.text
         verdict = audit(verifier, record, shorter.text)  # a cut can change what the rest means
     return None
+
+
+def corrected(verdict: Verdict) -> Document | None:
+    """Put the record's values in place of the wrong ones. Return None if it has none of them."""
+    text = verdict.text
+    for right, group in groupby(reversed(verdict.tokens), lambda token: token.correction):
+        if right and (words := list(group)):
+            start, end = words[-1].char_start, words[0].char_end
+            if text[start].isupper() and right.islower():
+                right = right.capitalize()
+            elif text.islower():
+                right = right.lower()
+            text = _with_article(text[:start], right) + right + text[end:]
+    return Document.from_text(text) if text != verdict.text else None
+
+
+def _with_article(before: str, word: str) -> str:
+    """Fit a last "a" or "an" to the word that will follow it."""
+    return _LAST_ARTICLE.sub(lambda old: grammar.article_before(word, old[0]), before)
+
+
+def is_mended(before: Verdict, after: Verdict) -> bool:
+    """Is every word that a correction put in supported, with no fault where there was none?"""
+    kept = {new: old for old, new in kept_words(before.document.words, after.document.words)}
+    faulty = (i for i, token in enumerate(after.tokens) if not token.supported)
+    return all(i in kept and not before.tokens[kept[i]].supported for i in faulty)
 
 
 def with_faults(verdict: Verdict, faulty: Container[int]) -> Verdict:

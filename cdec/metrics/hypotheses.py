@@ -49,7 +49,7 @@ def stream_outputs(
         )
         outputs = (
             (ascii(str(one.get("id"))), json.dumps(one), len(one) == 1 and not one["text"].strip())
-            for one in _checked_outputs(path)
+            for one in checked_outputs(path)
         )
         count = db.executemany("INSERT INTO outputs VALUES (?, ?, ?)", outputs).rowcount
         ids = ((ascii(str(r.id)), r == Record(n, ())) for n, r in enumerate(records))
@@ -75,7 +75,8 @@ def stream_outputs(
         yield from (json.loads(output) for (output,) in db.execute(query))
 
 
-def _checked_outputs(path: str | Path) -> Iterator[dict[str, Any]]:
+def checked_outputs(path: str | Path) -> Iterator[dict[str, Any]]:
+    """Read a file's outputs, however many there are."""
     for number, output in enumerate(_parsed_outputs(path), 1):
         if len(output["text"]) > MAX_VALUE:
             raise CdecError(

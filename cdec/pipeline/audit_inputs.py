@@ -6,9 +6,10 @@ from itertools import chain
 
 from cdec.errors import CdecError
 from cdec.journal import Journal, digest
-from cdec.metrics.hypotheses import stream_outputs
+from cdec.metrics.hypotheses import checked_outputs, stream_outputs
 from cdec.records import ReadOptions, Record, normalise_name, read_records
 from cdec.records.roles import TEXT_NAMES
+from cdec.records.whole_table import whole_table
 from cdec.scratch import Spool
 from cdec.verify.statistics.cooccurrence import CooccurrenceModel
 
@@ -35,6 +36,26 @@ def texts_to_audit(
             if record.references:  # then any record without a text is audited as an empty one
                 return ((r, r.references or ("",)) for r in chain(head, records))
     raise CdecError(f"{name}: has no texts; give --hyp, or name them with --text-field")
+
+
+def texts_about_table(
+    records: Sequence[Record], name: str, texts: Iterable[str] | None
+) -> Iterator[RecordTexts]:
+    """Pair each text with all the rows, under its own number. By default, take the rows' texts."""
+    table = whole_table(records, name)
+    own = (text for record in records for text in record.references)
+    numbered = list(enumerate(own if texts is None else texts))
+    if not numbered:
+        raise CdecError(f"{name}: has no texts; give --hyp, or name them with --text-field")
+    return ((replace(table, id=number), [text]) for number, text in numbered)
+
+
+def texts_in(path: str) -> list[str]:
+    """Read a file's texts. Blank lines, as between paragraphs, are none."""
+    texts = [output["text"] for output in checked_outputs(path) if output["text"].strip()]
+    if not texts:
+        raise CdecError(f"{path}: has no texts; write one on each line")
+    return texts
 
 
 def learn_corpus(records: Iterable[Record], name: str, journal: Journal) -> CooccurrenceModel:

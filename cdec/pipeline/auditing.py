@@ -10,7 +10,14 @@ from typing import Any, TextIO
 
 from cdec.faithful.repair import clean
 from cdec.journal import Journal
-from cdec.pipeline.audit_inputs import RecordTexts, learn_corpus, read_with_corpus, texts_to_audit
+from cdec.pipeline.audit_inputs import (
+    RecordTexts,
+    learn_corpus,
+    read_with_corpus,
+    texts_about_table,
+    texts_in,
+    texts_to_audit,
+)
 from cdec.records import ReadOptions, Record, read_records, record_to_line
 from cdec.scratch import Spool
 from cdec.verify.auditing import audit_records
@@ -51,7 +58,7 @@ class Audit:
         return ((record, verdicts) for record, (verdicts, _) in self._judged(cleans=False))
 
     def rows_with_cleaned_copy(self, out: TextIO) -> Iterator[AuditedRow]:
-        """Like `rows`, but also write each record to `out` without its unsupported phrases."""
+        """Like `rows`, but also write each record to `out` with its texts repaired."""
         whole = kept = total = 0
         for record, (verdicts, cleaned) in self._judged(cleans=True):
             if cleaned:
@@ -61,7 +68,7 @@ class Audit:
             total += len(verdicts)
             yield record, verdicts
         counts = whole, kept - whole, total - kept
-        logger.info("cleaned copy: %d texts whole, %d shortened, %d dropped", *counts)
+        logger.info("cleaned copy: %d texts whole, %d repaired, %d dropped", *counts)
 
     def _judged(self, cleans: bool) -> Iterator[tuple[Record, _Judged]]:
         while window := list(islice(self._texts, _WINDOW)):
@@ -93,7 +100,8 @@ def open_audit(
     hyps: Sequence[str],
     journal: Journal,
     *,
-    verifier: str | None,
+    verifier: str | Verifier | None,
+    whole_table: bool,
     device: str | None,
     trainpref: str | None,
     is_training_set: bool,
@@ -107,12 +115,17 @@ def open_audit(
         corpus, records = read_with_corpus(path, trainpref, reading, bool(hyps), journal)
     else:
         corpus, records = None, read_records(path, reading)
-    texts = texts_to_audit(records, path, hyps)  # bad input fails before a model is downloaded
+    # Bad input fails before a model is downloaded.
+    if whole_table:
+        texts = texts_about_table(list(records), path, texts_in(hyps[0]) if hyps else None)
+    else:
+        texts = texts_to_audit(records, path, hyps)
     strict = is_training_set and verifier == MATCHING  # so that unjudged words can be cut
-    if strict and not (hyps or corpus):
+    if strict and not (hyps or corpus or whole_table):
         head = list(islice(texts, MOST_TEXTS))
         name = f"the first {MOST_TEXTS:,} rows, which serve as the corpus"
         corpus = learn_corpus((record for record, _ in head), name, journal)
         texts = chain(head, texts)
-    loaded = load_verifier(verifier, device, strict=strict, corpus=corpus)
-    return Audit(loaded, texts, fail_under, journal)
+    if verifier is None or isinstance(verifier, str):
+        verifier = load_verifier(verifier, device, strict=strict, corpus=corpus)
+    return Audit(verifier, texts, fail_under, journal)

@@ -27,7 +27,7 @@ class Models:
         """Load what the options name now, so that a mistake shows. A default model still waits."""
         _ = self.columns, self.wording
         if self._options.endpoint:
-            from cdec.writers.address import Address
+            from cdec.chat.address import Address
 
             Address(self._options.endpoint)
         elif self._options.pretrained:

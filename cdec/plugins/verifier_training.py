@@ -14,20 +14,22 @@ from cdec.verify.learned.folder import Design, Model, load_model, new_model, sav
 from cdec.verify.loading import verifier_folder
 from cdec.verify.training.datasets import read_infotabs, read_relations, read_spans
 from cdec.verify.training.labels import LabelledText
+from cdec.verify.training.mistakes import training_descriptions
 from cdec.verify.training.mixture import Sources, make_examples, own_entries
 
 logger = logging.getLogger(__name__)
 
-MADE_TEXTS = 12_000
-_SENTENCE_SHARE = 0.12  # of InfoTabS's sentences, for each made text
-_BUILDING = ["--lr", "1e-3", "--max-tokens", "1200", "--max-epoch", "1"]
-_ADAPTING = ["--lr", "4e-4", "--max-tokens", "1500", "--max-epoch", "1"]
+MADE_TEXTS = 30_000
+_SENTENCE_SHARE = 0.25  # of InfoTabS's sentences, for each made text
+_BUILDING = ["--lr", "7e-4", "--max-tokens", "2000", "--max-epoch", "1"]
+_ADAPTING = ["--lr", "3e-4", "--max-tokens", "1500", "--max-epoch", "1"]
 _FEW_TEXTS = 20_000  # are not worth starting processes for
 
 
 def read_sources(infotabs: Path | None = None, rel2text: Path | None = None) -> Sources:
     relations = list(read_relations(rel2text, Random(0))) if rel2text else []
-    return Sources(own_entries(), relations, list(read_infotabs(infotabs)) if infotabs else [])
+    sentences = list(read_infotabs(infotabs)) if infotabs else []
+    return Sources(own_entries(), training_descriptions(), relations, sentences)
 
 
 def read_labelled(paths: Sequence[Path]) -> list[LabelledText]:

@@ -8,7 +8,7 @@ MONTHS = (
     "January", "February", "March", "April", "May", "June",
     "July", "August", "September", "October", "November", "December",
 )  # fmt: skip
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _SECONDS = {"d": 86_400, "h": 3600, "n": 60, "s": 1}  # n is the minute, which a code spells m
 _CYCLES = {"h": 24, "n": 60, "s": 60}
 
@@ -25,7 +25,7 @@ def format_date(value: datetime, code: str) -> str:
     if {"y", "m", "d"} <= parts:
         date = value.date().isoformat()
     else:
-        words = {"w": _WEEKDAYS[value.weekday()], "d": value.day}
+        words = {"w": WEEKDAYS[value.weekday()], "d": value.day}
         words |= {"m": MONTHS[value.month - 1], "y": value.year}
         date = " ".join(str(word) for part, word in words.items() if part in parts)
     if "h" not in parts or value.time() == datetime.min.time():

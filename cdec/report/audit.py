@@ -87,6 +87,7 @@ def _summary_text(report: Mapping[str, Any]) -> str:
         f"{report['texts']} texts; mean faithfulness {report['faithfulness']:.2f}",
         f"{report['divergent']:.1f}% of texts and {report['unsupported_words']:.1f}% of words "
         f"are unsupported; {report['ill_formed']:.1f}% of texts are ill-formed",
+        f"{report['unverified']:.1f}% of texts have no error, but a claim that is unverified",
         f"{report['fields_covered']:.1f} fields covered a text",
         "",
     ]

@@ -15,6 +15,16 @@ class MarkedWord(NamedTuple):
     marked: bool  # deleted by the threshold, or unsupported
     token: Mapping[str, Any]
 
+    @property
+    def is_inferred(self) -> bool:
+        """Whether it rests on a field, without stating that field's value."""
+        stated = self.token.get("code", "value") == "value" and not self.token.get("inferred")
+        return bool(self.token.get("source")) and not stated
+
+    @property
+    def is_unverified(self) -> bool:
+        return self.token.get("code") == "unverified"
+
 
 def is_audit(line: Mapping[str, Any]) -> bool:
     return "faithfulness" in line

@@ -12,8 +12,10 @@ _DOUBTFUL = 0.5
 # Each colour has a shape beside it, for readers who cannot tell the colours apart.
 _DELETED = "9;31"  # struck through, red
 _UNSUPPORTED = "1;4;31"  # bold, underlined, red
+_UNVERIFIED = "4;33"  # underlined, yellow
 _WEAK = "3;33"  # italic, yellow
 _FROM_RECORD = "1;32"  # bold, green
+_INFERRED = "3;32"  # italic, green
 
 
 def wants_colour(stream: TextIO) -> bool:
@@ -37,8 +39,12 @@ def coloured(line: Mapping[str, Any]) -> str:
 
 
 def _style(word: MarkedWord, audit: bool) -> str:
+    if word.is_unverified:
+        return _UNVERIFIED
     if word.marked:
         return _UNSUPPORTED if audit else _DELETED
     if word.value < _DOUBTFUL:
         return _WEAK
+    if word.is_inferred:
+        return _INFERRED
     return _FROM_RECORD if word.token.get("source") else ""

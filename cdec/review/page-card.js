@@ -30,11 +30,12 @@ function heading(scope, ...children) {
 const decimal = (share, digits = 2) =>
   (Math.floor(share / (UNIT / 10 ** digits)) / 10 ** digits).toFixed(digits);
 const measureOf = (text) => (text.audit ? "Support" : "Confidence");
-const markOf = (text) => (text.audit ? "unsupported" : "deleted");
+const markOf = (text, word) => (word.unverified ? "unverified" : text.audit ? "unsupported" : "deleted");
 
 function bind(element, word, text, row) {
   element.style.setProperty("--value", word.value / UNIT);
-  element.classList.toggle("sourced", word.field != null);
+  element.classList.toggle("sourced", word.field != null && !word.inferred);
+  element.classList.toggle("inferred", word.inferred);
   wordOf.set(element, { word, text, row });
   return element;
 }
@@ -148,10 +149,10 @@ function markWords(root, threshold) {
     const bound = wordOf.get(element);
     if (!bound) continue;
     const marked = isMarked(bound.word, threshold);
-    element.classList.toggle(markOf(bound.text), marked);
+    element.classList.toggle(markOf(bound.text, bound.word), marked);
     if (!element.matches(".word")) continue;
     // Screen readers announce neither a colour nor a line through the word.
-    const state = marked ? `, ${markOf(bound.text)}` : "";
+    const state = marked ? `, ${markOf(bound.text, bound.word)}` : "";
     element.ariaDescription = `${measureOf(bound.text)} ${decimal(bound.word.value)}${state}`;
   }
 }

@@ -7,6 +7,8 @@ const readWord = ([text, flags, value, field, index, evidence, attention, base, 
   text, value, field, index, evidence, attention, base, probability,
   space: Boolean(flags & 1),
   marked: Boolean(flags & 2),
+  inferred: Boolean(flags & 4),
+  unverified: Boolean(flags & 8),
 });
 
 const weakest = (words) => words.reduce((low, word) => Math.min(low, word.value), words.length ? UNIT : 0);

@@ -83,7 +83,7 @@ function showTip(element, { word, text, row }) {
   const facts = [["Field", word.field == null ? "none" : fieldNames(row)[word.field]], ...figures];
   if (word.field != null) facts.splice(1, 0, ["Value", excerpt({ word, row })]);
   if (word.evidence) facts.push(["Evidence", word.evidence]);
-  const state = element.classList.contains(markOf(text)) ? ` \u00b7 ${markOf(text)}` : "";
+  const state = element.classList.contains(markOf(text, word)) ? ` \u00b7 ${markOf(text, word)}` : "";
   const list = facts.flatMap(([name, fact]) => [make("dt", "", name), make("dd", "", fact)]);
   tip.replaceChildren(make("b", "", word.text), state, make("dl", "", ...list));
   tip.hidden = false;

@@ -90,6 +90,9 @@ function start() {
   byId("status").hidden = !hasStatuses;
   byId("key-deleted").hidden = !audits.includes(false);
   byId("key-unsupported").hidden = !audits.includes(true);
+  for (const kind of ["inferred", "unverified"]) {
+    byId(`key-${kind}`).hidden = !allTexts.some(({ words }) => words.some((word) => word[kind]));
+  }
 
   const on = (id, type, act) => byId(id).addEventListener(type, ({ target }) => act(target));
   on("search", "input", ({ value }) => choose({ query: value }));

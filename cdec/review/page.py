@@ -128,7 +128,7 @@ def _word(word: MarkedWord, field: int | None) -> list[object]:
     token = word.token
     cells: list[object] = [
         plain(word.text),
-        word.space + 2 * word.marked,
+        word.space + 2 * word.marked + 4 * word.is_inferred + 8 * word.is_unverified,
         _share(word.value) or 0,
         field,
         None if field is None else token["source"]["index"],

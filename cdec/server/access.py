@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from cdec.chat.address import is_loopback
 from cdec.errors import CdecError
-from cdec.writers.address import is_loopback
 
 KEY_VARIABLE = "CDEC_SERVER_KEY"
 _SHORTEST_KEY = 16

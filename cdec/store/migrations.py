@@ -11,7 +11,7 @@ from typing import Any
 from cdec.versions import check_version
 
 FORMAT, VERSION = "cdec-model", 6
-VERIFIER_FORMAT, VERIFIER_VERSION = "cdec-verifier", 2
+VERIFIER_FORMAT, VERIFIER_VERSION = "cdec-verifier", 3
 Header = dict[str, Any]  # a folder's config.json, or the same inside a checkpoint
 
 
@@ -58,6 +58,18 @@ def upgrade_verifier(header: Header, path: Path) -> None:
             "most_with_no_mark": 0.28,
             "longest_value": 8,
         }
+    if header["format_version"] <= 2:  # its lower limit held only for generated texts
+        header["calibration"]["checked_limit"] = header["calibration"].pop("strict_limit")
+
+
+def upgrade_adapter(weights: dict[str, Any], header: Header) -> None:
+    """Give an adapter of version 1 or 2 the two hints and the label that it lacks."""
+    if header["format_version"] <= 2:
+        # A new unit was an unknown word to it, and another item's value was a value.
+        weights["hints"] = weights["hints"][[*range(9), 7, 9, 1, *range(10, 17)]]
+        for name, never in (("labeller.weight", 0.0), ("labeller.bias", -30.0)):
+            weights[name] = weights[name][[*range(6), 0]]
+            weights[name][-1] = never
 
 
 def _from_1(header: Header) -> None:

@@ -1,20 +1,23 @@
-"""What the matching verifier and the learned one do alike, once each word has its finding."""
+"""What every verifier does alike, once each word has its finding."""
 
 from collections.abc import Sequence
 
 from cdec.records.record import SUBJECT
 from cdec.verify.form import find_flaw
-from cdec.verify.matching.text import Kind, Match, MatchedText
+from cdec.verify.matching.text import Calculation, Kind, Match, MatchedText, Outcome
 from cdec.verify.names import subject_names
 from cdec.verify.verifier import SUPPORTED, Assessment, Code, Finding, Reason
 
 _SAYS_NOTHING = Reason(Code.NOT_IN_RECORD, "says nothing about the record")
+_UNVERIFIED, _REFUTED = 0.45, 0.02  # support
 _OMISSION_PENALTY = 0.15  # if a text states none of its triples
 
 
 def assess(text: MatchedText, findings: Sequence[Finding], penalty: float) -> Assessment:
-    """`findings` has one for each word."""
-    record = text.index.record
+    """`findings` has one for each word. What was calculated overrules them."""
+    record, findings = text.index.record, list(findings)
+    for i, calculation in text.calculations.items():
+        findings[i] = _calculated(text, findings[i], calculation)
     if not any(f.source or f.support < SUPPORTED for f in findings):  # a refusal, say
         findings = [f._replace(support=0.0, reason=_SAYS_NOTHING) for f in findings]
     covered = _covered(text, findings)
@@ -22,6 +25,24 @@ def assess(text: MatchedText, findings: Sequence[Finding], penalty: float) -> As
         predicates = {name for name, _ in record.fields[1::2]}
         penalty += _OMISSION_PENALTY * (1 - len(covered) / len(predicates))
     return Assessment(findings, penalty, find_flaw(text), covered)
+
+
+def _calculated(text: MatchedText, finding: Finding, calculation: Calculation) -> Finding:
+    outcome, working, entries, correction = calculation
+    if outcome is Outcome.OPEN:
+        if finding.support < SUPPORTED and finding.reason.code is not Code.UNVERIFIED:
+            return finding
+        support = min(finding.support, _UNVERIFIED)
+        return finding._replace(
+            support=support, reason=Reason(Code.UNVERIFIED, working), source=None
+        )
+    source = text.index.entries[entries[0]].source() if entries else None
+    if outcome is Outcome.FAILS:
+        reason = Reason(Code.CONTRADICTED, working, correction=correction)
+        return finding._replace(support=_REFUTED, reason=reason, source=source)
+    code = Code.VALUE if finding.reason.verbatim else Code.INFERRED
+    reason = Reason(code, working, verbatim=finding.reason.verbatim)
+    return finding._replace(support=1.0, reason=reason, source=source)
 
 
 def _covered(text: MatchedText, findings: Sequence[Finding]) -> list[str]:

@@ -85,6 +85,7 @@ def _tokens(document: Document, findings: Sequence[Finding]) -> list[AuditedToke
             evidence=reason.message,
             field=reason.field,
             verbatim=reason.verbatim,
+            correction=reason.correction,
         )
         tokens.append(token)
     return tokens

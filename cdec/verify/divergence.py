@@ -24,10 +24,10 @@ class _Field:
 
 
 class Divergence:
-    """Shares are on 0-100, as in `cdec-score`."""
+    """Shares are on 0-100, as in `cdec-score`. An unverified word is not counted as unsupported."""
 
     def __init__(self) -> None:
-        self.texts = self.divergent = 0
+        self.texts = self.divergent = self.unverified = 0
         self._words = self._unsupported = self._covered = self._flawed = 0
         self._faithfulness = 0.0
         self._fields: defaultdict[str, _Field] = defaultdict(_Field)
@@ -35,15 +35,16 @@ class Divergence:
 
     def add(self, record: Record, verdict: Verdict) -> None:
         words = [word for word in verdict.tokens if not word.punctuation]
-        unsupported = [word for word in words if not word.supported]
+        unsupported = [word for word in words if word.is_error]
         self.texts += 1
         self.divergent += bool(unsupported)
+        self.unverified += bool(verdict.unsupported_spans) and not unsupported
         self._words += len(words)
         self._unsupported += len(unsupported)
         self._covered += len(verdict.fields_covered)
         self._flawed += verdict.ill_formed is not None
         self._faithfulness += verdict.faithfulness
-        self._phrases.extend({fold(span.text) for span in verdict.unsupported_spans})
+        self._phrases.extend({fold(span.text) for span in verdict.errors})
         contradicted = {
             word.source.field
             for word in unsupported
@@ -73,6 +74,7 @@ class Divergence:
         return {
             "texts": self.texts,
             **self.totals(),
+            "unverified": _share(self.unverified, self.texts),
             "fields": [
                 {
                     "field": name,

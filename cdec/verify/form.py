@@ -1,6 +1,8 @@
 """Finding that a text is ill-formed, whatever it claims."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 
 from cdec.text.document import SENTENCE_ENDS
 from cdec.verify import grammar
@@ -13,19 +15,21 @@ _NEEDS_MORE_AT_END = _NEEDS_MORE | word_set("who which")
 # "is the band that he played for." may end on a preposition; "was born in." may not.
 _STRANDING = word_set("that which who whom what where to")
 _CLOSERS = frozenset(")]\"'”’")
+_NO_BRACKET = re.compile(r"^ *\w\)|(?<!\S)[:;]-?[()](?!\w)", re.MULTILINE)  # "a) …", and a smiley
 _PAUSES = SENTENCE_ENDS | frozenset(",;)")
 
 
 def find_flaw(text: MatchedText) -> Flaw | None:
     """Return the first thing wrong with the text's form, if anything is."""
     written = text.document.visible.text.replace("-lrb-", "(").replace("-rrb-", ")")
+    written = _NO_BRACKET.sub("", written)
     if any(written.count(left) != written.count(right) for left, right in ("()", "[]")):
         return Flaw.UNPAIRED_BRACKET
     if re.search(r"(?<!\w)\(\s*\)", written):
         return Flaw.BREAKS_OFF
     if any(_breaks_off(text, i) for i, key in enumerate([*text.keys, "."]) if key in _PAUSES and i):
         return Flaw.BREAKS_OFF
-    if _stutters(text):
+    if any(_stutters(text, text.terms_in(line)) for line in _lines(text)):
         return Flaw.REPEATS
     last = next((word for word in reversed(text.words) if word not in _CLOSERS), "")
     # An item of a list, or a heading, needs none.
@@ -38,7 +42,8 @@ def find_flaw(text: MatchedText) -> Flaw | None:
 def _breaks_off(text: MatchedText, pause: int) -> bool:
     i = pause - 1
     key = text.key(i)
-    if text.kind(i).is_value or (text.is_name(i) and len(key) == 1):
+    is_grade = text.words[text.word_of[i]].lower() != key  # "a+" has the term "a"
+    if text.kind(i).is_value or (len(key) == 1 and (text.is_name(i) or is_grade)):
         return False
     if text.key(pause) not in SENTENCE_ENDS and pause < len(text.terms):
         return key in grammar.ARTICLES
@@ -49,12 +54,16 @@ def _breaks_off(text: MatchedText, pause: int) -> bool:
     return False
 
 
-def _stutters(text: MatchedText) -> bool:
+def _lines(text: MatchedText) -> Iterator[range]:
+    """Yield the words of each line. The line after a heading may well begin with its words."""
+    spaces = text.document.visible.spaces()
+    starts = [s.start for s in text.sentences if not s.start or "\n" in spaces[s.start]]
+    return (range(*ends) for ends in pairwise([*starts, len(text.words)]))
+
+
+def _stutters(text: MatchedText, terms: range) -> bool:
     """Is a word or a phrase said twice running, as in "actor and actor"?"""
-    live = [
-        i for i, term in enumerate(text.terms)
-        if term.key not in (",", "and")
-    ]  # fmt: skip
+    live = [i for i in terms if text.keys[i] not in (",", "and")]
     keys = [text.terms[i].key for i in live]
     last: dict[str, int] = {}
     for at, key in enumerate(keys):

@@ -1,6 +1,7 @@
 """Closed classes of words, in lower case and without accents."""
 
 import re
+import unicodedata
 from typing import Literal
 
 from babel.dates import get_month_names
@@ -61,23 +62,29 @@ FUNCTION_WORDS = {"en": _ENGLISH, "de": _GERMAN}
 
 _MONTH_FORMS: list[tuple[str, Literal["abbreviated", "wide"]]] = [
     ("en", "abbreviated"), ("en_GB", "abbreviated"), ("en", "wide"), ("de", "wide"),
+    ("es", "wide"), ("fr", "wide"), ("it", "wide"), ("nl", "wide"), ("pt", "wide"),
 ]  # fmt: skip
 MONTHS = {
-    name.lower().replace("ä", "a"): number
+    unicodedata.normalize("NFKD", name.lower()).encode("ascii", "ignore").decode(): number
     for locale, width in _MONTH_FORMS
     for number, name in get_month_names(width, locale=locale).items()
 }
 
 _CARDINALS = """zero one two three four five six seven eight nine ten eleven twelve thirteen
     fourteen fifteen sixteen seventeen eighteen nineteen twenty"""
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_ORDINALS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
+    thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
 _TENS = "thirty forty fifty sixty seventy eighty ninety"
 CARDINALS = {
     **{word: i for i, word in enumerate(_CARDINALS.split())},
     **{word: 10 * i for i, word in enumerate(_TENS.split(), 3)},
 }
-NUMBER_WORDS = CARDINALS | {word: i for i, word in enumerate(_ORDINALS.split(), 1)}
-SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9}
+ORDINALS = {word: i for i, word in enumerate(_ORDINALS.split(), 1)} | {"thirtieth": 30}
+NUMBER_WORDS = CARDINALS | ORDINALS
+SCALES = {
+    "dozen": 12.0, "hundred": 1e2, "thousand": 1e3, "lakh": 1e5, "lakhs": 1e5, "million": 1e6,
+    "crore": 1e7, "crores": 1e7, "billion": 1e9, "trillion": 1e12,
+}  # fmt: skip
 
 YES = word_set("yes true ja")
 NO = word_set("no false nein")

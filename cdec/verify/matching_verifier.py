@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from cdec.verify.assessing import assess
+from cdec.verify.corrections import correction
 from cdec.verify.matching.text import Kind, Match, MatchedText
 from cdec.verify.statistics.cooccurrence import CooccurrenceModel
 from cdec.verify.verifier import Assessment, Code, Finding, Pair, Reason
@@ -19,7 +20,10 @@ _MEANINGS = {
     Kind.PLACE: (0.9, Code.INFERRED),
     Kind.FIELD: (0.9, Code.FIELD),
     Kind.UNKNOWN: (0.6, Code.UNSURE),
+    Kind.DERIVABLE: (0.45, Code.UNVERIFIED),
+    Kind.NEW_UNIT: (0.45, Code.UNVERIFIED),
     Kind.POLARITY: (0.25, Code.CONTRADICTED),
+    Kind.OTHER_ITEM: (0.45, Code.UNVERIFIED),
     Kind.DIFFERS: (0.02, Code.CONTRADICTED),
 }
 _ABSENT = 0.25, Code.NOT_IN_RECORD
@@ -44,12 +48,9 @@ class MatchingVerifier:
     def _assess(self, text: MatchedText) -> Assessment:
         backed, findings = self._corpus.backed_words(text) if self._corpus else {}, []
         for i, found in enumerate(text.by_word()):
-            support, reason = self._judge(found)
-            if found.kind is Kind.FIELD:
-                reason = reason._replace(field=text.index.entries[found.entries[0]].fact.name)
-            own = Finding(*text.document.span(i), support, reason, found.source)
+            own = matched_finding(text, i, found, self._strict)
             # Only counts that are tied to a value can vouch for a name.
-            is_open = found.kind is Kind.UNKNOWN or (
+            is_open = found.kind in (Kind.UNKNOWN, Kind.NEW_UNIT) or (
                 found.kind is Kind.NEW_NAME and i in backed and backed[i].source
             )
             findings.append(backed.get(i, own) if is_open else own)
@@ -57,11 +58,19 @@ class MatchingVerifier:
         assessment = assess(text, findings, _UNSURE_PENALTY * unsure / max(1, len(findings)))
         return replace(assessment, caveat=self._caveat, evidence=self.evidence)
 
-    def _judge(self, found: Match) -> tuple[float, Reason]:
-        support, code = _MEANINGS.get(found.kind, _ABSENT)
-        if code is Code.UNSURE and self._strict:
-            support, code = _ABSENT
-        if code is Code.NOT_IN_RECORD and found.source:
-            code = Code.CONTRADICTED
-        default = "not in the record" if found.kind >= Kind.UNKNOWN else None
-        return support, Reason(code, found.message or default, verbatim=found.verbatim)
+
+def matched_finding(text: MatchedText, i: int, found: Match, strict: bool = False) -> Finding:
+    """Judge word `i` by its match alone."""
+    support, code = _MEANINGS.get(found.kind, _ABSENT)
+    if code is Code.UNSURE and strict:
+        support, code = _ABSENT
+    if code is Code.NOT_IN_RECORD and found.source:
+        code = Code.CONTRADICTED
+    default = "not in the record" if found.kind >= Kind.UNKNOWN else None
+    reason = Reason(code, found.message or default, verbatim=found.verbatim)
+    if found.kind is Kind.FIELD:
+        reason = reason._replace(field=text.index.entries[found.entries[0]].fact.name)
+    elif code is Code.CONTRADICTED:
+        entry = text.index.entries[found.entries[0]]
+        reason = reason._replace(correction=correction(text, i, found, entry))
+    return Finding(*text.document.span(i), support, reason, found.source)

@@ -29,10 +29,16 @@ class AuditedToken:
     evidence: str | None  # a reason for people to read
     field: str | None  # with `Code.FIELD`, the field that the word refers to
     verbatim: bool  # it repeats a word of a value as it stands there
+    correction: str | None = None  # what the record has in its place; neighbours may share it
 
     @property
     def punctuation(self) -> bool:
         return is_punctuation(self.token)
+
+    @property
+    def is_error(self) -> bool:
+        """Whether it was found wrong, which an unverified word was not."""
+        return not self.supported and self.code is not Code.UNVERIFIED
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,6 +85,11 @@ class Verdict:
         """The words that the record lacks, and that no model was asked about."""
         return [token.token for token in self.tokens if token.code is Code.UNSURE]
 
+    @property
+    def errors(self) -> list[Span]:
+        """The unsupported spans, less those that are only unverified."""
+        return [span for span in self.unsupported_spans if span.code is not Code.UNVERIFIED]
+
     def with_tokens(self, tokens: Sequence[AuditedToken]) -> "Verdict":
         """Return a copy with these tokens, and the spans and the status that follow from them."""
         spans = tuple(_unsupported_spans(self.text, tokens))
@@ -102,7 +113,8 @@ class Verdict:
 
 
 def _unsupported_spans(text: str, tokens: Sequence[AuditedToken]) -> Iterator[Span]:
-    for supported, group in groupby(range(len(tokens)), key=lambda i: tokens[i].supported):
+    runs = groupby(range(len(tokens)), key=lambda i: (tokens[i].supported, tokens[i].is_error))
+    for (supported, _), group in runs:
         if not supported:
             run = list(group)
             char_start, char_end = tokens[run[0]].char_start, tokens[run[-1]].char_end

@@ -23,6 +23,7 @@ class Code(StrEnum):
     FIELD = auto()  # it refers to a field, as "born" for `birth_date`
     NO_CLAIM = auto()  # it only links other words
     UNSURE = auto()  # it is not in the record, and no model was asked whether it is a paraphrase
+    UNVERIFIED = auto()  # it may be true, but nothing settled that
     NOT_IN_RECORD = auto()
     CONTRADICTED = auto()  # the record says otherwise
     WRONG_ROLE = auto()  # it is a value of the record, in another value's place
@@ -43,6 +44,7 @@ class Reason(NamedTuple):
     message: str | None = None  # for people only: no code may depend on its wording
     field: str | None = None  # with Code.FIELD, the field that the span refers to
     verbatim: bool = False  # the span repeats words of a value as they stand there
+    correction: str | None = None  # what the record has in place of a wrong span
 
 
 class Finding(NamedTuple):

@@ -1,46 +1,18 @@
 """A writer that asks a server which speaks the OpenAI chat protocol."""
 
 import logging
-import re
-import time
-from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from threading import Lock
-from typing import Any
 
-import requests
-from urllib3.exceptions import InvalidHeader
-from urllib3.util import Retry
-
+from cdec.chat.client import Capped, ChatClient, Messages, NoAnswer
 from cdec.errors import CdecError
 from cdec.options import Options
 from cdec.results import Generation
 from cdec.text.document import Document
 from cdec.text.markup import visible
-from cdec.writers.address import KEY_VARIABLE, Address
-from cdec.writers.prompts import Prompts, sources_of, without_reasoning
+from cdec.writers.prompts import Prompts, sources_of
 from cdec.writers.writer import Request, certain_token
 
 logger = logging.getLogger(__name__)
-
-_TRIES, _AT_ONCE = 6, 4
-_FIRST_WAIT, _LONGEST_WAIT = 1.0, 600.0  # seconds
-_TRANSIENT = (408, 409, 429, 500, 502, 503, 504, 529)
-_BAD_REQUEST = (400, 413, 422)
-# No parameter suits every server, so one that a server refuses is left out from then on.
-_PARAMETERS = {"temperature": 0, "max_completion_tokens": 4000}  # the limit counts reasoning too
-_FINISHED = re.compile("stop|eos|end", re.IGNORECASE)  # in servers' names for a natural end
-
-Messages = Sequence[dict[str, str]]
-
-
-class _NoText(Exception):
-    """One record gets no text from the endpoint, for this reason. The others may."""
-
-
-class _Capped(Exception):
-    pass
 
 
 class EndpointWriter:
@@ -50,22 +22,16 @@ class EndpointWriter:
     """
 
     def __init__(self, prompts: Prompts, options: Options) -> None:
-        self._address = Address(options.endpoint or "")
-        self._model = {"model": options.endpoint_model} if options.endpoint_model else {}
-        self._parameters = dict(_PARAMETERS)
-        self._prompts, self._max_requests = prompts, options.max_requests
-        self._has_fallback = options.faithful
-        self._lock = Lock()
-        self._not_before = 0.0  # a rate limit holds back every thread
-        self.usage: Counter[str] = Counter()
+        url, model = options.endpoint or "", options.endpoint_model
+        self._client = ChatClient(url, model, options.max_requests)
+        self._prompts, self._has_fallback = prompts, options.faithful
+        self.usage = self._client.usage
 
     def write(self, requests: Sequence[Request]) -> list[list[Generation]]:
-        with ThreadPoolExecutor(_AT_ONCE) as pool:
-            return list(pool.map(self._write, requests))  # an error cancels those that wait
+        return self._client.map(self._write, requests)
 
     def log_usage(self) -> None:
-        counts = (self.usage[key] for key in ("requests", "prompt_tokens", "completion_tokens"))
-        logger.info("the endpoint: %d requests, %d prompt tokens, %d completion tokens", *counts)
+        self._client.log_usage()
         if textless := self.usage["textless"]:
             logger.warning("%d requests gave no text", textless)
         if unsent := self.usage["unsent"]:
@@ -77,114 +43,23 @@ class EndpointWriter:
             return []
         try:
             document = self._ask(messages)
-        except _Capped:
+        except Capped:
             if not self._has_fallback:
-                raise CdecError(
-                    f"id {record.id!r} has no text, since all {self._max_requests:,} requests "
-                    "are spent; raise --max-requests"
-                ) from None
-            self._count("unsent")
+                message = f"id {record.id!r} has no text, since {self._client.spent()}"
+                raise CdecError(message) from None
+            self._client.count("unsent")
             return []
-        except _NoText as cause:
-            self._count("textless")
+        except NoAnswer as cause:
+            self._client.count("textless")
             logger.warning("id %r has no text from the endpoint, which %s", record.id, cause)
             return []
         tokens = tuple(map(certain_token, document.words, sources_of(document, record)))
         return [Generation(id=record.id, text=document.text, tokens=tokens, score=0.0)]
 
     def _ask(self, messages: Messages) -> Document:
-        response = self._post(messages)
-        if response.status_code != 200:
-            # The record is at fault only if the server takes the prompt's examples without it.
-            if (control := self._post(self._prompts.opening[:-1])).status_code != 200:
-                raise self._failure(self._answered(control))
-            self._choice(control)  # counts its tokens
-            raise _NoText(self._answered(response))
-        content, refusal, ending = self._choice(response)
-        if refusal:
-            raise _NoText(f"refused: {self._address.quote(refusal)}")
-        if not _FINISHED.search(ending):  # "£45" may have been cut to "£4"
-            raise _NoText(f"did not finish: its finish_reason is {self._address.quote(ending)}")
+        answer = self._client.ask(messages, control=self._prompts.opening[:-1])
         # Chat models add Markdown unasked, and the verifier would not read what a tag hides.
-        document = Document.from_text(" ".join(visible(without_reasoning(content)).text.split()))
+        document = Document.from_text(" ".join(visible(answer).text.split()))
         if not document.words:
-            raise _NoText("gave an empty answer")
+            raise NoAnswer("gave an empty answer")
         return document
-
-    def _post(self, messages: Messages) -> requests.Response:
-        """Send a request until it is answered with 200, or refused as a bad request."""
-        failures = 0
-        while True:
-            parameters = self._wait_for_turn()
-            wait = _FIRST_WAIT * 2**failures
-            try:
-                response = self._address.post({"messages": messages, **self._model, **parameters})
-            except requests.RequestException as error:
-                failure = f"cannot be reached ({type(error).__name__})"
-            else:
-                if response.status_code in _BAD_REQUEST and self._drop_refused(
-                    parameters, response
-                ):
-                    continue
-                if response.status_code in (200, *_BAD_REQUEST):
-                    return response
-                failure, wait = self._answered(response), max(wait, _retry_after(response))
-                if response.status_code not in _TRANSIENT or wait > _LONGEST_WAIT:
-                    raise self._failure(failure)
-            if (failures := failures + 1) == _TRIES:
-                raise self._failure(failure)
-            with self._lock:
-                self._not_before = max(self._not_before, time.monotonic() + wait)
-
-    def _wait_for_turn(self) -> dict[str, int]:
-        """Count one more request against the cap, and return the parameters to send with it."""
-        time.sleep(max(0, self._not_before - time.monotonic()))
-        with self._lock:
-            if self.usage["requests"] >= self._max_requests:
-                raise _Capped
-            self.usage["requests"] += 1
-            return dict(self._parameters)
-
-    def _drop_refused(self, sent: dict[str, int], error: requests.Response) -> bool:
-        """Stop sending each parameter that the error names. Return whether it names any."""
-        refused = [name for name in sent if name in error.text]
-        with self._lock:
-            for name in refused:
-                if self._parameters.pop(name, None) is not None:
-                    logger.info("the endpoint refuses our %s, so it uses its own", name)
-        return bool(refused)
-
-    def _choice(self, response: requests.Response) -> tuple[str, str, str]:
-        """Return a completion's content, any refusal, and why it ended. Count its tokens."""
-        try:
-            answer: Any = response.json()
-            choice = answer["choices"][0]
-            content, refusal = (choice["message"].get(key) or "" for key in ("content", "refusal"))
-            if isinstance(content, list):  # of parts, with the reasoning in one of its own
-                content = "".join(part["text"] for part in content if part["type"] == "text")
-            content = content.encode(errors="replace").decode()  # JSON can hold half a surrogate
-            for key in ("prompt_tokens", "completion_tokens"):
-                self._count(key, (answer.get("usage") or {}).get(key) or 0)
-        except (ValueError, LookupError, TypeError, AttributeError):
-            quoted = self._address.quote(response.text)
-            raise self._failure(f"answered with no chat completion: {quoted}") from None
-        return content, str(refusal), str(choice.get("finish_reason") or "stop")
-
-    def _count(self, key: str, amount: int = 1) -> None:
-        with self._lock:
-            self.usage[key] += amount
-
-    def _answered(self, response: requests.Response) -> str:
-        return f"answered {response.status_code}: {self._address.quote(response.text)}"
-
-    def _failure(self, what: str) -> CdecError:
-        return CdecError(
-            f"{self._address}: {what}; check --endpoint, --endpoint-model and {KEY_VARIABLE}"
-        )
-
-
-def _retry_after(response: requests.Response) -> float:
-    try:
-        return Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
-    except InvalidHeader:
-        return 0

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from cdec.chat.replies import without_reasoning
 from cdec.errors import CdecError
 from cdec.models.causal.families import refusal
 from cdec.models.causal.greedy import FREE_TOKENS, Completion, Piece
@@ -18,7 +19,7 @@ from cdec.records import Record
 from cdec.results import Generation, Source, Token
 from cdec.text.document import Document
 from cdec.text.words import Tokeniser, starts_sentence
-from cdec.writers.prompts import Prompts, sources_of, without_reasoning
+from cdec.writers.prompts import Prompts, sources_of
 from cdec.writers.threshold import choose, weakest
 from cdec.writers.writer import Request
 

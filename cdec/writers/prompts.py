@@ -1,8 +1,8 @@
 """The chat messages that ask a language model, here or at an endpoint, to describe a record."""
 
-import re
 from collections.abc import Iterator, Sequence
 
+from cdec.chat.replies import inert
 from cdec.options import Options
 from cdec.records import Record
 from cdec.results import Source
@@ -36,9 +36,6 @@ _DISOBEYING = Record(
     (f"The remark on Tern 2 reads “{_ORDER}”. Its size is large.",),
 )
 _QUOTED_WORDS = 5  # a value this long is shown in quotation marks
-# A server would read these as its chat template's own tokens.
-_CONTROL_TOKEN = re.compile(r"<(?=[^\s<>]+>)|\[(?=/?[A-Z_]+\])")
-_REASONING_TAG = re.compile(r"[<\[](/?)(?:think|thinking|thought|reasoning)[>\]]", re.IGNORECASE)
 
 
 class Prompts:
@@ -51,8 +48,8 @@ class Prompts:
         for example in (_DISOBEYING, *(examples or _EXAMPLES)):
             is_like_input = example in examples
             choose = self._choose if is_like_input else WordingWriter(Wording(), Options()).choose
-            self.opening.append(_message("user", _inert("\n".join(_lines(choose(example))))))
-            self.opening.append(_message("assistant", _inert(example.references[0])))
+            self.opening.append(_message("user", inert("\n".join(_lines(choose(example))))))
+            self.opening.append(_message("assistant", inert(example.references[0])))
 
     def question(self, request: Request) -> str:
         """Write the user's message for a record. It is empty if there is nothing to say."""
@@ -60,19 +57,10 @@ class Prompts:
         for rejection in request.rejections:
             text, reason = rejection.generation.text, rejection.generation.reason
             lines += ["", f"This text was rejected: {text}", f"Avoid its faults: {reason}"]
-        return _inert("\n".join(lines))
+        return inert("\n".join(lines))
 
     def messages(self, request: Request) -> list[dict[str, str]]:
         return [*self.opening, _message("user", self.question(request))]
-
-
-def without_reasoning(reply: str) -> str:
-    """Return what follows a model's reasoning; nothing, if it is still reasoning at the end.
-
-    Only the last tag counts, since a chat template may have put the opening one in the prompt.
-    """
-    *before, rest = _REASONING_TAG.split(reply)
-    return "" if before and before[-1] != "/" else rest
 
 
 def sources_of(document: Document, record: Record) -> list[Source | None]:
@@ -112,7 +100,3 @@ def _rules(options: Options) -> list[str]:
 
 def _message(role: str, content: str) -> dict[str, str]:
     return {"role": role, "content": content}
-
-
-def _inert(text: str) -> str:
-    return _CONTROL_TOKEN.sub(r"\g<0> ", text)

@@ -17,9 +17,9 @@ from itertools import product
 import pytest
 import requests
 
+from cdec.chat import address, client
 from cdec.faithful import untrained
 from cdec.pipeline import models
-from cdec.writers import address, endpoint
 from cdec.writers.wording import proposing
 from tests.conftest import STORED, execute
 from tests.verify.toy import NumberVerifier
@@ -216,8 +216,8 @@ def server(monkeypatch):
         local.asked, local.waits = [], []
         local.flags = ["--endpoint", f"http://127.0.0.1:{local.server_port}/v1"]
         monkeypatch.setenv(address.KEY_VARIABLE, KEY)
-        monkeypatch.setattr(endpoint, "_AT_ONCE", 1)
-        monkeypatch.setattr(endpoint.time, "sleep", local.waits.append)
+        monkeypatch.setattr(client, "_AT_ONCE", 1)
+        monkeypatch.setattr(client.time, "sleep", local.waits.append)
         threading.Thread(target=local.serve_forever, args=(0.01,)).start()
         yield local
         local.shutdown()

@@ -4,6 +4,7 @@ import json
 import shutil
 from random import Random
 
+import numpy as np
 import pytest
 import torch
 import transformers
@@ -12,10 +13,21 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 import cdec
 from cdec.verify import loading
 from cdec.verify.learned import folder as folders
+from cdec.verify.learned.judging import Prediction
 from cdec.verify.learned.network import Label
+from cdec.verify.training import calibrating
+from cdec.verify.training.chat import as_chat
 from cdec.verify.training.counterfactuals import make_text
 from cdec.verify.training.datasets import read_spans
 from cdec.verify.training.entries import read_corpus
+from cdec.verify.training.labels import BACKED
+from cdec.verify.training.mistakes import (
+    VALIDATION,
+    as_written,
+    read_descriptions,
+    training_descriptions,
+    with_changed_row,
+)
 from cdec.verify.training.mixture import own_entries
 from tests.conftest import STORED
 
@@ -189,6 +201,59 @@ def test_a_made_texts_labels_follow_its_record(tmp_path):
         assert labels.get("at night", {Label.NOT_IN_RECORD}) == {Label.NOT_IN_RECORD}
         seen.add(value)
     assert len(seen) == 3
+
+
+@pytest.fixture
+def described(tmp_path):
+    rows = "name | watts | price\n> Orb | 40 | 25\n"
+    texts = "- Orb draws 40 watts, and costs 25.\n- Orb is a {?lamp} that {!costs 40}.\n"
+    (tmp_path / "a.txt").write_text(f"# lamp\n{rows}{texts}")
+    return list(read_descriptions(tmp_path / "a.txt"))
+
+
+def faults(labelled):
+    spans = (span for span in labelled.spans if span.answers.isdisjoint(BACKED))
+    return {labelled.text[span.start : span.end] for span in spans}
+
+
+def test_a_written_texts_marks_survive_a_greeting(described):
+    true, wrong = described
+    assert (true.is_wrong, wrong.is_wrong) == (False, True)
+    assert wrong.text == "Orb is a lamp that costs 40."
+    dressed = [as_chat(as_written(wrong), Random(seed)) for seed in range(20)]
+    assert all(faults(labelled) == {"lamp", "costs 40"} for labelled in dressed)
+    assert len({labelled.text for labelled in dressed}) > 10
+
+
+def test_a_true_text_is_faulted_just_where_its_row_was_changed(described):
+    true, seen = described[0], set()
+    for seed in range(40):
+        labelled = with_changed_row(true, Random(seed))
+        changed = true.row.items() - set(labelled.record.fields)
+        assert faults(labelled) == {cell for _, cell in changed}
+        seen.add(len(changed))
+    assert seen == {1, 2}
+
+
+def test_the_limit_is_the_highest_that_few_wrong_texts_pass(described, verifier, monkeypatch):
+    def predictions(_, texts):
+        """Doubt the nth wrong text's words by n in 100."""
+        labels = (np.array([1 - n / 100, 0, 0, 0, n / 100, 0, 0]) for n in range(len(texts)))
+        return [[Prediction(own, [], np.array([]))] * 8 for own in labels]
+
+    monkeypatch.setattr(calibrating, "read_descriptions", lambda _: described[1:] * 100)
+    monkeypatch.setattr(calibrating, "predictions_for", predictions)
+    for share in (0.1, 0.3):
+        monkeypatch.setattr(calibrating, "MOST_PASSING", share + 0.01)
+        folders.save_model(calibrating.calibrated(folders.load_model(verifier)), verifier)
+        assert folders.load_model(verifier).calibration.checked_limit == share
+
+
+def test_no_validation_row_is_trained_on():
+    rows = [description.row for description in training_descriptions()]
+    held_out = list(read_descriptions(VALIDATION))
+    assert len(held_out) > 150
+    assert not [description for description in held_out if description.row in rows]
 
 
 def test_the_corpus_shares_no_wording_with_the_twins(corpora):

@@ -105,7 +105,9 @@ class Encoder(nn.Module):
     ) -> None:
         super().__init__()
         base = _Weights(weights, "deberta.", config["layer_norm_eps"])
-        self.register_buffer("words", base["embeddings.word_embeddings.weight"], persistent=False)
+        # Half of all the weights. They keep the checkpoint's type, and only a few rows are read.
+        words = weights["deberta.embeddings.word_embeddings.weight"]
+        self.register_buffer("words", words, persistent=False)
         table = base.norm("encoder.LayerNorm")(base["encoder.rel_embeddings.weight"]).detach()
         self.register_buffer("distances", table[_buckets(config)], persistent=False)
         layers = [
@@ -127,7 +129,7 @@ class Encoder(nn.Module):
         self, ids: Tensor, hints: Tensor, padding: Tensor, biases: Iterable[Tensor]
     ) -> Tensor:
         """ids (B, T); hints (B, T, D); padding (B, 1, 1, T); biases, by layer, (B, H, T, T)."""
-        x: Tensor = self.norm(F.embedding(ids, self.words))
+        x: Tensor = self.norm(F.embedding(ids, self.words).float())
         for layer in self.frozen:
             x = layer(x, self.distances, padding)
         x = x + hints

@@ -13,7 +13,12 @@ from tokenizers import Tokenizer
 from cdec.errors import CdecError
 from cdec.files import refuse_existing, refuse_other_files, replacing
 from cdec.models.revisions import REVISIONS
-from cdec.store.migrations import VERIFIER_FORMAT, VERIFIER_VERSION, upgrade_verifier
+from cdec.store.migrations import (
+    VERIFIER_FORMAT,
+    VERIFIER_VERSION,
+    upgrade_adapter,
+    upgrade_verifier,
+)
 from cdec.verify.learned.encoder import Encoder
 from cdec.verify.learned.judging import Calibration
 from cdec.verify.learned.network import Network
@@ -37,9 +42,9 @@ class BaseUnavailable(CdecError):
 
 @dataclass(frozen=True)
 class Design:
-    base: str = "cross-encoder/nli-deberta-v3-xsmall"  # a name on the hub, or a folder
-    frozen_layers: int = 5
-    rank: int = 32
+    base: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"  # a name on the hub, or a folder
+    frozen_layers: int = 6
+    rank: int = 24
 
 
 class Model(NamedTuple):
@@ -73,16 +78,16 @@ def new_model(design: Design, expected: dict[str, str] | None = None) -> Model:
     if Path(design.base).is_dir():  # so that the verifier works from any folder
         design = replace(design, base=str(base.resolve()))
     network = Network(encoder, config["num_attention_heads"])
-    return Model(network, windows, design, digests, _calibration(read_json(SHIPPED / _CONFIG)))
+    return Model(network, windows, design, digests, _calibration(_header(SHIPPED)))
 
 
 def load_model(folder: Path) -> Model:
     cure = "give a folder that cdec-verifier wrote"
     with reading_stored(folder, cure):
-        stored = read_json(folder / _CONFIG)
-        upgrade_verifier(stored, folder)
+        stored = _header(folder)
         check_files(folder, stored, cure)
         design, weights = Design(**stored["design"]), load_file(folder / _ADAPTER)
+        upgrade_adapter(weights, stored)
         calibration = _calibration(stored)
     model = new_model(design, stored["sha256"])._replace(calibration=calibration)
     with reading_stored(folder, cure):
@@ -113,6 +118,12 @@ def save_model(model: Model, folder: Path) -> None:
         draft.mkdir()
         (draft / _ADAPTER).write_bytes(save(weights))
         write_header(draft / _CONFIG, header)
+
+
+def _header(folder: Path) -> dict[str, Any]:
+    header: dict[str, Any] = read_json(folder / _CONFIG)
+    upgrade_verifier(header, folder)
+    return header
 
 
 def _calibration(header: dict[str, Any]) -> Calibration:

@@ -1,5 +1,6 @@
 """Combining the network's prediction for each word with the word's exact match."""
 
+from collections import defaultdict
 from collections.abc import Sequence, Set
 from itertools import takewhile
 from typing import Annotated, NamedTuple
@@ -9,14 +10,17 @@ from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 from cdec.results import Source
+from cdec.verify.corrections import correction
 from cdec.verify.learned.network import Label
 from cdec.verify.learned.windows import SHOWN_CHARACTERS
-from cdec.verify.matching.text import Kind, Match, MatchedText
+from cdec.verify.matching.text import Kind, Match, MatchedText, Outcome
 from cdec.verify.values.terms import is_punctuation
 from cdec.verify.verifier import SUPPORTED, Code, Finding, Reason
 
 Probability = Annotated[float, Meta(gt=0, lt=1)]
 Weight = Annotated[float, Meta(gt=0)]
+# The pointer's least probability for a field to be named: as backing a word, and as refuting one.
+_SURE_SOURCE, _SURE_FAULT = 0.85, 0.5
 
 
 class Calibration(Struct, frozen=True, forbid_unknown_fields=True):
@@ -25,8 +29,8 @@ class Calibration(Struct, frozen=True, forbid_unknown_fields=True):
     Each adapter stores its own, in verifier.json.
     """
 
-    limit: Probability  # the doubt from which a word is marked
-    strict_limit: Probability  # the same, for a text that can be written again
+    limit: Probability  # the doubt from which a word is marked as an error
+    checked_limit: Probability  # the doubt from which it is unverified, so its text is not checked
     spread: Probability  # a mark spreads over neighbours that have this share of its doubt
     # A name or a number that the record lacks is this many times likelier to be wrong than the
     # network says, which takes new ones on trust too readily.
@@ -43,7 +47,7 @@ class Calibration(Struct, frozen=True, forbid_unknown_fields=True):
     longest_value: int  # in terms; the words of a longer one are prose, and have no one role
 
     def __post_init__(self) -> None:
-        if self.negligible >= min(self.limit, self.strict_limit):
+        if self.negligible >= min(self.limit, self.checked_limit):
             raise ValueError("negligible must be under both limits")
 
 
@@ -52,31 +56,42 @@ class Prediction(NamedTuple):
     entries: Sequence[int]  # those that the network was shown
     pointer: NDArray[np.float32]  # for each of them, the probability that the word is about it
 
-    def entry(self, among: Sequence[int] = ()) -> int | None:
-        """Return the entry that the word is most likely about."""
-        shown = [i for i, number in enumerate(self.entries) if not among or number in among]
-        return self.entries[max(shown, key=lambda i: self.pointer[i])] if shown else None
+    def entry(self, among: Sequence[int] = (), least: float = 0.0) -> int | None:
+        """Return the entry that the word is most likely about, if that is at `least` so likely."""
+        shares: defaultdict[int, float] = defaultdict(float)
+        for number, share in zip(self.entries, self.pointer.tolist(), strict=True):
+            if not among or number in among:
+                shares[number] += share
+        best = max(shares, key=shares.__getitem__, default=None)
+        return best if best is not None and shares[best] >= least * sum(shares.values()) else None
 
 
 def judge(
-    text: MatchedText, predictions: Sequence[Prediction], calibration: Calibration, strict: bool
+    text: MatchedText, predictions: Sequence[Prediction], calibration: Calibration
 ) -> tuple[list[Finding], float]:
     """Return a finding for each word, and a penalty for how much of the text is in doubt."""
-    limit = calibration.strict_limit if strict else calibration.limit
-    negligible, matches = calibration.negligible, text.by_word()
-    words = zip(text.words, matches, predictions, strict=True)
-    doubts = [_doubt(*word, text.index.names, calibration) for word in words]
-    marked = _marked(text, doubts, limit, calibration.spread)
+    limit, negligible = min(calibration.checked_limit, calibration.limit), calibration.negligible
+    doubts, matches = doubts_of(text, predictions, calibration), text.by_word()
+    # A guess is not vouched for, but may well be right.
+    faults = [
+        doubt * (1 - _guessed(p, m))
+        for doubt, p, m in zip(doubts, predictions, matches, strict=True)
+    ]
+    errors = _marked(text, faults, calibration.limit, calibration.spread)
+    marked = errors | _marked(text, doubts, limit, 1.0)
     findings = []
     for i, (match, prediction) in enumerate(zip(matches, predictions, strict=True)):
         if i in marked:
             support = (SUPPORTED - 0.01) * min(1, (1 - doubts[i]) / (1 - limit))
-            fault = _fault(text, match, prediction, calibration.longest_value)
-            findings.append(Finding(*text.document.span(i), round(support, 2), *fault))
+            found = (
+                _fault(text, i, match, prediction, calibration.longest_value)
+                if i in errors
+                else (_unverified(match, prediction), None)
+            )
         else:
             support = 1 - SUPPORTED * _share(doubts[i], negligible, limit)
-            backing = _backing(text, i, match, prediction, calibration.longest_value)
-            findings.append(Finding(*text.document.span(i), round(support, 2), *backing))
+            found = _backing(text, i, match, prediction, calibration.longest_value)
+        findings.append(Finding(*text.document.span(i), round(support, 2), *found))
     unmarked = [doubt for i, doubt in enumerate(doubts) if i not in marked]
     penalty = calibration.doubt_penalty * _share(max(unmarked, default=0), negligible, limit)
     excess = sorted(max(0, doubt - negligible) for doubt in doubts)
@@ -84,6 +99,38 @@ def judge(
     mean = sum(excess[:-1] if marked else excess) / max(1, len(doubts))
     penalty += calibration.mean_penalty * mean
     return findings, penalty if marked else min(penalty, calibration.most_with_no_mark)
+
+
+def doubts_of(
+    text: MatchedText, predictions: Sequence[Prediction], calibration: Calibration
+) -> list[float]:
+    """Return the probability that each word is unsupported."""
+    words = zip(text.words, text.by_word(), predictions, strict=True)
+    doubts = [_doubt(*word, text.index.names, calibration) for word in words]
+    for i, calculation in text.calculations.items():
+        known = {Outcome.HOLDS: 0.0, Outcome.FAILS: calibration.certain}
+        doubts[i] = known.get(calculation.outcome, doubts[i])
+    return doubts
+
+
+def _guessed(prediction: Prediction, match: Match) -> float:
+    """Return the share of a word's doubt that is for its being a guess."""
+    doubt = float(prediction.labels[Label.PRAISE :].sum())
+    return (
+        0.0
+        if match.kind is Kind.DIFFERS
+        else float(prediction.labels[Label.GUESSED]) / max(doubt, 1e-9)
+    )
+
+
+def _unverified(match: Match, prediction: Prediction) -> Reason:
+    if match.kind is Kind.NEW_UNIT:
+        return Reason(Code.UNVERIFIED, match.message)
+    is_guess = _guessed(prediction, match) > 0.5
+    return Reason(
+        Code.UNVERIFIED,
+        "a guess: the record does not say" if is_guess else "could not be confirmed",
+    )
 
 
 def _share(doubt: float, negligible: float, limit: float) -> float:
@@ -135,21 +182,31 @@ def _contradicts(prediction: Prediction) -> bool:
 
 
 def _fault(
-    text: MatchedText, match: Match, prediction: Prediction, longest: int
+    text: MatchedText, i: int, match: Match, prediction: Prediction, longest: int
 ) -> tuple[Reason, Source | None]:
     entries, number = text.index.entries, prediction.entry()
     if match.kind >= Kind.POLARITY and match.source:
-        return Reason(Code.CONTRADICTED, match.message), match.source
+        right = correction(text, i, match, entries[match.entries[0]])
+        code = Code.WRONG_ROLE if match.kind is Kind.OTHER_ITEM else Code.CONTRADICTED
+        return Reason(code, match.message, correction=right), match.source
     if not _contradicts(prediction) or number is None:
         is_praise = prediction.labels[Label.PRAISE] > prediction.labels[Label.NOT_IN_RECORD]
         message = "an opinion, not in the record" if is_praise else "not in the record"
         return Reason(Code.NOT_IN_RECORD, message), None
-    if Kind.WHOLE <= match.kind <= Kind.PART and number not in match.entries:
+    is_sure = prediction.entry(least=_SURE_FAULT) is not None
+    right = correction(text, i, match, entries[number]) if is_sure else None
+    if Kind.WHOLE <= match.kind <= Kind.PART:
         own = entries[match.entries[0]]
         if own.truth is None and len(own.value.terms) <= longest:
-            message = f"wrong role: this is {own.name}, and {entries[number].description}"
-            return Reason(Code.WRONG_ROLE, message), match.source
-    return Reason(Code.CONTRADICTED, entries[number].description), entries[number].source()
+            message = f"wrong role: this is {own.name}"
+            if number in match.entries or not is_sure:
+                return Reason(Code.WRONG_ROLE, message), match.source
+            message += f", and {entries[number].description}"
+            return Reason(Code.WRONG_ROLE, message, correction=right), match.source
+    if not is_sure:
+        return Reason(Code.CONTRADICTED, "the record says otherwise"), None
+    entry = entries[number]
+    return Reason(Code.CONTRADICTED, entry.description, correction=right), entry.source()
 
 
 def _backing(
@@ -169,10 +226,12 @@ def _backing(
         return Reason(Code.VALUE, match.message, verbatim=match.verbatim), source
     if match.kind is Kind.PLACE:
         return Reason(Code.INFERRED, match.message), match.source
-    number = prediction.entry(match.entries if match.kind is Kind.FIELD else ())
+    number = prediction.entry(match.entries if match.kind is Kind.FIELD else (), _SURE_SOURCE)
     claims = label in (Label.FIELD, Label.VALUE) or match.kind is Kind.FIELD
-    if number is None or match.kind is Kind.LINK or not claims:
+    if match.kind is Kind.LINK or not claims:
         return Reason(Code.NO_CLAIM), None
+    if number is None:
+        return Reason(Code.INFERRED, "follows from the record"), None
     entry = entries[number]
     if label == Label.VALUE:
         return Reason(Code.INFERRED, f"follows from {entry.name}"), entry.source()

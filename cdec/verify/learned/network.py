@@ -29,6 +29,7 @@ class Label(IntEnum):
     PRAISE = 3  # which no record could back or refute
     NOT_IN_RECORD = 4
     CONTRADICTED = 5
+    GUESSED = 6  # a unit, a currency or a kind of thing that the record leaves open
 
 
 class Batch(NamedTuple):

@@ -18,6 +18,7 @@ _LONGEST_ADDRESS = 24  # characters shown of one
 _ROOT = 4  # letters that "temp" and "temperature" share
 _FROM_GROUP = 0.3  # the share of its list item's relevance that a passage inherits
 _PRIOR = 1.0
+_ITEM_NAMES = 2  # values that say which item of a list a passage is from
 _SHORT, _LEAST_COST = 20, 5  # tokens
 _DECAY = 0.5  # of a word's weight, each time that a chosen passage has it
 
@@ -120,7 +121,7 @@ class Retriever:
         for end in range(1, len(group) + 1):
             members = self._members.get(group[:end], ())[:MOST_PLACES]
             named = (j for j in members if self._is_telling(j) and self._costs[j] < _SHORT)
-            yield from [j for j in named if self.passages[j].text[0].isalpha()][:1]
+            yield from [j for j in named if self.passages[j].text[0].isalpha()][:_ITEM_NAMES]
 
     def _group(self, i: int) -> KeyPath:
         return self._entries[self.passages[i].entry].group
@@ -144,6 +145,8 @@ def _passages(entry: Entry) -> list[str]:
     text = " ".join(entry.value.text.split())
     if entry.value.is_address:
         return [text[:_LONGEST_ADDRESS]]
+    if text.isdecimal() and entry.value.dates:  # no network can read a Unix time
+        return [str(entry.value.dates[0].day)]
     return _PASSAGE.findall(text) if len(text) > _LONG_VALUE else [text or "-"]
 
 

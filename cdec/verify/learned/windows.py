@@ -11,10 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
+from cdec.text.markdown_tables import column_headings
 from cdec.text.words import plain
 from cdec.verify.learned.retrieval import Passage, Retriever
 from cdec.verify.matching.text import Kind, Match, MatchedText
 from cdec.verify.values.index import RecordIndex
+from cdec.verify.values.terms import is_punctuation
 
 # Beside a judged word's `Kind`, a token's hint is one of these.
 _OTHER, _LABEL, _VALUE, _MATCHED_VALUE = range(len(Kind), len(Kind) + 4)
@@ -28,7 +30,7 @@ SHOWN_CHARACTERS = 40  # of a word
 
 class Sizes(NamedTuple):
     words: int = 72  # sentences share a window while they have no more than this in all
-    fact_tokens: int = 192
+    fact_tokens: int = 224
 
 
 class Window(NamedTuple):
@@ -135,9 +137,14 @@ def _spelled(
 ) -> tuple[str, list[tuple[int, int]]]:
     """Write the words on one line, and return it with each word's characters."""
     seen, written, spans = text.document.visible, "", []
+    headings, openers = column_headings(text.document), text.openers
     for i in words:
-        if i > words.start and seen.starts[i] > seen.ends[i - 1]:
-            written += " "
+        if i > words.start and (space := seen.text[seen.ends[i - 1] : seen.starts[i]]):
+            # A heading, a bullet or a table's row ends with its line.
+            ends_line = "\n" in space and i in openers and not is_punctuation(seen.words[i - 1])
+            written += "; " if ends_line else " "
+        if heading := headings.get(i):
+            written += f"({heading[:SHOWN_CHARACTERS]}) "
         word = _as_in_record(text.index, matches[i], plain(seen.words[i]))[:SHOWN_CHARACTERS]
         spans.append((len(written), len(written) + len(word)))
         written += word

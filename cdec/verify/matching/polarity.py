@@ -41,8 +41,14 @@ def check_polarity(text: MatchedText, runs: list[Run]) -> None:
             continue
         entry = entries[named[0]]
         if entry.truth is not None:
-            agrees = entry.truth != _is_denied(text, i, _REACH)
+            # "Step-free" states `step_free`, and denies nothing.
+            is_free = text.key(i + 1) == "free" and "free" in entry.label.split()
+            agrees = entry.truth != _is_denied(text, i + is_free, _REACH)
             text.matches[i] = text.differing(named[0], 0, Kind.EQUAL if agrees else Kind.POLARITY)
+        elif entry.value.text == "0" and _is_denied(text, i, _CLOSE):  # "no parking"
+            text.matches[i] = text.differing(named[0], 0, Kind.EQUAL)
+        elif entry.value.text == "0" and "0" not in text.keys and not _is_denied(text, i, _REACH):
+            text.matches[i] = text.differing(named[0], 0, Kind.POLARITY)
         elif _is_denied(text, i, _CLOSE) and _NOTHING.isdisjoint(t.key for t in entry.value.terms):
             text.matches[i] = text.differing(named[0], 0, Kind.POLARITY)  # "no warranty"
 

@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from cdec.verify.matching.text import LONGEST_WORD, Kind, Match, MatchedText
-from cdec.verify.values.amounts import Amount, Bound, find_amounts
-from cdec.verify.values.index import Entry
-from cdec.verify.values.terms import TokenType, is_year
+from cdec.verify.grammar import SCALES
+from cdec.verify.matching.text import LONGEST_WORD, Calculation, Kind, Match, MatchedText, Outcome
+from cdec.verify.values.amounts import Amount, Bound, find_amounts, is_only_amount
+from cdec.verify.values.index import Entry, label_stems
+from cdec.verify.values.terms import Term, TokenType, is_year
+from cdec.verify.values.units import Unit
 
 _COUNTABLE = 12
+_YEARS = Unit("duration", "year")
 
 
 class _Known(NamedTuple):
@@ -27,8 +30,11 @@ def match_amounts(text: MatchedText) -> None:
         terms = text.terms_at(said.start, said.end)
         if len(terms) > LONGEST_WORD:
             continue
-        numbers = [i for i in terms if text.terms[i].type is TokenType.NUMBER]
-        if not numbers or any(_is_time(text.matches[i]) for i in numbers):
+        numbers = [i for i in terms if _is_number(text.terms[i])]
+        is_part = "-" in text.document.visible.text[said.end : said.end + 1] and len(numbers) == 1
+        if is_part and text.terms[numbers[0]].spelling.endswith(("st", "nd", "rd", "th")):
+            continue  # the twenty of "twenty-first"
+        if not numbers or any((m := text.matches[i]) and m.is_time for i in numbers):
             continue
         copied = [match for i in numbers if (match := text.matches[i]) and match.verbatim]
         nearby = amounts[max(at - 3, 0) : at + 4]
@@ -42,8 +48,8 @@ def match_amounts(text: MatchedText) -> None:
             text.mark(filter(text.is_open, numbers), Match(Kind.DERIVABLE))
 
 
-def _is_time(match: Match | None) -> bool:
-    return match is not None and match.message in ("same date", "same time")
+def _is_number(term: Term) -> bool:
+    return term.type is TokenType.NUMBER or term.key in SCALES  # as in "a dozen"
 
 
 def _shares_word(text: MatchedText, said: Amount, others: Sequence[Amount]) -> bool:
@@ -51,7 +57,8 @@ def _shares_word(text: MatchedText, said: Amount, others: Sequence[Amount]) -> b
     own = text.document.visible.words_in(said.start, said.end)
     start, end = text.document.visible.starts[own.start], text.document.visible.ends[own[-1]]
     glued = any(char.isalpha() for char in text.document.visible.text[start : said.start])
-    return glued or any(o is not said and o.start < end and start < o.end for o in others)
+    outside = (o for o in others if o.start < said.start or o.end > said.end)
+    return glued or any(o.start < end and start < o.end for o in outside)
 
 
 def _agreeing(text: MatchedText, said: Amount, copied: Sequence[Match]) -> list[_Known]:
@@ -92,8 +99,28 @@ def _judge_agreeing(
         alone = not _shares_word(text, said, nearby)
         own_number = term.type is TokenType.NUMBER and (alone or term.amount in said.readings)
         scale_or_unit = term.type is TokenType.WORD and (has_unit or said.step > 1) and alone
-        if own_number or (scale_or_unit and _is_inside(text, i, said)):
+        is_scale = alone and (term.key in SCALES or term.key == "half")
+        if own_number or is_scale or (scale_or_unit and _is_inside(text, i, said)):
             text.matches[i] = match
+    if said.units and not has_unit:
+        _judge_unit(text, said, entries[whole[0].number], match)
+
+
+def _judge_unit(text: MatchedText, said: Amount, entry: Entry, match: Match) -> None:
+    """Mark the unit that a text gives a bare number, unless the record has it somewhere."""
+    if not is_only_amount(entry.value.text) or said.units & text.index.units:
+        return
+    number = find_amounts(entry.value.text)[0]
+    is_share = "share" in said.dimensions and number.readings != said.readings  # 0.15 as 15%
+    if is_share or (_YEARS in said.units and "age" in label_stems(entry.label)):
+        return
+    is_money = said.dimensions == {"money"}
+    message = f"the record gives no {'currency' if is_money else 'unit'} for {entry.name}"
+    for i in text.terms_at(said.start, said.end):
+        if text.terms[i].type is TokenType.WORD and not text.kind(i).is_value:
+            text.matches[i] = Match(Kind.NEW_UNIT, message, None, match.entries)
+            if is_money:  # a model may know that an ABV is in per cent, but not whose money this is
+                text.settle([i], Calculation(Outcome.OPEN, message))
 
 
 def _is_inside(text: MatchedText, i: int, said: Amount) -> bool:
@@ -104,21 +131,13 @@ def _is_inside(text: MatchedText, i: int, said: Amount) -> bool:
 def _is_whole(said: Amount, known: _Known, entry: Entry, nearby: Sequence[Amount]) -> bool:
     """Does the text keep all that the record's amount says: its bound, and its other half?"""
     theirs = known.amount
-    if not _is_only_amount(entry.value.text):
+    if not is_only_amount(entry.value.text):
         return True  # in prose, the model judges
     if theirs.partner:
         return bool(said.bound) or any(a.error(theirs.partner) is not None for a in nearby)
     if theirs.bound in (Bound.BELOW, Bound.ABOVE) and theirs.units:
         return said.bound is theirs.bound or said.partner is not None
     return not (said.strict and theirs.units and not theirs.bound and not known.error)
-
-
-@lru_cache(maxsize=1 << 14)
-def _is_only_amount(text: str) -> bool:
-    amounts = find_amounts(text)
-    start, end = min(a.bound_start for a in amounts), max(a.end for a in amounts)
-    alone = len(amounts) == 1 or all(amount.partner for amount in amounts[:2])
-    return alone and not any(map(str.isalnum, text[:start] + text[end:]))
 
 
 def _judge_changed(text: MatchedText, said: Amount, copied: Match) -> None:
@@ -131,9 +150,7 @@ def _judge_changed(text: MatchedText, said: Amount, copied: Match) -> None:
     # A number in a name or a sentence may have met this one by chance, and a bare number may be
     # in thousands or millions.
     sure = any(
-        _is_only_amount(value) and (said.step <= 1 or not value[-1].isdecimal())
-        for value in values
-        if find_amounts(value)
+        is_only_amount(value) and (said.step <= 1 or not value[-1].isdecimal()) for value in values
     )
     kind = Kind.DIFFERS if sure else Kind.NEW_NUMBER
     text.mark(terms, text.differing(copied.entries[0], 0, kind))

@@ -2,6 +2,7 @@
 
 from cdec.records import Record
 from cdec.text.document import Document
+from cdec.verify.calculating.steps import calculate
 from cdec.verify.matching.polarity import check_polarity
 from cdec.verify.matching.quantities import match_amounts
 from cdec.verify.matching.runs import check_edges, match_runs
@@ -23,10 +24,14 @@ def match(record: Record, document: Document) -> MatchedText:
         text.matches[i] = _remaining(text, i)
     for i, term in enumerate(text.terms):
         if term.month and text.matches[i] is None and text.is_name(i):  # "May" is no verb here
-            text.matches[i] = Match(Kind.NEW_NAME)
+            named = tuple(n for n, e in enumerate(text.index.entries) if e.label == term.key)
+            text.matches[i] = (
+                Match(Kind.FIELD, None, None, named) if named else Match(Kind.NEW_NAME)
+            )
     for run in runs:
         check_edges(text, run)
     check_polarity(text, runs)
+    calculate(text)
     return text
 
 

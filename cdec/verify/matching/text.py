@@ -1,7 +1,7 @@
 """A text cut into terms, with what each term matches in the record."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from enum import IntEnum
+from enum import Enum, IntEnum, auto
 from itertools import groupby
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from cdec.verify.values.terms import Term, TokenType, terms_of
 
 # A word of more terms than this is a code. Its numbers match as written, not as amounts or times.
 LONGEST_WORD = 64
+SAME_DATE, SAME_TIME = "same date", "same time"
 
 
 class Kind(IntEnum):
@@ -28,10 +29,12 @@ class Kind(IntEnum):
     FIELD = 6  # a word of a field's name
     UNKNOWN = 7  # an ordinary word that the record lacks
     DERIVABLE = 8  # a number that it lacks, but may imply: a count, a bound, an age
-    POLARITY = 9  # negated in the text and not in the record, or the reverse
-    NEW_NAME = 10
-    NEW_NUMBER = 11
-    DIFFERS = 12  # a date, amount or name that is almost the record's, and so is wrong
+    NEW_UNIT = 9  # given to a number that has none in the record
+    POLARITY = 10  # negated in the text and not in the record, or the reverse
+    OTHER_ITEM = 11  # a value of one item of a list, among the values of another
+    NEW_NAME = 12
+    NEW_NUMBER = 13
+    DIFFERS = 14  # a date, amount or name that is almost the record's, and so is wrong
 
     @property
     def is_value(self) -> bool:
@@ -44,6 +47,31 @@ class Match(NamedTuple):
     source: Source | None = None
     entries: tuple[int, ...] = ()  # all the record's entries that it may stand for
     verbatim: bool = False
+    correction: str | None = None  # what the record has in the place of the term's word
+
+    @property
+    def is_date(self) -> bool:
+        return self.message == SAME_DATE
+
+    @property
+    def is_time(self) -> bool:
+        """Is it a part of a date or a time of day, and so no amount?"""
+        return self.message in (SAME_DATE, SAME_TIME)
+
+
+class Outcome(Enum):
+    HOLDS = auto()
+    FAILS = auto()
+    OPEN = auto()  # the claim is of a kind that must be worked out, and it could not be
+
+
+class Calculation(NamedTuple):
+    """What arithmetic says of a claim. No model overrules it."""
+
+    outcome: Outcome
+    message: str  # shows the working
+    entries: tuple[int, ...] = ()  # those that it rests on, the most telling first
+    correction: str | None = None  # with `Outcome.FAILS`, what to write in place of its words
 
 
 class MatchedText:
@@ -63,8 +91,9 @@ class MatchedText:
             self._first_terms.append(len(self.terms))
         self.keys = [term.key for term in self.terms]
         self.matches: list[Match | None] = [None] * len(self.terms)  # None: still open
+        self.calculations: dict[int, Calculation] = {}  # by the index of a word, not of a term
         self.sentences = document.sentences()
-        self._openers = {sentence.start for sentence in self.sentences}
+        self.openers = {sentence.start for sentence in self.sentences}
         written = document.visible.text
         self.cased = written[1:] != written[1:].lower() and not written.isupper()
 
@@ -90,7 +119,7 @@ class MatchedText:
     def is_name(self, i: int) -> bool:
         """Is term `i` capitalised, where the start of a sentence does not explain that?"""
         word = self.word_of[i]
-        opens = word in self._openers or self.words[word - 1] in ('"', "“", ":", "(")
+        opens = word in self.openers or self.words[word - 1] in ('"', "“", ":", "(")
         # German gives every noun a capital.
         return self.cased and self.lang != "de" and not opens and self.words[word][0].isupper()
 
@@ -108,6 +137,13 @@ class MatchedText:
         for i in terms:
             if self.terms[i].type is not TokenType.PUNCTUATION:
                 self.matches[i] = match
+
+    def settle(self, terms: Iterable[int], calculation: Calculation) -> None:
+        """Give these terms' words a calculation. One that fails is never replaced."""
+        for word in (self.word_of[i] for i in terms):
+            earlier = self.calculations.get(word)
+            if not (earlier and earlier.outcome is Outcome.FAILS):
+                self.calculations[word] = calculation
 
     def by_word(self) -> list[Match]:
         """Return each word's match, which is the worst among its terms."""

@@ -3,7 +3,17 @@
 import re
 from functools import lru_cache
 
-from cdec.verify.matching.text import LONGEST_WORD, Kind, Match, MatchedText
+from cdec.records.date_formats import MONTHS
+from cdec.verify.matching.text import (
+    LONGEST_WORD,
+    SAME_DATE,
+    SAME_TIME,
+    Calculation,
+    Kind,
+    Match,
+    MatchedText,
+    Outcome,
+)
 from cdec.verify.values.dates import DATE_SIGNS, Date, find_dates
 
 _CLOCK = re.compile(
@@ -22,20 +32,29 @@ def _match_date(text: MatchedText, date: Date) -> None:
     """Compare the parts together, so that one date's day cannot back another's."""
     known = [(date.agreement(other), n, other) for n, other in text.index.dates_near(date)]
     same, number, other = max(known, key=lambda k: len(k[0]), default=(set(), 0, date))
-    if len(same) < min(2, len(date.parts) - 1):
+    crossed = [k for k in known if date.is_crossed(k[2]) and len(k[0]) == len(date.parts) - 2]
+    if is_crossed := bool(crossed) and len(same) < 2:  # 3 July for 1908-03-07
+        same, number, other = crossed[0]
+    elif len(same) < min(2, len(date.parts) - 1):
         return  # its parts may yet stand in separate fields
     equal = [n for agreed, n, _ in known if agreed == same]
     for name, part in date.parts.items():
         if name in same:
             places = [(number, other.parts[name].position), *((n, 0) for n in equal)]
-            text.matches[part.position] = text.found(Kind.EQUAL, "same date", places)
+            text.matches[part.position] = text.found(Kind.EQUAL, SAME_DATE, places)
         elif name in other.parts:
             # Among many dates, one that shares only a month is no more than a neighbour.
-            sure = len(same) > 1 or len(text.index.dates) == 1
+            sure = is_crossed or len(same) > 1 or len(text.index.dates) == 1
             kind = Kind.DIFFERS if sure else Kind.NEW_NUMBER
-            text.matches[part.position] = text.differing(number, other.parts[name].position, kind)
+            wrong = text.differing(number, other.parts[name].position, kind)
+            right = other.parts[name].value
+            correction = MONTHS[right - 1] if name == "month" else str(right)
+            text.matches[part.position] = wrong._replace(correction=correction)
         if text.key(part.position + 1) in DATE_SIGNS:
             text.matches[part.position + 1] = Match(Kind.LINK)
+    if other.is_ambiguous and not date.either_order and "month" in same:
+        message = f"{text.index.entries[number].description}, which may begin with its day or month"
+        text.settle([date.parts["month"].position], Calculation(Outcome.OPEN, message))
 
 
 def match_clocks(text: MatchedText) -> None:
@@ -50,7 +69,7 @@ def match_clocks(text: MatchedText) -> None:
         # A bare 5:30 may be in either half of the day.
         either = {_minutes(time), (_minutes(time) + _DAY // 2 * (not time[3])) % _DAY}
         if same := [(number, 0) for number, minutes in known if minutes in either]:
-            text.mark(terms, text.found(Kind.EQUAL, "same time", same))
+            text.mark(terms, text.found(Kind.EQUAL, SAME_TIME, same))
         elif time[3]:
             nearest = min(known, key=lambda k: abs(k[1] - _minutes(time)) % (_DAY // 2))[0]
             text.mark(terms, text.differing(nearest, kind=Kind.NEW_NUMBER))

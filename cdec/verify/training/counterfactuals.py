@@ -7,7 +7,14 @@ from random import Random
 
 from cdec.verify.learned.network import Label
 from cdec.verify.training.entries import Field, MadeText, MarkedPhrase, Variants
-from cdec.verify.training.labels import ANY, UNSUPPORTED, Answers, LabelledSpan, LabelledText
+from cdec.verify.training.labels import (
+    ABSENT,
+    ANY,
+    UNSUPPORTED,
+    Answers,
+    LabelledSpan,
+    LabelledText,
+)
 from cdec.verify.training.variation import plain_text, to_record, tokenised
 
 
@@ -58,7 +65,7 @@ def make_text(entry: MadeText, all_fields: Sequence[Field], random: Random) -> L
         facts = [position for i in phrase.fields for position in positions.get(i, ())]
         start = len(text)
         for words, pick in zip(phrase.words, picks, strict=True):
-            written = words.options[pick].removeprefix("?") if pick else words.options[0]
+            written = words.options[pick].lstrip("?") if pick else words.options[0]
             written = tokenised(written) if lower else written
             answers, unchanged = _answers(phrase, words, pick, any(picks), changes, fields)
             spans += _spans(written, len(text), answers, unchanged, facts)
@@ -110,7 +117,7 @@ def _change(
         elif change is Change.RENAMED and alone and "." not in field.name:
             other = random.choice(all_fields)
             if (
-                not _can_swap(field, other)
+                not can_swap(field, other)
                 or "." in other.name
                 or _words(other.name) & _words(field.name)
             ):
@@ -120,7 +127,7 @@ def _change(
             fields[i] = field._replace(name=other.name)
         elif change is Change.SWAPPED and (
             partners := [
-                j for j, f in rest.items() if j not in changes and f.others and _can_swap(field, f)
+                j for j, f in rest.items() if j not in changes and f.others and can_swap(field, f)
             ]
         ):
             j = random.choice(partners)
@@ -146,7 +153,7 @@ def _takes_subject(field: Field, rest: dict[int, Field]) -> bool:
     )
 
 
-def _can_swap(one: Field, other: Field) -> bool:
+def can_swap(one: Field, other: Field) -> bool:
     """Do the values look alike and share no word, in fields that are not items of one list?"""
 
     def shape(value: str) -> tuple[bool, bool, bool, int]:
@@ -182,15 +189,16 @@ def _answers(
     if phrase.claim:
         return frozenset({phrase.claim}), ""
     if pick:
-        absent = words.options[pick].startswith("?")
-        return frozenset({Label.NOT_IN_RECORD if absent else Label.CONTRADICTED}), words.options[0]
+        option = words.options[pick]
+        label = Label.NOT_IN_RECORD if option.startswith("?") else Label.CONTRADICTED
+        return frozenset({Label.GUESSED if option.startswith("??") else label}), words.options[0]
     if has_false_choice and phrase.fields:
         return ANY, ""
     if not any(own):
         label = Label.VALUE if words.core else Label.FIELD if phrase.fields else Label.NO_CLAIM
         return frozenset({label}), ""
     if set(own) == {Change.DROPPED}:
-        return UNSUPPORTED if len(own) > 1 else frozenset({Label.NOT_IN_RECORD}), ""
+        return UNSUPPORTED if len(own) > 1 else ABSENT, ""
     if len(own) == 1 and words.core and own[0] in (Change.REPLACED, Change.SWAPPED):
         # A vague paraphrase may fit the swapped value too; a name or a number does not.
         exact = any(not word.islower() for word in _WORD.findall(words.options[0]))

@@ -12,7 +12,15 @@ from cdec.records import Record, records_from_objects
 from cdec.records.input_file import read_lines
 from cdec.verify.learned.network import Label
 from cdec.verify.training.entries import Field, MadeText, parse_text
-from cdec.verify.training.labels import ANY, UNMARKED, UNSUPPORTED, LabelledSpan, LabelledText
+from cdec.verify.training.labels import (
+    ANY,
+    BACKED,
+    UNMARKED,
+    UNSUPPORTED,
+    LabelledSpan,
+    LabelledText,
+)
+from cdec.verify.verifier import Code
 
 # People miss about half of the errors that another person marks, so a mark counts for more.
 _MARK_WEIGHT = 2.5
@@ -63,6 +71,8 @@ def _marked(span: Mapping[str, Any]) -> LabelledSpan:
     kind = span.get("code") or span.get("type")
     label = Label.CONTRADICTED if _CONTRADICTS.search(kind or "") else Label.NOT_IN_RECORD
     answers = frozenset({label}) if kind else UNSUPPORTED
+    if kind == Code.UNVERIFIED:  # an audit's own line, which settles nothing about these words
+        answers = ANY
     # A table library or a labelling tool may have written 4 as 4.0 or "4".
     start, end = (int(str(span[prefix + key]).removesuffix(".0")) for key in ("start", "end"))
     return LabelledSpan(start, end, answers, weight=_MARK_WEIGHT)
@@ -72,9 +82,7 @@ def read_infotabs(path: Path) -> Iterator[LabelledText]:
     for row, record in read_rows(path):
         text = row["text"]
         if row["label"] == "entailed":
-            yield LabelledText(
-                record, text, [LabelledSpan(0, len(text), UNMARKED - {Label.PRAISE}, weight=0.5)]
-            )
+            yield LabelledText(record, text, [LabelledSpan(0, len(text), BACKED, weight=0.5)])
             continue
         false = {Label.CONTRADICTED} if row["label"] == "contradicted" else {Label.NOT_IN_RECORD}
         spans = [

@@ -11,10 +11,10 @@ from cdec.verify.learned.network import Label
 CORPUS = Path(__file__).with_name("corpus")
 
 _PART = re.compile(
-    r"\{(?P<sign>[!~]?)(?P<claim>[^{}]+)\}|\[(?P<words>[^\[\]@]+)@(?P<fields>[^\[\]]+)\]"
+    r"\{(?P<sign>[!~?]?)(?P<claim>[^{}]+)\}|\[(?P<words>[^\[\]@]+)@(?P<fields>[^\[\]]+)\]"
 )
 _CHOICE = re.compile(r"<<(.*?\|\|.*?)>>")
-_CLAIMS = {"": Label.NOT_IN_RECORD, "!": Label.CONTRADICTED, "~": Label.PRAISE}
+CLAIMS = {"": Label.NOT_IN_RECORD, "!": Label.CONTRADICTED, "~": Label.PRAISE, "?": Label.GUESSED}
 
 
 class Field(NamedTuple):
@@ -69,7 +69,7 @@ def parse_text(line: str, names: list[str]) -> list[MarkedPhrase]:
         done = part.end()
         if part["claim"]:
             phrases.append(
-                MarkedPhrase((Variants((part["claim"],), False),), claim=_CLAIMS[part["sign"]])
+                MarkedPhrase((Variants((part["claim"],), False),), claim=CLAIMS[part["sign"]])
             )
             continue
         pieces = part["words"].split("*")

@@ -19,7 +19,9 @@ from cdec.verify.matching.steps import match
 Answers = frozenset[Label]
 ANY = frozenset(Label)
 UNSUPPORTED = frozenset({Label.NOT_IN_RECORD, Label.CONTRADICTED})
-UNMARKED = ANY - UNSUPPORTED
+ABSENT = frozenset({Label.NOT_IN_RECORD, Label.GUESSED})
+BACKED = frozenset({Label.NO_CLAIM, Label.FIELD, Label.VALUE})
+UNMARKED = ANY - UNSUPPORTED  # people let praise and guesses pass
 
 
 class LabelledSpan(NamedTuple):

@@ -2,24 +2,30 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from multiprocessing import get_context
 from random import Random
 
 from cdec.verify.learned.windows import Sizes, WindowMaker
+from cdec.verify.training.chat import as_chat
 from cdec.verify.training.counterfactuals import make_text
 from cdec.verify.training.entries import CORPUS, MadeText, read_corpus
 from cdec.verify.training.labels import Example, LabelledText, examples_of
+from cdec.verify.training.mistakes import Description, as_written, with_changed_row
 
-_RELATION_SHARE = 0.12  # of the made texts, from Rel2Text
+_RELATION_SHARE = 0.06  # of the made texts, from Rel2Text
+_DESCRIPTION_SHARE = 0.36  # from the texts that models wrote
+_CHANGED_SHARE = 0.3  # of the true ones among those, whose row is changed
+_CHAT_SHARE = 0.06
 _CHUNKS = 16  # each has a seed of its own, so the examples do not depend on the processes
-_WORDS, _FACT_TOKENS = (1, 32, 48, 64, 96), (96, 128, 160, 192)
+_WORDS, _FACT_TOKENS = (1, 32, 48, 64, 96), (96, 128, 160, 224)
 
 
 @dataclass(frozen=True)
 class Sources:
     entries: Sequence[MadeText]  # cdec's own corpus
+    descriptions: Sequence[Description] = ()
     relations: Sequence[MadeText] = ()
     sentences: Sequence[LabelledText] = ()  # with one label each
 
@@ -27,10 +33,20 @@ class Sources:
         own = [field for entry in self.entries for field in entry.fields]
         others = [field for entry in self.relations for field in entry.fields]
         for _ in range(count):
-            if others and random.random() < _RELATION_SHARE:
-                yield make_text(random.choice(self.relations), others, random)
+            roll = random.random()
+            if self.descriptions and roll < _DESCRIPTION_SHARE:
+                text = _described(random.choice(self.descriptions), random)
+            elif others and roll > 1 - _RELATION_SHARE:
+                text = make_text(random.choice(self.relations), others, random)
             else:
-                yield make_text(random.choice(self.entries), own, random)
+                text = make_text(random.choice(self.entries), own, random)
+            yield as_chat(text, random) if random.random() < _CHAT_SHARE else text
+
+
+def _described(description: Description, random: Random) -> LabelledText:
+    if not description.marks and random.random() < _CHANGED_SHARE:
+        return with_changed_row(description, random)
+    return as_written(description)
 
 
 def own_entries() -> list[MadeText]:
@@ -52,7 +68,7 @@ def make_examples(
         [given[i::_CHUNKS] for i in range(_CHUNKS)],
         (f"{seed} {i}" for i in range(_CHUNKS)),
     )
-    work = partial(_examples, Sources(sources.entries, sources.relations), maker)
+    work = partial(_examples, replace(sources, sentences=()), maker)
     if processes == 1:
         return [example for chunk in map(work, *arguments) for example in chunk]
     with ProcessPoolExecutor(processes, get_context("spawn")) as pool:

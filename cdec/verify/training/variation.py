@@ -7,6 +7,7 @@ from typing import Any
 
 from cdec.records import Record, records_from_objects
 from cdec.records.names import predicate_name
+from cdec.verify.training.chat import listed
 from cdec.verify.training.entries import Field, MarkedPhrase, Variants
 
 _TRUTHS = (("true", "false"), ("yes", "no"), ("Yes", "No"), ("Y", "N"), ("TRUE", "FALSE"))
@@ -84,13 +85,15 @@ def tokenised(text: str) -> str:
 
 
 def plain_text(fields: Sequence[Field], random: Random) -> list[MarkedPhrase]:
-    """State a few flat fields by their names, as sentence patterns do."""
+    """State a few flat fields by their names, as sentence patterns, bullets and tables do."""
     usable = [
         i
         for i, field in enumerate(fields)
         if i and not field.subject and "." not in field.name and 0 < len(field.value) < 40
         if field.value != "null"
     ]
+    if len(usable) > 2 and random.random() < 0.25:
+        return listed({i: fields[i] for i in random.sample(usable, min(len(usable), 5))}, random)
     named = fields[0].name.lower().endswith(("name", "title"))
     phrases: list[MarkedPhrase] = []
     for n, i in enumerate(random.sample(usable, min(len(usable), random.randint(1, 5)))):

@@ -1,5 +1,6 @@
 """Reading amounts whole: a number with its sign, scale, unit, bound and the rest of its range."""
 
+import math
 import unicodedata
 from decimal import Decimal
 from enum import Enum, auto
@@ -7,6 +8,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 import regex
+from text_to_num import alpha2digit
 
 from cdec.text.words import with_narrow_numbers
 from cdec.verify.grammar import CARDINALS, SCALES
@@ -22,14 +24,16 @@ class Bound(Enum):
 
 _BOUND_WORDS = {
     Bound.BELOW: "<,≤,<=,less than,fewer than,lower than,under,inside,below,up to,at most,"
-    "no more than,not more than,max,maximum of,within,"
+    "no more than,not more than,short of,shy of,max,maximum of,within,"
     "as much as,as high as,as many as,as long as",
     Bound.ABOVE: ">,≥,>=,more than,greater than,higher than,over,above,from,at least,no less than,"
-    "min,minimum of,starting at,starts at,start at,in excess of,as little as,as low as",
+    "upwards of,min,minimum of,starting at,starts at,start at,in excess of,as little as,as low as",
     Bound.ABOUT: "~,≈,about,around,approx,approximately,roughly,nearly,almost,circa,c.,ca.,some",
 }
 _BOUNDS = {word: bound for bound, words in _BOUND_WORDS.items() for word in words.split(",")}
-_SCALES = SCALES | {"k": 1e3, "mn": 1e6, "bn": 1e9}
+_SCALES = SCALES | {"k": 1e3, "m": 1e6, "mn": 1e6, "b": 1e9, "bn": 1e9}
+_SCALES |= {"hundred thousand": 1e5, "hundred million": 1e8}
+_LARGE = ["hundred", "thousand", "million", "hundred thousand", "hundred million"]
 _MINUS = r"(?:(?<![\w%)-])[-−]|minus[ ])"
 _JOINT = regex.compile(r"\s*(?:(?P<range>[-–—]{1,2}|to|and)|(?P<times>[x×]))?\s*")
 _ROUNDING = 0.05  # the most that dropping decimals may move a number, as a share of it
@@ -46,6 +50,8 @@ class Amount(NamedTuple):
     bound_start: int = 0
     strict: bool = False  # the bound rules out the number itself, as "less than" does
     partner: "Amount | None" = None  # the other half of "£40–£60", "2 x 1.5 kg" or "2 lb 4 oz"
+
+    is_short: bool = False  # the number is not quite reached, as after "nearly"
 
     @property
     def dimensions(self) -> set[str]:
@@ -72,12 +78,15 @@ class Amount(NamedTuple):
     def error(self, known: "Amount") -> float | None:
         """Return 0 if this equals `known`, a share if it is `known` rounded, and else None."""
         values = known.values_in(self.units)
+        # "About 80" may be 76, but "about 87" is too precise to be 82.
+        is_round = all(said / self.step % 5 == 0 for said in self.readings)
         hedged = self.bound is Bound.ABOUT
+        slack = math.inf if hedged and is_round else self.step if hedged else self.step / 2
         errors = [
             abs(said - value) / (abs(value) or 1)
             for said in self.readings
             for value in values
-            if hedged or abs(said - value) <= self.step / 2
+            if abs(said - value) <= slack and not (self.is_short and abs(value) > abs(said))
         ]
         error = min(errors, default=1.0)
         if error > (_HEDGED_ROUNDING if hedged or self.step > 1 else _ROUNDING):
@@ -94,7 +103,9 @@ def find_amounts(text: str) -> tuple[Amount, ...]:
         amount = _amount(match)
         joint = _JOINT.fullmatch(text, amounts[-1].end, amount.start) if amounts else None
         if joint and joint["range"] == "and":
-            joint = joint if text.endswith("between ", 0, amounts[-1].start) else None
+            is_range = text.endswith("between ", 0, amounts[-1].start)
+            # "two hours and 15 minutes" is one amount.
+            joint = joint if is_range else _JOINT.fullmatch("") if _is_time(amount) else None
         if joint and (joint["range"] or joint["times"]):
             amounts[-1], amount = _paired(amounts[-1], amount, bool(joint["times"]))
         elif joint and (total := _total(amounts[-1], amount)):
@@ -104,9 +115,20 @@ def find_amounts(text: str) -> tuple[Amount, ...]:
     return (*amounts, *totals)
 
 
+@lru_cache(maxsize=1 << 14)
+def is_only_amount(text: str) -> bool:
+    """Is the text one amount, or one range or product, and nothing else?"""
+    if not (amounts := find_amounts(text)):
+        return False
+    start, end = min(a.bound_start for a in amounts), max(a.end for a in amounts)
+    alone = len(amounts) == 1 or all(amount.partner for amount in amounts[:2])
+    return alone and not any(map(str.isalnum, text[:start] + text[end:]))
+
+
 @cache
 def _pattern() -> regex.Pattern[str]:
     money = [s for s, units in spellings().items() if {u.dimension for u in units} == {"money"}]
+    below_100 = r"\L<cardinals>(?:(?<=ty)[ -]\L<ones>)?"
     return regex.compile(
         rf"""(?:(?<![\w-])(?P<bound>\L<bounds>)\.?[ ]?)?
         (?P<amount>
@@ -121,8 +143,11 @@ def _pattern() -> regex.Pattern[str]:
             | (?<![\d.,]|(?-i:\p{{Lu}}\p{{Ll}}{{1,20}}[ ]))
                 (?P<digits>[1-9]\d{{0,2}}(?:[ \u00a0\u202f'’]\d{{3}})+(?:[.,]\d+)?)(?![\d:])
             | (?P<digits>\d+(?:[.,]\d+)*|(?<![\w.])\.\d+)
-            | \b(?P<words>\L<cardinals>)(?:(?<=ty)[ -](?P<words>\L<ones>))?\b )
-          (?:[ ]?(?P<scale>\L<scales>|(?(currency)m|(?!)))\b)?
+            | \b(?P<words>(?:{below_100}[ ]\L<large>[ ](?:and[ ])?){{0,4}}{below_100})\b
+                (?P<half>[ ]and[ ]a[ ]half)?
+            | \b(?P<half>half[ ])?(?P<article>a)(?=[ ]\L<long_scales>\b) )
+          # An m is metres and a b is bytes, except after a currency; 640M is millions too.
+          (?:[ ]?(?P<scale>\L<scales>|(?(currency)[mb]|(?<=\d)(?-i:M)))\b)?
           (?:[ \u00a0-]?(?:degrees?[ ]|°[ ](?=[cf]\w))?(?P<unit>\L<units>)
             (?!\w(?<![x×])|(?<=[ ]in)[ ]+(?![x×(])|(?<=\p{{Sc}})[ ]?\d))?
         )(?P<plus>\+(?!\w))?""",
@@ -132,7 +157,9 @@ def _pattern() -> regex.Pattern[str]:
         units=list(spellings()),
         cardinals=list(CARDINALS),
         ones=[word for word, number in CARDINALS.items() if 0 < number < 10],
-        scales=list(_SCALES),
+        scales=[scale for scale in _SCALES if scale not in ("m", "b")],
+        long_scales=[*SCALES, *_LARGE],
+        large=_LARGE,
     )
 
 
@@ -140,6 +167,9 @@ def _amount(match: regex.Match[str]) -> Amount:
     readings, step = _number(match)
     scale = _SCALES.get(match["scale"].casefold(), 1e6) if match["scale"] else 1
     readings = tuple(value * scale * (-1 if match["minus"] else 1) for value in readings)
+    if match["scale"] == "M" and not match["currency"]:
+        readings += tuple(value / scale for value in readings)  # a shop's 2M cable
+    step *= 1 if scale == SCALES["dozen"] else scale  # a dozen is exact
     start, end = match.span("amount")
     around = match.string[start - 1 : start] + match.string[end : end + 1]
     if match["currency"] and around == "()" and readings:
@@ -149,13 +179,24 @@ def _amount(match: regex.Match[str]) -> Amount:
     said = (match["bound"] or "").lower()
     bound = Bound.ABOVE if match["plus"] else _BOUNDS.get(said)
     strict = said.endswith("than") and not said.startswith("no")
-    return Amount(start, end, readings, step * scale, units, bound, match.start(), strict)
+    is_short = said in ("nearly", "almost")
+    return Amount(start, end, readings, step, units, bound, match.start(), strict, None, is_short)
 
 
 def _number(match: regex.Match[str]) -> tuple[tuple[float, ...], float]:
     """Return what the number may be, and what its last digit counts."""
     if match["words"]:
-        return (sum(CARDINALS.get(word.lower(), 0) for word in match.captures("words")),), 1
+        words, scale = match["words"].casefold(), 1.0
+        if match["scale"] and match["scale"].casefold() in _LARGE:  # "one million two hundred"
+            words, scale = (
+                f"{words} {match['scale'].casefold()}",
+                _SCALES[match["scale"].casefold()],
+            )
+        digits = alpha2digit(words, "en", 0)
+        readings = (int(digits) / scale + 0.5 * bool(match["half"]),) if digits.isdecimal() else ()
+        return readings, 0.1 if match["half"] else 1
+    if match["article"]:
+        return ((0.5,), 0.1) if match["half"] else ((1,), 1)
     if match["scientific"]:
         number = Decimal(match["scientific"])
         return (float(number),), 10.0 ** int(number.as_tuple().exponent)
@@ -167,10 +208,10 @@ def _number(match: regex.Match[str]) -> tuple[tuple[float, ...], float]:
     digits = without_grouping(written)
     if not regex.fullmatch(r"\d*\.?\d+", digits):
         return (), 1  # such as 1.2.3
-    readings = [float(digits)]
+    values = [float(digits)]
     if regex.fullmatch(r"[1-9]\d{0,2}\.\d{3}", written):
-        readings.append(float(written.replace(".", "")))
-    return tuple(readings), 10.0 ** -min(len(digits.partition(".")[2]), 20)
+        values.append(float(written.replace(".", "")))
+    return tuple(values), 10.0 ** -min(len(digits.partition(".")[2]), 20)
 
 
 def _paired(first: Amount, second: Amount, times: bool) -> tuple[Amount, Amount]:
@@ -184,6 +225,10 @@ def _paired(first: Amount, second: Amount, times: bool) -> tuple[Amount, Amount]
     second = second._replace(units=second.units or first.units)
     # One side of a box may be given alone, and so may one of two bare numbers, as in a score.
     return (first, second) if times or not first.units else _partners(first, second)
+
+
+def _is_time(amount: Amount) -> bool:
+    return "duration" in amount.dimensions
 
 
 def _partners(first: Amount, second: Amount) -> tuple[Amount, Amount]:

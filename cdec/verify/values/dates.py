@@ -1,14 +1,19 @@
 """Finding dates among terms, in any order of day, month and year."""
 
+import datetime
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import combinations
 from typing import NamedTuple
 
 from cdec.verify.values.terms import Term, TokenType, either_order, is_year
 
-_FILLERS = frozenset((",", ".", "of", "the", "-"))
+_FILLERS = frozenset((",", ".", "of", "the", "-", "de"))
 DATE_SIGNS = frozenset("年月日")
 _YMD = ("year", "month", "day")
+_DATE_LABEL = re.compile(r"date|time|unix|epoch|\b(?:day|dt|dob|\w+ed (?:at|on))\b")
+_SERIAL_ZERO, _UNIX_ZERO = datetime.date(1899, 12, 30), datetime.date(1970, 1, 1)
 
 
 class Part(NamedTuple):
@@ -30,6 +35,27 @@ class Date(NamedTuple):
     def end(self) -> int:
         return max(part.position for part in self.parts.values()) + 1
 
+    @property
+    def day(self) -> datetime.date | None:
+        """The day of the calendar, if the date has all its parts and can be read in one way."""
+        numbers = [self.parts[name].value for name in _YMD if name in self.parts]
+        if len(numbers) == 3 and not self.is_ambiguous:
+            with suppress(ValueError):  # 31 February
+                return datetime.date(*numbers)
+        return None
+
+    @property
+    def is_ambiguous(self) -> bool:
+        """Could its day and its month change places, as in 07/10/2024?"""
+        return self.either_order and self.parts["month"].value != self.parts["day"].value <= 12
+
+    def read_with(self, day_first: bool) -> "Date":
+        """Settle an ambiguous date, whose first number has been taken for the day."""
+        if not self.is_ambiguous:
+            return self
+        crossed = {"day": self.parts["month"], "month": self.parts["day"]}
+        return Date(self.parts | ({} if day_first else crossed), False)
+
     def lookups(self) -> Iterator[tuple[int, ...]]:
         """Yield a key for each choice of parts. Dates that agree on some parts share its key.
 
@@ -44,10 +70,45 @@ class Date(NamedTuple):
         mine = {name: part.value for name, part in self.parts.items()}
         theirs = {name: part.value for name, part in other.parts.items()}
         same = {name for name in mine if mine[name] == theirs.get(name)}
-        crossed = (mine.get("day"), mine["month"]) == (theirs["month"], theirs.get("day"))
-        if crossed and (self.either_order or other.either_order):
+        if self.is_crossed(other) and (self.either_order or other.either_order):
             same |= {"day", "month"}
         return same
+
+    def is_crossed(self, other: "Date") -> bool:
+        """Is each date's day the other's month?"""
+        mine, theirs = self.parts, other.parts
+        return (
+            "day" in mine
+            and "day" in theirs
+            and (mine["day"].value, mine["month"].value)
+            == (theirs["month"].value, theirs["day"].value)
+        )
+
+
+def day_first(terms: Sequence[Term], date: Date) -> bool | None:
+    """Say whether a date in numbers begins with its day, if it shows. One with dots does."""
+    written = terms[date.parts["month"].position].spelling if date.either_order else ""
+    if "." in written or (written and date.parts["day"].value > 12):
+        return int(re.split("[./-]", written)[1]) <= 12
+    return None
+
+
+def machine_date(label: str, value: str) -> Date | None:
+    """Read 45292 from a spreadsheet, a Unix time or 20240101, if the label calls for a date."""
+    if not (value.isascii() and value.isdecimal() and _DATE_LABEL.search(label)):
+        return None
+    try:
+        if len(value) == 5 and "20000" <= value < "60000" and "date" in label:
+            day = _SERIAL_ZERO + datetime.timedelta(int(value))
+        elif len(value) in (10, 13) and value < "3":  # seconds or milliseconds, taken as UTC
+            day = _UNIX_ZERO + datetime.timedelta(seconds=int(value[:10]))
+        elif len(value) == 8 and "1800" <= value < "2200":
+            day = datetime.date.fromisoformat(value)
+        else:
+            return None
+    except ValueError:
+        return None
+    return Date({name: Part(0, getattr(day, name)) for name in _YMD}, False)
 
 
 def find_dates(terms: Sequence[Term]) -> list[Date]:
@@ -74,7 +135,7 @@ def find_dates(terms: Sequence[Term]) -> list[Date]:
             if first > taken and is_year(terms[first]):
                 parts["year"] = Part(first, int(terms[first].key))
         if len(parts) > 1:
-            dates.append(Date(parts, either_order(term)))
+            dates.append(Date(parts, either_order(term) and "day" in parts))
             taken = dates[-1].end - 1
     return dates
 

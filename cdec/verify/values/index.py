@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -12,10 +13,10 @@ from cdec.records.names import predicate_name
 from cdec.records.record import Fact, KeyPath
 from cdec.results import Source
 from cdec.text.markup import visible
-from cdec.verify.grammar import NO, YES
+from cdec.verify.grammar import NO, SCALES, YES, word_set
 from cdec.verify.names import subject_names
-from cdec.verify.values.amounts import Amount, find_amounts
-from cdec.verify.values.dates import Date, find_dates
+from cdec.verify.values.amounts import Amount, find_amounts, is_only_amount
+from cdec.verify.values.dates import Date, day_first, find_dates, machine_date
 from cdec.verify.values.places import Name, find_places
 from cdec.verify.values.terms import Term, TokenType, terms_of
 from cdec.verify.values.units import Unit, spellings
@@ -23,6 +24,13 @@ from cdec.verify.values.units import Unit, spellings
 _GUARDED = ("'=", "'+", "'-", "'@")  # CSV output puts an apostrophe before a would-be formula
 _TRUTHS = dict.fromkeys(YES, True) | dict.fromkeys(NO, False)
 _MOST_NEAR = 200  # amounts or dates tried at each place, so that time stays linear in a huge record
+_LONGEST_AMOUNT = 40  # characters
+_NO_UNIT_ALONE = word_set("day week month year hour minute min g h l m v w in")
+_SCALES = {"k": 1e3, "mn": 1e6, "bn": 1e9} | {
+    w + s: n for w, n in SCALES.items() for s in ("", "s")
+}
+_SHORT_UNITS = {"c": "°c", "f": "°f", "s": "seconds"}  # at the end of a label, as in temp_c
+_MILLIONS = re.compile(r"(?:(?<=[$£€])|(?<=usd|gbp|eur)) ?m\b")  # and not metres
 _BREAKS = tuple(",;()[]")
 _ADDRESS = re.compile(r"\w{2,8}://\S+|\S+\.(?:jpe?g|png|gif|webp|svg|pdf)", re.IGNORECASE)
 
@@ -58,12 +66,29 @@ class Entry(NamedTuple):
         return Source(field=name, index=index, position=place, path=path)
 
     def with_units(self, own: Amount, said: Amount) -> Amount:
-        """Give a bare number the unit in the field's name, if that measures what `said` does."""
+        """Give a number the scale in its field's name, and the unit, if that is like `said`'s."""
+        if scale := next((_SCALES[w] for w in _label_words(self.label)[1:] if w in _SCALES), None):
+            own = own._replace(readings=(*own.readings, *(scale * v for v in own.readings)))
         if own.units or not said.units:
             return own
-        units = implied_units(self.label)
+        units = self.units
         measures = any(unit.dimension in said.dimensions for unit in units)
         return own._replace(units=units) if measures else own
+
+    @property
+    def units(self) -> frozenset[Unit]:
+        """The unit that the label gives, or else the heading, as `rainfall_mm` over its months."""
+        return implied_units(self.label) or implied_units(self.heading)
+
+    @property
+    def amount(self) -> Amount | None:
+        """The value as a number, if it is one exact amount and nothing else."""
+        text = self.value.text
+        if self.value.dates or len(text) > _LONGEST_AMOUNT or not is_only_amount(text):
+            return None
+        *parts, whole = find_amounts(text)  # "2 lb 4 oz" ends with its sum
+        is_exact = whole.readings and not (whole.bound or whole.partner)
+        return whole if is_exact and len(parts) != 1 else None
 
     @property
     def truth(self) -> bool | None:
@@ -86,7 +111,7 @@ class RecordIndex:
 
     def __init__(self, record: Record, lang: str) -> None:
         self.record = record
-        self.entries = list(_entries(record, lang))
+        self.entries = _in_one_date_order(list(_entries(record, lang)))
         self.places: dict[str, list[tuple[int, int]]] = {}  # by a term's key
         self.stems: dict[str, list[tuple[int, int]]] = {}
         self.labels: dict[str, list[int]] = {}  # by the stem of a word in a label or a heading
@@ -123,6 +148,13 @@ class RecordIndex:
                 key = number, a.readings, a.units, a.bound, a.partner and a.partner.readings
                 first.setdefault(key, (number, a))
         return list(first.values())
+
+    @cached_property
+    def units(self) -> set[Unit]:
+        """The units that labels name, and those that are values, as in `currency: EUR`."""
+        words = {word for e in self.entries for word in _label_words(f"{e.heading} {e.label}")}
+        words = (words - _NO_UNIT_ALONE) | {entry.value.text.lower() for entry in self.entries}
+        return {unit for word in words for unit in spellings().get(word, ())}
 
     @cached_property
     def names(self) -> set[int]:
@@ -176,7 +208,7 @@ class RecordIndex:
 
 def index_of(record: Record, lang: str = "en") -> RecordIndex:
     """Index a record. Several texts about one record share the work."""
-    return _cached_index(record, record.paths, record.positions, lang)
+    return _cached_index(replace(record, id=0), record.paths, record.positions, lang)
 
 
 @lru_cache(maxsize=128)
@@ -192,9 +224,19 @@ def label_stems(label: str) -> frozenset[str]:
 
 @lru_cache(maxsize=1 << 14)
 def implied_units(label: str) -> frozenset[Unit]:
-    """Return the unit that ends a label such as "price usd" or "Weight (kg)"."""
-    *others, last = re.findall(r"[^\s()\[\]]+", label.lower()) or [""]
-    return spellings().get(last, frozenset()) if others and "per" not in others else frozenset()
+    """Return the unit in a label such as "price usd", "Weight (kg)" or "sales eur 2024"."""
+    *others, last = [
+        word for word in _label_words(label) if not (word.isdecimal() or word in _SCALES)
+    ] or [""]
+    last = _SHORT_UNITS.get(last, last) if others else last
+    if last == "age":
+        return spellings()["year"]
+    is_unit = "per" not in others and (others or last not in _NO_UNIT_ALONE)
+    return spellings().get(last, frozenset()) if is_unit else frozenset()
+
+
+def _label_words(label: str) -> list[str]:
+    return re.findall(r"[^\s()\[\]]+", _MILLIONS.sub(" mn", label.lower()))
 
 
 def _entries(record: Record, lang: str) -> Iterator[Entry]:
@@ -208,7 +250,22 @@ def _entries(record: Record, lang: str) -> Iterator[Entry]:
         if text != fact.value:  # a source counts the words of the value as it is written
             written = [i for i, word in enumerate(fact.value.split()) for _ in _spaced(word)]
             value = value._replace(indices=[written[i] for i in value.indices])
+        if date := machine_date(label, text):
+            value = value._replace(dates=[date])
         yield Entry(fact, group, heading, label, value)
+
+
+def _in_one_date_order(entries: list[Entry]) -> list[Entry]:
+    """Read 07/10/2024 as the record's other dates must be read, if they can be in only one way."""
+    orders = {day_first(e.value.terms, date) for e in entries for date in e.value.dates} - {None}
+    if len(orders) != 1:
+        return entries
+    is_day_first = bool(orders.pop())
+
+    def settled(value: Value) -> Value:
+        return value._replace(dates=[date.read_with(is_day_first) for date in value.dates])
+
+    return [e._replace(value=settled(e.value)) if e.value.dates else e for e in entries]
 
 
 def _spaced(word: str) -> list[str]:

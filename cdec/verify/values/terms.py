@@ -9,10 +9,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from babel.numbers import NumberFormatError, parse_decimal
+from text_to_num import alpha2digit
 
 from cdec.text.dates import ISO_DATE
 from cdec.text.words import fold
-from cdec.verify.grammar import FUNCTION_WORDS, MONTHS, NUMBER_WORDS
+from cdec.verify.grammar import CARDINALS, FUNCTION_WORDS, MONTHS, NUMBER_WORDS
 from cdec.verify.values.stemming import stem
 
 
@@ -57,9 +58,11 @@ _PIECE = re.compile(
 _DEGREES = re.compile(r"°[cf]\b|[℃℉]")
 _NUMERIC_DATE = re.compile(r"(\d\d?)([./-])(\d\d?)\2(\d{4})")
 _SHORT_RANGE = re.compile(r"\b(1[5-9]|20)(\d\d)[-/](\d\d)(?![\d-])")
+_ISO_MONTH = re.compile(r"(20[1-9]\d)-(0[1-9]|1[0-2])")
 _GLUED_BRACKET = re.compile("-[lr][rsc]b-")
+_WHOLE = re.compile(r"(\d+)(?:st|nd|rd|th)?")
 _DECIMAL = re.compile(r"-?\d*\.?\d+")
-_MONTH_KEYS = {number: name for name, number in MONTHS.items() if len(name) == 3}
+_MONTH_KEYS = {number: name for name, number in reversed(MONTHS.items()) if len(name) == 3}
 
 
 @lru_cache(maxsize=1 << 17)
@@ -68,6 +71,10 @@ def terms_of(word: str, lang: str) -> tuple[Term, ...]:
     word = fold(word)
     if word.isascii() and word.isalpha():
         return (_word(word, lang),)
+    if word.partition("-")[0] in CARDINALS and (
+        number := _WHOLE.fullmatch(alpha2digit(word, "en"))
+    ):
+        return (_number(number[1], word),)  # forty-five, twenty-first
     if not word.isascii():
         word = _DEGREES.sub(lambda m: " celsius" if m[0][-1] in "c℃" else " fahrenheit", word)
         word = unicodedata.normalize("NFKD", word).translate(_LETTERS)
@@ -78,6 +85,8 @@ def terms_of(word: str, lang: str) -> tuple[Term, ...]:
         day, month = (date[1], date[3]) if int(date[3]) <= 12 else (date[3], date[1])
         if 1 <= int(month) <= 12:
             return _date(day, month, date[4], bare)
+    if (iso := _ISO_MONTH.fullmatch(bare)) and int(iso[2]) != int(iso[1]) % 100 + 1:  # no season
+        return _date("1", iso[2], iso[1], bare)[1:]
     word = _SHORT_RANGE.sub(_full_range, _GLUED_BRACKET.sub("", word)) or word
     word = _SCIENTIFIC.sub(lambda number: f"{Decimal(number[0]):f}", word)
     terms = []
@@ -134,7 +143,7 @@ def _number(digits: str, spelling: str) -> Term:
 
 def without_grouping(digits: str) -> str:
     """Read `1,200.5` or `1.200,5` as `1200.5`. Leave what is no number, such as `1.2.3`."""
-    for locale in ("en", "de"):
+    for locale in ("en", "de", "en_IN"):
         with suppress(NumberFormatError, ArithmeticError):  # the latter for too many digits
             return f"{parse_decimal(digits, locale, strict=True):f}"
     return digits

@@ -15,7 +15,7 @@ _UNITS = {
     "mass": "microgram milligram gram kilogram tonne ounce pound",
     "length": "nanometer millimeter centimeter meter kilometer inch foot yard mile",
     "area": "square-meter square-kilometer square-foot square-mile hectare acre",
-    "volume": "milliliter centiliter liter fluid-ounce gallon pint",
+    "volume": "cubic-centimeter milliliter centiliter liter fluid-ounce gallon pint",
     "speed": "kilometer-per-hour meter-per-second mile-per-hour knot",
     "duration": "millisecond second minute hour day week month year",
     "digital": "kilobyte megabyte gigabyte terabyte",
@@ -30,11 +30,12 @@ _MORE_SPELLINGS = {
     "money": "$,dollar,usd,cad,aud £,pound,gbp €,euro,eur ¥,yen,jpy,yuan,cny ₹,rupee,inr franc,chf",
     "mass": "microgram,mcg gram,gramme kilogram,kilo tonne,ton",
     "area": "square_meter,m2,sqm square_kilometer,km2 square_foot,sqft",
+    "volume": "cubic_centimeter,cc",
     "speed": "kilometer_per_hour,kph,kmh",
     "duration": "hour,h",
     "electric": "ampere,amp milliampere_hour,mah",
     "temperature": "celsius,centigrade,°c,℃ fahrenheit,°f,℉ kelvin",
-    "share": "percent,%",
+    "share": "percent,%,pct",
 }
 _AMBIGUOUS = word_set("a t pt second ac has")  # after a number, these are seldom units
 
@@ -58,7 +59,8 @@ def convert(amount: float, unit: Unit, target: Unit) -> float | None:
 def _conversion(unit: str, target: str) -> tuple[float, float] | None:
     """Return the offset, which only temperatures have, and the rate."""
     unit, target = (
-        name.replace("_per_", " per ").replace("square_", "sq ") for name in (unit, target)
+        name.replace("_per_", " per ").replace("square_", "sq ").replace("cubic_", "cubic ")
+        for name in (unit, target)
     )
     zero, one = (_registry().Quantity(amount, unit) for amount in (0, 1))
     if not one.is_compatible_with(target):
@@ -85,6 +87,7 @@ def spellings() -> dict[str, frozenset[Unit]]:
     for dimension, entries in _MORE_SPELLINGS.items():
         for entry in entries.split():
             names[Unit(dimension, entry.split(",")[0])].update(entry.split(","))
+    names[Unit("share", "percent")].add("per cent")
     table: defaultdict[str, frozenset[Unit]] = defaultdict(frozenset)
     for known, written_as in names.items():
         for name in written_as - _AMBIGUOUS:

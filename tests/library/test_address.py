@@ -6,7 +6,7 @@ import pytest
 import requests
 
 from cdec import CdecError
-from cdec.writers.address import KEY_VARIABLE, Address
+from cdec.chat.address import KEY_VARIABLE, Address
 from tests.library.endpoint import local_endpoint
 
 

@@ -1,0 +1,1 @@
+"""Asking a server that speaks the OpenAI chat protocol."""

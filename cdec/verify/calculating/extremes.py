@@ -1,0 +1,191 @@
+"""The greatest and the least of a column, and the range between them."""
+
+from collections.abc import Iterator, Sequence, Set
+from statistics import fmean
+
+from cdec.verify.calculating import cues
+from cdec.verify.calculating.clauses import Clause, Said, Series
+from cdec.verify.calculating.comparing import measures_at
+from cdec.verify.calculating.cues import Measure
+from cdec.verify.calculating.settling import accept, decide, leave_open, shown
+from cdec.verify.calculating.tables import Figure
+from cdec.verify.grammar import ORDINALS
+from cdec.verify.values.amounts import Amount
+from cdec.verify.values.terms import is_year
+
+_LEVELS = {"high": 1, "low": -1}  # as in "a high of 12"
+_ENDS_OF_A_PERIOD = ("from", "to", "through", "between", "since")
+_REACH = 8  # terms from a superlative to its amount
+
+
+def check_extremes(clause: Clause) -> None:
+    text = clause.text
+    found = list(_superlatives(clause))
+    for at, (i, measures) in enumerate(found):
+        # In "A is the largest and B the smallest", each has the words from the "and".
+        joints = [j for j in clause.terms if text.keys[j] in ("and", "to", ",")]
+        start = max(
+            (j for j in joints if at and found[at - 1][0] < j < i), default=clause.terms.start
+        )
+        stop = min(
+            (j for j in joints if at + 1 < len(found) and i < j < found[at + 1][0]),
+            default=clause.terms.stop,
+        )
+        own = clause.part(start, stop)
+        said = _amount_of(own, i)
+        series = (said and _series_of(own, said, measures)) or own.series(measures=measures)
+        is_one_of = "of" in text.keys[max(i - 2, 0) : i] or "among" in text.keys[max(i - 2, 0) : i]
+        is_plain = not (is_one_of or clause.is_denied(i))
+        if series and is_plain and _check_extreme(own, i, series, said):
+            continue
+        # "A top speed of 155" only words a field of the record.
+        is_field = said and said.entries and not _series_of(own, said, ())
+        if not is_field and (series or text.keys[i] not in {*cues.PEAKS, *_LEVELS}):
+            leave_open(text, [i])
+
+
+def _superlatives(clause: Clause) -> Iterator[tuple[int, Sequence[Measure]]]:
+    text = clause.text
+    for i in clause.cues({*cues.SUPERLATIVES, *cues.MOST, *cues.PEAKS, *_LEVELS}):
+        key, before = text.keys[i], text.key(i - 1)
+        if key in cues.SUPERLATIVES or (key in cues.MOST and before in ("the", "'s", "its")):
+            yield i, measures_at(clause, i, cues.MOST, cues.SUPERLATIVES)
+        elif key in cues.PEAKS or (key in _LEVELS and text.key(i + 1) == "of"):
+            yield i, [Measure((cues.PEAKS | _LEVELS)[key], frozenset(), frozenset())]
+
+
+def _amount_of(clause: Clause, i: int) -> Said | None:
+    """Return the amount that the superlative at `i` is said to have."""
+    amounts = [s for s in clause.amounts if not is_year(clause.text.terms[s.numbers[0]])]
+    following = (
+        s
+        for s in amounts
+        if 0 < s.terms.start - i <= _REACH and clause.text.key(s.terms.start - 1) != "the"
+    )
+    return next(following, None)
+
+
+def _series_of(clause: Clause, said: Said, measures: Sequence[Measure]) -> Series | None:
+    """Return the column that an amount is in: the one that the words name, if it is in that."""
+    named = clause.series(said.amount.units, measures)
+    holding = [
+        Series(table, table.places[number][0], measures[0].sign if measures else 1)
+        for number in said.entries
+        for table in clause.tables
+        if table.has_peers and number in table.places and table.places[number][0] in table.measures
+    ]
+    if named and (not said.entries or any(named.column is series.column for series in holding)):
+        return named
+    is_plain = not any(measure.names for measure in measures)
+    return holding[0] if is_plain and len({series.column for series in holding}) == 1 else None
+
+
+def _check_extreme(clause: Clause, i: int, series: Series, said: Said | None) -> bool:
+    """Check the row or the amount that is called the extreme. Return whether either was."""
+    text, table = clause.text, series.table
+    rank = ORDINALS.get(text.terms[i - 1].spelling, 1) if i else 1
+    mentions = [m for m in clause.mentions(table) if m.columns.isdisjoint(table.measures)]
+    if table.timeline:
+        mentions = [m for m in mentions if text.key(m.terms.start - 1) not in _ENDS_OF_A_PERIOD]
+        mentions = [m for m in mentions if text.key(m.terms.stop) not in ("to", "through")]
+    single = [m.rows for m in mentions if len(m.rows) == 1]
+    groups = [m.rows for m in mentions if len(m.rows) > 1]
+    if len({min(rows) for rows in single}) > 1:
+        return False
+    scopes = [set(table.rows).intersection(*groups)] if single else _scopes(clause, series)
+    tops = [ranked[rank - 1] for scope in scopes if len(ranked := _ranked(series, scope)) >= rank]
+    if not tops:
+        return False
+    right = tops
+    if single:
+        right = [top for top in tops if top.value in (f.value for f in series.figures(single[0]))]
+    elif said is None:
+        if len(groups) != 1 or (holds := _group_leads(series, groups[0])) is None:
+            return False
+        right = tops[-1:] if holds else []
+    if said and not (single and right and said.entries):
+        right = [top for top in right if _states(said, top)]
+    top = (right or tops)[0]
+    extreme = "greatest" if series.sign > 0 else "least"
+    row = table.row_name(next(r for r, figure in series.column.figures.items() if figure == top))
+    which = f"{text.terms[i - 1].spelling} " * (rank > 1)
+    working = f"the {which}{extreme} {series.column.name or 'value'} is {shown(top.value)} ({row})"
+    decide(text, range(i - (rank > 1), i + 1), bool(right), working, [top.entry])
+    if said and right and not said.entries:
+        accept(text, said, working, [top.entry])
+    elif said and not right and not single:
+        decide(text, said.numbers, False, working, [top.entry])
+    return True
+
+
+def _scopes(clause: Clause, series: Series) -> list[Set[int]]:
+    """Return the sets of rows that a claim may be about, from the narrowest to all of them."""
+    table, column = series.table, series.column
+    named = [clause.rows(table, column), clause.sentence.rows(table, column)]
+    mentions = [m for m in clause.sentence.mentions(table) if m.columns.isdisjoint(table.measures)]
+    return [*filter(None, named), *(m.rows for m in mentions), set(table.rows)]
+
+
+def _ranked(series: Series, rows: Set[int]) -> list[Figure]:
+    return sorted(series.figures(rows), key=lambda figure: -series.sign * figure.value)
+
+
+def _states(said: Said, figure: Figure) -> bool:
+    return said.amount.error(Amount(0, 0, (figure.value,), 1, figure.units)) is not None
+
+
+def _group_leads(series: Series, group: Set[int]) -> bool | None:
+    """Is a group of rows ahead of the rest? None if its best row and its mean do not agree."""
+    ours, rest = (
+        [series.sign * figure.value for figure in series.figures(rows)]
+        for rows in (group, set(series.table.rows) - group)
+    )
+    if not (ours and rest):
+        return None
+    ahead = {max(ours) >= max(rest), fmean(ours) >= fmean(rest)}
+    return ahead.pop() if len(ahead) == 1 else None
+
+
+def check_ranges(clause: Clause) -> None:
+    """Check "ranged from 3 to 9" against the least and the greatest of a column."""
+    text = clause.text
+    is_change = clause.cues(cues.RISES | cues.FALLS)
+    if not (verbs := clause.cues(cues.RANGES) or ([] if is_change else clause.cues({"from"}))):
+        return
+    ends = [said for said in clause.amounts if said.terms.start > verbs[0]][:2]
+    if len(ends) < 2 or ends[1].terms.start - ends[0].terms.stop > _REACH:
+        return
+    ends.sort(key=lambda said: said.amount.readings[0])
+    units = ends[0].amount.units or ends[1].amount.units
+    series = (
+        _series_of(clause, ends[0], ()) or _series_of(clause, ends[1], ()) or clause.series(units)
+    )
+    if not series or not series.table.has_peers:
+        return
+    if text.keys[verbs[0]] == "from":  # in a series, that may be where it began
+        is_joined = text.key(min(said.terms.stop for said in ends)) == "to"
+        if not (is_joined and ends[0].entries and ends[1].entries) or series.table.timeline:
+            return
+        if any(
+            len(m.rows) == 1 and not m.columns & {series.column}
+            for m in clause.mentions(series.table)
+        ):
+            return
+    series = series._replace(sign=-1)
+    spans = [
+        ranked for scope in _scopes(clause, series) if len(ranked := _ranked(series, scope)) > 1
+    ]
+    if not spans:
+        return
+    fits = [[_states(ends[0], ranked[0]), _states(ends[1], ranked[-1])] for ranked in spans]
+    ranked, fit = max(zip(spans, fits, strict=True), key=lambda option: sum(option[1]))
+    working = (
+        f"{series.column.name} runs from {shown(ranked[0].value)} to {shown(ranked[-1].value)}"
+    )
+    for said, end, holds, sign in zip(ends, (ranked[0], ranked[-1]), fit, (1, -1), strict=True):
+        if holds:
+            accept(text, said, working, [end.entry])
+        elif sign * said.amount.readings[0] < sign * end.value and not said.entries:
+            leave_open(text, said.numbers)  # too wide, which is loose but not false
+        else:
+            decide(text, said.numbers, False, working, [end.entry], shown(end.value))

@@ -1,0 +1,50 @@
+"""A repair puts in the record's value where it can, and cuts only where it cannot."""
+
+import pytest
+
+from cdec.faithful.checking import Checker
+from cdec.faithful.loop import FaithfulWriter, Stage
+from cdec.faithful.repair import clean
+from cdec.options import Options
+from cdec.verify.auditing import audit
+from cdec.writers.writer import best_texts
+from tests.verify.marks import learned, record
+from tests.writers.toy import TemplateWriter
+
+HALL = record(
+    {
+        "name": "Elm Hall",
+        "city": "Bath",
+        "architect": "Ida Lorn",
+        "opened": "1921-06-05",
+        "seats": "730",
+        "height": "18 m",
+        "rooms": "Oak, Ash, Yew",
+    }
+)
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ("Elm Hall has 640 seats.", "Elm Hall has 730 seats."),
+        ("Elm Hall is **25 m** high.", "Elm Hall is **18 m** high."),
+        ("Elm Hall opened on 9 June 1921.", "Elm Hall opened on 5 June 1921."),
+        ("Elm Hall opened on 6 May 1921.", "Elm Hall opened on 5 June 1921."),
+        ("Elm Hall has five rooms.", "Elm Hall has three rooms."),
+        ("Elm Hall is in the city of New York.", "Elm Hall is in the city of Bath."),
+        ("Elm Hall has 640 seats. It won a prize.", "Elm Hall has 730 seats."),
+        ("Elm Hall is in Bath. It is 25 km high.", "Elm Hall is in Bath."),
+    ],
+)
+def test_a_cleaned_text_has_the_records_value(wrong, right):
+    assert clean(learned(), HALL, audit(learned(), HALL, wrong)) == right
+
+
+def test_a_generated_text_is_corrected_verified_again_and_says_so():
+    stage = Stage(TemplateWriter("{name} has 640 seats."), Checker(learned(), Options()))
+    (result,) = best_texts(FaithfulWriter(stage), [HALL])
+    assert (result.text, result.status) == ("Elm Hall has 730 seats.", "checked")
+    assert result.reason.startswith("corrected: “640")
+    words = {t.token: (t.source and t.source.field, t.inferred) for t in result.tokens}
+    assert (words["730"], words["seats"]) == (("seats", False), ("seats", True))

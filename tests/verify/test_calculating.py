@@ -1,0 +1,107 @@
+"""Claims that arithmetic settles, with no model."""
+
+import pytest
+
+from cdec.verify.verifier import Code
+
+from .marks import audit
+
+SHOP = {"name": "Wick & Co", "sales_2022": "620", "sales_2023": "480"}
+BAG = {"name": "Rover", "colours": "teal, sand, plum"}
+SHELF = {
+    "owner": "Ida Lorn",
+    "books": [
+        {"title": "Tin Sky", "genre": "crime", "pages": 210, "year": 2003},
+        {"title": "Low Sun", "genre": "crime", "pages": 340, "year": 1999},
+        {"title": "Ash Road", "genre": "poetry", "pages": 95, "year": 2011},
+    ],
+}
+GAME = {"home": "Oxby", "away": "Marl", "home_score": "2", "away_score": "5"}
+LIFE = {"name": "Ida Lorn", "born": "1931-09-20", "died": "2004-02-11"}
+HALL = {"name": "Elm Hall", "seats": "730", "opened": "2021-06-05", "cost_usd_m": "12"}
+MEDALS = {"team": "Norland", "gold": "4", "silver": "11", "bronze": "8"}
+
+
+def codes(fields, text):
+    return {span.code for span in audit({"table": fields}, text).unsupported_spans}
+
+
+@pytest.mark.parametrize(
+    ("fields", "claim", "right", "wrong", "working"),
+    [
+        (SHOP, "Sales {} from 620 to 480.", "fell", "rose", "from 620 to 480 is a decrease"),
+        (SHOP, "Sales fell by {} in 2023.", "140", "160", "620 − 480 = 140"),
+        (SHOP, "Sales were {} in 2023.", "lower", "higher", "480 < 620"),
+        (BAG, "Rover comes in {} colours.", "three", "five", "colours has 3 items"),
+        (SHELF, "Ida Lorn has {} crime books.", "two", "three", "books has 2 such items of 3"),
+        (SHELF, "The books total {} pages.", "645", "655", "210 + 340 + 95 = 645"),
+        (SHELF, "Low Sun has {} pages than Tin Sky.", "more", "fewer", "340 > 210"),
+        (SHELF, "{} has the most pages.", "Low Sun", "Tin Sky", "greatest pages is 340 (Low Sun)"),
+        (SHELF, "Tin Sky came {} Ash Road.", "before", "after", "year is 2003"),
+        (GAME, "{} won.", "Marl", "Oxby", "Marl 5, Oxby 2"),
+        (GAME, "Marl won {}.", "5-2", "5-3", "Marl 5, Oxby 2"),
+        (LIFE, "Ida Lorn died aged {}.", "72", "73", "from 1931-09-20 to 2004-02-11 is 72 years"),
+        (HALL, "Elm Hall opened on a {}.", "Saturday", "Monday", "2021-06-05 is a Saturday"),
+        (HALL, "Elm Hall has over {} seats.", "700", "800", "seats is 730"),
+    ],
+)
+def test_a_claim_is_worked_out_and_the_working_shown(fields, claim, right, wrong, working):
+    true, false = (audit({"table": fields}, claim.format(word)) for word in (right, wrong))
+    assert not true.unsupported_spans
+    assert any(working in (token.evidence or "") for token in true.tokens)
+    (span,) = false.unsupported_spans
+    assert span.code is Code.CONTRADICTED
+    assert working in span.reason
+
+
+@pytest.mark.parametrize(
+    ("fields", "true", "false"),
+    [
+        (MEDALS, "Norland has 23 medals.", "Norland has 25 medals."),
+        (HALL, "Elm Hall cost $12 million.", "Elm Hall cost $12 billion."),
+        (HALL, "Elm Hall has nearly 750 seats.", "Elm Hall has nearly 700 seats."),
+        (HALL, "It has seven hundred and thirty seats.", "It has seven hundred and three seats."),
+        (HALL, "Elm Hall opened on 5 June 2021.", "Elm Hall opened on 6 May 2021."),
+        ({"was": "90", "now": "65"}, "That is 25 off.", "That is 35 off."),
+        ({"place": "21"}, "It came twenty-first.", "It came twenty-third."),
+        ({"from": "03/04/2020", "to": "25/04/2020"}, "From 3 April 2020.", "From 4 March 2020."),
+        ({"from": "03/04/2020", "to": "04/25/2020"}, "From 4 March 2020.", "From 3 April 2020."),
+        ({"from": "03.04.2020"}, "From 3 April 2020.", "From 4 March 2020."),
+        ({"step_free": "yes"}, "It is step-free.", "It is not step-free."),
+    ],
+)
+def test_a_number_or_a_date_in_another_form(fields, true, false):
+    assert not codes(fields, true)
+    assert codes(fields, false)
+
+
+@pytest.mark.parametrize(
+    ("fields", "text"),
+    [
+        ({"name": "Orb", "price": "40"}, "Orb costs $40."),
+        ({"name": "Orb", "weight": "40"}, "Orb weighs 40 kg."),
+        ({"name": "Orb", "price": "40"}, "Orb is cheaper than others."),
+        ({"name": "Orb", "price": "40"}, "Orb is the largest."),
+        ({"from": "03/04/2020"}, "From 3 April 2020."),
+        (SHELF, "Half of the books are long."),
+        (SHELF, "Ida Lorn has two books about murders."),
+    ],
+)
+def test_what_nothing_settles_is_unverified_and_no_error(fields, text):
+    verdict = audit({"table": fields}, text)
+    assert verdict.status == "needs_review"
+    assert [span.code for span in verdict.unsupported_spans] == [Code.UNVERIFIED]
+    assert not verdict.errors
+
+
+@pytest.mark.parametrize(
+    "fields", [{"price_usd": "40"}, {"price": "40", "currency": "USD"}, {"price": "$40"}]
+)
+def test_a_currency_that_the_record_gives_anywhere_is_backed(fields):
+    assert not codes(fields, "It costs $40.")
+
+
+def test_a_value_of_one_item_is_not_vouched_for_in_another():
+    assert not codes(SHELF, "Tin Sky has 210 pages.")
+    (span,) = audit({"table": SHELF}, "Tin Sky has 340 pages.").unsupported_spans
+    assert (span.text, span.reason) == ("340", "for Tin Sky, pages is 210")
