@@ -60,5 +60,5 @@ def test_no_verifier_can_pass_an_empty_text(text):
 
 
 def test_the_codes_are_stable():
-    codes = "value inferred field no_claim unsure not_in_record contradicted wrong_role"
+    codes = "value inferred field no_claim unsure unverified not_in_record contradicted wrong_role"
     assert list(Code) == codes.split()

@@ -14,7 +14,7 @@ from .marks import ADA, COLLEGE, KETTLE, PUB, STRICT, assert_marks, audit
         (ADA, "ada quill -lrb- 1815 -- 52 -rrb- was a painter of the 1850s ."),
         (PUB, "The Heron is an inexpensive Thai pub rated three out of five."),
         (PUB, "Close to the Corn Exchange, The Heron isn't kid-friendly."),
-        (KETTLE, "Norvik's cordless Fjord 2 weighs 820 grams and costs $1,249.5."),
+        (KETTLE, "Norvik's cordless Fjord 2 weighs 820 grams and costs 1,249.5."),
         (COLLEGE, "Oak College has 27,400 students and 2900 employees."),
         (COLLEGE, "Port Avon is the capital of Norland, which is led by Ina Moss."),
         ({"name": "Avon", "population": "1234567"}, "Avon has 1.2 million inhabitants."),
