@@ -87,7 +87,8 @@ def check_directions(clause: Clause) -> None:
         own = clause.part(i if at else clause.terms.start, stop)
         if (pair := changed(own)) and not clause.is_denied(i) and not _has_exception(own):
             sign = 1 if text.terms[i].stem in cues.RISES else -1
-            sign *= -1 if label_stems(text.index.entries[pair.base.entry].name) & cues.RANKS else 1
+            names = label_stems(text.index.entries[pair.base.entry].name) | own.stems
+            sign *= -1 if names & cues.RANKS else 1
             holds = pair.gap * sign > 0
             if holds and (factor := cues.MULTIPLIES.get(text.keys[i])):
                 holds = abs(
@@ -100,8 +101,16 @@ def check_directions(clause: Clause) -> None:
             else:
                 correction = _OPPOSITES.get(text.keys[i]) if pair.gap * sign < 0 else None
                 decide(text, [i], holds, working, pair.entries, correction)
-        elif (own.amounts and text.key(i + 1) in ("to", "by", "from")) or own.series():
+        elif _is_of_numbers(own, i):
             leave_open(text, [i])
+
+
+def _is_of_numbers(clause: Clause, i: int) -> bool:
+    """Does the verb compare two numbers? "It grows to 55 cm" states one."""
+    following, series = clause.text.key(i + 1), clause.series()
+    has_before = clause.record_has(cues.EARLIER) or any(t.timeline for t in clause.tables)
+    is_measured = following in ("by", "from") or (has_before and "to" in clause.keys)
+    return bool(series and series.table.has_peers) or (is_measured and bool(clause.amounts))
 
 
 def _is_verb(clause: Clause, i: int) -> bool:

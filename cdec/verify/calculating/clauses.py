@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
@@ -104,6 +104,10 @@ class Clause:
             if not found.isdisjoint((terms[i].key, terms[i].stem)) and self._is_own_word(i)
         ]
 
+    def exactly(self, words: Collection[str]) -> list[int]:
+        """Like `cues`, but no other form of a word counts: "lowered" is not "lower"."""
+        return [i for i in self.cues(words) if self.text.keys[i] in words]
+
     def _is_own_word(self, i: int) -> bool:
         match, entries = self.text.matches[i], self.text.index.entries
         if match is None or match.kind is Kind.UNKNOWN:
@@ -115,6 +119,11 @@ class Clause:
     def is_denied(self, i: int) -> bool:
         """Does a negation stand before this term?"""
         return not _DENIALS.isdisjoint(self.text.keys[self.terms.start : i])
+
+    def record_has(self, words: Iterable[str]) -> bool:
+        """Is one of these words in a value or a field's name? Then a claim may only reword that."""
+        index = self.text.index
+        return any(word in index.places or word in index.labels for word in words)
 
     def naming(self, name: str) -> int:
         """Count the words of a field's name that the clause has, in full or abbreviated there."""

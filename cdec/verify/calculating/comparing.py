@@ -38,21 +38,22 @@ def check_comparisons(clause: Clause) -> None:
         if s.amount.bound
         for i in text.terms_at(s.amount.bound_start, s.amount.start)
     }
-    pivots = [i for i in clause.cues({"than"}) if i not in bounds]
-    for i in clause.cues({*cues.MORE, *cues.COMPARATIVES}) if pivots else ():
+    pivots = [i for i in clause.exactly({"than"}) if i not in bounds]
+    for i in clause.exactly({*cues.MORE, *cues.COMPARATIVES}) if pivots else ():
         if (pivot := next((p for p in pivots if p > i), None)) and i not in bounds:
             measures = measures_at(clause, i, cues.MORE, cues.COMPARATIVES)
             _check_order(clause, i, compared(clause, i, pivot, measures))
-    for i in clause.cues({*cues.MORE, *cues.COMPARATIVES}) if not pivots else ():
+    for i in clause.exactly({*cues.MORE, *cues.COMPARATIVES}) if not pivots else ():
         if i not in bounds and text.key(i + 1) != "than":
             _check_bare(clause, i)
     for i in clause.cues(cues.EXCEEDS):
         if not any(0 < said.terms.start - i <= 2 for said in clause.amounts):  # that is a bound
             _check_order(clause, i, compared(clause, clause.terms.start, i))
-    places = clause.cues({"as"})
+    places = clause.exactly({"as"})
     for i, pivot in pairwise(places):
         is_degree = text.key(i + 1) in ("many", "much") or text.key(i + 1) in cues.ADJECTIVES
-        if is_degree and i not in bounds:
+        is_idiom = text.keys[i + 1 : i + 3] == ["long", "as"]
+        if is_degree and not is_idiom and i not in bounds:
             _check_ratio(clause, i, pivot)
 
 
@@ -61,6 +62,10 @@ def _check_bare(clause: Clause, i: int) -> None:
     measures = measures_at(clause, i, cues.MORE, cues.COMPARATIVES)
     series = clause.series(measures=measures)
     if not series or not series.table.has_peers or len(series.table.rows) != 2:
+        return
+    if not (
+        clause.naming(series.column.name) or any(m.names & series.column.stems for m in measures)
+    ):
         return
     table = series.table
     mentions = [m for m in clause.sentence.mentions(table) if m.columns.isdisjoint(table.measures)]
@@ -74,7 +79,7 @@ def _check_bare(clause: Clause, i: int) -> None:
 def _check_order(clause: Clause, i: int, pair: Operands | None) -> None:
     text = clause.text
     if pair is None or clause.is_denied(i):
-        leave_open(text, [i])
+        leave_open(text, [i] if pair or not clause.record_has({"than"}) else [])
         return
     correction = _OPPOSITES.get(text.keys[i]) if pair.gap else None
     is_graded = text.keys[i] in cues.MORE and text.key(i + 1) in cues.ADJECTIVES

@@ -33,11 +33,13 @@ def check_contests(clause: Clause) -> None:
     text = clause.text
     verbs = [i for i in clause.terms if text.terms[i].stem in _OUTCOMES and not text.is_name(i)]
     verbs = [i for i in verbs if not text.kind(i).is_value and not _is_counted(clause, i)]
+    verbs = [i for i in verbs if text.words[text.word_of[i]].isalpha()]  # not "tie-break"
     if not verbs:
         return
     if not (contest := _contest(clause)):
         # A record may say who won in words. One with scores that were not understood does not.
         has_scores = not cues.SCORES.isdisjoint(text.index.labels)
+        has_scores &= not clause.record_has(_OUTCOMES | cues.VERDICTS)
         leave_open(text, set(verbs).intersection(clause.cues(_OUTCOMES)) if has_scores else ())
         return
     entries = [figure.entry for figure in contest.score.figures.values()]

@@ -15,15 +15,18 @@ from cdec.verify.values.terms import TokenType
 # Each of these may narrow a count in a way that is not worked out.
 _NARROWING = word_set(
     """before after since until than other others more additional further remaining that who
-    first second last half each per early late consecutive"""
+    first second last half each per early late consecutive row"""
 )
+_SAMPLE = 3  # times a list's length, past which a number is hardly a miscount of it
 _LONGEST_NOUN = 4  # terms
 
 
 def counts(clause: Clause, said: Said) -> Iterator[Result]:
-    amount = said.amount
-    if not amount.readings[0].is_integer() or amount.dimensions - {"duration"}:
+    amount, count = said.amount, said.amount.readings[0]
+    if not count.is_integer() or amount.dimensions - {"duration"}:
         return
+    if any(clause.text.terms[i].type is TokenType.WORD for i in said.terms) and not amount.units:
+        return  # "a five-star review", "two dozen boats"
     noun, is_part = _noun(clause, said.numbers[-1] + 1)
     for table in (table for table in clause.tables if noun and table.has_peers):
         for rows, column, is_plain in _counted(clause, table, noun, is_part):
@@ -31,8 +34,11 @@ def counts(clause: Clause, said: Said) -> Iterator[Result]:
             which = "items" if len(rows) == len(table.rows) else f"such items of {len(table.rows)}"
             working = f"{table.name or 'the record'} has {len(rows)} {which}"
             is_sure = is_plain and not _may_be_narrowed(clause, said, len(rows))
-            if len(rows) == len(table.rows) > amount.readings[0] and _has_group(table, said):
-                is_sure = False
+            is_sure &= not (len(rows) == len(table.rows) > count and _has_group(table, said))
+            # It is one of the list's own numbers, or the list is only a sample of so many.
+            is_sure &= table.places.keys().isdisjoint(said.entries) and count <= _SAMPLE * len(
+                table.rows
+            )
             entries = entries or list(column.cells.values())
             yield Result(len(rows), amount.units, working, entries, is_sure)
 
@@ -84,7 +90,7 @@ def _has_group(table: Table, said: Said) -> bool:
 def check_quantifiers(clause: Clause) -> None:
     """Check "all the servers are online". "Half of them" and its like are not worked out."""
     text = clause.text
-    for i in clause.cues({"all", "every", "each", "none", *cues.FRACTIONS}):
+    for i in clause.exactly({"all", "every", "each", "none", *cues.FRACTIONS}):
         noun, _ = _noun(clause, i + 1)
         tables = (t for t in clause.tables if t.is_list and len(t.columns) > 1)
         names = ((t, [t.name, *(c.name for c in t.columns if not c.figures)]) for t in tables)

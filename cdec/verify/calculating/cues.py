@@ -76,7 +76,7 @@ EARLIER = word_set("previous prev prior last old before start open opening initi
 TOTALS = word_set(
     "total totals totalled totaled totalling totaling altogether combined together sum"
 )
-AVERAGES = stems("average mean")
+AVERAGES = stems("average mean avg")
 RANKS = stems("rank ranking position place seed")  # to climb is to get a smaller one
 FRACTIONS = word_set("half third thirds quarter quarters majority")
 EXCEPTIONS = word_set("except apart but besides")
@@ -92,5 +92,6 @@ DEATHS = stems("death died dod")
 WINS = stems("win won beat beaten defeat victory victorious triumph overcame edged prevail")
 LOSSES = stems("lose lost loss")
 DRAWS = stems("draw drew tie tied stalemate")
+VERDICTS = stems("winner loser champion elected")
 SCORES = stems("score goals points pts runs votes sets fulltime final")
 PART_SCORES = stems("half halftime ht quarter period penalty extratime extra")

@@ -14,6 +14,7 @@ from cdec.verify.calculating.sums import shares, totals
 from cdec.verify.grammar import CARDINALS, ORDINALS
 from cdec.verify.matching.text import Kind
 from cdec.verify.values.amounts import Amount, Bound
+from cdec.verify.values.index import label_stems
 from cdec.verify.values.terms import TokenType, is_year
 
 _IN_WORDS = {number: word for word, number in CARDINALS.items()}
@@ -24,7 +25,8 @@ def check_numbers(clause: Clause) -> None:
     for said in clause.amounts:
         first = text.terms[said.numbers[0]]
         is_ordinal = first.spelling in ORDINALS or first.spelling.endswith(("st", "nd", "rd", "th"))
-        if is_ordinal or text.word_of[said.numbers[0]] in text.calculations:
+        is_label = first.stem in text.index.labels and not said.entries
+        if is_ordinal or is_label or text.word_of[said.numbers[0]] in text.calculations:
             continue
         if said.entries and (is_year(first) or _is_own_field(clause, said)):
             continue
@@ -59,6 +61,11 @@ def _is_own_field(clause: Clause, said: Said) -> bool:
     is_summary = clause.keys & cues.TOTALS or clause.stems & cues.AVERAGES
     for figure in figures:
         tables = [t for t in clause.tables if figure.entry in t.places and t.has_peers]
+        if (
+            clause.stems & cues.AVERAGES
+            and label_stems(entries[figure.entry].label) & cues.AVERAGES
+        ):
+            return True
         parts = [t for t in clause.tables if figure.entry in t.places and figure.units]
         if parts and not tables and clause.keys & cues.TOTALS:  # `cook_minutes` is no total
             return not cues.TOTALS.isdisjoint(entries[figure.entry].name.replace("_", " ").split())
@@ -96,6 +103,8 @@ def _bounded(clause: Clause, said: Said) -> Iterator[Result]:
         return
     figures, is_sure = clause.figures_for(said)
     if figures and not clause.keys & cues.TOTALS:
+        # A bare number may be in thousands or millions.
+        is_sure &= said.amount.step <= 1 or figures[0].value >= said.amount.step / 1000
         worst = (min if bound is Bound.ABOVE else max)(figures, key=lambda figure: figure.value)
         working = clause.text.index.entries[worst.entry].description
         yield Result(worst.value, worst.units, working, [worst.entry], is_sure and not is_reached)

@@ -9,12 +9,15 @@ from cdec.verify.calculating.operands import Operands, changed, compared, operan
 from cdec.verify.calculating.results import PERCENT, Result
 from cdec.verify.calculating.settling import shown
 from cdec.verify.grammar import word_set
+from cdec.verify.values.terms import is_year
 
 _LINKS = word_set("by of about around nearly almost roughly approximately some over just a")
 _NEARBY = 4  # terms
 
 
 def differences(clause: Clause, said: Said) -> Iterator[Result]:
+    if is_year(clause.text.terms[said.numbers[0]]):
+        return
     if not (pair := _operands(clause, said)):
         yield from _any_gap(clause, said)
         return
@@ -22,12 +25,17 @@ def differences(clause: Clause, said: Said) -> Iterator[Result]:
     high, low = max(subject.value, base.value), min(subject.value, base.value)
     working = f"{shown(high)} − {shown(low)} = {shown(high - low)}"
     is_share = "share" in said.amount.dimensions
+    # A number of the record is a level, unless the words plainly make it a gap.
+    is_sure = (
+        not said.entries or clause.text.key(said.terms.start - 1) == "by" or "than" in clause.keys
+    )
+    is_sure &= is_share or bool(subject.units) or not said.amount.dimensions - {"money"}
     if not is_share or subject.units == PERCENT:
-        yield Result(abs(pair.gap), subject.units, working, pair.entries, True)
+        yield Result(abs(pair.gap), subject.units, working, pair.entries, is_sure)
     if is_share and base.value:
         share = 100 * abs(pair.gap / base.value)
         working = f"{working}, which is {shown(share)}% of {shown(base.value)}"
-        yield Result(share, PERCENT, working, pair.entries, True)
+        yield Result(share, PERCENT, working, pair.entries, is_sure)
 
 
 def _any_gap(clause: Clause, said: Said) -> Iterator[Result]:

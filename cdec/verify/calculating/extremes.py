@@ -15,6 +15,7 @@ from cdec.verify.values.terms import is_year
 
 _LEVELS = {"high": 1, "low": -1}  # as in "a high of 12"
 _ENDS_OF_A_PERIOD = ("from", "to", "through", "between", "since")
+_EXTREMES = {*cues.SUPERLATIVES, *cues.MOST, *cues.PEAKS, *_LEVELS, "max", "min", "best", "last"}
 _REACH = 8  # terms from a superlative to its amount
 
 
@@ -35,18 +36,23 @@ def check_extremes(clause: Clause) -> None:
         said = _amount_of(own, i)
         series = (said and _series_of(own, said, measures)) or own.series(measures=measures)
         is_one_of = "of" in text.keys[max(i - 2, 0) : i] or "among" in text.keys[max(i - 2, 0) : i]
+        if text.keys[i] == "top" and series and not own.naming(series.column.name):
+            continue
+        if series and not series.table.has_peers and text.keys[i] in {*cues.PEAKS, *_LEVELS}:
+            continue  # "a maximum depth" is one of several depths only by its name
         is_plain = not (is_one_of or clause.is_denied(i))
         if series and is_plain and _check_extreme(own, i, series, said):
             continue
         # "A top speed of 155" only words a field of the record.
         is_field = said and said.entries and not _series_of(own, said, ())
-        if not is_field and (series or text.keys[i] not in {*cues.PEAKS, *_LEVELS}):
+        may_be_said = text.keys[i] in {*cues.PEAKS, *_LEVELS} or clause.record_has(_EXTREMES)
+        if not is_field and (series or not may_be_said):
             leave_open(text, [i])
 
 
 def _superlatives(clause: Clause) -> Iterator[tuple[int, Sequence[Measure]]]:
     text = clause.text
-    for i in clause.cues({*cues.SUPERLATIVES, *cues.MOST, *cues.PEAKS, *_LEVELS}):
+    for i in clause.exactly({*cues.SUPERLATIVES, *cues.MOST, *cues.PEAKS, *_LEVELS}):
         key, before = text.keys[i], text.key(i - 1)
         if key in cues.SUPERLATIVES or (key in cues.MOST and before in ("the", "'s", "its")):
             yield i, measures_at(clause, i, cues.MOST, cues.SUPERLATIVES)
@@ -83,6 +89,8 @@ def _series_of(clause: Clause, said: Said, measures: Sequence[Measure]) -> Serie
 def _check_extreme(clause: Clause, i: int, series: Series, said: Said | None) -> bool:
     """Check the row or the amount that is called the extreme. Return whether either was."""
     text, table = clause.text, series.table
+    if said and said.entries and not any(n in series.column.cells.values() for n in said.entries):
+        return False  # in "the latest figure, 73", the amount is of another column
     rank = ORDINALS.get(text.terms[i - 1].spelling, 1) if i else 1
     mentions = [m for m in clause.mentions(table) if m.columns.isdisjoint(table.measures)]
     if table.timeline:
@@ -150,7 +158,7 @@ def check_ranges(clause: Clause) -> None:
     """Check "ranged from 3 to 9" against the least and the greatest of a column."""
     text = clause.text
     is_change = clause.cues(cues.RISES | cues.FALLS)
-    if not (verbs := clause.cues(cues.RANGES) or ([] if is_change else clause.cues({"from"}))):
+    if not (verbs := clause.cues(cues.RANGES) or ([] if is_change else clause.exactly({"from"}))):
         return
     ends = [said for said in clause.amounts if said.terms.start > verbs[0]][:2]
     if len(ends) < 2 or ends[1].terms.start - ends[0].terms.stop > _REACH:

@@ -15,7 +15,7 @@ _OPPOSITES = {"before": "after", "after": "before"}
 
 def check_order(clause: Clause) -> None:
     text, entries = clause.text, clause.text.index.entries
-    for i in clause.cues(cues.BEFORE):
+    for i in clause.exactly(cues.BEFORE):
         sides = clause.part(clause.terms.start, i), clause.part(i + 1, clause.terms.stop)
         ours, theirs = (set(_events(side)) for side in sides)
         if len(ours) == len(theirs) == 1 and not clause.is_denied(i):

@@ -10,6 +10,7 @@ from cdec.verify.calculating import cues
 from cdec.verify.calculating.clauses import Clause, Said
 from cdec.verify.calculating.results import Result
 from cdec.verify.calculating.settling import decide, leave_open
+from cdec.verify.grammar import word_set
 from cdec.verify.matching.text import Kind
 from cdec.verify.values.index import label_stems
 from cdec.verify.values.terms import is_year
@@ -17,6 +18,7 @@ from cdec.verify.values.units import Unit
 
 _MOST_DATES = 12  # among more, some pair is nearly any time apart
 _DAYS = {name[:end].lower(): day for day, name in enumerate(WEEKDAYS) for end in (3, None)}
+_BOUNDS = word_set("over under than before past")  # "over the age of 80"
 _BESIDE = 4  # terms between a weekday and its date
 
 
@@ -37,8 +39,15 @@ def spans(clause: Clause, said: Said) -> Iterator[Result]:
     units |= {"day", "night"} if text.key(said.terms.stop) in ("night", "nights") else set()
     if not (is_age or units & {"year", "month", "week", "day"}) or said.entries:
         return
+    if text.key(said.terms.stop) == "ago":
+        return  # the record does not say when it was written
     pairs = _pairs(clause, is_age)
-    is_sure = len(pairs) == 1 and bool(is_age or clause.stems & cues.SPANS)
+    # The time from a birth is meant only as an age, or where the sentence gives that date.
+    entries, stated = text.index.entries, _stated(clause)
+    starts = [first.entry for first, _ in pairs if first.entry not in stated]
+    is_life = any(label_stems(entries[number].name) & cues.BIRTHS for number in starts)
+    is_sure = len(pairs) == 1 and (is_age or bool(clause.stems & cues.SPANS and not is_life))
+    is_sure &= _BOUNDS.isdisjoint(text.keys[max(said.terms.start - 4, 0) : said.terms.start])
     for first, last in pairs:
         for unit, value in _lengths(first, last, units or {"year"}, is_age):
             working = f"from {first} to {last} is {value:g} {unit}s"
@@ -46,11 +55,30 @@ def spans(clause: Clause, said: Said) -> Iterator[Result]:
             yield Result(value, own, working, [last.entry, first.entry], is_sure)
 
 
+def _stated(clause: Clause) -> set[int]:
+    matches = (clause.text.matches[i] for i in clause.sentence.terms)
+    return {number for match in matches if match for number in match.entries}
+
+
+def check_centuries(clause: Clause) -> None:
+    text, years = clause.text, sorted(clause.text.index.years)
+    for i in clause.terms if years and "century" in clause.keys else ():
+        century = text.terms[i].amount
+        if century and text.key(i + 1) == "century" and not text.kind(i).is_value:
+            # 1900 is commonly put in either.
+            year = next((y for y in years if 0 <= y - 100 * (century - 1) <= 100), None)
+            if year is None:
+                leave_open(text, [i])
+            else:
+                number = text.index.places[str(year)][0][0]
+                decide(text, [i], True, f"{year} is in that century", [number])
+
+
 def _pairs(clause: Clause, is_age: bool) -> list[tuple[_Moment, _Moment]]:
     """Return the pairs of dates that the clause may measure from and to."""
     entries, sentence = clause.text.index.entries, clause.sentence
     moments = _moments(clause)
-    stated = {n for i in sentence.terms if (m := sentence.text.matches[i]) for n in m.entries}
+    stated = _stated(clause)
     says_death = bool(sentence.stems & cues.DEATHS)
     named = [
         moment
@@ -104,6 +132,8 @@ def _lengths(
             yield "year", round(days / 365.25)
     if "month" in units:
         yield "month", months
+        if not is_age:
+            yield "month", round(days / 30.44)
     if units & {"week", "day"}:
         yield "day", days
         if "day" in units and "night" not in units:  # a three-day fair counts both its ends
@@ -122,6 +152,10 @@ def check_weekdays(clause: Clause) -> None:
         beside = [number for number in (dated[-1] if dated else ()) if number in days]
         if not beside and (text.kind(i) < Kind.UNKNOWN or not text.keys[i].endswith("day")):
             continue  # the record names the day itself, or it is "sun" or "sat"
+        neighbours = (text.key(i + step) for step in (-2, 2))
+        in_name = text.kind(i).is_value and text.kind(i + 1).is_value and text.is_name(i + 1)
+        if not _DAYS.keys().isdisjoint(neighbours) or (in_name and not text.terms[i + 1].month):
+            continue  # "Monday to Friday", "the Sunday Post"
         if not (meant := beside or list(days)):
             continue
         right = [number for number in meant if days[number].weekday() == _DAYS[text.keys[i]]]

@@ -10,7 +10,7 @@ from cdec.verify.calculating.extremes import check_extremes, check_ranges
 from cdec.verify.calculating.items import check_items
 from cdec.verify.calculating.order import check_order
 from cdec.verify.calculating.settling import leave_open
-from cdec.verify.calculating.spans import check_weekdays
+from cdec.verify.calculating.spans import check_centuries, check_weekdays
 from cdec.verify.grammar import ORDINALS
 from cdec.verify.matching.text import Kind, MatchedText
 
@@ -24,6 +24,7 @@ _STEPS = (
     check_quantifiers,
     check_directions,
     check_weekdays,
+    check_centuries,
     check_order,
     check_items,
 )

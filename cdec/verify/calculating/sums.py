@@ -16,7 +16,8 @@ def totals(clause: Clause, said: Said) -> Iterator[Result]:
     is_average = _is_nearest(clause, said, clause.cues(cues.AVERAGES))
     is_total = _is_nearest(clause, said, _total_cues(clause))
     is_announced = is_average or is_total
-    if "share" in said.amount.dimensions and not is_announced:
+    is_count = clause.text.key(said.terms.start - 1) in ("other", "the", "these", "all")
+    if is_count or ("share" in said.amount.dimensions and not is_announced):
         return
     for figures, is_plain in _addends(clause, said, is_announced):
         total, working = sum(figure.value for figure in figures), shown_sum(figures)
@@ -73,7 +74,11 @@ def _addends(clause: Clause, said: Said, is_announced: bool) -> Iterator[tuple[l
             rows = set(table.timeline[min(places) : max(places) + 1])
         figures = series.figures(table.rows if rows is None else rows)
         if len(figures) > 1 or (figures and is_announced):
-            yield figures, table.has_peers or (len(stated) != 1 and len(figures) > 1)
+            is_named = clause.sentence.naming(series.column.name) or table.measures == [
+                series.column
+            ]
+            is_sum = len(figures) > 1 and (table.has_peers or len(stated) != 1)
+            yield figures, bool(is_named) and (is_sum or (table.is_list and not table.timeline))
         if rows is not None and is_announced:  # "the total, led by Leeds"
             yield series.figures(table.rows), False
     if is_announced:

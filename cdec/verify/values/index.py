@@ -31,6 +31,7 @@ _SCALES = {"k": 1e3, "mn": 1e6, "bn": 1e9} | {
 }
 _SHORT_UNITS = {"c": "°c", "f": "°f", "s": "seconds"}  # at the end of a label, as in temp_c
 _MILLIONS = re.compile(r"(?:(?<=[$£€])|(?<=usd|gbp|eur)) ?m\b")  # and not metres
+_GLUED = re.compile(r"(?<=[a-z]{3})(?=(?:usd|gbp|kg|cm|pct|(?<=price)eur)$)")  # once priceUsd
 _BREAKS = tuple(",;()[]")
 _ADDRESS = re.compile(r"\w{2,8}://\S+|\S+\.(?:jpe?g|png|gif|webp|svg|pdf)", re.IGNORECASE)
 
@@ -236,7 +237,7 @@ def implied_units(label: str) -> frozenset[Unit]:
 
 
 def _label_words(label: str) -> list[str]:
-    return re.findall(r"[^\s()\[\]]+", _MILLIONS.sub(" mn", label.lower()))
+    return re.findall(r"[^\s()\[\]]+", _MILLIONS.sub(" mn", _GLUED.sub(" ", label.lower())))
 
 
 def _entries(record: Record, lang: str) -> Iterator[Entry]:
