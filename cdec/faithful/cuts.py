@@ -50,7 +50,7 @@ def _drops_former_qualifier(text: ShallowParse, start: int, end: int) -> bool:
 def _cuts(text: ShallowParse, start: int, end: int) -> Iterator[WordRange]:
     if start and (sentence := text.sentence(start)).start == start and end >= sentence.stop:
         yield start, min(sentence.stop + 1, len(text.words))
-    if text.is_wrong(start, end):
+    if text.is_wrong(start, end) or text.keys[end] == "%":
         yield from _large_cuts(text, start, end)  # no word cut out of a wrong value mends it
         return
     if start and text.keys[start] in _TAILS and text.keys[end] in _ENDS:

@@ -48,9 +48,11 @@ def corrected(verdict: Verdict) -> Document | None:
     """Put the record's values in place of the wrong ones. Return None if it has none of them."""
     text = verdict.text
     for right, group in groupby(reversed(verdict.tokens), lambda token: token.correction):
-        if right and (words := list(group)):
+        if right is not None and (words := list(group)):
             start, end = words[-1].char_start, words[0].char_end
-            if text[start].isupper() and right.islower():
+            if not right and not text[end : end + 1].isalnum():  # a unit goes with its space
+                start = len(text[:start].rstrip(" "))
+            if words[-1].token[0].isupper() and right.islower():
                 right = right.capitalize()
             elif text.islower():
                 right = right.lower()

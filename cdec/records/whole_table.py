@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from cdec.errors import CdecError
 from cdec.records.record import Fact, Record, triple_fields
 
-_ROWS = "rows"
+ROWS = "rows"
 
 
 def whole_table(records: Iterable[Record], name: str) -> Record:
@@ -17,7 +17,7 @@ def whole_table(records: Iterable[Record], name: str) -> Record:
         own = [Fact("id", str(record.id), 0, ())] if record.id != row else []
         for field, value, _, path in [*own, *record.facts]:
             facts.append(
-                Fact(f"{_ROWS}_{field}", value, len(facts), (_ROWS, row, *(path or [field])))
+                Fact(f"{ROWS}_{field}", value, len(facts), (ROWS, row, *(path or [field])))
             )
     if not facts:
         raise CdecError(f"{name}: has no values; give a table to judge the texts against")

@@ -18,6 +18,10 @@ def assess(text: MatchedText, findings: Sequence[Finding], penalty: float) -> As
     record, findings = text.index.record, list(findings)
     for i, calculation in text.calculations.items():
         findings[i] = _calculated(text, findings[i], calculation)
+    for i, (finding, match) in enumerate(zip(findings, text.by_word(), strict=True)):
+        is_alone = not any(map(str.isdecimal, text.words[i])) and not text.words[i].endswith(".")
+        if match.kind is Kind.NEW_UNIT and finding.support < SUPPORTED and is_alone:
+            findings[i] = finding._replace(reason=finding.reason._replace(correction=""))
     if not any(f.source or f.support < SUPPORTED for f in findings):  # a refusal, say
         findings = [f._replace(support=0.0, reason=_SAYS_NOTHING) for f in findings]
     covered = _covered(text, findings)

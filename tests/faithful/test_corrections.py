@@ -18,6 +18,7 @@ HALL = record(
         "architect": "Ida Lorn",
         "opened": "1921-06-05",
         "seats": "730",
+        "fee": "12",
         "height": "18 m",
         "rooms": "Oak, Ash, Yew",
     }
@@ -31,6 +32,9 @@ HALL = record(
         ("Elm Hall is **25 m** high.", "Elm Hall is **18 m** high."),
         ("Elm Hall opened on 9 June 1921.", "Elm Hall opened on 5 June 1921."),
         ("Elm Hall opened on 6 May 1921.", "Elm Hall opened on 5 June 1921."),
+        ("Elm Hall has a fee of $12.", "Elm Hall has a fee of 12."),
+        ("Elm Hall has a fee of 12 euros.", "Elm Hall has a fee of 12."),
+        ("Elm Hall is in Bath. It is 76% full.", "Elm Hall is in Bath."),
         ("Elm Hall has five rooms.", "Elm Hall has three rooms."),
         ("Elm Hall is in the city of New York.", "Elm Hall is in the city of Bath."),
         ("Elm Hall has 640 seats. It won a prize.", "Elm Hall has 730 seats."),

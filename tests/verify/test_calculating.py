@@ -101,6 +101,50 @@ def test_a_currency_that_the_record_gives_anywhere_is_backed(fields):
     assert not codes(fields, "It costs $40.")
 
 
+ORDERS = {
+    "rows": [
+        {"buyer": buyer, "state": state, "quantity": quantity, "sales_eur": sales}
+        for buyer, state, quantity, sales in [
+            ("Oxby", "shipped", 2, 300),
+            ("Oxby", "shipped", 5, 350),
+            ("Oxby", "late", 4, 100),
+            ("Marl", "shipped", 1, 600),
+            ("Marl", "shipped", 3, 50),
+        ]
+    ]
+}
+
+
+@pytest.mark.parametrize(
+    ("fields", "true", "false"),
+    [
+        (ORDERS, "Oxby placed three orders.", "Oxby placed four orders."),
+        (ORDERS, "Oxby had the highest total sales.", "Marl had the highest total sales."),
+        (ORDERS, "All of Marl's orders were shipped.", "All of Oxby's orders were shipped."),
+        ({"churn": "4.1%"}, "Churn was above 4%.", "Churn was below 4%."),
+        ({"built": "1874"}, "It is a 19th-century barn.", "It is an 18th-century barn."),
+    ],
+)
+def test_a_number_or_a_row_that_fits_by_chance_settles_nothing(fields, true, false):
+    assert not codes(fields, true)
+    assert codes(fields, false)
+
+
+@pytest.mark.parametrize(
+    ("fields", "text"),
+    [
+        ({"mean_depth": "2", "max_depth": "5"}, "It has a maximum depth of 5."),
+        ({"speeds": "33, 45"}, "It has 45 rpm speeds."),
+        ({"name": "Sunday Post", "founded": "2021-06-05"}, "The Sunday Post began in 2021."),
+        ({"seats": "40", "stalls": "20"}, "It lowered its 40 seats more than once."),
+        (LIFE, "Ida Lorn taught for sixteen years."),
+        (ORDERS, "Oxby has 7 shipped in total."),
+    ],
+)
+def test_a_claim_that_only_looks_like_arithmetic_is_not_refuted(fields, text):
+    assert Code.CONTRADICTED not in codes(fields, text)
+
+
 def test_a_value_of_one_item_is_not_vouched_for_in_another():
     assert not codes(SHELF, "Tin Sky has 210 pages.")
     (span,) = audit({"table": SHELF}, "Tin Sky has 340 pages.").unsupported_spans

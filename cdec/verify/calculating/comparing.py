@@ -82,6 +82,8 @@ def _check_order(clause: Clause, i: int, pair: Operands | None) -> None:
         leave_open(text, [i] if pair or not clause.record_has({"than"}) else [])
         return
     correction = _OPPOSITES.get(text.keys[i]) if pair.gap else None
+    if correction == "fewer" and not text.key(i + 1).endswith("s"):
+        correction = "less"
     is_graded = text.keys[i] in cues.MORE and text.key(i + 1) in cues.ADJECTIVES
     own = [i, i + 1] if is_graded else [i]
     decide(

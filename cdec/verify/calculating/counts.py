@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
+from cdec.records.whole_table import ROWS
 from cdec.verify.calculating import cues
 from cdec.verify.calculating.clauses import Clause, Said
 from cdec.verify.calculating.results import Result
 from cdec.verify.calculating.settling import decide, leave_open
 from cdec.verify.calculating.tables import Column, Table
-from cdec.verify.grammar import DETERMINERS, word_set
+from cdec.verify.grammar import COPULAS, DETERMINERS, word_set
+from cdec.verify.values.amounts import Bound
 from cdec.verify.values.index import label_stems
 from cdec.verify.values.terms import TokenType
 
@@ -30,6 +32,8 @@ def counts(clause: Clause, said: Said) -> Iterator[Result]:
     noun, is_part = _noun(clause, said.numbers[-1] + 1)
     for table in (table for table in clause.tables if noun and table.has_peers):
         for rows, column, is_plain in _counted(clause, table, noun, is_part):
+            if (bounded := _within_bound(clause, said, table, rows)) is not None:
+                rows, is_plain = bounded, False
             entries = [column.cells[row] for row in sorted(rows) if row in column.cells]
             which = "items" if len(rows) == len(table.rows) else f"such items of {len(table.rows)}"
             working = f"{table.name or 'the record'} has {len(rows)} {which}"
@@ -55,7 +59,8 @@ def _counted(
     named = next((c for c in table.columns if not c.figures and c.stems & noun), None)
     if valued := _rows_of_kind(table, noun):
         column, own = valued
-        yield own & (_rows(clause, table, column) or every), column, True
+        one_each = all(c.stems.isdisjoint(cues.QUANTITIES) for c in table.measures)
+        yield own & (_rows(clause, table, column) or every), column, one_each
         yield from () if is_part else [(own, column, False)]
     elif is_part:  # "three of their five matches"
         if rows is not None and len(table.columns) > 1:
@@ -70,7 +75,9 @@ def _counted(
         yield set(kinds.values()), named, rows is None
         yield every, named, False
     else:
-        yield every, first, False
+        is_whole = rows is None or "of" in clause.keys
+        yield from [(every, first, False)] if is_whole else ()
+        yield from [] if rows is None else [(rows, first, False)]
 
 
 def _may_be_narrowed(clause: Clause, said: Said, count: int) -> bool:
@@ -79,6 +86,19 @@ def _may_be_narrowed(clause: Clause, said: Said, count: int) -> bool:
     has_bound = any(other.amount.bound for other in clause.amounts if other is not said)
     is_smaller = said.amount.readings[0] < count
     return is_smaller and bool(is_subject or has_bound or clause.keys & _NARROWING)
+
+
+def _within_bound(clause: Clause, said: Said, table: Table, rows: set[int]) -> set[int] | None:
+    """Narrow the rows by a bound in the clause, as in "three teams with over 30 points"."""
+    exceeds = clause.cues(cues.EXCEEDS)
+    for other in (other for other in clause.amounts if other is not said):
+        side = other.amount.side if other.amount.bound is not Bound.ABOUT else 0
+        side = side or int(other.terms.start - 1 in exceeds)
+        series = clause.series(other.amount.units) if side else None
+        if series and series.table is table:
+            figures, limit = series.column.figures, other.amount.readings[0]
+            return {row for row in rows & figures.keys() if side * (figures[row].value - limit) > 0}
+    return None
 
 
 def _has_group(table: Table, said: Said) -> bool:
@@ -91,22 +111,38 @@ def check_quantifiers(clause: Clause) -> None:
     """Check "all the servers are online". "Half of them" and its like are not worked out."""
     text = clause.text
     for i in clause.exactly({"all", "every", "each", "none", *cues.FRACTIONS}):
-        noun, _ = _noun(clause, i + 1)
-        tables = (t for t in clause.tables if t.is_list and len(t.columns) > 1)
-        names = ((t, [t.name, *(c.name for c in t.columns if not c.figures)]) for t in tables)
-        table = next((t for t, own in names if any(label_stems(name) & noun for name in own)), None)
         if text.keys[i] in cues.FRACTIONS:
             leave_open(text, [i] if text.key(i + 1) == "of" else [])
-        elif table and (rows := _rows(clause, table)) is not None:
-            is_plain = (
-                len(clause.mentions(table)) <= 1 and not clause.sentence.keys & cues.EXCEPTIONS
-            )
-            if is_plain and text.key(i - 1) != "not" and not _rows_of_kind(table, noun):
-                wanted = 0 if text.keys[i] == "none" else len(table.rows)
-                working = f"{table.name} has {len(rows)} such items of {len(table.rows)}"
-                decide(text, [i], len(rows) == wanted, working, table.columns[0].cells.values())
-            else:
-                leave_open(text, [i])
+            continue
+        rest = clause.part(i, clause.terms.stop)
+        lists = (t for t in clause.tables if t.is_list and len(t.columns) > 1)
+        if table := next((t for t in lists if _ranges_over(rest, t)), None):
+            _check_all(clause, i, table)
+
+
+def _ranges_over(clause: Clause, table: Table) -> bool:
+    """Do these words, from "all" on, speak of the table's items and give them some value?"""
+    noun, _ = _noun(clause, clause.terms.start + 1)
+    names = [table.name, *(c.name for c in table.columns if not c.figures)]
+    is_named = table.name == ROWS or any(label_stems(name) & noun for name in names)
+    return is_named and _rows(clause, table) is not None
+
+
+def _check_all(clause: Clause, i: int, table: Table) -> None:
+    text = clause.text
+    groups = [m.rows for m in clause.mentions(table) if m.columns.isdisjoint(table.measures)]
+    has_verb = any(key in COPULAS for key in text.keys[i : clause.terms.stop])
+    is_hedged = clause.is_denied(i) or clause.sentence.keys & cues.EXCEPTIONS or clause.amounts
+    noun, _ = _noun(clause, i + 1)
+    if is_hedged or len(groups) > 1 + has_verb or (len(groups) < 2 and _rows_of_kind(table, noun)):
+        leave_open(text, [i])
+        return
+    # Of two values, the first says which items are meant: "all of Acme's orders are late".
+    meant = set(groups[0] if len(groups) == 2 else table.rows)
+    rows = meant & (_rows(clause, table) or set())
+    working = f"{table.name} has {len(rows)} such items of {len(meant)}"
+    holds = not rows if text.keys[i] == "none" else rows == meant
+    decide(text, [i], holds, working, table.columns[0].cells.values())
 
 
 def _noun(clause: Clause, at: int) -> tuple[set[str], bool]:

@@ -77,6 +77,7 @@ TOTALS = word_set(
     "total totals totalled totaled totalling totaling altogether combined together sum"
 )
 AVERAGES = stems("average mean avg")
+QUANTITIES = stems("quantity qty count units number")
 RANKS = stems("rank ranking position place seed")  # to climb is to get a smaller one
 FRACTIONS = word_set("half third thirds quarter quarters majority")
 EXCEPTIONS = word_set("except apart but besides")

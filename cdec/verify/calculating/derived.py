@@ -129,4 +129,6 @@ def _written(said: Said, result: Result, spelling: str) -> str | None:
     if amount.bound or amount.step > 1 or len(said.numbers) > 1 or not values:
         return None
     in_words = _IN_WORDS.get(values[0]) if spelling.isalpha() else None  # type: ignore[call-overload]
-    return in_words or shown(values[0])
+    decimals = len(spelling.partition(".")[2])
+    value = round(values[0], decimals) if "share" in amount.dimensions else values[0]
+    return in_words or (f"{value:,.{decimals}f}" if "," in spelling else shown(value))

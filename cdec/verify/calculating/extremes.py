@@ -1,10 +1,10 @@
 """The greatest and the least of a column, and the range between them."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from statistics import fmean
 
 from cdec.verify.calculating import cues
-from cdec.verify.calculating.clauses import Clause, Said, Series
+from cdec.verify.calculating.clauses import Clause, Mention, Said, Series
 from cdec.verify.calculating.comparing import measures_at
 from cdec.verify.calculating.cues import Measure
 from cdec.verify.calculating.settling import accept, decide, leave_open, shown
@@ -16,6 +16,7 @@ from cdec.verify.values.terms import is_year
 _LEVELS = {"high": 1, "low": -1}  # as in "a high of 12"
 _ENDS_OF_A_PERIOD = ("from", "to", "through", "between", "since")
 _EXTREMES = {*cues.SUPERLATIVES, *cues.MOST, *cues.PEAKS, *_LEVELS, "max", "min", "best", "last"}
+_SUMMARIES = cues.TOTALS | {"average", "most", "least", "fewest"}
 _REACH = 8  # terms from a superlative to its amount
 
 
@@ -36,11 +37,14 @@ def check_extremes(clause: Clause) -> None:
         said = _amount_of(own, i)
         series = (said and _series_of(own, said, measures)) or own.series(measures=measures)
         is_one_of = "of" in text.keys[max(i - 2, 0) : i] or "among" in text.keys[max(i - 2, 0) : i]
-        if text.keys[i] == "top" and series and not own.naming(series.column.name):
+        is_several = text.key(i + 1).isdecimal()  # "the top three"
+        if text.keys[i] == "top" and series and (is_several or not own.naming(series.column.name)):
             continue
         if series and not series.table.has_peers and text.keys[i] in {*cues.PEAKS, *_LEVELS}:
             continue  # "a maximum depth" is one of several depths only by its name
         is_plain = not (is_one_of or clause.is_denied(i))
+        if text.keys[i] in cues.MOST and series and text.key(i + 1) not in cues.ADJECTIVES:
+            is_plain &= bool(own.naming(series.column.name))  # "most frequent" is no column's
         if series and is_plain and _check_extreme(own, i, series, said):
             continue
         # "A top speed of 155" only words a field of the record.
@@ -104,13 +108,13 @@ def _check_extreme(clause: Clause, i: int, series: Series, said: Said | None) ->
     tops = [ranked[rank - 1] for scope in scopes if len(ranked := _ranked(series, scope)) >= rank]
     if not tops:
         return False
+    if groups and not single and clause.keys & _SUMMARIES:
+        return len(groups) == 1 and _check_group(clause, i, series, mentions[0])
     right = tops
     if single:
         right = [top for top in tops if top.value in (f.value for f in series.figures(single[0]))]
     elif said is None:
-        if len(groups) != 1 or (holds := _group_leads(series, groups[0])) is None:
-            return False
-        right = tops[-1:] if holds else []
+        return len(groups) == 1 and _check_group(clause, i, series, mentions[0])
     if said and not (single and right and said.entries):
         right = [top for top in right if _states(said, top)]
     top = (right or tops)[0]
@@ -142,16 +146,32 @@ def _states(said: Said, figure: Figure) -> bool:
     return said.amount.error(Amount(0, 0, (figure.value,), 1, figure.units)) is not None
 
 
-def _group_leads(series: Series, group: Set[int]) -> bool | None:
-    """Is a group of rows ahead of the rest? None if its best row and its mean do not agree."""
-    ours, rest = (
-        [series.sign * figure.value for figure in series.figures(rows)]
-        for rows in (group, set(series.table.rows) - group)
-    )
-    if not (ours and rest):
-        return None
-    ahead = {max(ours) >= max(rest), fmean(ours) >= fmean(rest)}
-    return ahead.pop() if len(ahead) == 1 else None
+def _check_group(clause: Clause, i: int, series: Series, group: Mention) -> bool:
+    """Check that rows with one value lead those with each other value. Return whether it could.
+
+    Unless the clause says which, their sum, their mean and their best row must all agree.
+    """
+    table, column = series.table, min(group.columns, key=series.table.columns.index, default=None)
+    values: dict[str, list[float]] = {}
+    for row, number in column.cells.items() if column else ():
+        name = table.entries[number].value.text
+        values.setdefault(name, []).extend(series.sign * f.value for f in series.figures([row]))
+    ways: dict[str, Callable[[list[float]], float]] = {"total": sum, "average": fmean, "row": max}
+    if clause.stems & cues.AVERAGES or clause.keys & cues.TOTALS:
+        way = "average" if clause.stems & cues.AVERAGES else "total"
+        ways = {way: ways[way]}
+    if not column or len(values) < 2 or not all(values.values()):
+        return False
+    number = column.cells[min(group.rows)]
+    own = values[table.entries[number].value.text]
+    verdicts = {summary(own) >= max(map(summary, values.values())) for summary in ways.values()}
+    if len(verdicts) > 1:
+        return False
+    way, summary = next(iter(ways.items()))
+    best = max(values, key=lambda name: summary(values[name]))
+    working = f"the {way} for {best} is {shown(series.sign * summary(values[best]))}"
+    decide(clause.text, [i], verdicts.pop(), working, [number])
+    return True
 
 
 def check_ranges(clause: Clause) -> None:

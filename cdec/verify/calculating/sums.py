@@ -4,11 +4,15 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations
 
 from cdec.verify.calculating import cues
-from cdec.verify.calculating.clauses import Clause, Said
+from cdec.verify.calculating.clauses import Clause, Said, Series
 from cdec.verify.calculating.results import PERCENT, Result
 from cdec.verify.calculating.settling import shown, shown_sum
 from cdec.verify.calculating.tables import Figure
+from cdec.verify.values.amounts import Bound
 from cdec.verify.values.terms import is_year
+
+_OWN = {"its", "their", "his", "her"}
+_BY_CHANCE = 30  # a smaller number may well be some sum without meaning it
 
 
 def totals(clause: Clause, said: Said) -> Iterator[Result]:
@@ -17,7 +21,12 @@ def totals(clause: Clause, said: Said) -> Iterator[Result]:
     is_total = _is_nearest(clause, said, _total_cues(clause))
     is_announced = is_average or is_total
     is_count = clause.text.key(said.terms.start - 1) in ("other", "the", "these", "all")
-    if is_count or ("share" in said.amount.dimensions and not is_announced):
+    is_bound = said.amount.bound in (Bound.ABOVE, Bound.BELOW)
+    if (
+        is_count
+        or (is_bound and not is_announced)
+        or ("share" in said.amount.dimensions and not is_announced)
+    ):
         return
     for figures, is_plain in _addends(clause, said, is_announced):
         total, working = sum(figure.value for figure in figures), shown_sum(figures)
@@ -81,6 +90,12 @@ def _addends(clause: Clause, said: Said, is_announced: bool) -> Iterator[tuple[l
             yield figures, bool(is_named) and (is_sum or (table.is_list and not table.timeline))
         if rows is not None and is_announced:  # "the total, led by Leeds"
             yield series.figures(table.rows), False
+    if not series and (is_announced or said.amount.readings[0] > _BY_CHANCE):
+        for table in (table for table in clause.tables if table.is_list):
+            rows = clause.rows(table)
+            for column in table.measures:  # "lamps brought in 1,400" names none
+                figures = Series(table, column).figures(table.rows if rows is None else rows)
+                yield from [(figures, False)] if len(figures) > 1 else ()
     if is_announced:
         for figures in (stated, clause.plain_figures()):
             alike = [converted for f in figures if (converted := f.in_units_of(figures[0]))]
@@ -98,7 +113,16 @@ def shares(clause: Clause, said: Said) -> Iterator[Result]:
     series, wholes = clause.series(), []
     if series and series.table.has_peers and (rows := clause.rows(series.table, series.column)):
         whole = series.figures(series.table.rows)
-        wholes.append((series.figures(rows), whole, True))
+        after = clause.part(said.terms.stop, min(said.terms.stop + 4, clause.terms.stop))
+        wholes.append(
+            (
+                series.figures(rows),
+                whole,
+                bool(after.naming(series.column.name)) and not after.keys & _OWN,
+            )
+        )
+        for other in (c for c in series.table.measures if c is not series.column):  # won, of played
+            wholes.append((series.figures(rows), Series(series.table, other).figures(rows), False))
     for part, other in permutations(clause.plain_figures(), 2):
         names = (clause.text.index.entries[figure.entry].name for figure in (part, other))
         if (

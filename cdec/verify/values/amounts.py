@@ -31,6 +31,12 @@ _BOUND_WORDS = {
     Bound.ABOUT: "~,≈,about,around,approx,approximately,roughly,nearly,almost,circa,c.,ca.,some",
 }
 _BOUNDS = {word: bound for bound, words in _BOUND_WORDS.items() for word in words.split(",")}
+_SIDES = dict.fromkeys(
+    ["less than", "fewer than", "lower than", "under", "below", "nearly", "almost"], -1
+)
+_SIDES |= dict.fromkeys(
+    ["more than", "greater than", "higher than", "over", "above", "at least"], 1
+)
 _SCALES = SCALES | {"k": 1e3, "m": 1e6, "mn": 1e6, "b": 1e9, "bn": 1e9}
 _SCALES |= {"hundred thousand": 1e5, "hundred million": 1e8}
 _LARGE = ["hundred", "thousand", "million", "hundred thousand", "hundred million"]
@@ -51,7 +57,7 @@ class Amount(NamedTuple):
     strict: bool = False  # the bound rules out the number itself, as "less than" does
     partner: "Amount | None" = None  # the other half of "£40–£60", "2 x 1.5 kg" or "2 lb 4 oz"
 
-    is_short: bool = False  # the number is not quite reached, as after "nearly"
+    side: int = 0  # where what it rounds must lie: -1 for "under" and "nearly", 1 for "over"
 
     @property
     def dimensions(self) -> set[str]:
@@ -86,7 +92,7 @@ class Amount(NamedTuple):
             abs(said - value) / (abs(value) or 1)
             for said in self.readings
             for value in values
-            if abs(said - value) <= slack and not (self.is_short and abs(value) > abs(said))
+            if abs(said - value) <= slack and self.side * (value - said) >= 0
         ]
         error = min(errors, default=1.0)
         if error > (_HEDGED_ROUNDING if hedged or self.step > 1 else _ROUNDING):
@@ -179,8 +185,8 @@ def _amount(match: regex.Match[str]) -> Amount:
     said = (match["bound"] or "").lower()
     bound = Bound.ABOVE if match["plus"] else _BOUNDS.get(said)
     strict = said.endswith("than") and not said.startswith("no")
-    is_short = said in ("nearly", "almost")
-    return Amount(start, end, readings, step, units, bound, match.start(), strict, None, is_short)
+    side = _SIDES.get(said, 0) * (-1 if bound is Bound.ABOUT and match["minus"] else 1)
+    return Amount(start, end, readings, step, units, bound, match.start(), strict, None, side)
 
 
 def _number(match: regex.Match[str]) -> tuple[tuple[float, ...], float]:
