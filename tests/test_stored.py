@@ -204,11 +204,14 @@ def stored_verifiers_labels():
     return [word.labels.tolist() for word in words]
 
 
-@pytest.mark.parametrize(("version", "limit"), [(1, 0.47), (2, 0.6)])
+@pytest.mark.parametrize(("version", "limit"), [(1, 0.47), (2, 0.6), (3, 0.55)])
 def test_a_stored_verifier_predicts_the_same_and_keeps_its_limit(monkeypatch, version, limit):
     from cdec.verify.learned import folder
 
     monkeypatch.chdir(STORED.with_name(f"verifier-v{version}"))
     assert folder.load_model(Path("verifier")).calibration.limit == limit
     expected = json.loads(Path("expected.json").read_text())
-    assert stored_verifiers_labels() == [pytest.approx(row, abs=1e-3) for row in expected]
+    never_guessed = [0] * (version < 3)
+    assert stored_verifiers_labels() == [
+        pytest.approx(row + never_guessed, abs=1e-3) for row in expected
+    ]

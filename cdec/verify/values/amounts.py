@@ -31,12 +31,9 @@ _BOUND_WORDS = {
     Bound.ABOUT: "~,≈,about,around,approx,approximately,roughly,nearly,almost,circa,c.,ca.,some",
 }
 _BOUNDS = {word: bound for bound, words in _BOUND_WORDS.items() for word in words.split(",")}
-_SIDES = dict.fromkeys(
-    ["less than", "fewer than", "lower than", "under", "below", "nearly", "almost"], -1
-)
-_SIDES |= dict.fromkeys(
-    ["more than", "greater than", "higher than", "over", "above", "at least"], 1
-)
+_SIDES = dict.fromkeys(["less than", "fewer than", "lower than", "under", "below"], -1)
+_SIDES |= dict.fromkeys(["more than", "greater than", "higher than", "over", "above"], 1)
+_SIDES |= {"nearly": -1, "almost": -1, "at least": 1}
 _SCALES = SCALES | {"k": 1e3, "m": 1e6, "mn": 1e6, "b": 1e9, "bn": 1e9}
 _SCALES |= {"hundred thousand": 1e5, "hundred million": 1e8}
 _LARGE = ["hundred", "thousand", "million", "hundred thousand", "hundred million"]
