@@ -8,12 +8,14 @@ from cdec.text.document import SENTENCE_ENDS
 from cdec.verify import grammar
 from cdec.verify.grammar import word_set
 from cdec.verify.matching.text import MatchedText
+from cdec.verify.values.terms import is_year
 from cdec.verify.verifier import Flaw
 
 _NEEDS_MORE = grammar.ARTICLES | grammar.CONJUNCTIONS | word_set("whose its their")
 _NEEDS_MORE_AT_END = _NEEDS_MORE | word_set("who which")
 # "is the band that he played for." may end on a preposition; "was born in." may not.
 _STRANDING = word_set("that which who whom what where to")
+_ADVERBS = word_set("across above below over under inside outside around behind throughout")
 _CLOSERS = frozenset(")]\"'”’")
 _NO_BRACKET = re.compile(r"^ *\w\)|(?<!\S)[:;]-?[()](?!\w)", re.MULTILINE)  # "a) …", and a smiley
 _PAUSES = SENTENCE_ENDS | frozenset(",;)")
@@ -49,7 +51,10 @@ def _breaks_off(text: MatchedText, pause: int) -> bool:
         return key in grammar.ARTICLES
     if key in _NEEDS_MORE_AT_END:
         return True
-    if key in grammar.PREPOSITIONS or key in grammar.COPULAS:
+    is_inches = key == "in" and (text.terms[i - 1].amount is not None or text.key(i - 1) == "sq")
+    if is_inches and not is_year(text.terms[i - 1]):
+        return False
+    if key in grammar.PREPOSITIONS - _ADVERBS or key in grammar.COPULAS:
         return _STRANDING.isdisjoint(term.key for term in text.terms[max(i - 10, 0) : i])
     return False
 
