@@ -1,4 +1,4 @@
-"""The checks that a text does what was asked of it, beyond being faithful."""
+"""The checks on a text that only its writer or its editor can ask for."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -6,6 +6,8 @@ from cdec.options import Options
 from cdec.records import Record
 from cdec.records.blanks import is_blank
 from cdec.verify.statistics.slots import Problem
+from cdec.verify.statistics.tense import TenseModel
+from cdec.verify.tense import main_statement
 from cdec.verify.verdict import Verdict
 from cdec.writers.wording.statements import Topic
 
@@ -25,6 +27,17 @@ def unmet_demands(options: Options, record: Record, verdict: Verdict) -> Iterato
     for match in options.banned_in(verdict.text):
         words = verdict.document.words_in(*match.span())
         yield Problem(f"“{match[0]}” is banned", words.start, words.stop)
+
+
+def sure_tense(tenses: TenseModel, year: int | None) -> Requirement:
+    """Refuse a tense that the record's dates leave in doubt. No verifier knows today's year."""
+
+    def check(record: Record, verdict: Verdict) -> Iterator[Problem]:
+        statement = main_statement(verdict.document.words)
+        if statement and not tenses.is_sure(statement.tense, record, year):
+            yield Problem(f"the record's dates do not settle “{statement.tense}”")
+
+    return check
 
 
 def enough_facts(choose: Callable[[Record], Sequence[Topic]]) -> Requirement:

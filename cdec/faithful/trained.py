@@ -5,9 +5,11 @@ from dataclasses import replace
 from cdec.faithful.checking import Checker
 from cdec.faithful.loop import FaithfulWriter, Stage
 from cdec.faithful.plain import PlainWriter
+from cdec.faithful.requirements import sure_tense
 from cdec.faithful.untrained import wording_stage
 from cdec.models.families import family_of
 from cdec.verify.statistics.corpus import load_statistics
+from cdec.writers.briefing import load_tenses
 from cdec.writers.model import ModelWriter
 from cdec.writers.wording.file import Wording
 from cdec.writers.wording.writer import WordingWriter
@@ -23,10 +25,12 @@ def faithful_writer(
     """
     trained, options = model.trained, model.options
     statistics = load_statistics(trained.statistics)
-    verifier = statistics.strict_verifier(options.verifier, str(trained.device))
+    verifier = statistics.faithful_verifier(options.verifier, str(trained.device), strict=True)
     # A pretrained language model knows where a phrase ends better than a small corpus does.
     judge_values = not family_of(trained.model.config).pretrained_decoder
-    main = Stage(candidates, Checker(verifier, options, statistics, judge_values))
+    tenses = load_tenses(trained.tenses)
+    requirements = [sure_tense(tenses, options.as_of)] if tenses else []
+    main = Stage(candidates, Checker(verifier, options, statistics, judge_values, requirements))
 
     brief = replace(options, max_words=options.max_words or options.max_len_b or None)
     capitalise, writer = trained.codec.spelling.capitalise, None

@@ -32,7 +32,8 @@ def with_checks(
     # Unless the user asked for something else, a text must state a fair share of the facts.
     has_orders = options.instruction or options.max_words
     requirements = [] if has_orders else [enough_facts(wording.choose)]
-    # A language model may add words of its own, so one that nothing can judge is a fault.
+    # A wording adds no word of its own to a record's. A language model may, and so it gets less
+    # benefit of the doubt.
     verifier = load_verifier(options.verifier, options.device, strict=True)
     checker = Checker(verifier, options, requirements=requirements)
     rewrites = 1 if options.endpoint else 0  # a small model does not learn from its faults

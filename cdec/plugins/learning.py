@@ -55,8 +55,8 @@ def _learn(
     logger.info("checking the training texts against their records")
     counts: Counter[str] = Counter({"kept": 0, "repaired": 0, "left out": 0})
     statistics = load_statistics(stored)
-    strict = statistics.strict_verifier(verifier or None, device)
-    pairs = list(repaired_pairs(statistics, strict, corpus.split(split), counts))
+    loaded = statistics.faithful_verifier(verifier or None, device, strict=False)
+    pairs = list(repaired_pairs(statistics, loaded, corpus.split(split), counts))
     logger.info("texts %s", ", ".join(f"{name}: {n:,}" for name, n in counts.items()))
     if not pairs:
         raise CdecError(

@@ -58,8 +58,8 @@ def upgrade_verifier(header: Header, path: Path) -> None:
             "most_with_no_mark": 0.28,
             "longest_value": 8,
         }
-    if header["format_version"] <= 2:  # its lower limit held only for generated texts
-        header["calibration"]["checked_limit"] = header["calibration"].pop("strict_limit")
+    if header["format_version"] <= 2:  # it vouched for every word that it did not mark
+        header["calibration"]["checked_limit"] = header["calibration"]["limit"]
 
 
 def upgrade_adapter(weights: dict[str, Any], header: Header) -> None:

@@ -26,7 +26,7 @@ def load_verifier(
 ) -> Verifier:
     """`name` is "learned" (the default), "matching" or a folder. `device` is as in `cdec.load`.
 
-    `strict` and `corpus` count where only values are matched; see `MatchingVerifier`.
+    A `strict` verifier marks on less doubt. A `corpus` helps where only values are matched.
     """
     if name == MATCHING:
         return MatchingVerifier(strict, corpus)

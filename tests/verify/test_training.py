@@ -244,7 +244,7 @@ def test_the_limit_is_the_highest_that_few_wrong_texts_pass(described, verifier,
     monkeypatch.setattr(calibrating, "read_descriptions", lambda _: described[1:] * 100)
     monkeypatch.setattr(calibrating, "predictions_for", predictions)
     for share in (0.1, 0.3):
-        monkeypatch.setattr(calibrating, "MOST_PASSING", share + 0.01)
+        monkeypatch.setattr(calibrating, "MOST_PASSING", share + 0.015)
         folders.save_model(calibrating.calibrated(folders.load_model(verifier)), verifier)
         assert folders.load_model(verifier).calibration.checked_limit == share
 

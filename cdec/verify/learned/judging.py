@@ -31,6 +31,7 @@ class Calibration(Struct, frozen=True, forbid_unknown_fields=True):
 
     limit: Probability  # the doubt from which a word is marked as an error
     checked_limit: Probability  # the doubt from which it is unverified, so its text is not checked
+    strict_limit: Probability  # the same, for a text that can be written again
     spread: Probability  # a mark spreads over neighbours that have this share of its doubt
     # A name or a number that the record lacks is this many times likelier to be wrong than the
     # network says, which takes new ones on trust too readily.
@@ -47,8 +48,8 @@ class Calibration(Struct, frozen=True, forbid_unknown_fields=True):
     longest_value: int  # in terms; the words of a longer one are prose, and have no one role
 
     def __post_init__(self) -> None:
-        if self.negligible >= min(self.limit, self.checked_limit):
-            raise ValueError("negligible must be under both limits")
+        if self.negligible >= min(self.limit, self.checked_limit, self.strict_limit):
+            raise ValueError("negligible must be under every limit")
 
 
 class Prediction(NamedTuple):
@@ -67,10 +68,14 @@ class Prediction(NamedTuple):
 
 
 def judge(
-    text: MatchedText, predictions: Sequence[Prediction], calibration: Calibration
+    text: MatchedText,
+    predictions: Sequence[Prediction],
+    calibration: Calibration,
+    strict: bool = False,
 ) -> tuple[list[Finding], float]:
     """Return a finding for each word, and a penalty for how much of the text is in doubt."""
-    limit, negligible = min(calibration.checked_limit, calibration.limit), calibration.negligible
+    limit = calibration.strict_limit if strict else calibration.checked_limit
+    limit, negligible = min(limit, calibration.limit), calibration.negligible
     doubts, matches = doubts_of(text, predictions, calibration), text.by_word()
     # A guess is not vouched for, but may well be right.
     faults = [

@@ -19,14 +19,14 @@ _GPU_BATCH = 64
 
 
 class LearnedVerifier:
-    """`strict` and `corpus` are for the `MatchingVerifier` that takes other languages."""
+    """A `strict` one vouches for less, as suits texts that can be written again."""
 
     evidence = ("matching", "learned")
 
     def __init__(
         self, model: Model, strict: bool = False, corpus: CooccurrenceModel | None = None
     ) -> None:
-        self._model, self._sizes = model, Sizes()
+        self._model, self._strict, self._sizes = model, strict, Sizes()
         caveat = f"{ONLY_VALUES}: the verifier does not know this text's language"
         self._for_other_languages = MatchingVerifier(strict, corpus, caveat)
 
@@ -37,7 +37,7 @@ class LearnedVerifier:
         calibration = self._model.calibration
         predictions = dict(zip(texts, self.predict(list(texts.values())), strict=True))
         return [
-            assess(texts[i], *judge(texts[i], predictions[i], calibration))
+            assess(texts[i], *judge(texts[i], predictions[i], calibration, self._strict))
             if i in texts
             else self._for_other_languages.verify([pair])[0]
             for i, pair in enumerate(pairs)

@@ -11,7 +11,7 @@ from cdec.store.migrations import upgrade_statistics
 from cdec.verify.auditing import audit_all
 from cdec.verify.grammar import NO, YES, word_set
 from cdec.verify.language import is_english
-from cdec.verify.loading import load_verifier
+from cdec.verify.loading import MATCHING, load_verifier
 from cdec.verify.matching_verifier import MatchingVerifier
 from cdec.verify.statistics.cooccurrence import CooccurrenceModel
 from cdec.verify.statistics.slots import SlotStatistics
@@ -44,11 +44,16 @@ class CorpusStatistics:
         """A verifier that marks every word which neither the record nor these counts back."""
         return MatchingVerifier(strict=True, corpus=self.cooccurrence)
 
-    def strict_verifier(self, name: str | None, device: str | None = None) -> Verifier:
-        """Return the verifier for `--faithful`. `name` is the value of `--verifier`."""
+    def faithful_verifier(self, name: str | None, device: str, *, strict: bool) -> Verifier:
+        """Return the verifier for `--faithful`. `name` is the value of `--verifier`.
+
+        Where only values are matched, it is always strict.
+        """
         if name is None and self.slots.words and not self.is_english:
             return self.verifier
-        return load_verifier(name, device, strict=True, corpus=self.cooccurrence)
+        return load_verifier(
+            name, device, strict=strict or name == MATCHING, corpus=self.cooccurrence
+        )
 
     def without_blanks(self, record: Record, required: Collection[str] = ()) -> Record:
         """Drop values such as "N/A", and spell out "Y" or "0" in a yes-or-no field."""

@@ -30,7 +30,7 @@ _RIDGE = 2.0  # the precision of the weights' normal prior
 _LEAST_GAIN = 0.2  # the share of the log loss that the features must save, on unseen records
 # The least probabilities at which each tense is used. An ended thing told as current is false,
 # while texts often leave "former" out where it would be true; so the present needs the most.
-_SURE = {Tense.PRESENT: 0.8, Tense.ENDED: 0.55, Tense.PAST: 0.7}
+_SURE = {Tense.PRESENT: 0.8, Tense.ENDED: 0.55, Tense.PAST: 0.7, Tense.NEUTRAL: 0.7}
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,9 @@ class TenseModel:
             Tense.PAST: ended + past,  # "was a" is true of what has only ended, too
             Tense.NEUTRAL: present + ended,
         }
+
+    def is_sure(self, tense: Tense, record: Record, year: int | None = None) -> bool:
+        return self.truth(record, year)[tense] >= _SURE[tense]
 
     def choose(self, record: Record, year: int | None = None) -> Tense:
         """Return the most telling tense that is likely enough to be true."""

@@ -12,7 +12,8 @@ from cdec.verify.learned.verifier import LearnedVerifier
 from cdec.verify.training.mistakes import VALIDATION, Description, read_descriptions
 from cdec.verify.verifier import SUPPORTED, Pair
 
-MOST_PASSING = 0.15  # the share of the wrong texts that may pass
+# The share of the wrong texts that may pass: in an audit, and where they can be written again.
+MOST_PASSING, MOST_PASSING_STRICTLY = 0.15, 0.05
 _LIMITS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6, 0.7, 0.8, 0.9)
 
 
@@ -25,13 +26,15 @@ class Point(NamedTuple):
 
 
 def calibrated(model: Model) -> Model:
-    """Give a model the highest `checked_limit` that few of the wrong validation texts pass."""
+    """Give a model the highest limits that few of the wrong validation texts pass."""
     texts = list(read_descriptions(VALIDATION))
     points = curve(texts, predictions_for(LearnedVerifier(model), texts), model.calibration)
     wrong = sum(text.is_wrong for text in texts)
-    good = [point.limit for point in points if point.wrong <= MOST_PASSING * wrong]
-    limit = min(max(good, default=_LIMITS[0]), model.calibration.limit)
-    return model._replace(calibration=with_limit(model.calibration, limit))
+    checked, strict = (
+        max((point.limit for point in points if point.wrong <= share * wrong), default=_LIMITS[0])
+        for share in (MOST_PASSING, MOST_PASSING_STRICTLY)
+    )
+    return model._replace(calibration=with_limits(model.calibration, checked, strict))
 
 
 def predictions_for(
@@ -48,7 +51,7 @@ def curve(
     """Count the true and the wrong texts that have no unsupported word, at each of some limits."""
     matched, points = [Pair.of(text.record, text.text).match for text in texts], []
     for limit in _LIMITS:
-        own, passed = with_limit(calibration, limit), []
+        own, passed = with_limits(calibration, limit, limit), []
         for text, match, words in zip(texts, matched, predictions, strict=True):
             if all(
                 f.support >= SUPPORTED for f in assess(match, *judge(match, words, own)).findings
@@ -58,8 +61,12 @@ def curve(
     return points
 
 
-def with_limit(calibration: Calibration, limit: float) -> Calibration:
-    negligible = min(calibration.negligible, limit / 2)
+def with_limits(calibration: Calibration, checked: float, strict: float) -> Calibration:
+    """A word that is vouched for is no error, so the limit for those rises with it if it must."""
     return replace(
-        calibration, checked_limit=limit, limit=max(limit, calibration.limit), negligible=negligible
+        calibration,
+        checked_limit=checked,
+        strict_limit=strict,
+        limit=max(checked, calibration.limit),
+        negligible=min(calibration.negligible, strict / 2),
     )
