@@ -2,7 +2,10 @@ from dataclasses import replace
 
 import pytest
 
+from cdec.faithful.requirements import sure_tense
 from cdec.text.document import Document
+from cdec.verify.auditing import audit
+from cdec.verify.matching_verifier import MatchingVerifier
 from cdec.verify.statistics.tense import TenseModel
 from cdec.verify.tense import Tense, in_neutral_tense, main_statement
 from cdec.verify.values.periods import period_of
@@ -90,3 +93,19 @@ def test_nothing_is_learned_where_the_records_do_not_decide_the_tense():
     shuffled = [replace(r, references=corpus[i - 1].references) for i, r in enumerate(corpus)]
     assert TenseModel.learn(shuffled) is None
     assert TenseModel.learn([r for r in corpus if "former" in r.references[0]]) is None
+
+
+@pytest.mark.parametrize(
+    ("service", "text", "passes"),
+    [
+        ("1971–present", "Orla is a ferry.", True),
+        ("1971–1979", "Orla is a ferry.", False),
+        ("1971–1979", "Orla is a former ferry.", True),
+        ("", "Orla is a former ferry.", False),
+        ("", "Orla was built in 1971.", True),
+    ],
+)
+def test_a_faithful_text_needs_a_tense_that_the_dates_settle(tenses, service, text, passes):
+    record = ship(service=service)
+    problems = list(sure_tense(tenses, None)(record, audit(MatchingVerifier(), record, text)))
+    assert (not problems) == passes

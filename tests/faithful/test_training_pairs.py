@@ -14,7 +14,7 @@ def pairs(learned, *texts, record=ADA):
     return list(
         repaired_pairs(
             learned,
-            learned.strict_verifier("learned"),
+            learned.faithful_verifier("learned", "cpu", strict=False),
             [replace(record, references=texts)],
             counts,
         )

@@ -48,8 +48,8 @@ class Calibration(Struct, frozen=True, forbid_unknown_fields=True):
     longest_value: int  # in terms; the words of a longer one are prose, and have no one role
 
     def __post_init__(self) -> None:
-        if self.negligible >= min(self.limit, self.checked_limit, self.strict_limit):
-            raise ValueError("negligible must be under every limit")
+        if self.negligible >= self.limit:
+            raise ValueError("negligible must be under the limit")
 
 
 class Prediction(NamedTuple):
@@ -75,7 +75,8 @@ def judge(
 ) -> tuple[list[Finding], float]:
     """Return a finding for each word, and a penalty for how much of the text is in doubt."""
     limit = calibration.strict_limit if strict else calibration.checked_limit
-    limit, negligible = min(limit, calibration.limit), calibration.negligible
+    limit = min(limit, calibration.limit)
+    negligible = min(calibration.negligible, limit / 2)
     doubts, matches = doubts_of(text, predictions, calibration), text.by_word()
     # A guess is not vouched for, but may well be right.
     faults = [

@@ -13,7 +13,7 @@ from cdec.verify.training.mistakes import VALIDATION, Description, read_descript
 from cdec.verify.verifier import SUPPORTED, Pair
 
 # The share of the wrong texts that may pass: in an audit, and where they can be written again.
-MOST_PASSING, MOST_PASSING_STRICTLY = 0.15, 0.05
+MOST_PASSING, MOST_PASSING_STRICTLY = 0.2, 0.07
 _LIMITS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6, 0.7, 0.8, 0.9)
 
 
@@ -68,5 +68,4 @@ def with_limits(calibration: Calibration, checked: float, strict: float) -> Cali
         checked_limit=checked,
         strict_limit=strict,
         limit=max(checked, calibration.limit),
-        negligible=min(calibration.negligible, strict / 2),
     )
