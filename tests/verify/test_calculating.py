@@ -101,6 +101,12 @@ def test_a_currency_that_the_record_gives_anywhere_is_backed(fields):
     assert not codes(fields, "It costs $40.")
 
 
+DAYS = {
+    "days": [
+        {"date": f"2020-05-0{day}", "temp": temp, "clouds": clouds}
+        for day, temp, clouds in [(1, 7.8, 8), (2, 24.9, 60), (3, 15.2, 100)]
+    ]
+}
 ORDERS = {
     "rows": [
         {"buyer": buyer, "state": state, "quantity": quantity, "sales_eur": sales}
@@ -139,6 +145,10 @@ def test_a_number_or_a_row_that_fits_by_chance_settles_nothing(fields, true, fal
         ({"seats": "40", "stalls": "20"}, "It lowered its 40 seats more than once."),
         (LIFE, "Ida Lorn taught for sixteen years."),
         (ORDERS, "Oxby has 7 shipped in total."),
+        (DAYS, "Under clouds, temperatures range from 8 °C to 24 °C."),
+        (DAYS, "It falls under a calm sky."),
+        ({"sensors": "light, motion, heat"}, "It has a 2 MP sensor."),
+        (GAME, "Oxby and Marl were tied at halftime."),
     ],
 )
 def test_a_claim_that_only_looks_like_arithmetic_is_not_refuted(fields, text):

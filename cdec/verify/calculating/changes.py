@@ -16,6 +16,7 @@ _OPPOSITES = {
     for pair in _PAIRS.split()
     for word, opposite in (pair.split("-"), reversed(pair.split("-")))
 } | {"grew": "fell", "climbed": "fell", "dropped": "rose", "declined": "rose"}
+_NO_CHANGE = ("a", "an", "under", "into", "within")  # "gained a name", "falls under"
 _NEARBY = 3  # terms between an amount and the word that gives its sign
 _ROUGHLY = 0.1  # how far from twice "doubled" may be
 
@@ -117,7 +118,7 @@ def _is_verb(clause: Clause, i: int) -> bool:
     """ "Up" and "down" tell of a change only before an amount, as in "up 5%" and "up from 4"."""
     text = clause.text
     if text.keys[i] not in ("up", "down"):
-        return True
+        return text.key(i + 1) not in _NO_CHANGE
     starts = {said.terms.start for said in clause.amounts}
     return i + 1 in starts or (text.key(i + 1) in ("by", "from") and i + 2 in starts)
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import groupby, pairwise
 from typing import NamedTuple, TypeVar
 
-from cdec.verify.calculating.cues import Measure
+from cdec.verify.calculating.cues import MEASURED, Measure
 from cdec.verify.calculating.tables import Column, Figure, Table, figure_of, tables_of, time_in
 from cdec.verify.grammar import NEGATIONS, word_set
 from cdec.verify.matching.text import LONGEST_WORD, Kind, MatchedText
@@ -253,6 +253,9 @@ class Clause:
         said = {unit.dimension for unit in units} - {"share"}
         if own and said and own.isdisjoint(said):
             return
+        names = frozenset[str]().union(*(MEASURED.get(dimension, ()) for dimension in said))
+        if not (own or names & column.stems) and any(names & c.stems for c in table.measures):
+            return  # degrees are no measure of the clouds, where there is a temperature
         signs = [m.sign for m in measures if m.names & column.stems]
         signs += [-m.sign for m in measures if m.inverse_names & column.stems]
         named = 2 * self.naming(column.name) + self.sentence.naming(column.name)

@@ -44,7 +44,8 @@ def check_contests(clause: Clause) -> None:
         return
     entries = [figure.entry for figure in contest.score.figures.values()]
     for i in verbs:
-        holds = None if clause.is_denied(i) else _holds(clause, i, contest)
+        is_unclear = clause.is_denied(i) or clause.stems & cues.PART_SCORES
+        holds = None if is_unclear else _holds(clause, i, contest)
         if holds is None:
             leave_open(text, [i])
         else:

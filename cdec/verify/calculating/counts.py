@@ -9,7 +9,7 @@ from cdec.verify.calculating.clauses import Clause, Said
 from cdec.verify.calculating.results import Result
 from cdec.verify.calculating.settling import decide, leave_open
 from cdec.verify.calculating.tables import Column, Table
-from cdec.verify.grammar import COPULAS, DETERMINERS, word_set
+from cdec.verify.grammar import COPULAS, DETERMINERS, INDEFINITE, word_set
 from cdec.verify.values.amounts import Bound
 from cdec.verify.values.index import label_stems
 from cdec.verify.values.terms import TokenType
@@ -38,6 +38,7 @@ def counts(clause: Clause, said: Said) -> Iterator[Result]:
             which = "items" if len(rows) == len(table.rows) else f"such items of {len(table.rows)}"
             working = f"{table.name or 'the record'} has {len(rows)} {which}"
             is_sure = is_plain and not _may_be_narrowed(clause, said, len(rows))
+            is_sure &= clause.text.key(said.terms.start - 1) not in INDEFINITE  # "a 2 MP sensor"
             is_sure &= not (len(rows) == len(table.rows) > count and _has_group(table, said))
             # It is one of the list's own numbers, or the list is only a sample of so many.
             is_sure &= table.places.keys().isdisjoint(said.entries) and count <= _SAMPLE * len(
@@ -60,7 +61,8 @@ def _counted(
     if valued := _rows_of_kind(table, noun):
         column, own = valued
         one_each = all(c.stems.isdisjoint(cues.QUANTITIES) for c in table.measures)
-        yield own & (_rows(clause, table, column) or every), column, one_each
+        repeats = any(len(table.rows_like(number)) > 1 for number in column.cells.values())
+        yield own & (_rows(clause, table, column) or every), column, one_each and repeats
         yield from () if is_part else [(own, column, False)]
     elif is_part:  # "three of their five matches"
         if rows is not None and len(table.columns) > 1:

@@ -28,8 +28,8 @@ _MEASURES = [
     ("wide broad", "narrow", "width", ""),
     ("deep", "shallow", "depth", ""),
     ("expensive costly dear pricey", "cheap affordable", "price cost fee fare usd eur gbp", ""),
-    ("warm hot", "cold cool", "temp temperature celsius", ""),
-    ("fast quick", "slow", "speed", "time duration seconds minutes"),
+    ("warm hot", "cold cool", "temp temperature celsius feels", ""),
+    ("fast quick", "slow", "speed gust", "time duration seconds minutes"),
     ("old", "young new recent", "age", "born birth founded built opened released year"),
     ("late", "early", "year", ""),
     ("populous", "", "population", ""),
@@ -51,6 +51,11 @@ def _graded(ending: str) -> dict[str, str]:
     }
 
 
+# By the dimension of a unit, the words that a column of it may have in its name.
+MEASURED = {
+    dimension: ADJECTIVES[word][0].names
+    for dimension, word in {"temperature": "hot", "speed": "fast", "mass": "heavy"}.items()
+}
 COMPARATIVES, SUPERLATIVES = _graded("er"), _graded("est")
 MORE = {"more": 1, "less": -1}
 MOST = {"most": 1, "least": -1}
@@ -64,7 +69,7 @@ RISES = stems(
 )
 FALLS = stems(
     """fall fell fallen drop decline decrease shrink shrank shrunk contracted dip plunge slip slid
-    slide tumble slump ease reduce reduction down halved"""
+    slide tumble slump reduce reduction down halved"""
 )
 MULTIPLIES = {"doubled": 2.0, "tripled": 3.0, "halved": 0.5}
 STEADILY = word_set("steadily consistently continuously every each")

@@ -86,14 +86,23 @@ def _series_of(clause: Clause, said: Said, measures: Sequence[Measure]) -> Serie
     ]
     if named and (not said.entries or any(named.column is series.column for series in holding)):
         return named
+    if named and holding and clause.sentence.naming(named.column.name):
+        return named  # the 8 of "temperatures from 8" is in another column by chance
     is_plain = not any(measure.names for measure in measures)
+    is_plain &= not said.amount.units or all(_fits(clause, series, said) for series in holding)
     return holding[0] if is_plain and len({series.column for series in holding}) == 1 else None
+
+
+def _fits(clause: Clause, series: Series, said: Said) -> bool:
+    """Does the sentence name the column, or give the amount its kind of unit?"""
+    own = {unit.dimension for unit in next(iter(series.column.figures.values())).units}
+    return bool(clause.sentence.naming(series.column.name) or own & said.amount.dimensions)
 
 
 def _check_extreme(clause: Clause, i: int, series: Series, said: Said | None) -> bool:
     """Check the row or the amount that is called the extreme. Return whether either was."""
     text, table = clause.text, series.table
-    if said and said.entries and not any(n in series.column.cells.values() for n in said.entries):
+    if said and said.entries and not any(_states(said, f) for f in series.column.figures.values()):
         return False  # in "the latest figure, 73", the amount is of another column
     rank = ORDINALS.get(text.terms[i - 1].spelling, 1) if i else 1
     mentions = [m for m in clause.mentions(table) if m.columns.isdisjoint(table.measures)]
@@ -143,7 +152,10 @@ def _ranked(series: Series, rows: Set[int]) -> list[Figure]:
 
 
 def _states(said: Said, figure: Figure) -> bool:
-    return said.amount.error(Amount(0, 0, (figure.value,), 1, figure.units)) is not None
+    known, amount = Amount(0, 0, (figure.value,), 1, figure.units), said.amount
+    # An extreme near zero is rounded by more than a value may be: 0 for 0.3.
+    gaps = (abs(value - amount.readings[0]) for value in known.values_in(amount.units))
+    return amount.error(known) is not None or any(gap < amount.step / 2 <= 0.5 for gap in gaps)
 
 
 def _check_group(clause: Clause, i: int, series: Series, group: Mention) -> bool:
@@ -185,10 +197,12 @@ def check_ranges(clause: Clause) -> None:
         return
     ends.sort(key=lambda said: said.amount.readings[0])
     units = ends[0].amount.units or ends[1].amount.units
-    series = (
-        _series_of(clause, ends[0], ()) or _series_of(clause, ends[1], ()) or clause.series(units)
-    )
+    series = clause.series(units) if units else None
+    series = series or _series_of(clause, ends[0], ()) or _series_of(clause, ends[1], ())
+    series = series or clause.series(units)
     if not series or not series.table.has_peers:
+        return
+    if units and not any(_fits(clause, series, said) for said in ends):
         return
     if text.keys[verbs[0]] == "from":  # in a series, that may be where it began
         is_joined = text.key(min(said.terms.stop for said in ends)) == "to"
@@ -213,7 +227,7 @@ def check_ranges(clause: Clause) -> None:
     for said, end, holds, sign in zip(ends, (ranked[0], ranked[-1]), fit, (1, -1), strict=True):
         if holds:
             accept(text, said, working, [end.entry])
-        elif sign * said.amount.readings[0] < sign * end.value and not said.entries:
-            leave_open(text, said.numbers)  # too wide, which is loose but not false
+        elif sign * (said.amount.readings[0] - end.value) < said.amount.step:
+            leave_open(text, said.numbers)  # too wide or cut short, which is loose but not false
         else:
             decide(text, said.numbers, False, working, [end.entry], shown(end.value))

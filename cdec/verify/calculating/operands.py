@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cdec.verify.calculating.clauses import Clause, Said
-from cdec.verify.calculating.cues import Measure
+from cdec.verify.calculating.cues import RANGES, Measure
 from cdec.verify.calculating.tables import Figure
 from cdec.verify.values.terms import is_year
 from cdec.verify.values.units import Unit
@@ -61,6 +61,8 @@ def compared(
 def changed(clause: Clause, besides: Said | None = None) -> Operands | None:
     """Find the later and the earlier number of a rise or a fall."""
     ends = {word: stated_after(clause, word, besides) for word in ("from", "to")}
+    if clause.cues(RANGES):
+        return None  # its "from" and "to" are the least and the greatest
     if ends["from"] and ends["to"]:
         return operands(ends["to"], ends["from"])
     series = clause.series(besides.amount.units if besides else frozenset())

@@ -65,6 +65,11 @@ def _is_nearest(clause: Clause, said: Said, cue_terms: Sequence[int]) -> bool:
     )
 
 
+def _counts_things(clause: Clause, said: Said) -> bool:
+    following = clause.text.terms[said.terms.stop : min(said.terms.stop + 2, clause.terms.stop)]
+    return not said.amount.units and any(t.content and t.key.endswith("s") for t in following)
+
+
 def _addends(clause: Clause, said: Said, is_announced: bool) -> Iterator[tuple[list[Figure], bool]]:
     """Yield figures that may be meant to be added, and whether they plainly are."""
     others = [other for other in clause.sentence.amounts if other is not said]
@@ -86,6 +91,10 @@ def _addends(clause: Clause, said: Said, is_announced: bool) -> Iterator[tuple[l
             is_named = clause.sentence.naming(series.column.name) or table.measures == [
                 series.column
             ]
+            # "A total of four cards" counts rows, and adds up no column.
+            is_named = is_named and not (
+                _counts_things(clause, said) and not beside.naming(series.column.name)
+            )
             is_sum = len(figures) > 1 and (table.has_peers or len(stated) != 1)
             yield figures, bool(is_named) and (is_sum or (table.is_list and not table.timeline))
         if rows is not None and is_announced:  # "the total, led by Leeds"

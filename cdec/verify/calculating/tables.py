@@ -121,6 +121,7 @@ class Table:
     def row_name(self, row: int) -> str:
         """Return what a message calls a row."""
         named = (c for c in self.columns if c not in self.measures and row in c.cells)
+        named = (c for c in named if not (c.figures and c.stems & _NO_MEASURE))
         telling = (c.cells[row] for c in named if len(self.rows_like(c.cells[row])) == 1)
         texts = (self.entries[number].value.text for number in telling)
         short = (text for text in texts if len(text) <= _LONGEST_ITEM)

@@ -46,6 +46,8 @@ class Calibration(Struct, frozen=True, forbid_unknown_fields=True):
     mean_penalty: Weight
     most_with_no_mark: Weight
     longest_value: int  # in terms; the words of a longer one are prose, and have no one role
+    # The odds of an error are multiplied by the share of the record that was shown, to this power.
+    unseen_power: Annotated[float, Meta(ge=0)] = 0.0
 
     def __post_init__(self) -> None:
         if self.negligible >= self.limit:
@@ -78,11 +80,8 @@ def judge(
     limit = min(limit, calibration.limit)
     negligible = min(calibration.negligible, limit / 2)
     doubts, matches = doubts_of(text, predictions, calibration), text.by_word()
-    # A guess is not vouched for, but may well be right.
-    faults = [
-        doubt * (1 - _guessed(p, m))
-        for doubt, p, m in zip(doubts, predictions, matches, strict=True)
-    ]
+    words = zip(doubts, predictions, matches, strict=True)
+    faults = [_fault_probability(text, *word, calibration.unseen_power) for word in words]
     errors = _marked(text, faults, calibration.limit, calibration.spread)
     marked = errors | _marked(text, doubts, limit, 1.0)
     findings = []
@@ -117,6 +116,23 @@ def doubts_of(
         known = {Outcome.HOLDS: 0.0, Outcome.FAILS: calibration.certain}
         doubts[i] = known.get(calculation.outcome, doubts[i])
     return doubts
+
+
+def _fault_probability(
+    text: MatchedText, doubt: float, prediction: Prediction, match: Match, unseen_power: float
+) -> float:
+    """Return the probability that a word is wrong, and not just beyond confirming.
+
+    A guess may well be right. So may a word whose fact the network was not shown.
+    """
+    if match.kind is Kind.DIFFERS:
+        return doubt
+    seen = len(set(prediction.entries)) / max(1, len(text.index.entries))
+    return _with_odds(doubt * (1 - _guessed(prediction, match)), (seen or 1) ** unseen_power)
+
+
+def _with_odds(probability: float, odds: float) -> float:
+    return odds * probability / (odds * probability + 1 - probability)
 
 
 def _guessed(prediction: Prediction, match: Match) -> float:
@@ -159,8 +175,7 @@ def _doubt(
         Kind.NEW_NAME: calibration.new_name_odds,
         Kind.NEW_NUMBER: calibration.new_number_odds,
     }
-    odds = by_kind.get(match.kind, 1)
-    return odds * doubt / (odds * doubt + 1 - doubt)
+    return _with_odds(doubt, by_kind.get(match.kind, 1))
 
 
 def _marked(text: MatchedText, doubts: Sequence[float], limit: float, spread: float) -> set[int]:

@@ -37,6 +37,8 @@ def match_amounts(text: MatchedText) -> None:
         if not numbers or any((m := text.matches[i]) and m.is_time for i in numbers):
             continue
         copied = [match for i in numbers if (match := text.matches[i]) and match.verbatim]
+        if "half" in text.keys[terms.start : terms.stop]:
+            copied = []  # "two and a half" is no copy of a 2
         nearby = amounts[max(at - 3, 0) : at + 4]
         if agreeing := _agreeing(text, said, copied):
             _judge_agreeing(text, said, agreeing, nearby)

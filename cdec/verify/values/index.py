@@ -79,7 +79,8 @@ class Entry(NamedTuple):
     @property
     def units(self) -> frozenset[Unit]:
         """The unit that the label gives, or else the heading, as `rainfall_mm` over its months."""
-        return implied_units(self.label) or implied_units(self.heading)
+        is_unit_alone = " " not in self.heading  # a list of `days` is not measured in them
+        return implied_units(self.label) or implied_units("" if is_unit_alone else self.heading)
 
     @property
     def amount(self) -> Amount | None:
