@@ -100,7 +100,8 @@ def _repair(failed: Attempt) -> Task[Attempt | None]:
     for _ in range(_MOST_REPAIRS):
         if attempt.passed:
             break
-        shorter = without_spans(attempt.record, with_faults(attempt.verdict, attempt.faulty_words))
+        marked = with_faults(attempt.verdict, attempt.faulty_words)
+        shorter = without_spans(attempt.record, marked, recast=True)
         if shorter.text == attempt.verdict.text:
             break
         attempt = yield edited(attempt.generation, attempt.verdict.document, shorter.document)

@@ -35,7 +35,11 @@ def sure_tense(tenses: TenseModel, year: int | None) -> Requirement:
     def check(record: Record, verdict: Verdict) -> Iterator[Problem]:
         statement = main_statement(verdict.document.words)
         if statement and not tenses.is_sure(statement.tense, record, year):
-            yield Problem(f"the record's dates do not settle “{statement.tense}”")
+            yield Problem(
+                f"the record's dates do not settle “{statement.tense}”",
+                statement.verb,
+                statement.verb + 1,
+            )
 
     return check
 

@@ -13,8 +13,7 @@ from cdec.verify.verifier import SUPPORTED, Assessment, Code, Finding, Flaw, Pai
 _BATCH = 64
 _UNREMARKED = Finding(0, 0, 1.0, Reason(Code.NO_CLAIM))
 # Faithfulness is exp(-penalties). Users' thresholds depend on the scale that these set.
-_LEAST_SPAN_PENALTY, _MOST_SPAN_PENALTY = 0.3, 0.5  # as its support falls from 0.5 to 0
-_FLAW_PENALTY = 0.1
+_SPAN_PENALTY, _FLAW_PENALTY = 0.3, 0.1
 
 
 def audit(verifier: Verifier, record: Record, text: str) -> Verdict:
@@ -58,9 +57,8 @@ def _verdict(pair: Pair, assessment: Assessment, evidence: Sequence[str]) -> Ver
     if is_empty:  # it keeps a score of 0, or saying nothing would pass any threshold
         return verdict
     penalty = assessment.penalty + (_FLAW_PENALTY if assessment.flaw else 0)
-    for span in verdict.unsupported_spans:
-        share = min(token.support for token in tokens[span.start : span.end]) / SUPPORTED
-        penalty += _MOST_SPAN_PENALTY - share * (_MOST_SPAN_PENALTY - _LEAST_SPAN_PENALTY)
+    # Unverified spans are no errors, so they cost as one, and only in a text that has no error.
+    penalty += _SPAN_PENALTY * len(verdict.errors or verdict.unsupported_spans[:1])
     return replace(verdict, faithfulness=round(math.exp(-penalty), 4))
 
 

@@ -49,6 +49,7 @@ def test_a_generated_text_is_corrected_verified_again_and_says_so():
     stage = Stage(TemplateWriter("{name} has 640 seats."), Checker(learned(), Options()))
     (result,) = best_texts(FaithfulWriter(stage), [HALL])
     assert (result.text, result.status) == ("Elm Hall has 730 seats.", "checked")
-    assert result.reason.startswith("corrected: “640")
+    assert result.reason.startswith("corrected: ")
+    assert "seats is 730" in result.reason
     words = {t.token: (t.source and t.source.field, t.inferred) for t in result.tokens}
     assert (words["730"], words["seats"]) == (("seats", False), ("seats", True))

@@ -27,8 +27,8 @@ def pairs(learned, *texts, record=ADA):
         ("Ada Quill was a famous painter.", "Ada Quill was a painter."),
         ("Adeline Quill was a painter.", "Ada Quill was a painter."),
         (
-            "Ada Quill (Irish: Áda; born 3 July 1966) is a painter.",
-            "Ada Quill (born 3 July 1966) is a painter.",
+            "Ada Quill (Irish: Áda; born 3 July 1966) was a painter.",
+            "Ada Quill (born 3 July 1966) was a painter.",
         ),
         ("Ada Quill ( ) was a painter.", "Ada Quill was a painter."),
         (
@@ -58,6 +58,6 @@ def test_a_text_beyond_repair_is_left_out_and_a_sound_one_is_preferred(learned):
 
 
 def test_a_usual_field_that_the_text_skips_leaves_the_record(learned):
-    (pair,), _ = pairs(learned, "Ada Quill is a painter from Port Ellen.")
+    (pair,), _ = pairs(learned, "Ada Quill was a painter from Port Ellen.")
     # This corpus always states a birth date, and has never met a death date.
     assert [name for name, _ in pair.fields] == ["name", "birth_place", "death_date", "occupation"]

@@ -189,7 +189,7 @@ def test_score_needs_no_reference_for_them(cli, people, hyp):
 
 def test_faithfulness_follows_peoples_ratings(cli, corpora, tmp_path):
     text = (corpora / "ratings/webnlg2020.jsonl").read_text(encoding="utf-8")
-    rows = [json.loads(line) for line in text.splitlines()[::7]]
+    rows = [json.loads(line) for line in text.splitlines()]
     pairs = (json.dumps({"triples": row["triples"], "text": row["output"]}) for row in rows)
     (tmp_path / "rated.jsonl").write_text("\n".join(pairs))
     audited = lines(cli("audit", "--input", tmp_path / "rated.jsonl", "--output-format", "jsonl"))

@@ -121,7 +121,7 @@ def test_another_language_is_only_matched_and_the_result_says_so(fields, text):
 def test_the_adapter_is_small_and_names_its_base():
     assert sum(path.stat().st_size for path in SHIPPED.iterdir()) < 10_000_000
     stored = json.loads((SHIPPED / "verifier.json").read_text())
-    assert stored["design"]["base"] == "cross-encoder/nli-deberta-v3-xsmall"
+    assert stored["design"]["base"] == "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
     assert all(len(digest) == 64 for digest in stored["sha256"].values())
 
 
@@ -142,12 +142,14 @@ def test_a_verifier_marks_by_the_limit_in_its_own_folder(tmp_path):
     header = json.loads((SHIPPED / "verifier.json").read_text())
     text = "Solveig was launched in 1988 and sails to Bergen."
 
-    def with_limit(limit):
-        header["calibration"]["limit"] = limit
+    def with_limit(limit, checked=None):
+        header["calibration"] |= {"limit": limit, "checked_limit": checked or limit}
         (tmp_path / "own" / "verifier.json").write_text(json.dumps(header))
         return load_verifier(tmp_path / "own")
 
     assert audit(FERRY, text, main=learned()).unsupported_spans
     assert not audit(FERRY, text, main=with_limit(0.999999)).unsupported_spans
+    doubted = audit(FERRY, text, main=with_limit(0.999999, checked=0.4))
+    assert (doubted.status, doubted.errors) == ("needs_review", [])
     with pytest.raises(CdecError, match="is damaged"):
         with_limit(47)

@@ -24,6 +24,7 @@ def missed(*case):
         missed(PUB, "The Heron serves [[cheap]] food in the [[Thai]] price range."),
         missed(KETTLE, "The Fjord 2 is a [[Norvik]]."),
         missed({"name": "Cy Orr", "job": "poet", "birth_place": "Bath"}, "Cy Orr is a [[Bath]]."),
+        (ADA, "Ada Quill [[is]] a painter."),
         (COLLEGE, "Oak College has [[2900]] students and [[27400]] staff."),
         (COLLEGE, "The capital of [[Port Avon]] is [[Norland]]."),
         (COLLEGE, "Norland's leader is [[Port Avon]] and its capital is [[Ina Moss]]."),
@@ -36,7 +37,7 @@ def test_a_value_in_anothers_role_is_marked(fields, text):
 @pytest.mark.parametrize(
     ("fields", "text"),
     [
-        (ADA, "Ada Quill is a Valencia player."),
+        (ADA, "Ada Quill played for Valencia."),
         (ADA, "Leeds is the birthplace of Ada Quill."),
         ({"name": "Bo Li (painter)"}, "Bo Li is a painter."),
         (PUB, "There is a pub called The Heron near the Corn Exchange."),

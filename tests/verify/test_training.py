@@ -197,7 +197,7 @@ def test_a_made_texts_labels_follow_its_record(tmp_path):
         labels = {text[s.start : s.end]: s.answers for s in spans}
         value = record.fields[-1][1] if len(record.fields) > 1 else None
         wanted = {"crimson": Label.VALUE, "navy": Label.CONTRADICTED, None: Label.NOT_IN_RECORD}
-        assert labels["crimson"] == {wanted[value]}
+        assert labels["crimson"] - {Label.GUESSED} == {wanted[value]}
         assert labels.get("at night", {Label.NOT_IN_RECORD}) == {Label.NOT_IN_RECORD}
         seen.add(value)
     assert len(seen) == 3

@@ -83,7 +83,7 @@ def judge(
     words = zip(doubts, predictions, matches, strict=True)
     faults = [_fault_probability(text, *word, calibration.unseen_power) for word in words]
     errors = _marked(text, faults, calibration.limit, calibration.spread)
-    marked = errors | _marked(text, doubts, limit, 1.0)
+    marked = errors | _unsettled(text, doubts, limit, errors)
     findings = []
     for i, (match, prediction) in enumerate(zip(matches, predictions, strict=True)):
         if i in marked:
@@ -128,6 +128,11 @@ def _fault_probability(
     if match.kind is Kind.DIFFERS:
         return doubt
     seen = len(set(prediction.entries)) / max(1, len(text.index.entries))
+    if match.kind.is_value:
+        # It doubts the record's own word, and can point to no other fact that belongs there.
+        is_vague = prediction.entry() in match.entries if _contradicts(prediction) else seen < 1
+        if is_vague:
+            return 0.0
     return _with_odds(doubt * (1 - _guessed(prediction, match)), (seen or 1) ** unseen_power)
 
 
@@ -196,6 +201,17 @@ def _marked(text: MatchedText, doubts: Sequence[float], limit: float, spread: fl
             if doubts[i] >= limit and i not in marked:
                 marked.update(range(reach(words[at::-1]), reach(words[at:]) + 1))
     return marked
+
+
+def _unsettled(
+    text: MatchedText, doubts: Sequence[float], limit: float, errors: Set[int]
+) -> set[int]:
+    """Return the words over the limit, less function words that share a sentence with an error."""
+    matches, words = text.by_word(), _marked(text, doubts, limit, 1.0)
+    for sentence in text.sentences:
+        if not errors.isdisjoint(sentence):
+            words -= {i for i in sentence if matches[i].kind is Kind.LINK}
+    return words
 
 
 def _contradicts(prediction: Prediction) -> bool:
