@@ -13,7 +13,8 @@ from cdec.verify.verifier import SUPPORTED, Assessment, Code, Finding, Flaw, Pai
 _BATCH = 64
 _UNREMARKED = Finding(0, 0, 1.0, Reason(Code.NO_CLAIM))
 # Faithfulness is exp(-penalties). Users' thresholds depend on the scale that these set.
-_SPAN_PENALTY, _FLAW_PENALTY = 0.3, 0.1
+_SPAN_PENALTY, _CONFLICT_PENALTY, _FLAW_PENALTY = 0.3, 0.5, 0.1
+_CONFLICTS = (Code.CONTRADICTED, Code.WRONG_ROLE)
 
 
 def audit(verifier: Verifier, record: Record, text: str) -> Verdict:
@@ -58,7 +59,8 @@ def _verdict(pair: Pair, assessment: Assessment, evidence: Sequence[str]) -> Ver
         return verdict
     penalty = assessment.penalty + (_FLAW_PENALTY if assessment.flaw else 0)
     # Unverified spans are no errors, so they cost as one, and only in a text that has no error.
-    penalty += _SPAN_PENALTY * len(verdict.errors or verdict.unsupported_spans[:1])
+    for span in verdict.errors or verdict.unsupported_spans[:1]:
+        penalty += _CONFLICT_PENALTY if span.code in _CONFLICTS else _SPAN_PENALTY
     return replace(verdict, faithfulness=round(math.exp(-penalty), 4))
 
 

@@ -11,7 +11,7 @@ from tests.conftest import STORED
 
 EVIL = "Bo\x1b]0;title\x07\x1b[2J\x9b1m\u202eLee"
 SHOWN = r"\x1b"
-OUR_COLOURS = re.compile(r"\x1b\[(0|1;32|3;33|9;31|1;4;31)m")
+OUR_COLOURS = re.compile(r"\x1b\[(0|1;32|3;32|3;33|4;33|9;31|1;4;31)m")
 DRIVING = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]")
 GENERATE, AUDIT = "generate --wording w.toml", "audit --verifier matching"
 

@@ -42,6 +42,12 @@ def test_audited_words():
     assert coloured(line) == "\x1b[1;32mAda\x1b[0m \x1b[1;4;31msang\x1b[0m."
 
 
+def test_an_inferred_word_and_an_unverified_one_have_styles_of_their_own():
+    line = audited("Ada sang.", [("Ada", 1, "name", 0), ("sang", 0.4), (".", 1)], 0.7)
+    line["tokens"][0]["code"], line["tokens"][1]["code"] = "inferred", "unverified"
+    assert coloured(line) == "\x1b[3;32mAda\x1b[0m \x1b[4;33msang\x1b[0m."
+
+
 @given(st.lists(st.text("a[m \x1b\x07\x9b\r\n\x00\x7f\u202e\u2028"), max_size=4), st.floats(0, 1))
 def test_no_control_character_of_the_text_gets_through(tokens, value):
     line = generated(" ".join(tokens), [(token, value) for token in tokens], threshold=0.2)

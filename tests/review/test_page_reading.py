@@ -45,6 +45,19 @@ def scroll_to(page, number):
     )
 
 
+def test_a_copied_word_an_inferred_one_and_an_unverified_one_look_different(show):
+    line = audited(
+        "Ada sang well", [("Ada", 1, "name", 0), ("sang", 1, "name", 0), ("well", 0.4)], 0.7
+    )
+    for token, code in zip(line["tokens"], ("value", "inferred", "unverified"), strict=True):
+        token["code"] = code
+    page = show([(Record(0, (("name", "Ada"),)), [line])])
+    shown = {kind: texts(page, f".word.{kind}") for kind in ("sourced", "inferred", "unverified")}
+    assert shown == {"sourced": ["Ada"], "inferred": ["sang"], "unverified": ["well"]}
+    assert not texts(page, ".word.unsupported")
+    assert page.is_visible("#key-unverified")
+
+
 @on_each_device
 def test_texts_that_need_review_are_counted_and_can_be_shown_alone(show):
     page = show(numbered([1] * 80, needs_review=range(3, 79, 4)))

@@ -44,7 +44,7 @@ def test_a_span_takes_every_word_that_it_touches_and_the_weakest_reason():
     verdict = audit(ADA, "Ada ran far away", main=verifier)
     (span,) = verdict.unsupported_spans
     assert (span.text, span.code) == ("ran far", Code.CONTRADICTED)
-    assert verdict.faithfulness == pytest.approx(math.exp(-0.3 - 0.42), abs=1e-4)
+    assert verdict.faithfulness == pytest.approx(math.exp(-0.3 - 0.5), abs=1e-4)
 
 
 def test_verifiers_get_texts_in_batches():

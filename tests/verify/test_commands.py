@@ -140,6 +140,7 @@ def test_a_training_set_gets_a_report_and_a_cleaned_copy(cli, people, tmp_path):
     assert [(line["id"], line["text"]) for line in again] == [
         ("a", "Ada Quill is a painter."),
         ("b", "Bo Li is a potter born in Oslo."),
+        ("c", "Cy Orr was born in Bath."),
     ]
     assert "birth_place" in cli(*arguments).out
     cli(*arguments, "--clean", copy, fails="--overwrite")

@@ -76,6 +76,25 @@ def test_reasons_tell_a_contradiction_from_an_addition_and_name_the_field():
     assert (words[3].token, words[3].source.field) == ("costs", "price")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Corran is the highest peak.",
+        "Ida was born on a Saturday.",
+        "Ida has run 6.2 miles.",
+    ],
+)
+def test_the_words_around_a_calculation_that_holds_pass_with_it(text):
+    peaks = [{"name": "Corran", "height_m": "910"}, {"name": "Ullie", "height_m": "655"}]
+    fields = (
+        {"peaks": peaks}
+        if "peak" in text
+        else {"name": "Ida", "born": "2021-06-05", "run": "10 km"}
+    )
+    assert_marks({"table": fields}, text, main=learned())
+    assert_caught({"table": fields}, f"{text[:-1]} [[and won a medal]].")
+
+
 def test_an_exact_check_overrules_the_model():
     assert_caught({"name": "Orb", "debt": "$6 billion"}, "Orb has a debt of [[$6]].")
 

@@ -20,10 +20,10 @@ def missed(*case):
         (ADA, "Ada Quill died on [[10 December 1815]]."),
         (ADA, "Ada Quill ([[27 November 1852]] – [[10 December 1815]]) was a painter."),
         (ADA, "Ada Quill was born in [[Zürich]] and died in [[Leeds]]."),
-        missed(PUB, "[[Corn Exchange]] is a pub near [[The Heron]]."),
-        missed(PUB, "The Heron serves [[cheap]] food in the [[Thai]] price range."),
+        (PUB, "[[Corn Exchange]] is a pub near [[The Heron]]."),
+        (PUB, "The Heron serves [[cheap]] food in the [[Thai]] price range."),
         missed(KETTLE, "The Fjord 2 is a [[Norvik]]."),
-        missed({"name": "Cy Orr", "job": "poet", "birth_place": "Bath"}, "Cy Orr is a [[Bath]]."),
+        ({"name": "Cy Orr", "job": "poet", "birth_place": "Bath"}, "Cy Orr is a [[Bath]]."),
         (ADA, "Ada Quill [[is]] a painter."),
         (COLLEGE, "Oak College has [[2900]] students and [[27400]] staff."),
         (COLLEGE, "The capital of [[Port Avon]] is [[Norland]]."),
@@ -67,12 +67,12 @@ STEEL = KETTLE | {"material": "steel"}
 @pytest.mark.parametrize(
     ("fields", "text"),
     [
-        missed(STAFF, "Ina [[Quill]] is a nurse."),
-        missed(STAFF, "[[He]] is a nurse."),
+        (STAFF, "Ina [[Quill]] is a nurse."),
+        (STAFF, "[[He]] is a nurse."),
         (STAFF, "[[Cy Orr]] is a nurse in Leeds."),
         (STAFF, "Ina Moss works for [[Leeds]]."),
         (STEEL, "The Fjord 2 is a kettle from [[steel]]. It is made of [[Norvik]]."),
-        missed(STEEL, "[[Olive]]'s Fjord 2 comes in [[Norvik]]."),
+        (STEEL, "[[Olive]]'s Fjord 2 comes in [[Norvik]]."),
     ],
 )
 def test_people_and_makers_are_told_apart(fields, text):

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from cdec.results import Source
 from cdec.verify.corrections import correction
+from cdec.verify.grammar import INDEFINITE, NEGATIONS
 from cdec.verify.learned.network import Label
 from cdec.verify.learned.windows import SHOWN_CHARACTERS
 from cdec.verify.matching.text import Kind, Match, MatchedText, Outcome
@@ -21,6 +22,7 @@ Probability = Annotated[float, Meta(gt=0, lt=1)]
 Weight = Annotated[float, Meta(gt=0)]
 # The pointer's least probability for a field to be named: as backing a word, and as refuting one.
 _SURE_SOURCE, _SURE_FAULT = 0.85, 0.5
+_CLAIM_WORDS = 8  # on each side of a calculated word
 
 
 class Calibration(Struct, frozen=True, forbid_unknown_fields=True):
@@ -83,6 +85,10 @@ def judge(
     words = zip(doubts, predictions, matches, strict=True)
     faults = [_fault_probability(text, *word, calibration.unseen_power) for word in words]
     errors = _marked(text, faults, calibration.limit, calibration.spread)
+    # In "a famous painter", the article is doubted only for its company.
+    errors -= {
+        i for i in errors if text.words[i] in INDEFINITE and i - 1 not in errors and i + 1 in errors
+    }
     marked = errors | _unsettled(text, doubts, limit, errors)
     findings = []
     for i, (match, prediction) in enumerate(zip(matches, predictions, strict=True)):
@@ -112,10 +118,41 @@ def doubts_of(
     """Return the probability that each word is unsupported."""
     words = zip(text.words, text.by_word(), predictions, strict=True)
     doubts = [_doubt(*word, text.index.names, calibration) for word in words]
+    for i, doubt in _explained(text, doubts).items():
+        doubts[i] = doubt
     for i, calculation in text.calculations.items():
         known = {Outcome.HOLDS: 0.0, Outcome.FAILS: calibration.certain}
         doubts[i] = known.get(calculation.outcome, doubts[i])
     return doubts
+
+
+def _explained(text: MatchedText, doubts: Sequence[float]) -> dict[int, float]:
+    """Lower the doubts around a calculation that holds, which the network could not make.
+
+    Its function words and the facts that it rests on are cleared. Any other word keeps the doubt
+    that is its own, as under a noisy OR with the doubt of the calculated word.
+    """
+    matches, entries, found = text.by_word(), text.index.entries, {}
+    for sentence in text.sentences:
+        for i in sentence:
+            calculation = text.calculations.get(i)
+            if not calculation or calculation.outcome is not Outcome.HOLDS:
+                continue
+            items = {entries[number].group for number in calculation.entries} - {()}
+            for j in range(
+                max(i - _CLAIM_WORDS, sentence.start), min(i + _CLAIM_WORDS, sentence.stop)
+            ):
+                match = matches[j]
+                own = (n in calculation.entries or entries[n].group in items for n in match.entries)
+                is_operand = match.kind <= Kind.FIELD and any(own)
+                if is_operand or (
+                    match.kind is Kind.LINK and text.words[j].lower() not in NEGATIONS
+                ):
+                    found[j] = 0.0
+                elif match.kind <= Kind.UNKNOWN:
+                    rest = max(0, doubts[j] - doubts[i]) / max(1 - doubts[i], 0.05)
+                    found[j] = min(found.get(j, 1.0), rest)
+    return found
 
 
 def _fault_probability(

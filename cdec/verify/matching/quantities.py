@@ -13,7 +13,7 @@ from cdec.verify.values.index import Entry, label_stems
 from cdec.verify.values.terms import Term, TokenType, is_year
 from cdec.verify.values.units import Unit
 
-_COUNTABLE = 12
+_COUNTABLE, _MOST_FIELDS = 12, 40
 _YEARS = Unit("duration", "year")
 
 
@@ -104,8 +104,21 @@ def _judge_agreeing(
         is_scale = alone and (term.key in SCALES or term.key == "half")
         if own_number or is_scale or (scale_or_unit and _is_inside(text, i, said)):
             text.matches[i] = match
+    if _is_plain_conversion(text, said, whole[0]):
+        working = entries[whole[0].number].description
+        text.settle(terms, Calculation(Outcome.HOLDS, working, (whole[0].number,)))
     if said.units and not has_unit:
         _judge_unit(text, said, entries[whole[0].number], match)
+
+
+def _is_plain_conversion(text: MatchedText, said: Amount, known: _Known) -> bool:
+    """Is it the record's only amount of its dimension, in another unit? Then it has one role."""
+    entries = text.index.entries
+    units = entries[known.number].with_units(known.amount, said).units
+    if not units or not said.units or units & said.units or len(entries) > _MOST_FIELDS:
+        return False
+    dimensions = ({u.dimension for u in e.amount.units or e.units} for e in entries if e.amount)
+    return sum(bool(own & said.dimensions) for own in dimensions) == 1
 
 
 def _judge_unit(text: MatchedText, said: Amount, entry: Entry, match: Match) -> None:
