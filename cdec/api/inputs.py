@@ -60,7 +60,7 @@ class Rows:
         for record in stream:
             self._positions.append(len(self.records) + stream.skipped)
             self.records.append(record)
-        self._skip_invalid = skip_invalid
+        self._skip_invalid, self._options = skip_invalid, stream.options
         # Once rows are joined, a skipped one has no place among the records.
         self._count = len(self.records) + (0 if stream.options.group_by else stream.skipped)
 
@@ -116,7 +116,7 @@ class Rows:
         elif texts is not None:
             read = (self.text(value, where) for where, value in _placed(texts, "texts"))
             given = [text for text in read if text is not None]
-        pairs = texts_about_table(self.records, "records", given)
+        pairs = texts_about_table(self.records, "records", self._options, given)
         return [(record, text) for record, (text,) in pairs]
 
 

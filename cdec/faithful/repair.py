@@ -12,6 +12,7 @@ from cdec.faithful.cuts import cuts
 from cdec.faithful.editing import kept_words
 from cdec.records import Record
 from cdec.results import Source
+from cdec.text import markup
 from cdec.text.document import Document
 from cdec.verify import grammar
 from cdec.verify.auditing import audit
@@ -47,16 +48,19 @@ def clean(verifier: Verifier, record: Record, verdict: Verdict) -> str | None:
 def corrected(verdict: Verdict) -> Document | None:
     """Put the record's values in place of the wrong ones. Return None if it has none of them."""
     text = verdict.text
-    for right, group in groupby(reversed(verdict.tokens), lambda token: token.correction):
-        if right is not None and (words := list(group)):
-            start, end = words[-1].char_start, words[0].char_end
-            if not right and not text[end : end + 1].isalnum():  # a unit goes with its space
-                start = len(text[:start].rstrip(" "))
-            if words[-1].token[0].isupper() and right.islower():
-                right = right.capitalize()
-            elif text.islower():
-                right = right.lower()
-            text = _with_article(text[:start], right) + right + text[end:]
+    runs = groupby(reversed(verdict.tokens), lambda token: token.correction)
+    wrong = [(right, list(words)) for right, words in runs if right is not None]
+    for value, words in wrong if len(wrong) <= _MOST_CUTS else ():
+        right, start, end = value, words[-1].char_start, words[0].char_end
+        if not right:  # a unit goes with its space
+            is_glued = text[end : end + 1].isalnum()
+            text = markup.cut(text, start if is_glued else len(text[:start].rstrip(" ")), end)
+            continue
+        if words[-1].token[0].isupper() and right.islower():
+            right = right.capitalize()
+        elif text.islower():
+            right = right.lower()
+        text = _with_article(text[:start], right) + right + text[end:]
     return Document.from_text(text) if text != verdict.text else None
 
 

@@ -39,10 +39,10 @@ def texts_to_audit(
 
 
 def texts_about_table(
-    records: Sequence[Record], name: str, texts: Iterable[str] | None
+    records: Sequence[Record], name: str, options: ReadOptions, texts: Iterable[str] | None
 ) -> Iterator[RecordTexts]:
     """Pair each text with all the rows, under its own number. By default, take the rows' texts."""
-    table = whole_table(records, name)
+    table = whole_table(records, name, options)
     own = (text for record in records for text in record.references)
     numbered = list(enumerate(own if texts is None else texts))
     if not numbered:

@@ -117,7 +117,7 @@ def open_audit(
         corpus, records = None, read_records(path, reading)
     # Bad input fails before a model is downloaded.
     if whole_table:
-        texts = texts_about_table(list(records), path, texts_in(hyps[0]) if hyps else None)
+        texts = texts_about_table(list(records), path, reading, texts_in(hyps[0]) if hyps else None)
     else:
         texts = texts_to_audit(records, path, hyps)
     strict = is_training_set and verifier == MATCHING  # so that unjudged words can be cut

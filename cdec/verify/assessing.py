@@ -6,6 +6,7 @@ from cdec.records.record import SUBJECT
 from cdec.verify.form import find_flaw
 from cdec.verify.matching.text import Calculation, Kind, Match, MatchedText, Outcome
 from cdec.verify.names import subject_names
+from cdec.verify.values.terms import terms_of
 from cdec.verify.verifier import SUPPORTED, Assessment, Code, Finding, Reason
 
 _SAYS_NOTHING = Reason(Code.NOT_IN_RECORD, "says nothing about the record")
@@ -42,7 +43,9 @@ def _calculated(text: MatchedText, finding: Finding, calculation: Calculation) -
         )
     source = text.index.entries[entries[0]].source() if entries else None
     if outcome is Outcome.FAILS:
-        reason = Reason(Code.CONTRADICTED, working, correction=correction)
+        written = text.document.text[finding.char_start : finding.char_end]
+        is_whole = len(terms_of(written, text.lang)) == 1  # not "three-bedroom"
+        reason = Reason(Code.CONTRADICTED, working, correction=correction if is_whole else None)
         return finding._replace(support=_REFUTED, reason=reason, source=source)
     code = Code.VALUE if finding.reason.verbatim else Code.INFERRED
     reason = Reason(code, working, verbatim=finding.reason.verbatim)

@@ -15,10 +15,12 @@ def correction(text: MatchedText, i: int, match: Match, entry: Entry) -> str | N
     The caller has found that the word contradicts the entry. A text with the value put in may
     still be wrong, and must be verified again.
     """
+    word, value = text.words[i], entry.value
+    term, *more = text.terms_in(range(i, i + 1))
+    if more:
+        return None  # only a part of "1909-03-07" or "12-inch" is wrong
     if match.correction:
         return match.correction
-    word, value = text.words[i], entry.value
-    term = text.terms_in(range(i, i + 1))[0]
     if entry.truth is not None or not 0 < len(value.terms) <= _LONGEST_VALUE or value.dates:
         return None
     if not word.strip(_NUMBER_CHARACTERS) and text.terms[term].type is TokenType.NUMBER:

@@ -4,9 +4,10 @@ import pytest
 
 from cdec.faithful.checking import Checker
 from cdec.faithful.loop import FaithfulWriter, Stage
-from cdec.faithful.repair import clean
+from cdec.faithful.repair import clean, corrected
 from cdec.options import Options
 from cdec.verify.auditing import audit
+from cdec.verify.matching_verifier import MatchingVerifier
 from cdec.writers.writer import best_texts
 from tests.verify.marks import learned, record
 from tests.writers.toy import TemplateWriter
@@ -43,6 +44,20 @@ HALL = record(
 )
 def test_a_cleaned_text_has_the_records_value(wrong, right):
     assert clean(learned(), HALL, audit(learned(), HALL, wrong)) == right
+
+
+@pytest.mark.parametrize(
+    ("fields", "wrong", "right"),
+    [
+        ({"born": "1908-03-07"}, "It was born on 1909-03-07.", None),
+        ({"from": "2001-05-04", "to": "2010-06-08"}, "It is from 8 June 2001.", None),
+        ({"sizes": "S, M"}, "It is a three-size coat.", None),
+        ({"weight": "15"}, "Its weight is 15 **kg**.", "Its weight is 15."),
+    ],
+)
+def test_a_correction_is_whole_and_plain_or_is_not_made(fields, wrong, right):
+    mended = corrected(audit(MatchingVerifier(), record(fields), wrong))
+    assert (mended and mended.text) == right
 
 
 def test_a_generated_text_is_corrected_verified_again_and_says_so():

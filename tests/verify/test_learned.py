@@ -95,6 +95,16 @@ def test_the_words_around_a_calculation_that_holds_pass_with_it(text):
     assert_caught({"table": fields}, f"{text[:-1]} [[and won a medal]].")
 
 
+def test_a_converted_amount_still_needs_its_role():
+    assert_caught({"name": "Orb", "weight": "1.5 kg"}, "Orb [[can lift 1500 g]].")
+
+
+def test_a_word_of_a_heading_does_not_point_there_when_it_means_another_field():
+    fields = {"name": "Orb", "material": "oak", "made_in": "Peru"}
+    made = audit(fields, "Orb is made of oak.", main=learned()).tokens[2]
+    assert (made.source and made.source.field) in (None, "material")
+
+
 def test_an_exact_check_overrules_the_model():
     assert_caught({"name": "Orb", "debt": "$6 billion"}, "Orb has a debt of [[$6]].")
 

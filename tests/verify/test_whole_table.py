@@ -38,6 +38,13 @@ def test_the_library_takes_any_number_of_texts(sales):
     assert [bool(result.errors) for result in results] == [False, True]
 
 
+def test_an_ignored_id_is_no_fact(sales):
+    flags = {"verifier": "matching", "whole_table": True, "id_field": "id"}
+    for ignored, is_backed in (((), True), (["id"], False)):
+        (result,) = cdec.audit(sales, ["It is A3."], ignore_fields=ignored, **flags)
+        assert result.tokens[2].supported == is_backed
+
+
 def test_a_table_or_a_file_with_no_texts_is_refused(cli, sales, tmp_path):
     (tmp_path / "empty.txt").write_text("\n")
     flags = "audit", "--input", sales, "--whole-table", "--verifier", "matching"

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from cdec.results import Source
 from cdec.verify.corrections import correction
-from cdec.verify.grammar import INDEFINITE, NEGATIONS
+from cdec.verify.grammar import INDEFINITE, NEGATIONS, PREPOSITIONS
 from cdec.verify.learned.network import Label
 from cdec.verify.learned.windows import SHOWN_CHARACTERS
 from cdec.verify.matching.text import Kind, Match, MatchedText, Outcome
@@ -283,6 +283,13 @@ def _fault(
     return Reason(Code.CONTRADICTED, entry.description, correction=right), entry.source()
 
 
+def _names_field(text: MatchedText, i: int, match: Match) -> bool:
+    """Is the word used as in the field's name? "Made of" is not `made_in`."""
+    following = text.key(text.terms_in(range(i, i + 1)).stop)
+    ends = {text.index.entries[number].label.rpartition(" ")[2] for number in match.entries}
+    return not (following in PREPOSITIONS and ends <= PREPOSITIONS - {following})
+
+
 def _backing(
     text: MatchedText, i: int, match: Match, prediction: Prediction, longest: int
 ) -> tuple[Reason, Source | None]:
@@ -300,7 +307,10 @@ def _backing(
         return Reason(Code.VALUE, match.message, verbatim=match.verbatim), source
     if match.kind is Kind.PLACE:
         return Reason(Code.INFERRED, match.message), match.source
-    number = prediction.entry(match.entries if match.kind is Kind.FIELD else (), _SURE_SOURCE)
+    named = match.kind is Kind.FIELD and _names_field(text, i, match)
+    number = prediction.entry(match.entries if named else (), _SURE_SOURCE)
+    if match.kind is Kind.FIELD and not named and number in match.entries:
+        number = None
     claims = label in (Label.FIELD, Label.VALUE) or match.kind is Kind.FIELD
     if match.kind is Kind.LINK or not claims:
         return Reason(Code.NO_CLAIM), None

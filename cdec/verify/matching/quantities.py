@@ -14,6 +14,7 @@ from cdec.verify.values.terms import Term, TokenType, is_year
 from cdec.verify.values.units import Unit
 
 _COUNTABLE, _MOST_FIELDS = 12, 40
+_ROOT, _REACH = 4, 5  # letters that "weighs" shares with `weight`, and terms before its amount
 _YEARS = Unit("duration", "year")
 
 
@@ -66,13 +67,17 @@ def _shares_word(text: MatchedText, said: Amount, others: Sequence[Amount]) -> b
 def _agreeing(text: MatchedText, said: Amount, copied: Sequence[Match]) -> list[_Known]:
     """Return the record's amounts that `said` equals; failing any, those that it rounds."""
     found, entries = [], text.index.entries
+    is_millions = text.document.visible.text[said.end - 1] == "M"
     sources = {number for match in copied for number in match.entries}
     for number, known in sorted(text.index.amounts_near(said), key=lambda k: k[0] not in sources):
         if not (number in sources or entries[number].value.has_loose_numbers):
             continue
         if said.units and not known.units and number in text.index.names:
             continue  # the 12 of "Halo 12" measures nothing
-        error = said.error(entries[number].with_units(known, said))
+        own = said
+        if is_millions and not (known.units or entries[number].units):
+            own = said._replace(readings=said.readings[:1])  # only a length's M is metres
+        error = own.error(entries[number].with_units(known, said))
         if error is not None:
             found.append(_Known(number, known, error))
     return [known for known in found if not known.error] or sorted(found, key=lambda k: k.error)
@@ -112,10 +117,14 @@ def _judge_agreeing(
 
 
 def _is_plain_conversion(text: MatchedText, said: Amount, known: _Known) -> bool:
-    """Is it the record's only amount of its dimension, in another unit? Then it has one role."""
+    """Is it the record's only amount of its dimension, in another unit, beside its name?"""
     entries = text.index.entries
     units = entries[known.number].with_units(known.amount, said).units
     if not units or not said.units or units & said.units or len(entries) > _MOST_FIELDS:
+        return False
+    terms = text.terms_at(said.start, said.end)
+    nearby = {key[:_ROOT] for key in text.keys[max(terms.start - _REACH, 0) : terms.stop + 2]}
+    if said.side or nearby.isdisjoint(s[:_ROOT] for s in label_stems(entries[known.number].label)):
         return False
     dimensions = ({u.dimension for u in e.amount.units or e.units} for e in entries if e.amount)
     return sum(bool(own & said.dimensions) for own in dimensions) == 1

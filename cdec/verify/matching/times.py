@@ -49,7 +49,11 @@ def _match_date(text: MatchedText, date: Date) -> None:
             wrong = text.differing(number, other.parts[name].position, kind)
             right = other.parts[name].value
             correction = MONTHS[right - 1] if name == "month" else str(right)
-            text.matches[part.position] = wrong._replace(correction=correction)
+            # Where two dates each share a part with it, either may be the one that is meant.
+            is_plain = sum(bool(agreed) for agreed, _, _ in known) <= 1
+            text.matches[part.position] = wrong._replace(
+                correction=correction if is_plain else None
+            )
         if text.key(part.position + 1) in DATE_SIGNS:
             text.matches[part.position + 1] = Match(Kind.LINK)
     if other.is_ambiguous and not date.either_order and "month" in same:

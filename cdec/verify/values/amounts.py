@@ -181,7 +181,7 @@ def _amount(match: regex.Match[str]) -> Amount:
     units = spellings().get((match["currency"] or match["unit"] or "").lower(), frozenset())
     said = (match["bound"] or "").lower()
     bound = Bound.ABOVE if match["plus"] else _BOUNDS.get(said)
-    strict = said.endswith("than") and not said.startswith("no")
+    strict = said.endswith(("than", "under", "below", "above")) and not said.startswith("no")
     side = _SIDES.get(said, 0) * (-1 if bound is Bound.ABOUT and match["minus"] else 1)
     return Amount(start, end, readings, step, units, bound, match.start(), strict, None, side)
 
