@@ -61,7 +61,6 @@ class EndpointVerifier:
 
     def _assess(self, pair: Pair) -> Assessment:
         text = pair.match
-        reasons: dict[int, Reason]
         try:
             reasons, caveat = self._faults(pair) if text.words else {}, None
         except Capped:
@@ -85,7 +84,7 @@ class EndpointVerifier:
             spans = msgspec.json.decode(fenced, type=_Answer).spans
         except msgspec.DecodeError:
             raise NoAnswer(f"gave no list of spans: {self.client.quote(answer)}") from None
-        reasons = {}
+        reasons: dict[int, Reason] = {}
         for span in spans:
             if not (words := _words_of(pair, span.text)):
                 raise NoAnswer(f"marked {self.client.quote(span.text)}, which is not in the text")

@@ -130,8 +130,8 @@ def shares(clause: Clause, said: Said) -> Iterator[Result]:
                 bool(after.naming(series.column.name)) and not after.keys & _OWN,
             )
         )
-        for other in (c for c in series.table.measures if c is not series.column):  # won, of played
-            wholes.append((series.figures(rows), Series(series.table, other).figures(rows), False))
+        for base in (c for c in series.table.measures if c is not series.column):  # won, of played
+            wholes.append((series.figures(rows), Series(series.table, base).figures(rows), False))
     for part, other in permutations(clause.plain_figures(), 2):
         names = (clause.text.index.entries[figure.entry].name for figure in (part, other))
         if (
