@@ -34,6 +34,7 @@ setup(
         "cdec": ["py.typed"],
         "cdec.review": ["*.html", "*.css", "*.js"],
         "cdec.verify.learned": ["adapter/*"],
+        "cdec.writers.wording.phrasing": ["*.json"],
         "cdec.verify.training": ["corpus/*", "mistakes/*"],
     },
     install_requires=[
@@ -57,6 +58,8 @@ setup(
         "pint>=0.24",
         "text2num>=3,<4",
         "babel>=2.14",
+        "Jinja2>=3.1.6,<3.2",  # we rewrite its syntax trees
+        "lemminflect>=0.2.3",
         "pycountry>=24",
         "countryinfo>=1.0.1,<2",
         "requests>=2.31",

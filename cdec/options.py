@@ -18,12 +18,12 @@ _TYPES: dict[object, tuple[type, str]] = {
     bool: (Integral, "True or False"),
     str: (str, "a string"),
 }
-_FOR_PROMPTS = ("pretrained", "examples", "instruction", "endpoint")
+_FOR_PROMPTS = ("pretrained", "instruction", "endpoint")
 _FOR_SEARCH = (
     "beam", "first_beam", "nbest", "lenpen", "min_len", "max_len_a", "max_len_b",
     "no_repeat_ngram_size", "allow_doubles", "as_of", "generator",
 )  # fmt: skip
-_FOR_CHECKS = ("wording", "name_field", "require_fields", "max_words", "ban_words")
+_FOR_CHECKS = ("wording", "lang", "name_field", "require_fields", "max_words", "ban_words")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +34,7 @@ class Options:
     path: Path | None = None
     generator: str | None = None  # the name of a registered subclass of `ConfidentGenerator`
     wording: Path | None = None
+    lang: str | None = None  # the locale of a wording's values, such as "de" or "en-GB"
     pretrained: str | None = None
     examples: tuple[Record, ...] = ()
     instruction: str | None = None
@@ -111,9 +112,8 @@ class Options:
         if not self.endpoint:
             self._refuse(["endpoint_model", "max_requests"], "is for --endpoint; give that too")
         if self.path:
-            self._refuse(
-                _FOR_PROMPTS, "is for writing with no trained model; leave it or --path out"
-            )
+            why = "is for writing with no trained model; leave it or --path out"
+            self._refuse((*_FOR_PROMPTS, "examples"), why)
             if not self.faithful:
                 why = "acts on a trained model only with --faithful; give that too"
                 self._refuse(_FOR_CHECKS, why)

@@ -24,6 +24,7 @@ from cdec.verify.verdict import AuditedToken, Verdict
 from cdec.verify.verifier import Code
 from cdec.writers.model import ModelWriter
 from cdec.writers.threshold import NEVER, choose, weakest
+from cdec.writers.wording.writer import generation
 from cdec.writers.writer import Request
 
 
@@ -113,8 +114,8 @@ class ThresholdWriter:
             used = [name for name in names if name.name in verdict.fields_covered] or names
             record = record.with_facts(used[:1] + [f for f in record.facts if f.name in stated])
         for writer in self._plain:
-            if planned := writer.plan(record).topics:
-                return [replace(writer.text(record, planned), score=text.score)]
+            if (draft := writer.word(record).draft).sentences:
+                return [replace(generation(record, draft), score=text.score)]
         return []
 
 

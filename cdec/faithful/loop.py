@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from cdec.faithful.checking import Attempt, Checker, Task
-from cdec.faithful.editing import edited, token_indices
+from cdec.faithful.editing import edited
 from cdec.faithful.repair import corrected, is_mended, with_faults, without_spans
 from cdec.records import Record
 from cdec.results import NEEDS_REVIEW, Generation
-from cdec.writers.writer import Rejection, Request, Writer, empty_text
+from cdec.writers.writer import Request, Writer, empty_text
 
 _MOST_SHORTENED = 3  # candidates, for one record
 _MOST_REPAIRS = 3  # of one candidate
@@ -22,7 +22,6 @@ class Stage:
     writer: Writer
     checker: Checker
     rewrites: int = 0  # times that the writer is asked again, and told what was wrong
-    cuts: bool = True  # correct wrong values, and cut faulty phrases out of a text
 
     def run(self, records: Sequence[Record], nbest: int = 1) -> list[list[Attempt]]:
         """Return each record's attempts, best first."""
@@ -38,7 +37,7 @@ class Stage:
                     attempts[i] = [_rewritten(own[0], request.rejections), *own[1:], *attempts[i]]
                 elif own:
                     attempts[i] = sorted(attempts[i] + own, key=_badness)
-                    requests[i] = Request(records[i], (*request.rejections, _rejection(own[0])))
+                    requests[i] = Request(records[i], (*request.rejections, own[0].generation))
             if not requests:
                 break
         return attempts
@@ -53,7 +52,7 @@ class Stage:
             if len(passed) == nbest:
                 break
         failed.sort(key=_badness)
-        if self.cuts and not passed:
+        if not passed:
             for attempt in failed[:_MOST_SHORTENED]:
                 if repaired := (yield from _repair(attempt)):
                     return [repaired, *failed]
@@ -63,7 +62,8 @@ class Stage:
 class FaithfulWriter:
     """Wraps any writer, and gives each text a status. It returns 1 to `nbest` texts a record."""
 
-    def __init__(self, main: Stage, fallback: Stage | None = None, nbest: int = 1) -> None:
+    def __init__(self, main: Stage, fallback: Writer | None = None, nbest: int = 1) -> None:
+        """The `fallback` gives its own texts a status."""
         self._main, self._fallback, self._nbest = main, fallback, nbest
 
     def write(self, requests: Sequence[Request]) -> list[list[Generation]]:
@@ -87,8 +87,8 @@ class FaithfulWriter:
         failed = [i for i, own in enumerate(attempts) if not (own and own[0].passed)]
         if self._fallback is None or not failed:
             return {}
-        found = zip(failed, self._fallback.run([records[i] for i in failed]), strict=True)
-        return {i: _noted(own[0].generation, _FELL_BACK) for i, own in found if own}
+        found = zip(failed, self._fallback.write([Request(records[i]) for i in failed]), strict=True)
+        return {i: _noted(text, _FELL_BACK) for i, own in found for text in own if text.text}
 
 
 def _repair(failed: Attempt) -> Task[Attempt | None]:
@@ -116,15 +116,10 @@ def _badness(attempt: Attempt) -> tuple[int, int]:
     return len(attempt.faults), len(attempt.doubts)
 
 
-def _rejection(attempt: Attempt) -> Rejection:
-    tokens = token_indices(attempt.generation, attempt.verdict.document)
-    return Rejection(attempt.generation, frozenset(tokens[i] for i in attempt.faulty_words))
-
-
-def _rewritten(attempt: Attempt, rejections: Sequence[Rejection]) -> Attempt:
+def _rewritten(attempt: Attempt, rejections: Sequence[Generation]) -> Attempt:
     if not rejections:
         return attempt
-    reasons = "; ".join(rejection.generation.reason or "" for rejection in rejections)
+    reasons = "; ".join(rejection.reason or "" for rejection in rejections)
     return attempt._replace(generation=_noted(attempt.generation, f"rewritten: {reasons}"))
 
 

@@ -1,18 +1,19 @@
 """The plain wording that a trained model falls back on."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from cdec.options import Options
 from cdec.records import Record
 from cdec.verify.statistics.slots import RARELY, SlotStatistics
 from cdec.writers.wording.file import Wording
+from cdec.writers.wording.planning import FieldWriter
 from cdec.writers.wording.statements import Statement, Topic
-from cdec.writers.wording.writer import WordingWriter
 
 _MOST_FACTS = 4  # nobody has read these patterns
 
 
-class PlainWriter(WordingWriter):
+class PlainWriter(FieldWriter):
     """The plain wording, for only the fields that training texts state."""
 
     def __init__(
@@ -22,8 +23,9 @@ class PlainWriter(WordingWriter):
         capitalise: bool,
         most_facts: int = _MOST_FACTS,
         least_rate: float = RARELY,
+        wording: Wording | None = None,
     ) -> None:
-        super().__init__(Wording(pronoun="none", most_facts=most_facts), options, capitalise)
+        super().__init__(replace(wording or Wording(), most_facts=most_facts), options, capitalise)
         self._slots, self._least_rate = slots, least_rate
 
     def is_wanted(self, statement: Statement) -> bool:
@@ -47,6 +49,6 @@ def _without_echoes(topic: Topic, options: Options) -> Topic:
     kept = [
         s
         for s in topic.statements
-        if s.field in options.require_fields or not ends <= {t.token for t in s.value.tokens}
+        if s.field in options.require_fields or not ends <= set(s.text.split())
     ]
     return topic._replace(statements=kept or topic.statements)

@@ -2,17 +2,19 @@
 
 from dataclasses import replace
 
+from cdec.faithful.branches import checked_wording
 from cdec.faithful.checking import Checker
 from cdec.faithful.loop import FaithfulWriter, Stage
 from cdec.faithful.plain import PlainWriter
 from cdec.faithful.requirements import sure_tense
-from cdec.faithful.untrained import wording_stage
 from cdec.models.families import family_of
+from cdec.verify.explained import explaining
 from cdec.verify.statistics.corpus import load_statistics
 from cdec.writers.briefing import load_tenses
 from cdec.writers.model import ModelWriter
 from cdec.writers.wording.file import Wording
-from cdec.writers.wording.writer import WordingWriter
+from cdec.writers.wording.planning import FieldWriter
+from cdec.writers.wording.writer import TemplateWriter, WordingWriter
 from cdec.writers.writer import Writer
 
 
@@ -30,14 +32,19 @@ def faithful_writer(
     judge_values = not family_of(trained.model.config).pretrained_decoder
     tenses = load_tenses(trained.tenses)
     requirements = [sure_tense(tenses, options.as_of)] if tenses else []
-    main = Stage(candidates, Checker(verifier, options, statistics, judge_values, requirements))
+    explained = explaining(verifier, wording and wording.meanings)
+    main = Stage(candidates, Checker(explained, options, statistics, judge_values, requirements))
 
     brief = replace(options, max_words=options.max_words or options.max_len_b or None)
-    capitalise, writer = trained.codec.spelling.capitalise, None
-    if wording:
-        writer = WordingWriter(wording, brief, capitalise)
+    capitalise = trained.codec.spelling.capitalise
+    writer: WordingWriter
+    if wording and wording.text:
+        writer = TemplateWriter(wording, brief)
+    elif wording and wording.fields:
+        writer = FieldWriter(wording, brief, capitalise)
     elif statistics.is_english:
-        writer = PlainWriter(statistics.slots, brief, capitalise)
-    # A wording's sentences are not meant to read like the corpus's, so it has no statistics.
-    fallback = wording_stage(writer, Checker(verifier, options)) if writer else None
+        writer = PlainWriter(statistics.slots, brief, capitalise, wording=wording)
+    else:
+        return FaithfulWriter(main, None, options.nbest)
+    fallback = checked_wording(writer, lambda: verifier)
     return FaithfulWriter(main, fallback, options.nbest)

@@ -2,16 +2,19 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from functools import partial
 from statistics import fmean
 
-from cdec.faithful.checking import Attempt, Checker
+from cdec.faithful.branches import checked_wording
+from cdec.faithful.checking import Checker
 from cdec.faithful.loop import FaithfulWriter, Stage
 from cdec.faithful.requirements import enough_facts
 from cdec.options import Options
 from cdec.records import Record
 from cdec.verify.auditing import audit_all
+from cdec.verify.explained import explaining
 from cdec.verify.loading import load_verifier
+from cdec.writers.prompts import chooser
 from cdec.writers.wording.writer import WordingWriter
 from cdec.writers.writer import Writer
 
@@ -21,21 +24,20 @@ _SUPPORTED_SHARE = 0.75  # the least share of an example's words that its record
 
 
 def with_checks(
-    prompted: Writer | None, wording: WordingWriter, options: Options
-) -> FaithfulWriter:
+    prompted: Writer | None, wording: WordingWriter, options: Options, sample: Sequence[Record]
+) -> Writer:
     """Check a language model's texts and fall back to the wording's; or check the wording alone."""
-    plain = wording_stage(
-        wording, Checker(load_verifier(options.verifier, options.device), options)
-    )
+    meanings = wording.wording.meanings
+    plain = checked_wording(wording, partial(load_verifier, options.verifier, options.device), sample)
     if prompted is None:
-        return FaithfulWriter(plain)
+        return plain
     # Unless the user asked for something else, a text must state a fair share of the facts.
     has_orders = options.instruction or options.max_words
-    requirements = [] if has_orders else [enough_facts(wording.choose)]
+    requirements = [] if has_orders else [enough_facts(chooser(wording.wording, options))]
     # A wording adds no word of its own to a record's. A language model may, and so it gets less
     # benefit of the doubt.
     verifier = load_verifier(options.verifier, options.device, strict=True)
-    checker = Checker(verifier, options, requirements=requirements)
+    checker = Checker(explaining(verifier, meanings), options, requirements=requirements)
     rewrites = 1 if options.endpoint else 0  # a small model does not learn from its faults
     return FaithfulWriter(Stage(prompted, checker, rewrites), plain)
 
@@ -54,22 +56,3 @@ def supported_examples(options: Options) -> tuple[Record, ...]:
     return kept
 
 
-def wording_stage(writer: WordingWriter, checker: Checker) -> Stage:
-    """A wording leaves out a faulty statement whole, which is safer than cutting its words."""
-    return _WordingStage(writer, checker, rewrites=2, cuts=False)
-
-
-@dataclass(frozen=True)
-class _WordingStage(Stage):
-    """Adds to each text's reason the fields that a limit kept out of it."""
-
-    writer: WordingWriter
-
-    def run(self, records: Sequence[Record], nbest: int = 1) -> list[list[Attempt]]:
-        found = super().run(records, nbest)
-        for record, attempts in zip(records, found, strict=True):
-            if attempts and (left_out := self.writer.plan(record).left_out):
-                text = attempts[0].generation
-                reason = "; ".join(filter(None, [text.reason, f"left out: {', '.join(left_out)}"]))
-                attempts[0] = attempts[0]._replace(generation=replace(text, reason=reason))
-        return found

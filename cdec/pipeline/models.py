@@ -1,5 +1,6 @@
 """Loading the models and files that a writer needs."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,10 +11,7 @@ if TYPE_CHECKING:  # each takes long to import, and most runs need few of them
     from cdec.models.causal.model import LanguageModel
     from cdec.store.trained import Trained
     from cdec.writers.wording.file import Wording
-    from cdec.writers.wording.judge import Judge
 
-# Ranking a few sentences is easier than writing, and a fifth of the size does it as well.
-JUDGE_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 WRITER_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 
@@ -37,10 +35,13 @@ class Models:
     @property
     def columns(self) -> ReadOptions:
         """The roles that this writer gives to columns, for `read_records` to remember."""
+        private = self.wording.meanings.private if self.wording else ()
         if self._options.path:
-            return self.trained.reader
+            reader = self.trained.reader
+            return replace(reader, ignore_fields=(*reader.ignore_fields, *private))
         worded = self.wording.named_fields if self.wording else ()
-        return ReadOptions(fields=(*self._options.named_fields, *worded))
+        fields = (*self._options.named_fields, *worded)
+        return ReadOptions(fields=fields, ignore_fields=private, products=True)
 
     @property
     def trained(self) -> "Trained":
@@ -63,25 +64,13 @@ class Models:
             return None
         from cdec.writers.wording.file import read_wording
 
-        return read_wording(self._options.wording)
+        return read_wording(self._options.wording, self._options.lang)
 
     @cached_property
     def language_model(self) -> "LanguageModel":
         """The model that writes whole texts."""
-        return self._language_model(self._options.pretrained or WRITER_MODEL)
-
-    @cached_property
-    def judge(self) -> "Judge":
-        """What chooses among a field's patterns."""
-        from cdec.writers.wording.judge import Judge
-
-        if self._options.pretrained:
-            return Judge(lambda: self.language_model)
-        return Judge(lambda: self._language_model(JUDGE_MODEL))
-
-    def _language_model(self, name: str) -> "LanguageModel":
         from cdec.models.causal.model import LanguageModel
         from cdec.models.devices import choose_device
 
         device = choose_device(self._options.device, self._options.precision)
-        return LanguageModel(name, device, self._options.precision)
+        return LanguageModel(self._options.pretrained or WRITER_MODEL, device, self._options.precision)

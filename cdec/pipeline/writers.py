@@ -38,13 +38,17 @@ def make_writer(
         at_end.callback(writer.model.log_warnings)
         return writer
 
-    from cdec.faithful.untrained import supported_examples, with_checks
     from cdec.pipeline.wordings import wording_writer
-    from cdec.writers.prompts import Prompts
 
     wording = wording_writer(options, models, sample, journal)
+    if not (options.faithful or options.is_prompted):
+        return wording
+
+    from cdec.faithful.untrained import supported_examples, with_checks
+    from cdec.writers.prompts import Prompts
+
     prompted: Writer | None = None
-    if options.faithful and options.examples:
+    if options.faithful and options.examples and options.is_prompted:
         options = replace(options, examples=supported_examples(options))
     if options.endpoint:
         from cdec.writers.endpoint import EndpointWriter
@@ -52,9 +56,11 @@ def make_writer(
         prompted = EndpointWriter(Prompts(options, wording.wording), options)
         journal.keep("usage", prompted.usage)
         at_end.callback(prompted.log_usage)
-    elif options.is_prompted or options.threshold:  # only it has confidences, examples or not
+    elif options.is_prompted:
         from cdec.writers.language_model import LanguageModelWriter
 
         prompts = Prompts(options, wording.wording)
         prompted = LanguageModelWriter(models.language_model, prompts, options)
-    return with_checks(prompted, wording, options) if options.faithful else prompted or wording
+    if options.faithful:
+        return with_checks(prompted, wording, options, sample)
+    return prompted or wording

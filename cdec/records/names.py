@@ -48,6 +48,12 @@ def predicate_name(predicate: str) -> str:
     return field_name(_CAMEL_CASE.sub("_", predicate))
 
 
+@lru_cache(maxsize=1 << 15)
+def loose_name(header: str) -> str:
+    """Keep only a name's letters and digits, so that `price_inr` meets `Price (INR)`."""
+    return re.sub(r"[\W_]", "", normalise_name(header))
+
+
 def disguised(name: str) -> str:
     """Return a name by which a column can be known again, and which does not show its heading."""
     return f"ignored_{hashlib.sha256(normalise_name(name).encode()).hexdigest()[:16]}"

@@ -106,6 +106,24 @@ _SOUND = re.compile(
 )
 
 
-def article_before(word: str, otherwise: str = "a") -> str:
-    sound = _SOUND.match(word)
-    return otherwise if sound is None else "an" if sound["vowel"] else "a"
+_LETTERS = re.compile(r"(?:[A-Z]{1,4}|[b-df-hj-np-tv-xz]+|[a-z])(?![a-z])|[a-z](?=[A-Z])")
+_ACRONYM = re.compile(r"[^AEIOU]{1,2}[AEIOU][A-Z]{2}|[B-DF-HJ-KMNP-RT-Z][AO][A-Z]")  # NASA, RAM
+_VOWEL_SOUND = re.compile(
+    r"""8 | 1[18](?:\d{3})*(?!\d) | 1[18]\d\d(?![\d,])  # eighteen hundred
+      | h(?:our|onest|onou?r|eir) | [ai] | e(?![uw]) | o(?!nce|ne\b)
+      | u(?!ni(?![mn]|de)|[bfkrstv][aeiou]|kr|nan|gan)""",
+    re.VERBOSE,
+)
+
+
+def article_before(word: str, otherwise: str = "") -> str:
+    """Choose "a" or "an" by sound. Where spelling leaves a doubt, any `otherwise` is taken."""
+    if sound := _SOUND.match(word):
+        return "an" if sound["vowel"] else "a"
+    if otherwise:
+        return otherwise
+    word = unicodedata.normalize("NFKD", re.sub(r"^\W+", "", word))
+    letters = _LETTERS.match(word)
+    if letters and not _ACRONYM.fullmatch(letters[0]):
+        return "an" if word[0].upper() in "AEFHILMNORSX" else "a"
+    return "an" if _VOWEL_SOUND.match(word.lower()) else "a"

@@ -1,17 +1,22 @@
 """The chat messages that ask a language model, here or at an endpoint, to describe a record."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from cdec.chat.replies import inert
 from cdec.options import Options
-from cdec.records import Record
+from cdec.records import Fact, Record
+from cdec.records.names import loose_name
 from cdec.results import Source
 from cdec.text.document import Document
 from cdec.verify.grammar import FUNCTION_WORDS
+from cdec.writers.wording.clauses import heading_of
 from cdec.writers.wording.file import Wording
+from cdec.writers.wording.planning import FieldWriter
+from cdec.writers.wording.shapes import Shape
 from cdec.writers.wording.statements import Topic
-from cdec.writers.wording.values import Shape, copied
-from cdec.writers.wording.writer import WordingWriter
+from cdec.writers.wording.template.finishing import Piece
+from cdec.writers.wording.tokens import tokens_of
 from cdec.writers.writer import Request
 
 _TASK = (
@@ -43,11 +48,12 @@ class Prompts:
 
     def __init__(self, options: Options, wording: Wording | None = None) -> None:
         examples = options.examples
-        self._choose = WordingWriter(wording or Wording(), options).choose
-        self.opening = [_message("system", " ".join(_rules(options)))]
+        self._choose = chooser(wording := wording or Wording(), options)
+        rules = _rules(options) + [f"Each record is one {wording.meanings.row}."] * bool(wording.meanings.row)
+        self.opening = [_message("system", " ".join(rules))]
         for example in (_DISOBEYING, *(examples or _EXAMPLES)):
             is_like_input = example in examples
-            choose = self._choose if is_like_input else WordingWriter(Wording(), Options()).choose
+            choose = self._choose if is_like_input else chooser(Wording(), Options())
             self.opening.append(_message("user", inert("\n".join(_lines(choose(example))))))
             self.opening.append(_message("assistant", inert(example.references[0])))
 
@@ -55,7 +61,7 @@ class Prompts:
         """Write the user's message for a record. It is empty if there is nothing to say."""
         lines = list(_lines(self._choose(request.record)))
         for rejection in request.rejections:
-            text, reason = rejection.generation.text, rejection.generation.reason
+            text, reason = rejection.text, rejection.reason
             lines += ["", f"This text was rejected: {text}", f"Avoid its faults: {reason}"]
         return inert("\n".join(lines))
 
@@ -63,12 +69,25 @@ class Prompts:
         return [*self.opening, _message("user", self.question(request))]
 
 
+def chooser(wording: Wording, options: Options) -> Callable[[Record], list[Topic]]:
+    """Return what picks a record's statements. Of a template, only its columns are taken."""
+    if not wording.text:
+        return FieldWriter(wording, options).choose
+    used = set(map(loose_name, (*wording.named_fields, *options.named_fields)))
+    choose = FieldWriter(replace(wording, text="", most_facts=0), options).choose
+
+    def is_used(fact: Fact) -> bool:
+        return not used.isdisjoint(loose_name(str(key)) for key in (fact.name, *fact.path[:1]))
+
+    return lambda record: choose(record.with_facts(list(filter(is_used, record.facts))))
+
+
 def sources_of(document: Document, record: Record) -> list[Source | None]:
     """For each word of a text, find the first place in the record that has the same word."""
     found = {
         token.token.lower(): token.source
         for fact in reversed(record.facts)
-        for token in reversed(copied(fact).tokens)
+        for token in reversed(tokens_of(Piece(fact.value, (fact,))))
         if any(map(str.isalnum, token.token)) and token.token.lower() not in FUNCTION_WORDS["en"]
     }
     return [found.get(word.lower()) for word in document.words]
@@ -77,14 +96,15 @@ def sources_of(document: Document, record: Record) -> list[Source | None]:
 def _lines(topics: Sequence[Topic]) -> Iterator[str]:
     for topic in topics:
         if topic.name:
-            yield f"name: {copied(topic.name).text}"
+            yield f"name: {' '.join(topic.name.value.split())}"
         for statement in topic.statements:
-            value = statement.value.text
+            value = statement.text
             if statement.shape in (Shape.YES, Shape.NO):
                 value = statement.shape
             elif len(value.split()) >= _QUOTED_WORDS and statement.shape is not Shape.LIST:
                 value = f"“{value}”"
-            yield f"{statement.group} {statement.heading}: {value}".lstrip()
+            meaning, unit = heading_of(statement)
+            yield f"{meaning}: {value} {'' if value.endswith(unit) else unit}".strip()
 
 
 def _rules(options: Options) -> list[str]:

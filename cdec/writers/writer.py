@@ -8,16 +8,9 @@ from cdec.records import Record
 from cdec.results import Generation, Source, Token
 
 
-class Rejection(NamedTuple):
-    """A text that failed the check."""
-
-    generation: Generation  # with the reason
-    faulty_tokens: frozenset[int]  # indices; none if the fault is the whole text's
-
-
 class Request(NamedTuple):
     record: Record
-    rejections: Sequence[Rejection] = ()  # of this writer's earlier texts for the record, in order
+    rejections: Sequence[Generation] = ()  # this writer's earlier texts for it, with their reasons
 
 
 class Writer(Protocol):

@@ -1,1 +1,1 @@
-"""A wording: one sentence pattern for each field, and the writer that joins them into texts."""
+"""Wording a table once, as a template, and filling that exactly for each row."""

@@ -1,170 +1,262 @@
-"""Making a wording for a table as its records come: each field's pattern is chosen once."""
+"""Wording a table with nothing given, from what its first rows show of each column."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from cdec.options import Options
-from cdec.phrases.record_table import RecordTable
 from cdec.records import Record
 from cdec.records.blanks import is_blank
-from cdec.results import Generation
-from cdec.verify.auditing import audit
-from cdec.verify.grammar import AND, COPULAS, FUNCTION_WORDS
-from cdec.verify.loading import load_verifier
-from cdec.writers.wording.file import ALIKE, Wording
-from cdec.writers.wording.judge import Judge
-from cdec.writers.wording.patterns import KIND, VALUE, is_plural
-from cdec.writers.wording.statements import FLAGS, Statement, Topic, topics
-from cdec.writers.wording.values import Shape, shape_of
-from cdec.writers.wording.writer import WordingWriter
-from cdec.writers.writer import Request
+from cdec.records.meanings import headings_of
+from cdec.text.inflection import is_plural
+from cdec.verify.grammar import PREPOSITIONS
+from cdec.writers.wording.clauses import Clause, heading_of, is_identifier, names_kind
+from cdec.writers.wording.composing import Slot, Subject, compose
+from cdec.writers.wording.file import NAME, Wording
+from cdec.writers.wording.phrasing import table as roles
+from cdec.writers.wording.phrasing.headings import FLAG, is_currency
+from cdec.writers.wording.phrasing.table import PERSON, THE, phrase_table
+from cdec.writers.wording.planning import FieldWriter, gender_in
+from cdec.writers.wording.shapes import ALIKE, FLAGS, NUMBERS, Shape, shape_of
+from cdec.writers.wording.statements import Reader, Statement, Topic
+from cdec.writers.wording.template.values import Value
+from cdec.writers.wording.template.variables import Cells, variable_for
 
-_CLOSE = 3.0  # nats; a pattern further behind the best is no good, whatever the verifier says
 _MOSTLY = 0.8
-_ROWS_ASKED, _PRONOUN_VOTES = 3, 12  # rows for each set of fields, and sets for a file
+_TELLING = 5  # rows, from which it shows whether a column tells them apart
+_ENOUGH_CLEAR = 3  # columns, beside which cryptic ones can be spared
 
 
-class ProposingWriter(WordingWriter):
-    """A wording writer that fills in its own wording. `sample` is the table's first records."""
+class ProposingWriter(FieldWriter):
+    """`sample` is the table's first records. `wording` may explain the table."""
 
-    def __init__(
-        self,
-        judge: Judge,
-        options: Options,
-        sample: Sequence[Record],
-        phrases: RecordTable | None = None,
-    ) -> None:
-        name = options.name_field or _naming_field(sample)
-        super().__init__(Wording(name=name, yes_or_no=_yes_or_no_fields(sample)), options)
-        self._shapes = Counter((n, shape_of(v)) for record in sample for n, v in record.fields)
-        self._judge, self._phrases = judge, phrases
-        self._sample = list({record.fields: record for record in sample}.values())
-        self._counts = _counting_fields(self._sample)
-        self.pronouns: dict[str, str] = {}  # by a record's set of fields
-        self.examples: dict[tuple[str, str], str] = {}  # the value that each pattern was made for
+    def __init__(self, wording: Wording, options: Options, sample: Sequence[Record]) -> None:
+        self._sample = sample = list({r.fields: r for r in sample if not r.triples}.values())
+        wording = replace(wording, yes_or_no=[*wording.yes_or_no, *yes_or_no_fields(sample)])
+        reader = Reader(Cells(wording.meanings, yes_or_no=wording.yes_or_no))
+        name = options.name_field or wording.name or _naming_field(sample, reader)
+        super().__init__(replace(wording, name=name), options)
+        self._rows = [self.reader.topics(record)[0] for record in sample]
+        self._columns = defaultdict[str, list[Statement]](list)
+        for statement in (statement for row in self._rows for statement in row.statements):
+            self._columns[statement.field].append(statement)
+        columns = self._columns.items()
+        self._shapes = {field: Counter(s.shape for s in own).most_common(1)[0][0] for field, own in columns}
+        self._kinds = {field: 2 * sum(map(names_kind, own)) > len(own) for field, own in columns}
+        self.cryptic = [
+            field for field, own in columns if not is_identifier(own[0]) and self._is_cryptic(own[0])
+        ]
+        # Only rows under one header share a class, and a set of columns to choose from.
+        self._is_table = len(set(map(headings_of, sample))) == 1
+        self._whole = Topic(
+            next((row.name for row in self._rows if row.name), None),
+            [self._typical(own) for own in self._columns.values()],
+        )
+        self._class = super().class_of(self._whole)
+        names = {row.name.value for row in self._rows if row.name}
+        self._is_catalogue = bool(names) and (self._class == THE or len(names) >= _MOSTLY * len(self._rows))
+        self._like_years = {
+            field
+            for field, own in columns
+            if any(s.shape is Shape.YEAR and self._in_column(s).shape is Shape.NUMBER for s in own)
+        }
+        self._family_name = self._with_role(roles.LAST) if name == self._with_role(roles.FIRST, sample) else ""
+        clear = [s for s in self._whole.statements if s.field not in self.cryptic]
+        self._spares_cryptic = sum(not is_identifier(s) for s in clear) >= _ENOUGH_CLEAR
+        self._currency = next(
+            (f for f, own in columns if f == "currency" and all(is_currency(s.text) for s in own)), ""
+        )
 
-    def write(self, requests: Sequence[Request]) -> list[list[Generation]]:
-        for request in requests:
-            self._learn(request.record, self.plan(request.record, any_length=True).topics)
-        return super().write(requests)
+    def propose(self) -> tuple[Wording, dict[str, str]]:
+        """Return one template for all the rows, and the columns that it leaves out, with why."""
+        left_out = {s.field: why for row in self._rows for s, why in row.unsayable}
+        chosen = []
+        for statement in self._whole.statements:
+            left_out.pop(statement.field, None)
+            is_required = statement.field in self.options.require_fields
+            if not is_required and (objection := self.objection_to(statement)):
+                left_out[statement.field] = objection
+            elif self.is_wanted(statement):
+                chosen.append(statement)
+        if most := self.wording.most_facts:
+            ranked = [s for s in self.in_order_of_merit(chosen) if s.field not in self.options.require_fields]
+            extra = {s.field for s in ranked[max(0, most - len(chosen) + len(ranked)) :]}
+            left_out |= dict.fromkeys(extra, f"a text states at most {most} fields")
+            chosen = [statement for statement in chosen if statement.field not in extra]
+        subject, gender = self.table_subject(), gender_in(self._whole)
+        if gender and "he" in subject.it.split('"') and len(chosen) > 2:
+            chosen = [statement for statement in chosen if statement is not gender]
+        text = compose([slot for s in chosen for slot in self.slots(s.field)], subject)
+        letters = [field for field in self.wording.yes_or_no if "f" in self._spellings(field)]
+        return replace(self.wording, text=text, name="", yes_or_no=letters), left_out
 
-    def propose(self, records: Sequence[Record]) -> Wording:
-        """Return a wording for every field of the records."""
-        for record in records:
-            self._learn(record, found := self.topics(record))
-            self._report((s.field, why) for topic in found for s, why in topic.unsayable)
-        shapes = {_field_set(record): record for record in records}
-        votes = {self.wording_for(r).pronoun for r in list(shapes.values())[:_PRONOUN_VOTES]}
-        pronoun = votes.pop() if len(votes) == 1 else "none"
-        return replace(self.wording, pronoun=pronoun, most_facts=0)  # its reader chooses the fields
+    def slots(self, field: str) -> list[Slot]:
+        """Return what says a column in a template: one slot, or one each for yes and for no."""
+        if field not in self._columns:
+            return []
+        own, variable = self._columns[field], self.variable(field)
+        typical = self._typical(own)
+        if typical.shape in (Shape.YES, Shape.NO):
+            yes, no = (self.clause(typical._replace(shape=s), self._class) for s in (Shape.YES, Shape.NO))
+            return [Slot(variable, yes, variable), Slot(variable, no, f"{variable} == false")]
+        clause = self.clause(typical, self._class)
+        has_remarks = typical.shape in NUMBERS and any(s.shape is Shape.TEXT for s in own)
+        clause = clause._replace(ends=clause.ends and len(own) == len(self._rows))
+        return [Slot(variable, clause, f"{variable} is number" * has_remarks)]
 
-    def wording_for(self, record: Record) -> Wording:
-        if record.triples:
-            return super().wording_for(record)
-        key = _field_set(record)
-        if key not in self.pronouns:
-            alike = [other for other in self._sample if _field_set(other) == key] or [record]
-            rows = [self.topics(other)[0] for other in alike[:_ROWS_ASKED]]
-            self.pronouns[key] = self._judge.pronoun(rows)
-        return replace(self.wording, pronoun=self.pronouns[key])
+    def variable(self, field: str) -> str:
+        headings = headings_of(self._sample[0]) if self._sample else ()
+        written = (s.header for s in self._columns.get(field, ()) if s.header in headings)
+        return variable_for(next(written, field), headings)
+
+    def table_subject(self) -> Subject:
+        """Return the subject of any row, in terms of the table's own variables."""
+        subject = self.subject(self._whole, self._class)
+        names = {"name": self.variable(self._whole.name.name) if self._whole.name else ""}
+        names["family_name"] = self.variable(self._family_name) if self._family_name else ""
+        name = re.sub(r'"[^"]*"|\b\w*name\b', lambda part: names.get(part[0], part[0]), subject.name)
+        if name and not all(row.name for row in self._rows):
+            unnamed = f"this {subject.row or ('person' if self._class == PERSON else 'one')}"
+            name = f'{name} if {names["name"]} is defined else "{unnamed}"'
+        if subject.it not in ('"he"', '"she"') or not (gender := gender_in(self._whole)):
+            return subject._replace(name=name)
+        sex = self.variable(gender.field)
+        choice = f'"{{}}" if {sex} in ["m", "male"] else "{{}}" if {sex} in ["f", "female"] else {{}}'
+        other = f"({name})" if name else '"this person"'
+        return subject._replace(
+            name=name, it=choice.format("he", "she", other), its=choice.format("his", "her", '"their"')
+        )
+
+    def topics(self, record: Record) -> list[Topic]:
+        return [
+            topic._replace(statements=list(map(self._in_column, topic.statements)))
+            for topic in super().topics(record)
+        ]
+
+    def is_wanted(self, statement: Statement) -> bool:
+        return statement.field not in (self._family_name, self._currency)
 
     def objection_to(self, statement: Statement) -> str:
-        # Words in a column of counts are a remark, not one of the things counted.
-        in_words = statement.shape is Shape.TEXT and not re.search(r"\d", statement.value.text)
-        if in_words and statement.field in self._counts:
+        if statement.field in self.cryptic and self._spares_cryptic:
+            return "its heading is cryptic"
+        in_words = statement.shape is Shape.TEXT and not re.search(r"\d", statement.text)
+        if in_words and self._shapes.get(statement.field) in NUMBERS and is_plural(heading_of(statement).meaning):
             return "it is a remark in a column of counts"
         return super().objection_to(statement)
 
-    def _learn(self, record: Record, found: Sequence[Topic]) -> None:
-        for topic in found:
-            for statement in topic.statements:
-                field, shape = statement.field, statement.shape
-                if (
-                    shape in ALIKE
-                    and self._shapes[field, ALIKE[shape]] > self._shapes[field, shape]
-                ):
-                    shape = ALIKE[shape]  # a price of 1999 is no year
-                patterns = self.wording.fields.setdefault(field, {})
-                if shape not in patterns:
-                    best = self._best_pattern(record, topic, statement._replace(shape=shape))
-                    patterns[shape], self.examples[field, shape] = best, statement.value.text
+    def is_kind(self, statement: Statement) -> bool:
+        is_text = statement.shape in (Shape.TEXT, Shape.LIST, Shape.AMOUNT)
+        return is_text and self._kinds[statement.field] if statement.field in self._kinds else names_kind(statement)
 
-    def _best_pattern(self, record: Record, topic: Topic, statement: Statement) -> str:
-        """Take the judge's best pattern, or a close one if only that satisfies the verifier."""
-        if statement.is_identifier and statement.field not in self.options.require_fields:
-            return ""
-        favoured = list(self._patterns_of_texts(statement))
-        if topic.name is None and statement.may_be_kind:
-            favoured.append(KIND)  # a row without a name is best introduced by its kind
-        scores = self._judge.rank(statement, favoured)
-        allowed = [p for p in scores if not self.options.banned_in(p.replace(VALUE, ""))]
-        close = [p for p in allowed if scores[p] > scores[allowed[0]] - _CLOSE]
-        if len(close) > 1:
-            verifier = load_verifier(self.options.verifier, self.options.device)
-            alone = [topic._replace(statements=[statement])]
-            for pattern in close:
-                trial = Wording(fields={statement.field: {statement.shape: pattern}})
-                text = WordingWriter(trial, Options()).text(record, alone).text
-                if not audit(verifier, record, text).unsupported_spans:
-                    return pattern
-        return close[0] if close else ""
+    def class_of(self, topic: Topic) -> str:
+        return self._class if self._is_table else super().class_of(topic)
 
-    def _patterns_of_texts(self, statement: Statement) -> Iterator[str]:
-        """Yield patterns around the phrases that the table's own texts use for a field."""
-        if self._phrases is None or statement.shape in (Shape.YES, Shape.NO, Shape.PROSE):
-            return
-        for entry in self._phrases.entries:
-            if entry.field == statement.field and not entry.value:
-                words = [w for w in entry.phrase.split() if w not in AND | COPULAS | {"it"}]
-                phrase = " ".join(words)
-                if re.fullmatch(r"[\w ]+", phrase) and not FUNCTION_WORDS["en"].issuperset(words):
-                    yield from (f"It {verb}{phrase} {VALUE}." for verb in ("", "is ", "was "))
+    def clause(self, statement: Statement, of: str, is_plain: bool = False) -> Clause:
+        # Where a name recurs, or there is none, a year or a date may be that of the observation.
+        is_observed = not self._is_catalogue and heading_of(statement).meaning in ("year", "date")
+        clause = super().clause(statement, of, is_plain or is_observed)
+        if self._currency and clause.is_price and statement.shape is Shape.NUMBER:
+            return clause._replace(filters=f" | currency({self._currency}){clause.filters}")
+        if statement.field in self._like_years and not clause.filters:
+            return clause._replace(filters=" | number")
+        return clause
+
+    def subject(self, topic: Topic, of: str, is_one_of_several: bool = False) -> Subject:
+        subject = super().subject(topic, of, is_one_of_several)
+        if topic.name and self.wording.subject == NAME and not is_one_of_several:
+            names = [row.name.value for row in self._rows[:20] if row.name] or [topic.name.value]
+            name = "name | title" if all(map(str.islower, names)) else "name"
+            has_article = any(re.match(r"(?i)(?:the|an?) ", one) for one in names)
+            name = f'"the " ~ {name}' if of == THE and not has_article else name
+            subject = subject._replace(name=name + ' ~ " " ~ family_name' * bool(self._family_name))
+        return subject
+
+    def variables(self, record: Record, topic: Topic) -> dict[str, Any]:
+        names = {"family_name": self._family_name, self._currency: self._currency}
+        others = self.cells.variables(record, {key: name for key, name in names.items() if name})
+        return super().variables(record, topic) | {key: value or "" for key, value in others.items()}
+
+    def _in_column(self, statement: Statement) -> Statement:
+        """A price of 1999 is no year."""
+        usual = self._shapes.get(statement.field)
+        if statement.shape is Shape.YEAR and usual is Shape.YEAR and not _is_timed(statement):
+            usual = Shape.NUMBER
+        return statement._replace(shape=usual) if usual and ALIKE.get(statement.shape) is usual else statement
+
+    def _typical(self, own: Sequence[Statement]) -> Statement:
+        lists = [statement for statement in own if statement.shape is Shape.LIST]
+        return self._in_column((lists or [s for s in own if s.shape is self._shapes[s.field]])[0])
+
+    def _is_cryptic(self, statement: Statement) -> bool:
+        is_count_of_days = statement.shape is Shape.NUMBER and statement.field.endswith("_at")
+        return is_count_of_days or phrase_table().is_cryptic(heading_of(statement).meaning)
+
+    def _with_role(self, role: str, sample: Sequence[Record] = ()) -> str | None:
+        fields = dict(sample[0].fields) if sample else self._columns
+        return next((f for f in fields if _role(f)[0] == role), "" if not sample else None)
+
+    def _spellings(self, field: str) -> set[str]:
+        return {value.lower() for record in self._sample for name, value in record.fields if name == field}
 
 
-def _field_set(record: Record) -> str:
-    return " ".join(sorted(dict(record.fields)))
-
-
-def _yes_or_no_fields(sample: Sequence[Record]) -> list[str]:
+def yes_or_no_fields(sample: Sequence[Record]) -> Iterator[str]:
     """Find the fields that hold only 1 and 0, or Y and N. A plural, such as `goals`, is a count."""
     values = defaultdict(set)
     for name, value in (field for record in sample for field in record.fields):
         if not is_blank(value):
-            values[name].add(value.lower())
-    return [
-        name
-        for name, own in values.items()
-        if {FLAGS.get(value) for value in own} == {Shape.YES, Shape.NO} and not is_plural(name)
-    ]
+            values[name].add(value.lower().removesuffix(".0"))
+    table = phrase_table()
+    for name, own in values.items():
+        meaning, shapes = table.read(name).meaning, set(map(FLAGS.get, own))
+        if None in shapes or ("1" in own or "0" in own) and is_plural(meaning):
+            continue
+        if len(shapes) == 2 or own == {"y"} or (own != {"f"} and table.phrase(meaning, FLAG).count):
+            yield name
 
 
-def _counting_fields(sample: Sequence[Record]) -> set[str]:
-    """Find the fields with a plural heading, most of whose different values are amounts."""
-    shapes: defaultdict[str, dict[str, Shape]] = defaultdict(dict)
-    for statement in (s for record in sample for t in topics(record) for s in t.statements):
-        if is_plural(statement.heading):
-            shapes[statement.field][statement.value.text] = statement.shape
-    return {
-        field
-        for field, own in shapes.items()
-        if 2 * sum(shape in (Shape.NUMBER, Shape.AMOUNT) for shape in own.values()) > len(own)
-    }
+def _is_timed(statement: Statement) -> bool:
+    """Whether a number that looks like a year stands under a heading of times."""
+    meaning, unit = heading_of(statement)
+    if unit or not (isinstance(statement.value, Value) and statement.value.reading.is_bare):
+        return not unit
+    year, number = (phrase_table().phrase(meaning, kind, roles.ANY_THING) for kind in (Shape.YEAR, Shape.NUMBER))
+    column = statement.value.style.column
+    is_measured = column.unit or column.currency or number.count > year.count
+    return not is_measured and (year.count > 0 or not is_plural(meaning) or meaning.split()[-1] in PREPOSITIONS)
 
 
-def _naming_field(sample: Sequence[Record]) -> str:
+def _role(header: str) -> tuple[str, float]:
+    return phrase_table().role(phrase_table().read(header).meaning)
+
+
+def _naming_field(sample: Sequence[Record], reader: Reader) -> str:
     """Find an early field that tells the rows apart, unless one is called a name already."""
-    rows = [topics(r)[0] for r in {r.fields: r for r in sample if not r.triples}.values()]
+    rows = [reader.topics(record)[0] for record in sample]
     if not rows or any(row.name and row.name.name in ("name", "title") for row in rows):
         return ""
-    values = {
-        (statement.field, statement.value.text)
-        for row in rows
-        for statement in [s for s in row.statements if not s.is_identifier][:2]
-        if statement.shape is Shape.TEXT and not statement.may_be_kind
-        if row.name is None or statement.facts[0].position < row.name.position
-    }
-    counts = Counter(field for field, _ in values)
-    in_order = (statement.field for statement in rows[0].statements)
-    return next((field for field in in_order if counts[field] >= _MOSTLY * len(rows)), "")
+    if first := next((name for name, _ in sample[0].fields if _role(name)[0] == roles.FIRST), ""):
+        return first
+    values = defaultdict[str, list[str]](list)
+    for row in rows:
+        for statement in [s for s in row.statements if not is_identifier(s)][:2]:
+            is_text = statement.shape is not Shape.PROSE and re.search(r"[^\W\d]{3}", statement.text)
+            is_early = row.name is None or statement.facts[0].position < row.name.position
+            if is_text and is_early and statement.shape is not Shape.DATE and not names_kind(statement):
+                values[statement.field].append(statement.text)
+
+    def is_name(field: str) -> bool:
+        (role, share), own = _role(field), values[field]
+        if len(own) < _MOSTLY * len(rows):
+            return False
+        if role == roles.NAME and share > _MOSTLY - 0.1:
+            return True
+        is_worded = phrase_table().phrase(phrase_table().read(field).meaning, Shape.TEXT, roles.ANY_THING).count
+        if len(rows) < _TELLING:
+            return not is_worded and shape_of(own[0]) is Shape.TEXT
+        # The first column may name a thing that has several rows, as a country has years.
+        is_first = field == next(iter(values)) and len(set(own)) >= 4 * _TELLING
+        return len(set(own)) >= (0.3 if is_first else _MOSTLY) * len(own)
+
+    return max(filter(is_name, values), key=lambda field: _role(field)[0] == roles.NAME, default="")

@@ -1,103 +1,76 @@
-"""The writer that describes records by a wording."""
+"""What every writer that fills a template does, and the one that fills a wording's own."""
 
 import logging
+from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
 
 from cdec.options import Options
 from cdec.records import Record
 from cdec.records.limits import quote
+from cdec.records.meanings import headings_of
+from cdec.records.names import loose_name
 from cdec.results import Generation
-from cdec.verify.names import subject_names
 from cdec.writers.wording.file import Wording
-from cdec.writers.wording.sentences import capitalised, describe
-from cdec.writers.wording.statements import Asked, Statement, Topic, topics
-from cdec.writers.wording.values import Phrase, Shape, listed
-from cdec.writers.writer import Rejection, Request
+from cdec.writers.wording.statements import Reader
+from cdec.writers.wording.template.rendering import Draft
+from cdec.writers.wording.template.values import Empty
+from cdec.writers.wording.template.variables import Cells, field_named
+from cdec.writers.wording.tokens import tokens_of
+from cdec.writers.writer import Request
 
 logger = logging.getLogger(__name__)
 
 _MOST_REPORTED = 20  # fields that one writer warns of
 
 
-class Plan(NamedTuple):
-    """What a record's text will state, and the fields that a limit keeps out, each with why."""
+class Worded(NamedTuple):
+    """A record's text, in pieces."""
 
-    topics: list[Topic]
-    left_out: dict[str, str]
+    draft: Draft
+    implied: Collection[str]  # the fields that it states without printing them, as a yes is
+    left_out: Mapping[str, str]  # the fields that a limit kept out, each with why
 
 
-class WordingWriter:
-    """Offers one text a record. Asked again, it leaves out the statements that were rejected."""
+class WordingWriter(ABC):
+    """Offers one text a record."""
 
-    def __init__(self, wording: Wording, options: Options, capitalise: bool = True) -> None:
-        self.wording = replace(wording, required=options.require_fields)
-        self.options, self._capitalise = options, capitalise
-        worded = wording.named_fields if wording.closed else ()
-        self._asked = Asked({*worded, *options.named_fields}, options.named_fields)
+    is_proposed = False  # cdec chose the words, so it may take them back
+
+    def __init__(self, wording: Wording, options: Options) -> None:
+        self.wording, self.options = wording, options
+        self.cells = Cells(wording.meanings, wording.lang, options.named_fields, wording.yes_or_no)
+        asked = {*wording.named_fields, *options.named_fields}
+        self.reader = Reader(self.cells, options.name_field or wording.name, asked)
         self._reported: set[str] = set()
 
+    @abstractmethod
+    def word(self, record: Record, doubted: Sequence[str] = ()) -> Worded:
+        """Fill the template. A proposed phrase that is `doubted` turns plain; twice, it goes."""
+
     def write(self, requests: Sequence[Request]) -> list[list[Generation]]:
-        plans = [self.plan(request.record) for request in requests]
-        self._report(item for plan in plans for item in plan.left_out.items())
-        return [list(self._write(*r, p.topics)) for r, p in zip(requests, plans, strict=True)]
+        worded = [self.word(request.record) for request in requests]
+        self.report(worded)
+        return [
+            [generation(request.record, own.draft)] if own.draft.sentences else []
+            for request, own in zip(requests, worded, strict=True)
+        ]
 
-    def topics(self, record: Record) -> list[Topic]:
-        name = self.options.name_field or self.wording.name
-        return topics(record, name, self.wording.yes_or_no, self._asked)
+    def report(self, worded: Sequence[Worded]) -> None:
+        """Warn of each field the first time that it is left out, or that its cell spoils a text."""
+        self.warn_of(item for own in worded for item in own.left_out.items())
+        for name in (name for own in worded for name in own.draft.empty):
+            if f"{{{name}}}" not in self._reported and len(self._reported) <= _MOST_REPORTED:
+                self._reported.add(f"{{{name}}}")
+                logger.warning(
+                    "%s prints %s where it is empty, so that sentence is left out; "
+                    "put its phrase between {%% optional %%} and {%% endoptional %%}",
+                    *(self.wording.source, quote(name)),
+                )
 
-    def choose(self, record: Record) -> list[Topic]:
-        """Choose what another writer is to say, in its own words and so at its own length."""
-        plan = self.plan(record, any_length=True)
-        self._report(plan.left_out.items())
-        return plan.topics
-
-    def plan(self, record: Record, any_length: bool = False) -> Plan:
-        """Choose what to say: the required fields, then the least nested and the shortest."""
-        found = self.topics(record)
-        needed = {*self.options.require_fields, *(f.name for f in subject_names(record)[:1])}
-        dropped = [pair for topic in found for pair in topic.unsayable]
-        required, others = [], []
-        for statement in (s for topic in found for s in topic.statements):
-            if statement.facts[0].name in needed and self.wording.pattern(statement):
-                required.append(statement)
-            elif objection := self.objection_to(statement):
-                dropped.append((statement, objection))
-            elif self.is_wanted(statement):
-                others.append(statement)
-        others, deeper = _least_nested(others)
-        dropped += [(s, "it is also given in brief") for s in deeper]
-        most = self.wording.most_facts
-        if most and len(others) > (room := max(most - len(required), 0)):
-            others = self.in_order_of_merit(others)
-            dropped += [(s, f"a text states at most {most} fields") for s in others[room:]]
-            others = others[:room]
-        chosen = required + others
-        least = len(chosen) if any_length else max(len(required), 1)
-        while len(chosen) > least and self._is_too_long(record, _only(found, chosen)):
-            dropped.append((chosen.pop(), f"a text has at most {self.options.max_words} words"))
-        left_out = {
-            s.field: why for s, why in dropped if self.is_wanted(s) or s.facts[0].name in needed
-        }
-        return Plan(_only(found, chosen), left_out)
-
-    def is_wanted(self, statement: Statement) -> bool:
-        """Whether the text should state it, limits aside. A file says so by having a sentence."""
-        return not self.wording.closed or bool(self.wording.pattern(statement))
-
-    def objection_to(self, statement: Statement) -> str:
-        """Say why a statement cannot be made, or nothing if it can."""
-        pattern = self.wording.pattern(statement)
-        if statement.is_identifier and not (pattern and statement.field in self.wording.fields):
-            return "it is an identifier"
-        if self.options.banned_in(f"{pattern} {statement.value.text}"):
-            return "it needs a banned word"
-        return "" if pattern else "it has no sentence"
-
-    def _report(self, left_out: Iterable[tuple[str, str]]) -> None:
-        """Warn of each field the first time that it is left out."""
+    def warn_of(self, left_out: Iterable[tuple[str, str]]) -> None:
         new: defaultdict[str, list[str]] = defaultdict(list)
         for field, why in left_out:
             if field not in self._reported and len(self._reported) <= _MOST_REPORTED:
@@ -110,59 +83,49 @@ class WordingWriter:
                 *(why, ", ".join(fields)),
             )
 
-    def in_order_of_merit(self, statements: Sequence[Statement]) -> list[Statement]:
-        return sorted(statements, key=_effort)
-
-    def wording_for(self, record: Record) -> Wording:
-        # Triples have several subjects, which a pronoun would confuse.
-        return replace(self.wording, pronoun="none") if record.triples else self.wording
-
-    def text(self, record: Record, planned: Sequence[Topic]) -> Generation:
-        text, tokens, _ = self._phrase(record, planned)
-        return Generation(id=record.id, text=text, tokens=tokens, score=0.0)
-
-    def _phrase(self, record: Record, planned: Sequence[Topic]) -> Phrase:
-        wording = self.wording_for(record)
-        sentences = [sentence for topic in planned for sentence in describe(topic, wording)]
-        return listed(
-            list(map(capitalised, sentences)) if self._capitalise else sentences, " ", " "
-        )
-
-    def _write(
-        self, record: Record, rejections: Sequence[Rejection], planned: list[Topic]
-    ) -> Iterator[Generation]:
-        for rejection in rejections:
-            owners = self._phrase(record, planned).owners
-            faulty = {owners[i] for i in rejection.faulty_tokens}
-            statements = [s for topic in planned for s in topic.statements]
-            sound = [s for s in statements if s.facts[0] not in faulty]
-            planned = _only(planned, sound) if len(sound) < len(statements) else []
-        if planned:
-            yield self.text(record, planned)
-
-    def _is_too_long(self, record: Record, planned: Sequence[Topic]) -> bool:
+    def is_too_long(self, draft: Draft) -> bool:
         most = self.options.max_words
-        return most is not None and len(self.text(record, planned).text.split()) > most
+        return most is not None and len(draft.text.split()) > most
 
 
-def _least_nested(statements: Sequence[Statement]) -> tuple[list[Statement], list[Statement]]:
-    """Where a record has a field both in brief and in detail, part the former from the latter."""
-    least = {s.field: _depth(s) for s in sorted(statements, key=_depth, reverse=True)}
-    return (
-        [statement for statement in statements if _depth(statement) == least[statement.field]],
-        [statement for statement in statements if _depth(statement) > least[statement.field]],
-    )
+class TemplateWriter(WordingWriter):
+    """To meet an editor's demands, it treats cells as empty, where the template allows for that."""
+
+    def word(self, record: Record, doubted: Sequence[str] = ()) -> Worded:
+        template, options, left_out = self.wording.template, self.options, dict[str, str]()
+        draft = self._fill(record)
+        for field in reversed(draft.fields) if options.ban_words or options.max_words else ():
+            rest = record.with_facts([f for f in record.facts if f.name not in (field, *left_out)])
+            shorter = self._fill(rest)
+            is_needed = field in options.named_fields or field == next(iter(draft.fields))
+            if is_needed or len(shorter.empty) > len(draft.empty) or not shorter.sentences:
+                continue
+            if len(options.banned_in(shorter.text)) < len(options.banned_in(draft.text)):
+                draft, left_out[field] = shorter, "it needs a banned word"
+            elif self.is_too_long(draft):
+                draft, left_out[field] = shorter, f"a text has at most {options.max_words} words"
+        tested = template.tested if options.named_fields else ()
+        implied = {field_named(name, headings_of(record)) or name for name in tested}
+        return Worded(draft, implied - left_out.keys(), left_out)
+
+    def _fill(self, record: Record) -> Draft:
+        template = self.wording.template
+        variables = self.cells.variables(record, template.names)
+        if record.paths and any(isinstance(value, Empty) for value in variables.values()):
+            variables |= self._of_pairs(record, variables)
+        return template.fill(record, variables)
+
+    def _of_pairs(self, record: Record, variables: Mapping[str, Any]) -> dict[str, Any]:
+        """Find the fields that are named by a value, as in lists of names and values."""
+        statements = self.reader.topics(record)[0].statements
+        values = {loose_name(statement.field): statement.value for statement in statements[::-1]}
+        return {
+            variable: values[loose_name(name)]
+            for variable, name in self.wording.template.names.items()
+            if isinstance(variables[variable], Empty) and loose_name(name) in values
+        }
 
 
-def _depth(statement: Statement) -> int:
-    return max(sum(isinstance(key, str) for key in statement.facts[0].path), 1)
-
-
-def _effort(statement: Statement) -> tuple[int, bool, bool]:
-    wordy = len(statement.value.tokens) > 8 * len(statement.facts) or len(statement.heading) > 24
-    return _depth(statement), not statement.may_be_kind, wordy or statement.shape is Shape.PROSE
-
-
-def _only(planned: Sequence[Topic], kept: Sequence[Statement]) -> list[Topic]:
-    left = (t._replace(statements=[s for s in t.statements if s in kept]) for t in planned)
-    return [topic for topic in left if topic.statements]
+def generation(record: Record, draft: Draft) -> Generation:
+    tokens = tuple(chain.from_iterable(map(tokens_of, chain.from_iterable(draft.sentences))))
+    return Generation(id=record.id, text=draft.text, tokens=tokens, score=0.0)

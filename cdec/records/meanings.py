@@ -1,0 +1,63 @@
+"""What a user has said about a table: what a row is, and what its columns mean."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from cdec.records.names import loose_name
+from cdec.records.record import Record
+
+FORMATS = ("text", "number", "year", "date")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Column:
+    """One entry of a wording file's `[columns]`."""
+
+    means: str = ""
+    unit: str = ""
+    currency: str = ""  # its ISO 4217 code
+    values: tuple[tuple[str, str], ...] = ()  # each code, with its words
+    format: str = ""  # one of FORMATS; if empty, the heading and the cell decide
+    separator: str = ""  # between the items of a list in one cell
+    private: bool = False
+
+    def decoded(self, cell: str) -> str | None:
+        """Return the words for a code, in whatever case it stands, and `2.0` as for `2`."""
+        key = cell.casefold()
+        spellings = (key, key.removesuffix(".0"))
+        return next((words for code, words in self.values if code.casefold() in spellings), None)
+
+
+UNEXPLAINED = Column()
+
+
+@dataclass(frozen=True)
+class Meanings:
+    row: str = ""  # what one row is, such as "used car"
+    columns: Mapping[str, Column] = field(default_factory=dict)  # by name, as the user spelled it
+
+    def __bool__(self) -> bool:
+        return bool(self.row or self.columns)
+
+    def of(self, name: str) -> Column:
+        if name in self.columns:
+            return self.columns[name]
+        alike = (own for key, own in self.columns.items() if loose_name(key) == loose_name(name))
+        return next(alike, UNEXPLAINED)
+
+    @property
+    def private(self) -> tuple[str, ...]:
+        return tuple(name for name, column in self.columns.items() if column.private)
+
+    def over(self, other: "Meanings") -> "Meanings":
+        """Return these meanings, with what `other` says wherever they are silent."""
+        columns = {name: own for name, own in other.columns.items() if self.of(name) is UNEXPLAINED}
+        for name, own in self.columns.items():
+            said = {key: value for key, value in vars(own).items() if value}
+            columns[name] = Column(**vars(other.of(name)) | said)
+        return Meanings(self.row or other.row, columns)
+
+
+def headings_of(record: Record) -> tuple[str, ...]:
+    """Return a record's headings as they were written, those of empty cells included."""
+    return tuple(heading for heading, _ in record.columns or record.fields)

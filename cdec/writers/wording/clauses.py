@@ -1,0 +1,153 @@
+"""Choosing the clause that makes a statement: the user's own sentence, or a learned phrase."""
+
+import re
+from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
+
+from cdec.records.meanings import Column
+from cdec.text import inflection
+from cdec.verify.grammar import PREPOSITIONS
+from cdec.writers.wording.phrasing.headings import MONEY, is_currency, kind_of
+from cdec.writers.wording.phrasing.table import (
+    KIND,
+    LITERAL,
+    PERSON,
+    SKIP,
+    VALUE,
+    Heading,
+    phrase_table,
+    plain_phrase,
+)
+from cdec.writers.wording.shapes import NUMBERS, Shape
+from cdec.writers.wording.statements import Statement
+from cdec.writers.wording.template.values import Items, Value, number_of
+
+IS_KIND = f"It is a {VALUE}."
+_IDENTIFIER = re.compile(
+    r"(?:^| )(?:id|uuid|guid|url|uri|slug|website)$|^(?:index|unnamed \d+)$", re.I
+)
+# Under these, any countable noun says what a thing is. Under `type`, it may be "Fire" or "Manual".
+_CERTAIN_KINDS = ("instance of", "occupation", "profession", "job title", "species", "breed")
+_ANY_COLUMN = Column()
+
+
+class Clause(NamedTuple):
+    pattern: str  # a sentence, with {value} and perhaps {name}
+    filters: str = ""  # that the value goes through, such as ' | unit("kg")'
+    opening: str = ""  # its place in "X is a KIND", if it has one
+    ends: bool = False  # it puts the text in the past
+    is_price: bool = False  # which comes last
+    is_open: bool = False  # it ends in a list or a quotation, so that an "and" would run on
+    attested: int = 0  # tables of the corpus that word the heading
+
+
+def heading_of(statement: Statement) -> Heading:
+    return phrase_table().read(statement.header, statement.shape in NUMBERS)
+
+
+def is_identifier(statement: Statement) -> bool:
+    """Whether it is a key, an address or other bookkeeping, which means nothing to a reader."""
+    return _is_bookkeeping(statement.header)
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_bookkeeping(header: str) -> bool:
+    meaning = phrase_table().read(header).meaning
+    role, share = phrase_table().role(meaning)
+    return not meaning or bool(_IDENTIFIER.search(meaning)) or (role == SKIP and share > 0.5)
+
+
+def names_kind(statement: Statement) -> bool:
+    """Whether "It is a {value}" is sure to be right."""
+    is_text = isinstance(statement.value, Value | Items) and statement.shape in (Shape.TEXT, Shape.LIST, Shape.AMOUNT)
+    return is_text and _names_kind(statement.header, statement.text, statement.shape is Shape.LIST)
+
+
+@lru_cache(maxsize=1 << 12)
+def _names_kind(header: str, text: str, is_list: bool) -> bool:
+    table = phrase_table()
+    meaning = table.read(header).meaning
+    role, share = table.role(meaning)
+    if role != KIND and meaning not in _CERTAIN_KINDS:
+        return False
+    if not inflection.is_countable(text) or len(text.split()) > 8:
+        return False
+    if meaning in _CERTAIN_KINDS:
+        return True
+    start, head, _ = inflection.head_of(text)
+    classes = inflection.lemmas(head)
+    is_compound = bool(start) and "NOUN" in classes and not inflection.may_be_mass(head.lower())
+    is_known = head.lower() in table.kinds or (is_compound and share > 0.7)
+    return is_known and not (is_list or re.search("[,&/>]| and ", text)) and (start != "" or "ADJ" not in classes)
+
+
+def learned_clause(statement: Statement, of: str, is_kind: bool, is_plain: bool = False) -> Clause:
+    """Word a statement about a row of a class. A plain clause adds no word to the heading."""
+    value, shape = statement.value, statement.shape
+    is_range = isinstance(value, Items) and None not in map(number_of, value)
+    if is_range:
+        value = value[0]
+        shape = Shape.NUMBER if value.reading.is_bare else Shape.AMOUNT
+    column = value.style.column if isinstance(value, Value) else _ANY_COLUMN
+    meaning, unit = phrase_table().read(statement.header, shape in NUMBERS)
+    own_unit = column.currency or column.unit
+    kind = kind_of(shape, statement.facts[0].value, own_unit or unit)
+    if is_kind and not is_plain:
+        is_proper = meaning in ("species", "breed") and not _is_common(statement.text)
+        return Clause(IS_KIND, "" if is_proper else " | common", attested=1 << 20)
+    unit = "" if own_unit else unit
+    clause = _clause(meaning, unit, shape, kind, of, is_range, is_plain or _is_to_come(statement))
+    if shape is Shape.TEXT and not _suits(clause, statement.text):
+        clause = _clause(meaning, unit, shape, kind, LITERAL, is_range, is_plain)
+        if not _suits(clause, statement.text):
+            return _clause(meaning, unit, shape, kind, of, is_range, True)
+    return clause
+
+
+def _is_to_come(statement: Statement) -> bool:
+    """Whether it is a date that has not yet come, which "was released on" would misstate."""
+    day = statement.value.reading.day if isinstance(statement.value, Value) else None
+    return day is not None and day.toordinal() > date.today().toordinal()
+
+
+@lru_cache(maxsize=1 << 12)
+def _suits(clause: Clause, text: str) -> bool:
+    """A code must have its heading beside it, and only a quality can follow "It is"."""
+    if clause.pattern.startswith("Its "):
+        return True
+    words = re.findall(r"[^\W\d]+", text) or [""]
+    if clause.pattern == f"It is {VALUE}.":
+        is_quality = any("ADJ" in inflection.lemmas(w) or inflection.is_participle(w) for w in words)
+        is_nationality = words[-1].endswith(("an", "ish", "ese", "i")) and "common" not in clause.filters
+        return is_quality or is_nationality or words[0].lower() in PREPOSITIONS
+    return len(text) > 2 or not clause.pattern.endswith(f"{VALUE}.") or text in ("UK", "US")
+
+
+@lru_cache(maxsize=1 << 12)
+def _clause(
+    meaning: str, unit: str, shape: Shape, kind: str, of: str, is_range: bool, is_plain: bool
+) -> Clause:
+    table = phrase_table()
+    phrase = plain_phrase(meaning, kind) if is_plain else table.phrase(meaning, kind, of)
+    if table.is_cryptic(meaning) and not phrase.count:
+        phrase = plain_phrase(meaning, kind)
+    pattern = phrase.denial if shape is Shape.NO else phrase.sentence
+    if shape is Shape.LIST and f"a {VALUE}" in pattern:
+        pattern = plain_phrase(meaning, kind).sentence
+    filters = " | common" * phrase.lower
+    if unit:
+        filters += f' | {"currency" if is_currency(unit) else "unit"}("{unit}")'
+    if is_range and pattern.endswith(f"{VALUE}."):
+        filters += " | span"
+    elif shape is Shape.LIST:
+        filters = " | list" + filters
+    is_open = shape in (Shape.LIST, Shape.PROSE)
+    is_price = kind == MONEY or pattern.startswith("It costs")
+    opening = phrase.opening if not (is_open or is_range) else ""
+    ends = phrase.ends and shape is not Shape.NO and (of == PERSON or shape in (Shape.DATE, Shape.YEAR))
+    return Clause(pattern, filters, opening, ends, is_price, is_open, phrase.count)
+
+
+def _is_common(text: str) -> bool:
+    return text.islower() or all(map(inflection.lemmas, text.split()))

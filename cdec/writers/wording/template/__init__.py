@@ -1,0 +1,1 @@
+"""The template language of wording files: Jinja, with values that know their fields."""

@@ -1,0 +1,292 @@
+"""The filters and tests that cdec adds to Jinja's, or makes aware of values."""
+
+import operator
+import re
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal, DecimalException
+from functools import reduce, wraps
+from typing import Any
+
+from babel.numbers import is_currency
+from jinja2 import TemplateRuntimeError
+from jinja2.filters import do_title
+from markupsafe import Markup, escape
+
+from cdec.text import inflection
+from cdec.verify.grammar import CARDINALS
+from cdec.writers.wording.template import marks
+from cdec.writers.wording.template.printing import date_text, locale_of, number_text, rounded
+from cdec.writers.wording.template.values import (
+    Empty,
+    Items,
+    Value,
+    calculated,
+    number_of,
+    series,
+)
+
+ARITHMETIC = {
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
+    "//": operator.floordiv, "%": operator.mod, "**": operator.pow,
+}  # fmt: skip
+_MOST_DECIMALS = 20
+_IN_WORDS = {number: word for word, number in CARDINALS.items() if number <= 12}
+_WORD = re.compile(r"[^\W_]+(?:['’]\w+)?")
+
+
+def calculate(sign: str, left: Any, right: Any) -> Value | Empty:
+    """Do arithmetic in which a cell takes part. With no number to work on, the result is empty."""
+    values = [side for side in (left, right) if isinstance(side, Value)]
+    if empty := [side for side in (left, right) if isinstance(side, Empty)]:
+        return empty[0]
+    style, numbers = values[0].style, (number_of(left), number_of(right))
+    try:
+        result = ARITHMETIC[sign](*numbers)
+        if abs(result.adjusted()) > 2 * _MOST_DECIMALS:
+            raise OverflowError
+    except (TypeError, DecimalException, OverflowError):
+        return Empty(name=style.name)
+    value = calculated(result, style, [fact for side in values for fact in side.facts])
+    # Grams over a thousand are no longer grams, and the gap between two years is no year.
+    return value.explained(format="", **({} if sign in "+-" else {"unit": ""}))
+
+
+def _for_each(change: Callable[..., Any]) -> Callable[..., Any]:
+    """Make a filter that leaves an empty cell empty, and acts on each item of a list."""
+
+    @wraps(change)
+    def apply(self: "Filters", value: Any, *args: Any, **options: Any) -> Any:
+        if isinstance(value, list):
+            return Items([apply(self, item, *args, **options) for item in value], self.lang)
+        return value if isinstance(value, Empty) else change(self, value, *args, **options)
+
+    return apply
+
+
+def _respelling(change: Callable[[str], str]) -> Callable[..., Any]:
+    """Make a filter of a change of spelling, after which a value still knows its field."""
+
+    def apply(self: "Filters", value: Any) -> Any:
+        if isinstance(value, Value):
+            return value.written(change(value.text))
+        return _like(value, change(str(value)))
+
+    return _for_each(apply)
+
+
+def _like(value: Any, text: str) -> str:
+    """Text that was made from the template's own HTML is not to be escaped again."""
+    return Markup(text) if isinstance(value, Markup) else text
+
+
+def in_running_text(text: str) -> str:
+    """Lower "Dark Oak" and "DIESEL", but not "LED", "iPhone" or "Type C"."""
+
+    def lowered(word: re.Match[str]) -> str:
+        is_shouted = word[0].isupper() and len(word[0]) > 2 and text.isupper()
+        is_word = word[0].istitle() and len(word[0]) > 1 and word[0].isalpha()
+        is_known = is_shouted and (len(word[0]) > 4 or word[0].lower() in _bases(word[0]))
+        return word[0].lower() if is_word or is_known else word[0]
+
+    return _WORD.sub(lowered, text)
+
+
+def _bases(word: str) -> set[str]:
+    return {lemma for own in inflection.lemmas(word).values() for lemma in own}
+
+
+class Filters:
+    """Each public method is a filter of the same name."""
+
+    def __init__(self, lang: str, is_html: bool) -> None:
+        self.lang, self._is_html = lang, is_html
+
+    lower, upper, trim = _respelling(str.lower), _respelling(str.upper), _respelling(str.strip)
+    title, common = _respelling(do_title), _respelling(in_running_text)
+    plural, singular = _respelling(inflection.plural), _respelling(inflection.singular)
+    string = _respelling(str)
+
+    @_for_each
+    def capitalize(self, value: Any) -> Any:
+        if isinstance(value, Value):
+            return value.written(value.text.capitalize())
+        return self.concat([marks.CAPITAL, value])
+
+    def a(self, value: Any) -> Any:
+        """Put "a" or "an" before it, once the words around it are known."""
+        return self.concat(["a", marks.ARTICLE, " ", value, marks.ARTICLE])
+
+    def then(self, name: Any, pronoun: Any) -> Any:
+        """Print as the name the first time, and as the pronoun after that."""
+        if marks.HOLE in str(name):
+            return pronoun
+        return self.concat([marks.FIRST, name, marks.LATER, pronoun, marks.END])
+
+    def count(self, value: Any, one: str = "", other: str = "", zero: str = "") -> Any:
+        """Give a number, or the length of a list, with its noun. `zero` is a word such as "no"."""
+        if not one:
+            return self.length(value)
+        if isinstance(value, list):
+            value = self.length(value)
+        if (number := number_of(value)) is None:
+            return value if isinstance(value, Empty) else Empty(name=_name_of(value))
+        if not other:
+            is_english = locale_of(self.lang).language == "en"
+            one, other = (inflection.singular(one), inflection.plural(one)) if is_english else (one, one)
+        noun = one if locale_of(self.lang).plural_form(number.normalize()) == "one" else other
+        if zero and not number:
+            value = value.written(zero) if isinstance(value, Value) else zero
+        elif isinstance(value, Value) and value.style.column.unit:
+            value = value.explained(unit="")
+        return self.concat([value, " ", noun])
+
+    def length(self, value: Any) -> Any:
+        """Count the items of a list, or of a cell."""
+        items = _items(value)
+        facts = [fact for item in items if isinstance(item, Value) for fact in item.facts]
+        if facts:
+            style = next(item for item in items if isinstance(item, Value)).style
+            return calculated(Decimal(len(items)), type(style)("count", lang=self.lang), facts)
+        return len(value)
+
+    def series(self, value: Any, last: str = "and") -> Any:
+        """Join items as "S, M and L"."""
+        items = _items(value)
+        if not items or (isinstance(value, Value) and re.search(" and | & ", items[-1])):
+            return value if isinstance(value, Empty | Value) else Empty(name="a list")
+        return self._own(series([self._escaped(item) for item in items], self.lang, last))
+
+    def join(self, value: Any, d: str = "", attribute: str | None = None) -> Any:
+        items = [item.find(attribute) if attribute else item for item in _items(value)]
+        parts = [part for item in items for part in (d, item)][1:]
+        return value if isinstance(value, Empty) else self.concat(parts)
+
+    def span(self, value: Any, between: str = " to ") -> Any:
+        """Give the least and the greatest of several numbers, or the one that they all are."""
+        items = _items(value)
+        if not items or None in map(number_of, items):
+            return self.series(value)
+        least, most = min(items), max(items)
+        return least if least == most else self.concat([least, between, most])
+
+    @_for_each
+    def number(self, value: Any, decimals: int | None = None) -> Any:
+        """Give a number with thousands marks, and without its column's unit or currency."""
+        return self._in_style(value, decimals, unit="", currency="", format="number")
+
+    @_for_each
+    def unit(self, value: Any, unit: Any, decimals: int | None = None) -> Any:
+        return self._in_style(value, decimals, unit=marks.unmarked(unit))
+
+    @_for_each
+    def currency(self, value: Any, code: Any = None, decimals: int | None = None) -> Any:
+        if code is None:
+            return self._in_style(value, decimals)
+        if not is_currency(iso := marks.unmarked(code).upper()):
+            return self._in_style(value, decimals, unit=marks.unmarked(code))
+        return self._in_style(value, decimals, currency=iso)
+
+    @_for_each
+    def percent(self, value: Any, decimals: int = 0) -> Any:
+        """Give a share, such as 0.25, as 25%."""
+        hundredths = calculate("*", value, 100) if isinstance(value, Value) else value * 100
+        return self.unit(hundredths, "%", decimals)
+
+    @_for_each
+    def date(self, value: Any, format: str = "long") -> Any:
+        if "%" in format:
+            raise TemplateRuntimeError('date takes a Unicode pattern, such as "d MMMM y"')
+        if isinstance(value, Value) and not value.reading.day:
+            value = value.explained(format="date") if value.reading.is_bare else value
+        if isinstance(value, Value) and value.reading.day:
+            return value.written(date_text(value.reading.day, value.style, format))
+        return value
+
+    @_for_each
+    def words(self, value: Any) -> Any:
+        """Spell out a whole number up to twelve, in English."""
+        number = number_of(value)
+        word = _IN_WORDS.get(int(number)) if number is not None and number == int(number) else None
+        return value if word is None else value.written(word) if isinstance(value, Value) else word
+
+    @_for_each
+    def ordinal(self, value: Any) -> Any:
+        """Give 1st, 2nd or 3rd, in English."""
+        if (number := number_of(value)) is None or number != int(number):
+            return value
+        ending = {"one": "st", "two": "nd", "few": "rd"}.get(locale_of("en").ordinal_form(number))
+        text = f"{int(number)}{ending or 'th'}"
+        return value.written(text) if isinstance(value, Value) else text
+
+    @_for_each
+    def round(self, value: Any, precision: int = 0) -> Any:
+        if (number := number_of(value)) is None:
+            return value
+        number = rounded(number, _within_reason(precision)).normalize()
+        if not isinstance(value, Value):
+            return int(number) if number == int(number) else float(number)
+        if not value.reading.is_bare:
+            return value
+        result = value.written(number_text(number, value.style))
+        result.cell, result.reading = f"{number:f}", value.reading._replace(number=number)
+        return result
+
+    def sum(self, value: Any, attribute: str | None = None) -> Any:
+        items = [item.find(attribute) if attribute else item for item in _items(value)]
+        if any(isinstance(item, Value) for item in items):
+            return reduce(lambda total, item: calculate("+", total, item), items)
+        return value if isinstance(value, Empty) else sum(items)
+
+    @_for_each
+    def abs(self, value: Any) -> Any:
+        if isinstance(value, Value):
+            return calculate("-", 0, value) if value < 0 else value
+        return abs(value)
+
+    def concat(self, parts: Iterable[Any]) -> str:
+        """Put texts and values together, as `~` does."""
+        return self._own("".join(map(self._escaped, parts)))
+
+    def _in_style(self, value: Any, decimals: int | None, **column: str) -> Any:
+        if not isinstance(value, Value) or value.reading.number is None:
+            return value
+        if value.reading.is_bare or "," in value.cell:
+            value = value.explained(**column)
+        if decimals is None or not value.reading.is_bare or value.reading.number is None:
+            return value
+        return value.written(number_text(value.reading.number, value.style, _within_reason(decimals)))
+
+    def _escaped(self, value: Any) -> str:
+        return str(escape(str(value)) if self._is_html and not isinstance(value, Markup) else value)
+
+    def _own(self, text: str) -> str:
+        return Markup(text) if self._is_html else text
+
+
+def as_integer(value: Any, default: Any = 0) -> Any:
+    """Jinja's `int`, but a cell that is whole already stays a value."""
+    if isinstance(value, Value) and (number := value.reading.number) is not None:
+        return value if number == int(number) else calculate("//", value, 1)
+    return value if isinstance(value, Value | Empty) else int(float(value or default))
+
+
+def as_float(value: Any, default: Any = 0.0) -> Any:
+    return value if isinstance(value, Value | Empty) else float(value or default)
+
+
+def _items(value: Any) -> Sequence[Any]:
+    return [value] if isinstance(value, str) and not isinstance(value, Value) else list(value)
+
+
+def _name_of(value: Any) -> str:
+    return value.style.name if isinstance(value, Value) else "a count"
+
+
+def _within_reason(decimals: int) -> int:
+    return max(-_MOST_DECIMALS, min(int(decimals), _MOST_DECIMALS))
+
+
+TESTS: dict[str, Callable[[Any], bool]] = {
+    "none": lambda value: value is None or isinstance(value, Empty),
+    "number": lambda value: number_of(value) is not None,
+}

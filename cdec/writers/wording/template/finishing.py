@@ -1,0 +1,167 @@
+"""Turning a template's marked output into sentences, each a run of own words and values."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from cdec.records import Fact
+from cdec.text.inflection import is_countable, is_participle
+from cdec.verify.grammar import FUNCTION_WORDS, article_before
+from cdec.verify.values.units import spellings
+from cdec.writers.wording.template.marks import (
+    ARTICLE,
+    CALCULATED,
+    CAPITAL,
+    CLOSE,
+    END,
+    FIRST,
+    HOLE,
+    HOLES,
+    LATER,
+    MIDDLE,
+    OPEN,
+    PARAGRAPH,
+    VALUE,
+    unmarked,
+)
+
+TAG = re.compile(r"</?[A-Za-z][^<>]*>")
+_ENDING = re.compile(
+    rf"{OPEN}[^{CLOSE}]*{CLOSE}|([.!?][\"”’)]*[ ]+(?![a-z\d])|[。！？]|\n+|</(?:p|li|h\d|tr|div)>\n*)"
+)
+_MENTION = re.compile(f"{FIRST}([^{LATER}]*){LATER}([^{END}]*){END}")
+_FIRST_WORD = re.compile(rf"{CAPITAL}((?:\s|{CAPITAL}|{OPEN}[^{MIDDLE}]*{MIDDLE})*)(\w*)")
+_ARTICLE = re.compile(f"([aA]){ARTICLE} ([^{ARTICLE}]*){ARTICLE}")
+_UNIT = re.compile(r"(?<=\d)\s?([^\d\s.,][^\d]{0,20})$")
+_SYMBOL = re.compile(r"[$£€¥₹]")
+_BULLET = re.compile(r"\s+(?:[-*•]|\d+\.) |\s+<")
+
+
+class Piece(NamedTuple):
+    """Some of the template's own words, or a value."""
+
+    text: str
+    facts: tuple[Fact, ...] = ()  # a value's
+    is_calculated: bool = False
+
+
+Sentence = list[Piece]  # with the space or the line break after it
+
+
+def finish(output: str, facts: Mapping[int, Fact]) -> tuple[list[Sentence], list[str]]:
+    """Return the sentences, and the names of the empty cells for which others were left out."""
+    empty = HOLES.findall(output) if HOLE in output else []
+    if empty:
+        output = _without_holes(output)
+    if FIRST in output:
+        output = _MENTION.sub(r"\2", _MENTION.sub(r"\1", output, count=1))
+    if ARTICLE in output:
+        output = _ARTICLE.sub(_fitted, output)
+    if CAPITAL in output:
+        output = _FIRST_WORD.sub(_capitalised, output)
+    return [_pieces(sentence, facts) for sentence in _sentences(_laid_out(output))], empty
+
+
+def _laid_out(output: str) -> str:
+    """Drop the lines that conditions have emptied, and any indentation but a list's."""
+    if "\n" not in output:
+        return output.strip()
+    lines = (line if _BULLET.match(line) else line.lstrip() for line in output.split("\n"))
+    text = "\n".join(filter(None, map(str.rstrip, lines))).replace(PARAGRAPH, "")
+    return re.sub(r"\n{3,}", "\n\n", text).strip()
+
+
+def _sentences(output: str) -> Iterator[str]:
+    start = 0
+    for ending in _ENDING.finditer(output):
+        if ending[1]:
+            yield output[start : ending.end()]
+            start = ending.end()
+    if start < len(output):
+        yield output[start:]
+
+
+def _without_holes(output: str) -> str:
+    """Leave out each sentence that prints an empty cell, but keep its HTML in balance."""
+    output = TAG.sub(lambda tag: HOLES.sub("", tag[0]), output)
+    kept = "".join(
+        "".join(re.findall(f"{TAG.pattern}|\n", sentence)) if HOLE in sentence else sentence
+        for sentence in _sentences(output)
+    )
+    while (shorter := re.sub(r"<(?!t[dh])(\w+)[^<>]*>\s*</\1>", "", kept)) != kept:
+        kept = shorter
+    return kept
+
+
+def _fitted(found: re.Match[str]) -> str:
+    """Choose the article. A plural or a mass noun gets none, unless another noun follows it."""
+    phrase = found[2].strip()
+    words = unmarked(TAG.sub("", phrase))
+    after = unmarked(TAG.sub("", found.string[found.end() : found.end() + 80]))
+    following = re.match(r"[ -]?(\w*)", after)
+    is_last = not (following and following[1]) or _ends_phrase(following[1])
+    if is_last and not is_countable(words):
+        return CAPITAL * (found[1] == "A") + phrase
+    return f"{found[1]}{article_before(words)[1:]} {phrase}"
+
+
+def _ends_phrase(word: str) -> bool:
+    return word in FUNCTION_WORDS["en"] or (word.islower() and is_participle(word))
+
+
+def _capitalised(found: re.Match[str]) -> str:
+    """Capitalise a word, unless it has a capital of its own, as "iPod" has."""
+    word = found[2]
+    return found[1].replace(CAPITAL, "") + (word.capitalize() if word.islower() else word)
+
+
+def _pieces(sentence: str, facts: Mapping[int, Fact]) -> Sentence:
+    parts = VALUE.split(sentence)  # own words, and then each value's positions, text and sequel
+    before, pieces = _tidy(parts[0]), []
+    for i in range(1, len(parts), 3):
+        before, value, after = _said_once(before, parts[i + 1], _tidy(parts[i + 2]))
+        positions = parts[i].lstrip(CALCULATED).split(",")
+        own = tuple(facts[int(at)] for at in positions if at and int(at) in facts)
+        pieces += Piece(before), Piece(value, own, parts[i][0] == CALCULATED)
+        before = after
+    return [piece for piece in (*pieces, Piece(before)) if piece.text]
+
+
+@lru_cache(maxsize=1 << 12)
+def _tidy(words: str) -> str:
+    """Close the gaps that a phrase leaves when it is left out."""
+    words = re.sub(r"(?<!^)(?<=\S)[ \t]{2,}|^[ \t]{2,}(?![-*•<\d \t])", " ", unmarked(words))
+    words = re.sub(r" +(?=[,.)](?:\s|$))|(?<=\() +", "", words)
+    return re.sub(r",+(?=[,.](?:\s|$))", "", words)
+
+
+def _said_once(before: str, value: str, after: str) -> tuple[str, str, str]:
+    """Give a unit, a currency or a full stop once, where the value and the template both have it."""
+    if value.endswith(".") and after.startswith(".") and not after.startswith(".."):
+        return before, value, after[1:]
+    if _SYMBOL.match(value) and _SYMBOL.fullmatch(before[-1:]):
+        before = before[:-1]
+    unit = _SYMBOL.match(value) or _UNIT.search(value)
+    if unit and (rival := _rival_unit(after, unit[0].strip())):
+        end, is_same = rival
+        if is_same and unit.start():
+            value = value[: unit.start()]  # the template's spelling suits its sentence
+        else:
+            after = after[end:]  # the cell knows its own unit best
+    return before, value, after
+
+
+@lru_cache(maxsize=1 << 12)
+def _rival_unit(words: str, unit: str) -> tuple[int, bool] | None:
+    """If the words start with a unit like this one, return its end, and whether it is the same."""
+    stem = re.escape(unit.removesuffix("s") or unit)
+    if same := re.match(rf"[ \xa0-]?{stem}s?(?![\w/])", words, re.IGNORECASE):
+        return same.end(), True
+    first = re.match(r"[ \xa0-]?([^\s.,;:!?)<]+)", words)
+    if not first or first[1] in FUNCTION_WORDS["en"]:
+        return None
+    theirs, own = (spellings().get(word.lower(), frozenset()) for word in (first[1], unit))
+    if {one.dimension for one in theirs}.isdisjoint(one.dimension for one in own):
+        return None
+    return first.end(), bool(theirs & own)

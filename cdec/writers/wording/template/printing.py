@@ -1,0 +1,195 @@
+"""Reading a cell, and writing it as people do: numbers, amounts, dates and codes."""
+
+import re
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from decimal import ROUND_HALF_UP, Context, Decimal
+from functools import lru_cache
+from struct import pack, unpack
+from typing import NamedTuple
+
+from babel import Locale, UnknownLocaleError, dates, numbers
+
+from cdec.errors import CdecError
+from cdec.records.limits import quote
+from cdec.records.meanings import UNEXPLAINED, Column
+from cdec.text.inflection import singular
+from cdec.text.words import plain
+from cdec.verify.grammar import NO, SCALES, word_set
+
+_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,29})?(?:\.\d{1,40})?(?<=\d)(?:[eE][-+]\d\d)?", re.ASCII)
+_AMOUNT = re.compile(r"(-?)[^\w\s<>~(]{0,3} ?(\d[\d,.]{0,30}) ?([^\d\s]{0,12})", re.ASCII)
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.+Z-]*)?", re.ASCII)
+_CODE = re.compile(r"[a-z]+(?:_[a-z]+)+|[A-Z]+(?:_[A-Z]+)+")
+_LOOSE = re.compile(r" (?=[,;.)\]]+(?: |$))|(?<=[(\[]) |(?<=\d) (?=: \d)|(?<=\d :) (?=\d)")
+_GAP = re.compile(r"(?<=[\w)])(?:\s{2,}|\n)(?=\w)")  # where a cell had a line break
+# A heading that ends in one of these labels a thing, and neither counts nor measures it.
+_LABEL = re.compile(
+    r"(?:^|_)(?:no|nr|number|ref|reference|model|ean|upc|mpn|plz|tel|fax|mobile|port|login|file"
+    r"|title|handle|tag|slug|key|serial)$|(?:(?:^|_|[^aeiou])id|code|zip|sku|isbn|gtin|phone"
+    r"|name|version|timestamp|_at)$"
+)
+_DATE = re.compile(r"(?:^|_|[^ipn])date(?:$|_of_|_\w+ed$)")  # not "candidate" or "update"
+_YEAR = re.compile(r"(?:^|_)(?:year|yr)$|^year_")
+_FALSE = NO | word_set("n none non nee nej não falsch faux falso")
+_MAY_BE_YEAR = range(1000, 2200)
+_SERIAL_DAYS, _SERIAL_START = range(10_000, 80_000), date(1899, 12, 30)  # as Excel counts
+_LONGEST_COUNT = 12  # digits; a longer whole number with no unit is a label
+_EXACT = Context(prec=200, rounding=ROUND_HALF_UP)
+
+
+class Style(NamedTuple):
+    """What decides how a column's cells print."""
+
+    name: str
+    column: Column = UNEXPLAINED
+    lang: str = "en"
+
+    @property
+    def is_english(self) -> bool:
+        return locale_of(self.lang).language == "en"
+
+
+class Reading(NamedTuple):
+    text: str
+    is_true: bool = True  # in a condition
+    number: Decimal | None = None
+    is_bare: bool = False  # the cell is only that number, so it can be written another way
+    day: date | None = None
+
+
+@lru_cache(maxsize=32)
+def locale_of(lang: str) -> Locale:
+    try:
+        return Locale.parse(lang.replace("-", "_"))
+    except (UnknownLocaleError, ValueError):
+        raise CdecError(f"{quote(lang)} is no language; give a code such as de or en-GB") from None
+
+
+@lru_cache(maxsize=1 << 14)
+def read(cell: str, style: Style) -> Reading:
+    """A cell that is no plain number, date or code stays whole; only its spacing is tidied."""
+    column = style.column
+    if (words := column.decoded(cell)) is not None:
+        own = read(cell, Style(style.name))
+        return Reading(words, own.is_true and words.lower() not in _FALSE, own.number)
+    is_label = column.format == "text" or (
+        not (column.format or column.unit or column.currency) and _LABEL.search(style.name)
+    )
+    if _NUMBER.fullmatch(cell) and not _is_ambiguous(cell, style):
+        number = _without_noise(Decimal(cell))
+        if is_label:
+            keeps_zero = column.format or "version" in style.name
+            return Reading(cell if keeps_zero else cell.removesuffix(".0"), bool(number), number)
+        if day := _counted_day(number, style):
+            return Reading(date_text(day, style), day=day)
+        return Reading(number_text(number, style), bool(number), number, is_bare=True)
+    if _ISO_DATE.fullmatch(cell) and column.format != "text":
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(cell)
+            day = moment if any(moment.timetuple()[3:6]) else moment.date()
+            is_year = _YEAR.search(style.name) and (day.month, day.day) == (1, 1)
+            if is_year or column.format == "year":
+                return Reading(str(day.year), number=Decimal(day.year), day=day)
+            return Reading(date_text(day, style), day=day)
+    if _CODE.fullmatch(cell) and not is_label:
+        return Reading(cell.replace("_", " ").lower())
+    if cell.lower() in ("true", "false") and style.is_english and not is_label:
+        return Reading("yes" if cell.lower() == "true" else "no", cell.lower() == "true")
+    text = _LOOSE.sub("", " ".join(map(plain, _GAP.sub(", ", cell).split())))
+    amount = _number_in(cell, style)
+    if amount is not None and cell[0].isdigit() and cell[-1].isdigit():
+        text = with_unit(text, style, amount)  # as "1,250", which has its marks already
+    return Reading(text, cell.lower() not in _FALSE and amount != 0, amount)
+
+
+def number_text(number: Decimal, style: Style, decimals: int | None = None) -> str:
+    """Write a number with its column's unit or currency, and with its own decimals by default."""
+    column, locale = style.column, locale_of(style.lang)
+    if decimals is not None:
+        number = rounded(number, decimals)
+    places = max(0, -int(number.as_tuple().exponent))
+    if places == 1 and decimals is None and number == number.to_integral_value():
+        places = 0  # a whole number that was stored as a float
+    if column.currency:
+        places = 2 if places == 1 and decimals is None else places
+        pattern = _pattern(locale.currency_formats["standard"].pattern, places)
+        text = pattern.apply(number, locale, column.currency, currency_digits=False)
+        return re.sub(r"(?<=[A-Z]{3})(?=\d)", " ", text)
+    if not (places or column.unit or column.format == "number"):
+        whole = int(number)
+        if column.format == "year" or whole in _MAY_BE_YEAR or len(str(whole)) > _LONGEST_COUNT:
+            return str(whole)
+    text = _pattern(locale.decimal_formats[None].pattern, places).apply(number, locale)
+    return with_unit(text, style, number)
+
+
+def with_unit(text: str, style: Style, number: Decimal) -> str:
+    unit = style.column.unit or style.column.currency
+    if number == 1 and len(unit) > 3 and style.is_english:
+        unit = singular(unit)
+    is_tight = unit in ("", "°", '"', "'", "″") or (unit == "%" and style.is_english)
+    return f"{text}{'' if is_tight else ' '}{unit}"
+
+
+def date_text(day: date, style: Style, format: str = "long") -> str:
+    """`format` is short, medium, long, full or a Unicode pattern, such as "d MMMM y"."""
+    locale = locale_of(style.lang)
+    if not isinstance(day, datetime):
+        return dates.format_date(day, format, locale)
+    if format != "long":
+        return dates.format_datetime(day, format, day.tzinfo, locale)
+    time = dates.format_time(day.time(), "medium" if day.second else "short", locale=locale)
+    return f"{dates.format_date(day, format, locale)}, {time} {day.tzname() or ''}".strip()
+
+
+def rounded(number: Decimal, decimals: int) -> Decimal:
+    return _EXACT.quantize(number, Decimal(1).scaleb(-decimals))
+
+
+@lru_cache(maxsize=256)
+def _pattern(usual: str, places: int) -> numbers.NumberPattern:
+    """Give a locale's pattern for numbers exactly so many decimal places."""
+    return numbers.parse_pattern(re.sub(r"\.[0#]+", f".{'0' * places}".rstrip("."), usual))
+
+
+def _without_noise(number: Decimal) -> Decimal:
+    """Undo what binary floats do: 0.30000000000000004 is 0.3, and four thirds are 1.33."""
+    _, digits, exponent = number.as_tuple()
+    if int(exponent) >= -4:
+        return number
+    if abs(number) >= 1 and re.search(r"\.\d?(?:3{5,}[2-5]?|6{4,}[67])$", str(number)):
+        return rounded(number, 2)
+    if len(digits) <= 12:
+        return number
+    for size, precision in ((12, "d"), (7, "f")):
+        short = Context(prec=size).plus(number).normalize()
+        (stored,) = unpack(precision, pack(precision, float(short)))
+        if len(short.as_tuple().digits) < size and abs(stored / float(number) - 1) < 1e-12:
+            return short
+    return rounded(number, max(4, 3 - number.adjusted())).normalize()
+
+
+def _is_ambiguous(cell: str, style: Style) -> bool:
+    """Where a point parts thousands, `1.500` may be fifteen hundred, or one and a half."""
+    has_thousands = re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", cell)
+    return bool(has_thousands) and numbers.get_group_symbol(locale_of(style.lang)) == "."
+
+
+def _counted_day(number: Decimal, style: Style) -> date | None:
+    """Read a number in a column of dates: a spreadsheet's count of days, or 20190504."""
+    if style.column.format == "date" or (not style.column.format and _DATE.search(style.name)):
+        if int(number) in _SERIAL_DAYS:
+            return _SERIAL_START + timedelta(int(number))
+        if len(str(number)) == 8:
+            with suppress(ValueError):
+                return date.fromisoformat(str(number))
+    return None
+
+
+def _number_in(cell: str, style: Style) -> Decimal | None:
+    """Return the number of an amount such as "$1,250" or "1.5 kg", for comparisons."""
+    if (amount := _AMOUNT.fullmatch(cell)) and amount[3].lower() not in (*SCALES, "k", "bn"):
+        with suppress(numbers.NumberFormatError):
+            return numbers.parse_decimal(amount[1] + amount[2], locale_of(style.lang), strict=True)
+    return None

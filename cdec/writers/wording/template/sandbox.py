@@ -1,0 +1,240 @@
+"""Jinja's sandbox, with a limit on a template's time and on the size of what it makes."""
+
+import re
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextvars import ContextVar
+from functools import lru_cache, partial, wraps
+from typing import Any, NoReturn
+
+from jinja2 import TemplateRuntimeError, Undefined, nodes
+from jinja2.defaults import DEFAULT_FILTERS
+from jinja2.runtime import Context
+from jinja2.sandbox import ImmutableSandboxedEnvironment, safe_range
+from jinja2.utils import Namespace
+from jinja2.visitor import NodeTransformer
+
+from cdec.writers.wording.template import blocks, filters, marks
+from cdec.writers.wording.template.values import Empty, Entry, Items, Value
+from cdec.writers.wording.template.variables import CELLS
+
+MOST_SECONDS, MOST_CHARACTERS = 2, 200_000  # for one row
+deadline: ContextVar[float] = ContextVar("deadline", default=float("inf"))  # in CPU time
+
+# The others can make a huge text in one step, or would let a cell's markup through.
+_OF_JINJA = """default d first last list map select reject selectattr rejectattr reverse unique
+    items escape e urlencode wordcount""".split()  # noqa: SIM905
+_METHODS = frozenset(
+    """lower upper title capitalize strip lstrip rstrip split rsplit partition rpartition find
+    startswith endswith removeprefix removesuffix isdigit replace get items keys values index
+    count""".split()  # noqa: SIM905
+)
+
+
+class Sandbox(ImmutableSandboxedEnvironment):
+    intercepted_binops = frozenset(filters.ARITHMETIC)
+    intercepted_unops = frozenset("-")
+
+    def __init__(self, lang: str, is_html: bool) -> None:
+        super().__init__(
+            extensions=[blocks.Blocks],
+            undefined=Empty,
+            autoescape=is_html,
+            optimized=False,
+            finalize=partial(_printable, lang),
+        )
+        own = filters.Filters(lang, is_html)
+        self._concat = own.concat
+        made = {name: getattr(own, name) for name in vars(filters.Filters) if name[0] != "_"}
+        made |= {name: DEFAULT_FILTERS[name] for name in _OF_JINJA}
+        made |= {name: _by_value(DEFAULT_FILTERS[name]) for name in ("min", "max", "sort")}
+        made |= {"int": filters.as_integer, "float": filters.as_float}
+        made |= {"replace": _replace, "format": _format, "truncate": _truncate}
+        made |= {"random": lambda items: blocks.choose(*items), "_steps": _steps}
+        made |= {"_optional": blocks.optional, "_sentence": blocks.sentence}
+        made |= {"_choose": blocks.chosen, "_series": partial(blocks.in_series, lang)}
+        self.filters = {name: _limited(function) for name, function in made.items()}
+        self.tests.update(filters.TESTS)
+        self.globals = {"range": safe_range, "namespace": Namespace, "choose": blocks.choose}
+
+    @staticmethod
+    def concat(parts: Iterable[str]) -> str:  # type: ignore[override]
+        kept, size = [], 0
+        for part in parts:
+            kept.append(part)
+            _require_size(size := size + len(part))
+        return "".join(kept)
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        if isinstance(obj, Entry):
+            found = obj.find(attribute)
+            if not (isinstance(found, Empty) and attribute in ("items", "keys", "values")):
+                return found
+        if isinstance(obj, str) and attribute == "replace":
+            return partial(_replace, obj)
+        return super().getattr(marks.unmarked(obj) if isinstance(obj, str) else obj, attribute)
+
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        if isinstance(obj, Entry) or (isinstance(obj, str) and isinstance(argument, str)):
+            return self.getattr(obj, argument)
+        if isinstance(obj, dict) and isinstance(argument, Value):  # which equals its code too
+            missing = Empty(name=argument.style.name)
+            return next((value for key, value in obj.items() if argument == key), missing)
+        return super().getitem(obj, argument)
+
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        is_data = isinstance(obj, str | int | float | list | tuple | Mapping | range)
+        return (attr in _METHODS or not is_data) and super().is_safe_attribute(obj, attr, value)
+
+    def unsafe_undefined(self, obj: Any, attribute: str) -> NoReturn:
+        raise TemplateRuntimeError(f"{attribute!r} is not allowed in a template")
+
+    def wrap_str_format(self, value: Any) -> None:
+        """`str.format` is not allowed, so it needs no guard of its own."""
+
+    def call(self, context: Context, function: Any, /, *args: Any, **options: Any) -> Any:
+        _require_time()
+        holder = getattr(function, "__self__", None)
+        if isinstance(holder, dict) and function.__name__ == "get":
+            found = self.getitem(holder, args[0])
+            return args[1] if isinstance(found, Empty) and args[1:] else found
+        return super().call(context, function, *args, **options)
+
+    def call_unop(self, context: Context, operator: str, arg: Any) -> Any:
+        return self.call_binop(context, "-", 0, arg)
+
+    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        _require_time()
+        sides = (left, right)
+        if operator == "%" and isinstance(left, str) and not isinstance(left, Value):
+            return _format(left, *(right if isinstance(right, tuple) else [right]))
+        if operator == "+" and any(isinstance(s, str) and not _has_number(s) for s in sides):
+            return _sized(self._concat(sides))
+        if any(isinstance(side, Value | Empty) for side in sides):
+            return filters.calculate(operator, left, right)
+        if operator == "*":
+            _require_size(_size(left) * _size(right) if _has_length(sides) else 0)
+        if operator == "**" and abs(right) > 64:
+            raise TemplateRuntimeError("a power is too large")
+        return _sized(super().call_binop(context, operator, left, right))
+
+
+environment = lru_cache(maxsize=16)(Sandbox)
+
+
+class Guarding(NodeTransformer):
+    """Rewrites a template so that loops and `~` meet the limits, and collects its `cells`."""
+
+    def __init__(self) -> None:
+        self.cells: dict[str, str] = {}  # the heading that each made-up variable stands for
+
+    def visit_For(self, node: nodes.For) -> nodes.Node:
+        self.generic_visit(node)
+        node.iter = nodes.Filter(node.iter, "_steps", [], [], None, None, lineno=node.lineno)
+        return node
+
+    def visit_Concat(self, node: nodes.Concat) -> nodes.Node:
+        self.generic_visit(node)
+        return nodes.Filter(nodes.List(node.nodes), "concat", [], [], None, None, lineno=node.lineno)
+
+    def visit_Getitem(self, node: nodes.Getitem) -> nodes.Node:
+        holder, key = node.node, node.arg
+        if isinstance(holder, nodes.Name) and holder.name == CELLS and isinstance(key, nodes.Const):
+            name = f"{CELLS}_{len(self.cells)}_"
+            self.cells[name] = str(key.value)
+            return nodes.Name(name, "load", lineno=node.lineno)
+        return self.generic_visit(node)
+
+
+def _printable(lang: str, value: Any) -> Any:
+    """Print a list as a series, and None as nothing."""
+    if isinstance(value, str | Undefined):
+        return value
+    if isinstance(value, list | tuple | Iterator):
+        return str(Items(_sized(list(value)), lang))
+    if not isinstance(value, int | float | Entry | None):
+        raise TemplateRuntimeError(f"a {type(value).__name__} cannot be printed")
+    return "" if value is None else f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def _limited(function: Callable[..., Any]) -> Callable[..., Any]:
+    repeats = getattr(function, "__name__", "") == "join"  # one argument, for each item of another
+
+    @wraps(function)
+    def limited(*args: Any, **options: Any) -> Any:
+        _require_time()
+        if repeats:
+            items = args[0] if isinstance(args[0], str | Empty) else list(args[0])
+            _require_size(len(items) * max(map(_size, [*args[1:], *options.values()]), default=0))
+            args = (items, *args[1:])
+        return _sized(function(*args, **options))
+
+    return limited
+
+
+def _by_value(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Jinja compares strings in lower case, which would order 100 before 20."""
+    return wraps(function)(partial(function, case_sensitive=True))
+
+
+def _replace(value: Any, old: str, new: str) -> Any:
+    if isinstance(value, Empty):
+        return value
+    text = marks.unmarked(value)
+    _require_size((text.count(old) + 1) * len(new))
+    result = text.replace(old, new)
+    # If only the marks between its words have changed, it is the same value.
+    if isinstance(value, Value) and re.findall(r"[^\W_]+", text) == re.findall(r"[^\W_]+", result):
+        return value.written(result) if text == result or not re.search(r"\d", text) else result
+    return result
+
+
+def _format(pattern: str, *values: Any) -> Any:
+    if empty := [value for value in values if isinstance(value, Empty)]:
+        return empty[0]
+    if re.search(r"%[^a-z%]*(?:\d{3}|\*)", pattern):
+        raise TemplateRuntimeError("a format is too wide")
+    text = pattern % values
+    is_plain_number = re.fullmatch(r"%(?:\.\d+f|d)", pattern) and isinstance(values[0], Value)
+    return values[0].written(text) if is_plain_number else text
+
+
+def _truncate(value: Any, length: int = 255) -> Any:
+    text = marks.unmarked(value)
+    return value if len(text) <= length else text[:length].rpartition(" ")[0] + "…"
+
+
+def _steps(items: Iterable[Any]) -> Iterator[Any]:
+    for item in items:
+        _require_time()
+        yield item
+
+
+def _has_number(value: Any) -> bool:
+    return isinstance(value, Value) and value.reading.number is not None
+
+
+def _has_length(values: Iterable[Any]) -> bool:
+    return any(isinstance(value, str | list | tuple) for value in values)
+
+
+def _size(value: Any) -> int:
+    """Return the characters of a text, those of a list's items, or else how often it repeats."""
+    if isinstance(value, list | tuple):
+        return sum(len(item) if isinstance(item, str | list | tuple) else 1 for item in value)
+    return len(value) if isinstance(value, str | range) else value if isinstance(value, int) else 1
+
+
+def _sized(value: Any) -> Any:
+    _require_size(value.bit_length() if isinstance(value, int) else _size(value))
+    return value
+
+
+def _require_size(size: int) -> None:
+    if size > MOST_CHARACTERS:
+        raise TemplateRuntimeError(f"it makes over {MOST_CHARACTERS:,} characters for one row")
+
+
+def _require_time() -> None:
+    if time.thread_time() > deadline.get():
+        raise TemplateRuntimeError(f"it takes over {MOST_SECONDS} seconds for one row")
