@@ -34,6 +34,7 @@ setup(
         "cdec": ["py.typed"],
         "cdec.review": ["*.html", "*.css", "*.js"],
         "cdec.verify.learned": ["adapter/*"],
+        "cdec.writers.wording": ["prompt.txt"],
         "cdec.writers.wording.phrasing": ["*.json"],
         "cdec.verify.training": ["corpus/*", "mistakes/*"],
     },

@@ -60,6 +60,7 @@ class Generation:
     by_threshold: tuple["Generation", ...] = _unlisted(())
     up_to: float | None = _unlisted(None)  # in those: the highest threshold that takes this text
     end_score: float = _unlisted(0.0)  # natural log of the probability that the text ends here
+    is_html: bool = _unlisted(False)  # a template wrote it as HTML, with its values escaped
 
     def to_json(self) -> dict[str, Any]:
         """Return one line of `cdec-generate --output-format jsonl`."""

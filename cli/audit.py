@@ -45,6 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     resuming.add_resume_argument(parser)
     add = parser.add_argument_group("evidence").add_argument
     common.add_verifier_argument(add)
+    add("--wording", type=Path, metavar="FILE", help="a wording file that explains the table")
     add("--trainpref", metavar="P", help="a corpus, to help where only values are matched")
     writing.add_endpoint_arguments(add)
     common.add_cpu_argument(add)
@@ -82,6 +83,7 @@ def _audit(args: argparse.Namespace) -> int:
             is_training_set=bool(args.summary or args.clean),
             device=args.device,
             fail_under=args.fail_under,
+            wording=args.wording,
         )
         logger.info("evidence: %s", ", ".join(audit.verifier.evidence))
         rows = audit.rows_with_cleaned_copy(*copy) if copy else audit.rows()

@@ -14,8 +14,10 @@ from cdec.journal import Journal
 from cdec.options import Options
 from cdec.pipeline.models import Models
 from cdec.records import Record, RecordStream
+from cdec.records.shops import Shop, shop_of
 from cdec.report import outputs
 from cdec.report.outputs import Results
+from cdec.report.shop_rows import shop_rows
 from cdec.report.table_files import Table, has_fixed_columns, write_table
 from cdec.results import CHECKED
 from cdec.review.page import write_page
@@ -118,7 +120,10 @@ def _run(
     )
     results = outputs.log_progress(split.score(results) if split else results)
     ignored = common.read_options(args).ignore_fields + models[0].columns.ignore_fields
-    _write(out, [results, *others], table, output_format, ignored, args)
+    is_table = output_format in _TABLES and models[0].columns.products
+    shop = shop_of(tuple(records.headings)) if is_table and isinstance(records, RecordStream) else None
+    ignored += models[0].columns.private
+    _write(out, [results, *others], shop or table, output_format, ignored, args)
     if split and (scores := split.scores()):
         line = f"Generate {args.gen_subset} with beam={systems[0].beam}: {scores}"
         print(line, file=out if output_format == "fairseq" or args.quiet else sys.stderr)
@@ -137,13 +142,13 @@ def _shard(
 def _write(
     out: TextIO,
     systems: list[Results],
-    table: Table,
+    table: Table | Shop,
     output_format: str,
     ignored: Sequence[str],
     args: argparse.Namespace,
 ) -> None:
     if args.faithful:
-        systems[0] = outputs.log_statuses(systems[0], each=output_format == "text")
+        systems[0] = outputs.log_statuses(systems[0], each=output_format == "text" or isinstance(table, Shop))
     if args.only_checked:
         systems[0] = (result for result in systems[0] if result[1].status == CHECKED)
     if output_format == "html":
@@ -157,6 +162,8 @@ def _write(
         deque(systems[0], maxlen=0)  # only the scores are wanted
     elif output_format == "fairseq":
         outputs.write_fairseq(out, systems[0], args.shard_id, args.num_shards)
+    elif isinstance(table, Shop):
+        write_table(out, shop_rows(systems[0], table), output_format, for_excel=False)
     elif output_format in _TABLES:
         marked = table.is_for_spreadsheet and common.is_file(args.output)
         write_table(out, table.rows(systems[0]), output_format, marked)

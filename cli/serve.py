@@ -45,6 +45,7 @@ def _serve(args: argparse.Namespace) -> None:
     from cdec.pipeline.models import Models
     from cdec.server.running import serve
     from cdec.server.service import Service
+    from cdec.verify.explained import explaining
     from cdec.verify.loading import load_verifier
 
     def load() -> Service:
@@ -53,6 +54,7 @@ def _serve(args: argparse.Namespace) -> None:
 
             tune_process()
         models, verifier = Models(options).load(), load_verifier(options.verifier, options.device)
+        verifier = explaining(verifier, models.wording and models.wording.meanings)
         service = Service(options, models, verifier, common.read_options(args))
         service.warm_up()
         return service

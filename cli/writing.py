@@ -3,24 +3,27 @@
 import argparse
 import logging
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import fields, replace
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 from cdec.options import Options
-from cdec.pipeline.models import Models
+from cdec.pipeline.models import Models, refuse_unknown_columns
 from cdec.records import RecordStream, normalise_name, read_records
+from cdec.records.shops import shop_of
 
 from . import common
 
 
-def add_writer_arguments(parser: argparse.ArgumentParser) -> None:
+def add_writer_arguments(parser: argparse.ArgumentParser, *, of_texts: bool = True) -> None:
     add = parser.add_argument_group("writing with no trained model").add_argument
-    add("--wording", type=Path, metavar="FILE", help="of cdec-wording; also any writer's fallback")
-    add("--pretrained", metavar="NAME", help="a language model to write whole texts, or its folder")
-    add("--examples", metavar="P", help="records with texts, for style; the first 8 are used")
-    add("--instruction", metavar="TEXT", help="for the language model or the endpoint")
+    add("--wording", type=Path, metavar="FILE", help="a template, or what the table means")
+    add("--examples", metavar="P", help="a few rows with their descriptions, to learn a template from")
+    add("--lang", metavar="CODE", help="how to write numbers, dates and lists, such as de or en-GB")
+    if of_texts:
+        add("--pretrained", metavar="NAME", help="a language model to write each text, or its folder")
+    add("--instruction", metavar="TEXT", help="for a language model or an endpoint")
     add_endpoint_arguments(add)
 
 
@@ -30,15 +33,16 @@ def add_endpoint_arguments(add: Callable[..., object]) -> None:
     add("--max-requests", type=common.positive, metavar="N", help="to the endpoint, in all (1000)")
 
 
-def add_demand_arguments(parser: argparse.ArgumentParser, *, of_texts: bool = True) -> None:
+def add_demand_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("what every text must do (see --ignore-fields too)")
     group.add_argument(
         "--name-field", default="", metavar="NAME", help="the column that names a row"
     )
-    lists = {"--ban-words": "words or phrases never to write"}
-    if of_texts:
-        lists["--require-fields"] = "columns to state wherever they have a value"
-        group.add_argument("--max-words", type=common.positive, metavar="N")
+    group.add_argument("--max-words", type=common.positive, metavar="N")
+    lists = {
+        "--require-fields": "columns to state wherever they have a value",
+        "--ban-words": "words or phrases never to write",
+    }
     for flag, about in lists.items():
         group.add_argument(flag, nargs="+", action="extend", default=[], metavar="X", help=about)
 
@@ -88,7 +92,8 @@ def options_of(args: argparse.Namespace, **rest: Any) -> Options:
     if path := given["examples"]:
         from cdec.pipeline.generating import first_examples
 
-        records = read_records(path, need_text=True, remembered=common.read_options(args))
+        reading = replace(common.read_options(args), products=True, fields=given["require_fields"])
+        records = read_records(path, need_text=True, remembered=reading)
         given["examples"] = first_examples(records, path)
     return Options(
         **{name: value for name, value in (given | rest).items() if value not in (None, "")}
@@ -98,7 +103,10 @@ def options_of(args: argparse.Namespace, **rest: Any) -> Options:
 def open_input(args: argparse.Namespace, options: Options, models: Models) -> RecordStream:
     """Open `--input` for this writer, and say if a column is only guessed to be a text."""
     records = read_records(args.input, common.read_options(args), remembered=models.columns)
-    if not (options.path or args.text_field) and (guessed := records.options.text_field):
+    if models.wording:
+        refuse_unknown_columns(records, models.wording)
+    guessed = not (options.path or args.text_field) and records.options.text_field
+    if guessed and not shop_of(tuple(records.headings)):
         logging.getLogger("cdec").info(
             "the column %r is taken for an existing text, and is not described; "
             "to state it, name it in --require-fields or in a wording file",

@@ -9,13 +9,15 @@ from cdec.api.errors import caller_errors
 from cdec.api.inputs import Names, Records, Rows, StrPath, Texts
 from cdec.api.pickling import Reloadable
 from cdec.errors import CdecError
-from cdec.records import read_records
+from cdec.records import ReadOptions, read_records
 from cdec.records.locate import locate
 from cdec.verify.auditing import audit_all
+from cdec.verify.explained import ExplainedVerifier, explaining
 from cdec.verify.loading import load_verifier
 from cdec.verify.statistics.cooccurrence import CooccurrenceModel
 from cdec.verify.verdict import Verdict
 from cdec.verify.verifier import Verifier
+from cdec.writers.wording.file import read_wording
 
 AuditResult = Verdict
 
@@ -25,13 +27,14 @@ class _Arguments(NamedTuple):
     device: str | None
     corpus: Path | None
     corpus_files: tuple[Path, ...]
+    wording: Path | None = None
 
 
 class Auditor(Reloadable[_Arguments, Verifier]):
     """Judges texts against their records. The arguments are the flags of `cdec-audit`.
 
     `verifier` is "learned", "matching" or a folder, and runs on `device`, as in `cdec.load`. The
-    corpus at `trainpref` helps where only values are matched.
+    corpus at `trainpref` helps where only values are matched. A `wording` file explains the table.
     """
 
     def __init__(
@@ -40,12 +43,14 @@ class Auditor(Reloadable[_Arguments, Verifier]):
         verifier: StrPath | None = None,
         trainpref: StrPath | None = None,
         device: str | None = None,
+        wording: StrPath | None = None,
     ) -> None:
         with caller_errors():
             name = inputs.name_or_folder("verifier", verifier)
             corpus = inputs.absolute("trainpref", trainpref)
             files = tuple(locate(corpus)) if corpus else ()
-            super().__init__(_Arguments(name, inputs.string("device", device), corpus, files))
+            device, explained = inputs.string("device", device), inputs.absolute("wording", wording)
+            super().__init__(_Arguments(name, device, corpus, files, explained))
 
     def audit(
         self,
@@ -70,19 +75,22 @@ class Auditor(Reloadable[_Arguments, Verifier]):
             options = inputs.read_options(
                 text_field, id_field, ignore_fields, group_by, skip_invalid
             )
-            rows = Rows(inputs.open_records(records, options), skip_invalid)
+            private = self._loaded.meanings.private if isinstance(self._loaded, ExplainedVerifier) else ()
+            read = inputs.open_records(records, options, remembered=ReadOptions(private=private))
+            rows = Rows(read, skip_invalid)
             pairs = rows.whole_with_texts(texts) if whole_table else rows.with_texts(texts)
             return list(audit_all(self._loaded, pairs))
 
     def _load(self) -> Verifier:
-        name, device, path, _ = self._arguments
+        name, device, path, _, wording = self._arguments
+        meanings = read_wording(wording).meanings if wording else None
         corpus = CooccurrenceModel(read_records(path, need_text=True)) if path else None
         if corpus and not corpus.records:
             raise CdecError(f"{path}: has no texts to learn from; give a corpus with a text column")
-        return load_verifier(name, device, corpus=corpus)
+        return explaining(load_verifier(name, device, corpus=corpus), meanings)
 
     def _paths(self) -> Iterable[Path | str | None]:
-        return self._arguments.verifier, *self._arguments.corpus_files
+        return self._arguments.verifier, self._arguments.wording, *self._arguments.corpus_files
 
 
 def audit(
@@ -91,6 +99,7 @@ def audit(
     *,
     verifier: StrPath | None = None,
     device: str | None = None,
+    wording: StrPath | None = None,
     text_field: str | None = None,
     id_field: str | None = None,
     ignore_fields: Names = (),
@@ -99,7 +108,7 @@ def audit(
     whole_table: bool = False,
 ) -> list[AuditResult]:
     """Judge each text against its record, as `Auditor(…).audit` does."""
-    return Auditor(verifier=verifier, device=device).audit(
+    return Auditor(verifier=verifier, device=device, wording=wording).audit(
         records,
         texts,
         text_field=text_field,

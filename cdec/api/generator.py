@@ -119,6 +119,7 @@ def load(
     device: str | None = None,
     precision: str | None = None,
     wording: StrPath | None = None,
+    lang: str | None = None,
     pretrained: StrPath | None = None,
     examples: Records | None = None,
     instruction: str | None = None,
@@ -133,17 +134,18 @@ def load(
     """Open a writer. The arguments choose it as the flags of `cdec-generate` do.
 
     `path` is a model folder or a checkpoint. Without one, the writer is an `endpoint`, a
-    `pretrained` language model or a `wording` file; and with no argument, a proposed wording.
+    `pretrained` language model, a template learned from `examples`, or a `wording` file; and with
+    no argument, a proposed wording. `lang` is the locale of a wording's values.
 
     `device` is CUDA when there is one, else the CPU. `precision` is fp32, bf16, fp16 or int8; by
-    default, what the model folder records. `examples` are records with texts, for a language
-    model's style.
+    default, what the model folder records. `examples` are records with texts.
     """
     with caller_errors():
         required = inputs.strings("require_fields", require_fields)
         options = Options(
             path=inputs.absolute("path", path),
             wording=inputs.absolute("wording", wording),
+            lang=lang or None,
             pretrained=inputs.name_or_folder("pretrained", pretrained),
             examples=() if examples is None else _read_examples(examples),
             instruction=instruction or None,
@@ -162,7 +164,7 @@ def load(
 
 
 def _read_examples(examples: Records) -> tuple[Record, ...]:
-    records = inputs.open_records(examples, ReadOptions(), need_text=True, name="examples")
+    records = inputs.open_records(examples, ReadOptions(), need_text=True, name="examples", remembered=ReadOptions(products=True))
     return generating.first_examples(records, "examples")
 
 

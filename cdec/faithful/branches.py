@@ -178,7 +178,7 @@ class CheckedWording:
         return [[self._text(request.record)] for request in requests]
 
     def _text(self, record: Record) -> Generation:
-        worded, rulings = self._word(record)
+        worded, rulings = self._word(record, [])
         self._writer.report([worded])
         draft, faults = worded.draft, [fault for ruling in rulings for fault in ruling.faults]
         self._report(faults)
@@ -196,13 +196,18 @@ class CheckedWording:
             text=draft.text,
             tokens=tuple(tokens),
             score=0.0,
+            is_html=draft.is_html,
             status=NEEDS_REVIEW if problems else CHECKED,
             reason="; ".join(filter(None, [*dict.fromkeys(problems), *notes])) or None,
         )
 
-    def _word(self, record: Record) -> tuple[Worded, list[Ruling]]:
-        """Word a record. A phrase that cdec proposed itself gives way if it is doubted."""
-        doubted: list[str] = []
+    def doubts(self, record: Record) -> list[str]:
+        """Return the fields of a record whose proposed phrases the verifier doubts."""
+        self._word(record, doubted := [])
+        return doubted
+
+    def _word(self, record: Record, doubted: list[str]) -> tuple[Worded, list[Ruling]]:
+        """Word a record. A phrase that cdec proposed gives way, and its field joins `doubted`."""
         for _ in range(3):
             worded = self._writer.word(record, doubted)
             rulings = self._checker.rule(record, worded.draft)

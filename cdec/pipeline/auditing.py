@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any, TextIO
 
 from cdec.faithful.repair import clean
@@ -18,10 +19,13 @@ from cdec.pipeline.audit_inputs import (
     texts_in,
     texts_to_audit,
 )
-from cdec.records import ReadOptions, Record, read_records, record_to_line
+from cdec.pipeline.models import refuse_unknown_columns
+from cdec.records import ReadOptions, Record, RecordStream, read_records, record_to_line
+from cdec.records.meanings import without_private
 from cdec.scratch import Spool
 from cdec.verify.auditing import audit_records
 from cdec.verify.divergence import Divergence
+from cdec.verify.explained import explaining
 from cdec.verify.loading import MATCHING, load_verifier
 from cdec.verify.statistics.cooccurrence import MOST_TEXTS
 from cdec.verify.verdict import Verdict
@@ -106,15 +110,26 @@ def open_audit(
     trainpref: str | None,
     is_training_set: bool,
     fail_under: float | None,
+    wording: Path | None = None,
 ) -> Audit:
     """Prepare to audit the records at `path`. The arguments are `cdec-audit`'s flags.
 
     An input that `is_training_set` serves as its own corpus, if only values are matched.
     """
+    explained = None
+    if wording:
+        from cdec.writers.wording.file import read_wording
+
+        explained = read_wording(wording)
+    records: Iterable[Record]
     if trainpref:
         corpus, records = read_with_corpus(path, trainpref, reading, bool(hyps), journal)
     else:
         corpus, records = None, read_records(path, reading)
+    if explained:
+        if isinstance(records, RecordStream):
+            refuse_unknown_columns(records, explained)
+        records = (without_private(record, explained.meanings.private) for record in records)
     # Bad input fails before a model is downloaded.
     if whole_table:
         texts = texts_about_table(list(records), path, reading, texts_in(hyps[0]) if hyps else None)
@@ -128,4 +143,4 @@ def open_audit(
         texts = chain(head, texts)
     if verifier is None or isinstance(verifier, str):
         verifier = load_verifier(verifier, device, strict=strict, corpus=corpus)
-    return Audit(verifier, texts, fail_under, journal)
+    return Audit(explaining(verifier, explained and explained.meanings), texts, fail_under, journal)

@@ -14,6 +14,7 @@ from cdec.pipeline.models import Models
 from cdec.pipeline.writers import make_writer
 from cdec.records import Record, normalise_name
 from cdec.records.limits import listing, quote
+from cdec.records.meanings import without_private
 from cdec.results import Generation
 from cdec.writers.threshold import weakest
 from cdec.writers.writer import Writer, best_texts
@@ -46,6 +47,7 @@ def generate(
     if not (sample or options.path):
         return
     refuse_unknown_fields(sample, options, models)
+    options = without_private_examples(options, models)
     unsure = 0  # texts with a word under the threshold
 
     def write(writer: Writer, window: list[Record]) -> list[Generation]:
@@ -81,6 +83,12 @@ def refuse_unknown_fields(sample: Sequence[Record], options: Options, models: Mo
     for name in options.named_fields if options.path or sample else ():
         if name not in known:
             raise CdecError(f"there is no field {quote(name)}; give one of {listing(known)}")
+
+
+def without_private_examples(options: Options, models: Models) -> Options:
+    """The examples were read before the wording file said what is private."""
+    private = models.columns.private if options.examples else ()
+    return replace(options, examples=tuple(without_private(e, private) for e in options.examples))
 
 
 def first_examples(records: Iterable[Record], name: str) -> tuple[Record, ...]:

@@ -4,8 +4,12 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from cdec.errors import CdecError
 from cdec.options import Options
-from cdec.records import ReadOptions
+from cdec.records import ReadOptions, RecordStream, normalise_name
+from cdec.records.limits import listing, quote
+from cdec.records.names import loose_name
+from cdec.records.pairs import holds_names
 
 if TYPE_CHECKING:  # each takes long to import, and most runs need few of them
     from cdec.models.causal.model import LanguageModel
@@ -38,10 +42,10 @@ class Models:
         private = self.wording.meanings.private if self.wording else ()
         if self._options.path:
             reader = self.trained.reader
-            return replace(reader, ignore_fields=(*reader.ignore_fields, *private))
+            return replace(reader, private=private)
         worded = self.wording.named_fields if self.wording else ()
         fields = (*self._options.named_fields, *worded)
-        return ReadOptions(fields=fields, ignore_fields=private, products=True)
+        return ReadOptions(fields=fields, private=private, products=True)
 
     @property
     def trained(self) -> "Trained":
@@ -74,3 +78,16 @@ class Models:
 
         device = choose_device(self._options.device, self._options.precision)
         return LanguageModel(self._options.pretrained or WRITER_MODEL, device, self._options.precision)
+
+
+def refuse_unknown_columns(records: RecordStream, wording: "Wording") -> None:
+    """Refuse a wording that names a column which a table's header lacks. It may be a private one."""
+    headings = records.headings if records.format in ("csv", "tsv", "xlsx") else []
+    if not headings or any(holds_names(normalise_name(heading)) for heading in headings):
+        return  # its cells may name further fields
+    known = set(map(loose_name, headings))
+    for name in (*(wording.named_fields if wording.text else ()), *wording.meanings.private):
+        if loose_name(name) not in known:
+            raise CdecError(
+                f"{wording.source}: there is no column {quote(name)}; give one of {listing(headings)}"
+            )

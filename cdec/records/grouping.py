@@ -43,6 +43,7 @@ def _joined(first: Record, others: Iterable[Record], name: str) -> Record:
     cells: defaultdict[str, dict[str, None]] = defaultdict(dict)
     triples: dict[tuple[str, str, str], None] = {}
     texts: dict[str, None] = {}
+    rows: list[tuple[tuple[str, str], ...]] = []
     items = 0
     for row in chain([first], others):
         own, items = _renumbered(row.facts, items)
@@ -50,6 +51,7 @@ def _joined(first: Record, others: Iterable[Record], name: str) -> Record:
             facts[fact.name].setdefault(fact.value, fact)
         for header, cell in row.columns:
             cells[header][cell] = None
+        rows += row.rows
         triples.update(dict.fromkeys(row.triples))
         texts.update(dict.fromkeys(row.references))
         if sum(map(len, facts.values())) > MAX_FIELDS:
@@ -58,7 +60,7 @@ def _joined(first: Record, others: Iterable[Record], name: str) -> Record:
                 "give --group-by a column that names one thing"
             )
     columns = tuple((header, "; ".join(filter(str.strip, all_))) for header, all_ in cells.items())
-    record = replace(first, references=tuple(texts), columns=columns)
+    record = replace(first, references=tuple(texts), columns=columns, rows=tuple(rows))
     if triples:
         return replace(record, triples=tuple(triples), fields=triple_fields(tuple(triples)))
     kept = [fact for values in facts.values() for fact in values.values()]

@@ -1,12 +1,13 @@
 """What a user has said about a table: what a row is, and what its columns mean."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
 
 from cdec.records.names import loose_name
-from cdec.records.record import Record
+from cdec.records.record import Fact, Record, triple_fields
 
-FORMATS = ("text", "number", "year", "date")
+FORMATS = ("text", "number", "year", "date", "dmy", "mdy")  # the last two for 04/05/2019
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +57,21 @@ class Meanings:
             said = {key: value for key, value in vars(own).items() if value}
             columns[name] = Column(**vars(other.of(name)) | said)
         return Meanings(self.row or other.row, columns)
+
+
+def without_private(record: Record, private: Collection[str]) -> Record:
+    """Take out the fields with these names, and all that is nested under them."""
+    names = set(map(loose_name, private))
+    if record.triples:
+        kept = tuple(triple for triple in record.triples if loose_name(triple[1]) not in names)
+        return replace(record, triples=kept, fields=triple_fields(kept))
+
+    def is_public(fact: Fact) -> bool:
+        keys = [loose_name(key) for key in fact.path if isinstance(key, str)]
+        return names.isdisjoint([loose_name(fact.name), *keys, *accumulate(keys)])
+
+    facts = list(filter(is_public, record.facts))
+    return record if len(facts) == len(record.fields) else record.with_facts(facts)
 
 
 def headings_of(record: Record) -> tuple[str, ...]:

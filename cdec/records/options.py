@@ -34,6 +34,7 @@ class ReadOptions:
     group_by: str | None = None  # "" joins no rows, whatever a model remembers
     # Normalised names that a flag or a wording gives. They are fields, even `target` or `id`.
     fields: tuple[str, ...] = ()
+    private: tuple[str, ...] = ()  # as a wording file spells them; they never become fields
     products: bool = False  # read a shop's export as its products, without the bookkeeping
 
     def to_json(self) -> dict[str, Any]:

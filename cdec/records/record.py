@@ -51,6 +51,8 @@ class Record:
     origins: tuple[tuple[Fact, ...], ...] = field(default=(), compare=False, repr=False)
     # Its value in the column of `--group-by`, which need not be among its fields.
     key: str = field(default="", compare=False, repr=False)
+    # For a product of a shop's export, the `columns` of each of its rows.
+    rows: tuple[tuple[tuple[str, str], ...], ...] = field(default=(), compare=False, repr=False)
 
     @property
     def facts(self) -> list[Fact]:

@@ -38,6 +38,7 @@ class ColumnRoles:
         self.named_group = _normalised(options.group_by)
         remembered_group = _normalised(remembered.group_by)
         self.group = remembered_group if options.group_by is None else self.named_group
+        self.private, self.products = remembered.private, remembered.products
         self.asked_fields = {*options.fields, *remembered.fields}
         # Repeating a flag of the training run is no typing mistake, so its column may be absent.
         self._remembered = {self.remembered_text, self.remembered_id, *remembered_ignored}

@@ -127,20 +127,29 @@ def records_of(
     rows: Generator[Record, None, None], name: str, builder: "RecordBuilder"
 ) -> Generator[Record, None, None]:
     """Take the steps that follow any reader: name the pairs, join the groups, check the flags."""
+    from cdec.records.meanings import headings_of, without_private
     from cdec.records.pairs import name_pairs
+    from cdec.records.shops import shop_of, variants, without_stray_options
     from cdec.records.variant_rows import suggesting_groups
 
+    roles = builder.roles
     with closing(rows):
         first = list(islice(rows, 1))  # it shows the columns
         records: Iterator[Record] = chain(first, rows)
-        if first and builder.roles.has_group:
+        shop = roles.products and first and first[0].columns and shop_of(headings_of(first[0]))
+        if shop:
+            records = variants(records, shop, roles.asked_fields)
+        if first and (roles.has_group or (shop and builder.options.group_by is None)):
             from cdec.records.grouping import grouped  # imports sqlite
 
-            yield from grouped(records, name, builder)
+            records = grouped(records, name, builder)
         else:
             if builder.options.group_by is None:
                 records = suggesting_groups(records, name)
-            yield from (name_pairs(record, builder.roles, {}) for record in records)
+            records = (name_pairs(record, roles, {}) for record in records)
+        if shop:
+            records = (without_stray_options(record, roles.asked_fields) for record in records)
+        yield from (without_private(r, roles.private) for r in records) if roles.private else records
     builder.finish(name)
 
 

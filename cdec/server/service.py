@@ -22,7 +22,8 @@ class Generating:
     @property
     def merges(self) -> bool:
         # A proposed wording is chosen from the records at hand, and an endpoint's cap is for a run.
-        return bool(self.options.path or (self.options.wording and not self.options.endpoint))
+        is_worded = self.models.wording and self.models.wording.has_words
+        return bool(self.options.path or (is_worded and not (self.options.endpoint or self.options.examples)))
 
     def __call__(self, records: Sequence[Record]) -> list[str]:
         written = generate(records, self.options, self.models)
@@ -63,6 +64,8 @@ class Service:
             ignore_fields=own.ignore_fields + trained.ignore_fields + replaced,
             group_by=own.group_by,
             fields=trained.fields,
+            private=trained.private,
+            products=trained.products,
         )
         read = _read(records, columns, skip_invalid).records
         refuse_unknown_fields(read, options, self.models)
@@ -71,7 +74,8 @@ class Service:
     def auditing(
         self, records: list[Any], texts: list[Any] | None, skip_invalid: bool
     ) -> tuple[Auditing, list[tuple[Record, str]]]:
-        return Auditing(self.verifier), _read(records, self.columns, skip_invalid).with_texts(texts)
+        columns = replace(self.columns, private=self.models.columns.private)
+        return Auditing(self.verifier), _read(records, columns, skip_invalid).with_texts(texts)
 
     def warm_up(self) -> None:
         """Load the verifier's tables of units and places, which a first request would wait for."""

@@ -8,6 +8,9 @@ _AFTER_HEAD = re.compile(r" (?:of|in|for|per|at|by|on|to|from|with) .*| ?[(,].*"
 _SAME_IN_PLURAL = re.compile(
     r"series|species|chassis|works|sheep|deer|moose|bison|salmon|trout|cod|\w*(?:fish|craft)"
 )
+_COUNTED_ACTS = re.compile(
+    r"(?:build|paint|draw|ceil|open|list|meet|sett|rat|coat|record|dwell|cross|bear|fitt|carv|ear)ing"
+)
 _MASS_ENDINGS = ("ware", "wear", "equipment")
 
 
@@ -75,6 +78,8 @@ def may_be_mass(noun: str) -> bool:
 def _is_mass(noun: str) -> bool:
     if noun.endswith(_MASS_ENDINGS):
         return True
+    if noun.endswith("ing") and is_verb_form(noun, "VBG"):
+        return not _COUNTED_ACTS.fullmatch(noun)
     is_known = noun in lemmas(noun).get("NOUN", ()) and "ADJ" not in lemmas(noun)
     return is_known and forms(noun, "NNS")[0] == noun and not _SAME_IN_PLURAL.fullmatch(noun)
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from cdec.records import Fact, Record, normalise_name
 from cdec.records.meanings import Meanings
+from cdec.records.whole_table import ROWS
 from cdec.verify.matching.steps import match
 from cdec.verify.verifier import Assessment, Code, Finding, Pair, Reason, Verifier
 
@@ -17,7 +18,7 @@ class ExplainedVerifier:
     """Shows a verifier each column's meaning, unit and codes. Findings name the record's fields."""
 
     def __init__(self, verifier: Verifier, meanings: Meanings) -> None:
-        self._verifier, self._meanings = verifier, meanings
+        self._verifier, self.meanings = verifier, meanings
         self.evidence = verifier.evidence
 
     def verify(self, pairs: Sequence[Pair]) -> list[Assessment]:
@@ -32,7 +33,8 @@ class ExplainedVerifier:
     def _explained(self, record: Record) -> Record:
         facts = []
         for fact in record.facts:
-            column = self._meanings.of(fact.name)
+            is_of_row = fact.path[:1] == (ROWS,) and fact.name.startswith(ROWS)  # of a whole table
+            column = self.meanings.of(fact.name.removeprefix(f"{ROWS}_" * is_of_row))
             value = column.decoded(fact.value) or fact.value
             if _BARE_NUMBER.fullmatch(value):
                 value = f"{value} {column.currency or column.unit}".strip()
@@ -40,9 +42,9 @@ class ExplainedVerifier:
             if column.means and path and isinstance(path[-1], str):
                 path = (*path[:-1], column.means)
             facts.append(Fact(normalise_name(column.means) or fact.name, value, fact.position, path))
-        if self._meanings.row and not record.triples:
+        if self.meanings.row and not record.triples:
             last = max((fact.position for fact in facts), default=-1)
-            facts.append(Fact(_ROW, self._meanings.row, last + 1, ()))
+            facts.append(Fact(_ROW, self.meanings.row, last + 1, ()))
         return replace(record.with_facts(facts), origins=())
 
 

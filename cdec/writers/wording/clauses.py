@@ -77,8 +77,9 @@ def _names_kind(header: str, text: str, is_list: bool) -> bool:
         return True
     start, head, _ = inflection.head_of(text)
     classes = inflection.lemmas(head)
-    is_compound = bool(start) and "NOUN" in classes and not inflection.may_be_mass(head.lower())
-    is_known = head.lower() in table.kinds or (is_compound and share > 0.7)
+    is_thing = "NOUN" in classes and not inflection.may_be_mass(head.lower())
+    # A category may be where a thing belongs, as "Kitchen" is.
+    is_known = head.lower() in table.kinds or (is_thing and share > (0.7 if start else 0.9))
     return is_known and not (is_list or re.search("[,&/>]| and ", text)) and (start != "" or "ADJ" not in classes)
 
 
@@ -86,6 +87,7 @@ def learned_clause(statement: Statement, of: str, is_kind: bool, is_plain: bool 
     """Word a statement about a row of a class. A plain clause adds no word to the heading."""
     value, shape = statement.value, statement.shape
     is_range = isinstance(value, Items) and None not in map(number_of, value)
+    is_range = is_range and "price" in statement.field  # of variants; sizes 8 and 12 are no range
     if is_range:
         value = value[0]
         shape = Shape.NUMBER if value.reading.is_bare else Shape.AMOUNT
@@ -96,6 +98,9 @@ def learned_clause(statement: Statement, of: str, is_kind: bool, is_plain: bool 
     if is_kind and not is_plain:
         is_proper = meaning in ("species", "breed") and not _is_common(statement.text)
         return Clause(IS_KIND, "" if is_proper else " | common", attested=1 << 20)
+    is_group = shape is Shape.TEXT and meaning in ("type", "category") and not is_plain
+    if is_group and inflection.is_plural(statement.text) and " and " not in statement.text:
+        return Clause(f"It is in the {VALUE} category.", attested=1)
     unit = "" if own_unit else unit
     clause = _clause(meaning, unit, shape, kind, of, is_range, is_plain or _is_to_come(statement))
     if shape is Shape.TEXT and not _suits(clause, statement.text):
@@ -103,6 +108,17 @@ def learned_clause(statement: Statement, of: str, is_kind: bool, is_plain: bool 
         if not _suits(clause, statement.text):
             return _clause(meaning, unit, shape, kind, of, is_range, True)
     return clause
+
+
+def option_clause(statement: Statement, usual: Clause) -> Clause:
+    """Word a product's option. One that comes in green and white is not green and white."""
+    meaning, is_list = heading_of(statement).meaning, statement.shape is Shape.LIST
+    is_named = meaning in usual.pattern or inflection.plural(meaning) in usual.pattern
+    if meaning in ("color", "colour") or not is_named:
+        return Clause(f"It comes in {VALUE}.", is_open=is_list, attested=1)
+    noun = inflection.plural(meaning) if is_list else meaning
+    pattern = f"It comes in {noun} {VALUE}." if meaning == "size" else f"Its {meaning} options are {VALUE}."
+    return Clause(pattern, is_open=is_list, attested=1) if is_list or meaning == "size" else usual
 
 
 def _is_to_come(statement: Statement) -> bool:
@@ -121,7 +137,8 @@ def _suits(clause: Clause, text: str) -> bool:
         is_quality = any("ADJ" in inflection.lemmas(w) or inflection.is_participle(w) for w in words)
         is_nationality = words[-1].endswith(("an", "ish", "ese", "i")) and "common" not in clause.filters
         return is_quality or is_nationality or words[0].lower() in PREPOSITIONS
-    return len(text) > 2 or not clause.pattern.endswith(f"{VALUE}.") or text in ("UK", "US")
+    is_last = clause.pattern.endswith(f"{VALUE}.")
+    return len(text) > 2 or not is_last or text in ("UK", "US") or (len(text) == 2 and " by " in clause.pattern)
 
 
 @lru_cache(maxsize=1 << 12)

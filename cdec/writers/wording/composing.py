@@ -72,12 +72,30 @@ def compose(slots: Sequence[Slot], subject: Subject, capitalise: bool = True) ->
     sentences = [opening] if opening else []
     for run in _runs(slots, is_past):
         sentences.append(_sentence(run, subject, is_first=not sentences))
-    tag = "sentence" if capitalise else "optional"
-    body = " ".join(f"{{% {tag} %}}{sentence}{{% end{tag} %}}" for sentence in sentences)
-    name = subject.name or quoted("this" if opening else f"this {subject.row or 'entry'}")
+    if opening and not subject.name:
+        subject = subject._replace(name='"this"')
+    return in_template(subject, sentences, capitalise)
+
+
+def further_sentences(slots: Sequence[Slot], subject: Subject) -> list[str]:
+    """Return the source of sentences that are to follow others."""
+    runs = _runs(sorted(slots, key=_place), is_past=False)
+    return [_sentence(run, subject, is_first=False) for run in runs]
+
+
+def in_template(subject: Subject, sentences: Sequence[str], capitalise: bool = True) -> str:
+    return f"{definition(subject)}{' '.join(in_block(own, capitalise) for own in sentences)}"
+
+
+def definition(subject: Subject) -> str:
+    """Return the line that defines `it`: the name at first, and then the pronoun."""
+    name = subject.name or quoted(f"this {subject.row or 'entry'}")
     later = subject.it or ("" if subject.name else '"it"')
-    it = f"{_grouped(name)} | then({later})" if later else name
-    return f"{{% set it = {it} %}}\n{body}"
+    return f"{{% set it = {f'{_grouped(name)} | then({later})' if later else name} %}}\n"
+
+
+def in_block(sentence: str, capitalise: bool = True) -> str:
+    return f"{{% sentence{'' if capitalise else ' false'} %}}{sentence}{{% endsentence %}}"
 
 
 def fill(pattern: str, value: str) -> str:

@@ -78,7 +78,7 @@ def to_toml(wording: Wording) -> str:
     # TOML joins a line that ends in a backslash to the next, so the text stays one paragraph.
     text = re.sub(r"(?<=\{% endsentence %\}) (?=\S)", " \\\\\n", text)
     lines += [f'text = """\n{text}\n"""', "", "[columns]"]
-    lines += list(_column_lines(wording.meanings)) or [
+    lines += list(column_lines(wording.meanings)) or [
         '# size = { means = "floor area", unit = "m²" }',
         '# price = { currency = "EUR" }',
         '# grade = { values = { 1 = "new", 2 = "used" } }',
@@ -87,7 +87,7 @@ def to_toml(wording: Wording) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _column_lines(meanings: Meanings) -> Iterator[str]:
+def column_lines(meanings: Meanings) -> Iterator[str]:
     for name, column in meanings.columns.items():
         said = {key: _quoted(value) for key, value in vars(column).items() if value}
         if column.values:

@@ -7,12 +7,13 @@ from dataclasses import replace
 from typing import Any
 
 from cdec.options import Options
-from cdec.records import Record
+from cdec.records import Fact, Record
 from cdec.records.blanks import is_blank
 from cdec.records.meanings import headings_of
+from cdec.records.shops import shop_of
 from cdec.text.inflection import is_plural
 from cdec.verify.grammar import PREPOSITIONS
-from cdec.writers.wording.clauses import Clause, heading_of, is_identifier, names_kind
+from cdec.writers.wording.clauses import Clause, heading_of, is_identifier, names_kind, option_clause
 from cdec.writers.wording.composing import Slot, Subject, compose
 from cdec.writers.wording.file import NAME, Wording
 from cdec.writers.wording.phrasing import table as roles
@@ -38,6 +39,7 @@ class ProposingWriter(FieldWriter):
         reader = Reader(Cells(wording.meanings, yes_or_no=wording.yes_or_no))
         name = options.name_field or wording.name or _naming_field(sample, reader)
         super().__init__(replace(wording, name=name), options)
+        self._shop = shop_of(headings_of(sample[0])) if sample and sample[0].rows else None
         self._rows = [self.reader.topics(record)[0] for record in sample]
         self._columns = defaultdict[str, list[Statement]](list)
         for statement in (statement for row in self._rows for statement in row.statements):
@@ -54,7 +56,7 @@ class ProposingWriter(FieldWriter):
             next((row.name for row in self._rows if row.name), None),
             [self._typical(own) for own in self._columns.values()],
         )
-        self._class = super().class_of(self._whole)
+        self._class = THE if self._shop else super().class_of(self._whole)
         names = {row.name.value for row in self._rows if row.name}
         self._is_catalogue = bool(names) and (self._class == THE or len(names) >= _MOSTLY * len(self._rows))
         self._like_years = {
@@ -69,7 +71,7 @@ class ProposingWriter(FieldWriter):
             (f for f, own in columns if f == "currency" and all(is_currency(s.text) for s in own)), ""
         )
 
-    def propose(self) -> tuple[Wording, dict[str, str]]:
+    def propose(self, doubted: Sequence[str] = ()) -> tuple[Wording, dict[str, str]]:
         """Return one template for all the rows, and the columns that it leaves out, with why."""
         left_out = {s.field: why for row in self._rows for s, why in row.unsayable}
         chosen = []
@@ -88,20 +90,34 @@ class ProposingWriter(FieldWriter):
         subject, gender = self.table_subject(), gender_in(self._whole)
         if gender and "he" in subject.it.split('"') and len(chosen) > 2:
             chosen = [statement for statement in chosen if statement is not gender]
-        text = compose([slot for s in chosen for slot in self.slots(s.field)], subject)
-        letters = [field for field in self.wording.yes_or_no if "f" in self._spellings(field)]
-        return replace(self.wording, text=text, name="", yes_or_no=letters), left_out
+        text = compose([slot for s in chosen for slot in self.slots(s.field, s.field in doubted)], subject)
+        return self.as_template(text), left_out
 
-    def slots(self, field: str) -> list[Slot]:
+    def as_template(self, text: str) -> Wording:
+        letters = [field for field in self.wording.yes_or_no if "f" in self._spellings(field)]
+        return replace(self.wording, text=text, name="", yes_or_no=letters)
+
+    @property
+    def name_field(self) -> str:
+        return self._whole.name.name if self._whole.name else ""
+
+    @property
+    def gender_field(self) -> str:
+        return gender.field if (gender := gender_in(self._whole)) else ""
+
+    def is_blank(self, field: str, cell: str) -> bool:
+        return self.cells.is_blank(Fact(field, cell, 0, ()))
+
+    def slots(self, field: str, is_plain: bool = False) -> list[Slot]:
         """Return what says a column in a template: one slot, or one each for yes and for no."""
         if field not in self._columns:
             return []
         own, variable = self._columns[field], self.variable(field)
         typical = self._typical(own)
         if typical.shape in (Shape.YES, Shape.NO):
-            yes, no = (self.clause(typical._replace(shape=s), self._class) for s in (Shape.YES, Shape.NO))
+            yes, no = (self.clause(typical._replace(shape=s), self._class, is_plain) for s in (Shape.YES, Shape.NO))
             return [Slot(variable, yes, variable), Slot(variable, no, f"{variable} == false")]
-        clause = self.clause(typical, self._class)
+        clause = self.clause(typical, self._class, is_plain)
         has_remarks = typical.shape in NUMBERS and any(s.shape is Shape.TEXT for s in own)
         clause = clause._replace(ends=clause.ends and len(own) == len(self._rows))
         return [Slot(variable, clause, f"{variable} is number" * has_remarks)]
@@ -120,14 +136,16 @@ class ProposingWriter(FieldWriter):
         if name and not all(row.name for row in self._rows):
             unnamed = f"this {subject.row or ('person' if self._class == PERSON else 'one')}"
             name = f'{name} if {names["name"]} is defined else "{unnamed}"'
-        if subject.it not in ('"he"', '"she"') or not (gender := gender_in(self._whole)):
-            return subject._replace(name=name)
+        is_gendered = subject.it in ('"he"', '"she"')
+        return subject._replace(name=name, **self.gendered(name or '"this person"') if is_gendered else {})
+
+    def gendered(self, name: str) -> dict[str, Any]:
+        """Return the expressions for "it" and "its" of a person. With no gender, `name` is repeated."""
+        if not (gender := gender_in(self._whole)):
+            return {"it": name, "its": '"their"'}
         sex = self.variable(gender.field)
         choice = f'"{{}}" if {sex} in ["m", "male"] else "{{}}" if {sex} in ["f", "female"] else {{}}'
-        other = f"({name})" if name else '"this person"'
-        return subject._replace(
-            name=name, it=choice.format("he", "she", other), its=choice.format("his", "her", '"their"')
-        )
+        return {"it": choice.format("he", "she", f"({name})"), "its": choice.format("his", "her", '"their"')}
 
     def topics(self, record: Record) -> list[Topic]:
         return [
@@ -157,6 +175,8 @@ class ProposingWriter(FieldWriter):
         # Where a name recurs, or there is none, a year or a date may be that of the observation.
         is_observed = not self._is_catalogue and heading_of(statement).meaning in ("year", "date")
         clause = super().clause(statement, of, is_plain or is_observed)
+        if self._shop and self._shop.is_option(statement.field) and not is_plain:
+            return option_clause(statement, clause)
         if self._currency and clause.is_price and statement.shape is Shape.NUMBER:
             return clause._replace(filters=f" | currency({self._currency}){clause.filters}")
         if statement.field in self._like_years and not clause.filters:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from contextvars import ContextVar
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 from zlib import crc32
 
 from jinja2 import nodes
@@ -13,7 +14,27 @@ from markupsafe import Markup
 from cdec.writers.wording.template import marks
 from cdec.writers.wording.template.values import series
 
-row_key: ContextVar[object] = ContextVar("row_key")  # what `choose` goes by
+
+@dataclass
+class Progress:
+    """The state of the row that is being rendered."""
+
+    key: object  # what `choose` goes by
+    has_started: bool = False  # a `sentence` has printed
+    said: set[str] = field(default_factory=set)  # the positions of the values in such sentences
+
+
+progress: ContextVar[Progress] = ContextVar("progress")
+
+
+class Mention(NamedTuple):
+    """Prints as a name in the first `sentence`, and as its pronoun in later ones."""
+
+    name: str
+    pronoun: str
+
+    def now(self) -> str:
+        return self.pronoun if progress.get().has_started else self.name
 
 
 class Blocks(Extension):
@@ -39,10 +60,19 @@ def optional(body: str) -> str:
     return _like(body, next(iter(_whole(body.split(marks.OR))), ""))
 
 
-def sentence(body: str) -> str:
+def sentence(body: str, capital: bool = True) -> str:
     """Like `optional`, and start with a capital."""
-    text = optional(body).strip()
-    return _like(body, text and marks.CAPITAL + str(text))
+    if text := str(optional(body)).strip():
+        state = progress.get()
+        state.has_started = True
+        state.said.update(at for at, _ in marks.VALUE.findall(text))
+    return _like(body, text and marks.CAPITAL * bool(capital) + text)
+
+
+def is_said(value: Any) -> bool:
+    """Whether an earlier `sentence` has printed a value."""
+    first = marks.VALUE.search(str(value))
+    return first is not None and not progress.get().said.isdisjoint((first[1], f"={first[1]}"))
 
 
 def chosen(body: str) -> str:
@@ -53,7 +83,7 @@ def chosen(body: str) -> str:
 
 def choose(*alternatives: Any) -> Any:
     """Return one of them; always the same one for the same row."""
-    key = ascii((row_key.get(), len(marks.unmarked(alternatives[0]))))
+    key = ascii((progress.get().key, len(marks.unmarked(alternatives[0]))))
     return alternatives[(crc32(key.encode()) >> 8) % len(alternatives)]
 
 

@@ -7,7 +7,8 @@ from decimal import Decimal, DecimalException
 from functools import reduce, wraps
 from typing import Any
 
-from babel.numbers import is_currency
+from babel.dates import get_month_names
+from babel.numbers import format_compact_decimal, is_currency
 from jinja2 import TemplateRuntimeError
 from jinja2.filters import do_title
 from markupsafe import Markup, escape
@@ -15,6 +16,7 @@ from markupsafe import Markup, escape
 from cdec.text import inflection
 from cdec.verify.grammar import CARDINALS
 from cdec.writers.wording.template import marks
+from cdec.writers.wording.template.blocks import Mention, is_said
 from cdec.writers.wording.template.printing import date_text, locale_of, number_text, rounded
 from cdec.writers.wording.template.values import (
     Empty,
@@ -30,7 +32,7 @@ ARITHMETIC = {
     "//": operator.floordiv, "%": operator.mod, "**": operator.pow,
 }  # fmt: skip
 _MOST_DECIMALS = 20
-_IN_WORDS = {number: word for word, number in CARDINALS.items() if number <= 12}
+_IN_WORDS = {number: word for word, number in CARDINALS.items() if number < 10}
 _WORD = re.compile(r"[^\W_]+(?:['’]\w+)?")
 
 
@@ -80,7 +82,7 @@ def _like(value: Any, text: str) -> str:
 
 
 def in_running_text(text: str) -> str:
-    """Lower "Dark Oak" and "DIESEL", but not "LED", "iPhone" or "Type C"."""
+    """Lower "Dark Oak" and "DIESEL", but not "LED", "iPhone", "Type C" or "North American"."""
 
     def lowered(word: re.Match[str]) -> str:
         is_shouted = word[0].isupper() and len(word[0]) > 2 and text.isupper()
@@ -88,7 +90,13 @@ def in_running_text(text: str) -> str:
         is_known = is_shouted and (len(word[0]) > 4 or word[0].lower() in _bases(word[0]))
         return word[0].lower() if is_word or is_known else word[0]
 
-    return _WORD.sub(lowered, text)
+    titled = [word for word in _WORD.findall(text) if word.istitle() and len(word) > 3]
+    is_name = len(titled) > 1 and not all(map(inflection.lemmas, titled))
+    return text if is_name or any(map(_is_place, titled)) else _WORD.sub(lowered, text)
+
+
+def _is_place(word: str) -> bool:
+    return not inflection.lemmas(word) and word.endswith(("an", "ish", "ese", "ch"))
 
 
 def _bases(word: str) -> set[str]:
@@ -117,10 +125,8 @@ class Filters:
         return self.concat(["a", marks.ARTICLE, " ", value, marks.ARTICLE])
 
     def then(self, name: Any, pronoun: Any) -> Any:
-        """Print as the name the first time, and as the pronoun after that."""
-        if marks.HOLE in str(name):
-            return pronoun
-        return self.concat([marks.FIRST, name, marks.LATER, pronoun, marks.END])
+        name = pronoun if marks.HOLE in str(name) else name
+        return Mention(self.concat([name]), self.concat([pronoun]))
 
     def count(self, value: Any, one: str = "", other: str = "", zero: str = "") -> Any:
         """Give a number, or the length of a list, with its noun. `zero` is a word such as "no"."""
@@ -155,6 +161,9 @@ class Filters:
         if not items or (isinstance(value, Value) and re.search(" and | & ", items[-1])):
             return value if isinstance(value, Empty | Value) else Empty(name="a list")
         return self._own(series([self._escaped(item) for item in items], self.lang, last))
+
+    def list(self, value: Any) -> Any:
+        return value if isinstance(value, Empty) else Items(_items(value), self.lang)
 
     def join(self, value: Any, d: str = "", attribute: str | None = None) -> Any:
         items = [item.find(attribute) if attribute else item for item in _items(value)]
@@ -193,6 +202,27 @@ class Filters:
         return self.unit(hundredths, "%", decimals)
 
     @_for_each
+    def compact(self, value: Any) -> Any:
+        """Give a million or more in short, as 10.4 million."""
+        if not (isinstance(value, Value) and value.reading.is_bare) or abs(float(value)) < 1e6:
+            return value
+        locale = locale_of(self.lang)
+        short = format_compact_decimal(float(value), format_type="long", locale=locale, fraction_digits=1)
+        return value.written(re.sub(r"\d[\d.,\s]*\d", short, value.text, count=1))
+
+    @_for_each
+    def month(self, value: Any) -> Any:
+        names = get_month_names("wide", locale=locale_of(self.lang))
+        name = names.get(int(value)) if isinstance(value, Value) and value.reading.is_bare else None
+        return value.written(name) if name else value
+
+    @_for_each
+    def decoded(self, value: Any) -> Any:
+        """Make a code empty, unless its column's `values` give words for it."""
+        is_known = isinstance(value, Value) and value.style.column.decoded(value.cell)
+        return value if is_known else Empty(name=_name_of(value))
+
+    @_for_each
     def date(self, value: Any, format: str = "long") -> Any:
         if "%" in format:
             raise TemplateRuntimeError('date takes a Unicode pattern, such as "d MMMM y"')
@@ -204,7 +234,7 @@ class Filters:
 
     @_for_each
     def words(self, value: Any) -> Any:
-        """Spell out a whole number up to twelve, in English."""
+        """Spell out a whole number under ten, in English."""
         number = number_of(value)
         word = _IN_WORDS.get(int(number)) if number is not None and number == int(number) else None
         return value if word is None else value.written(word) if isinstance(value, Value) else word
@@ -257,6 +287,7 @@ class Filters:
         return value.written(number_text(value.reading.number, value.style, _within_reason(decimals)))
 
     def _escaped(self, value: Any) -> str:
+        value = value.now() if isinstance(value, Mention) else value
         return str(escape(str(value)) if self._is_html and not isinstance(value, Markup) else value)
 
     def _own(self, text: str) -> str:
@@ -288,5 +319,6 @@ def _within_reason(decimals: int) -> int:
 
 TESTS: dict[str, Callable[[Any], bool]] = {
     "none": lambda value: value is None or isinstance(value, Empty),
+    "said": is_said,
     "number": lambda value: number_of(value) is not None,
 }

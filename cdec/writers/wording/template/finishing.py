@@ -14,11 +14,8 @@ from cdec.writers.wording.template.marks import (
     CALCULATED,
     CAPITAL,
     CLOSE,
-    END,
-    FIRST,
     HOLE,
     HOLES,
-    LATER,
     MIDDLE,
     OPEN,
     PARAGRAPH,
@@ -30,7 +27,7 @@ TAG = re.compile(r"</?[A-Za-z][^<>]*>")
 _ENDING = re.compile(
     rf"{OPEN}[^{CLOSE}]*{CLOSE}|([.!?][\"”’)]*[ ]+(?![a-z\d])|[。！？]|\n+|</(?:p|li|h\d|tr|div)>\n*)"
 )
-_MENTION = re.compile(f"{FIRST}([^{LATER}]*){LATER}([^{END}]*){END}")
+_EMPTY = re.compile(r"<(?!t[dh]|span|div)(\w+)>\s*</\1>|^[ \t]*[-*•][ \t]*$", re.MULTILINE)
 _FIRST_WORD = re.compile(rf"{CAPITAL}((?:\s|{CAPITAL}|{OPEN}[^{MIDDLE}]*{MIDDLE})*)(\w*)")
 _ARTICLE = re.compile(f"([aA]){ARTICLE} ([^{ARTICLE}]*){ARTICLE}")
 _UNIT = re.compile(r"(?<=\d)\s?([^\d\s.,][^\d]{0,20})$")
@@ -54,8 +51,8 @@ def finish(output: str, facts: Mapping[int, Fact]) -> tuple[list[Sentence], list
     empty = HOLES.findall(output) if HOLE in output else []
     if empty:
         output = _without_holes(output)
-    if FIRST in output:
-        output = _MENTION.sub(r"\2", _MENTION.sub(r"\1", output, count=1))
+    while ("</" in output or "\n" in output) and (shorter := _EMPTY.sub("", output)) != output:
+        output = shorter  # an element or a bullet that has lost its words
     if ARTICLE in output:
         output = _ARTICLE.sub(_fitted, output)
     if CAPITAL in output:
@@ -85,13 +82,10 @@ def _sentences(output: str) -> Iterator[str]:
 def _without_holes(output: str) -> str:
     """Leave out each sentence that prints an empty cell, but keep its HTML in balance."""
     output = TAG.sub(lambda tag: HOLES.sub("", tag[0]), output)
-    kept = "".join(
+    return "".join(
         "".join(re.findall(f"{TAG.pattern}|\n", sentence)) if HOLE in sentence else sentence
         for sentence in _sentences(output)
     )
-    while (shorter := re.sub(r"<(?!t[dh])(\w+)[^<>]*>\s*</\1>", "", kept)) != kept:
-        kept = shorter
-    return kept
 
 
 def _fitted(found: re.Match[str]) -> str:

@@ -11,16 +11,13 @@ OPEN, MIDDLE, CLOSE = "\ud800", "\ud801", "\ud802"  # around a value's positions
 HOLE = "\ud803"  # on both sides of the name of an empty cell that was printed
 ARTICLE = "\ud804"  # on both sides of a phrase that follows an "a" which has yet to be fitted
 CAPITAL = "\ud805"  # the next word starts a sentence
-FIRST, LATER, END = "\ud806", "\ud807", "\ud808"  # around a name, and what later stands for it
-PARAGRAPH = "\ud809"  # a blank line that the author wrote, unlike one that a condition leaves
-OR = "\ud80a"  # between alternatives
+PARAGRAPH = "\ud806"  # a blank line that the author wrote, unlike one that a condition leaves
+OR = "\ud807"  # between alternatives
 CALCULATED = "="
 
 VALUE = re.compile(f"{OPEN}({CALCULATED}?[0-9,]+){MIDDLE}([^{OPEN}{CLOSE}]*){CLOSE}")
 HOLES = re.compile(f"{HOLE}([^{HOLE}]*){HOLE}")
-_ANY = re.compile(
-    f"{OPEN}[^{MIDDLE}]*{MIDDLE}|{HOLES.pattern}|{LATER}[^{END}]*{END}|[\ud800-\udfff]"
-)
+_ANY = re.compile(f"{OPEN}[^{MIDDLE}]*{MIDDLE}|{HOLES.pattern}|[\ud800-\udfff]")
 
 
 def marked(text: str, positions: Iterable[int], calculated: bool = False) -> str:

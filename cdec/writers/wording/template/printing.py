@@ -20,6 +20,7 @@ from cdec.verify.grammar import NO, SCALES, word_set
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,29})?(?:\.\d{1,40})?(?<=\d)(?:[eE][-+]\d\d)?", re.ASCII)
 _AMOUNT = re.compile(r"(-?)[^\w\s<>~(]{0,3} ?(\d[\d,.]{0,30}) ?([^\d\s]{0,12})", re.ASCII)
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.+Z-]*)?", re.ASCII)
+_DIGIT_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})", re.ASCII)
 _CODE = re.compile(r"[a-z]+(?:_[a-z]+)+|[A-Z]+(?:_[A-Z]+)+")
 _LOOSE = re.compile(r" (?=[,;.)\]]+(?: |$))|(?<=[(\[]) |(?<=\d) (?=: \d)|(?<=\d :) (?=\d)")
 _GAP = re.compile(r"(?<=[\w)])(?:\s{2,}|\n)(?=\w)")  # where a cell had a line break
@@ -84,6 +85,11 @@ def read(cell: str, style: Style) -> Reading:
         if day := _counted_day(number, style):
             return Reading(date_text(day, style), day=day)
         return Reading(number_text(number, style), bool(number), number, is_bare=True)
+    if column.format in ("dmy", "mdy") and (parts := _DIGIT_DATE.fullmatch(cell)):
+        own = dict(zip(column.format, map(int, parts.groups()), strict=True))
+        with suppress(ValueError):
+            day = date(own["y"], own["m"], own["d"])
+            return Reading(date_text(day, style), day=day)
     if _ISO_DATE.fullmatch(cell) and column.format != "text":
         with suppress(ValueError):
             moment = datetime.fromisoformat(cell)

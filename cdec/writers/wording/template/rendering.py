@@ -28,6 +28,7 @@ class Draft(NamedTuple):
 
     sentences: list[Sentence]
     empty: list[str]  # the cells that were printed with no guard; their sentences are left out
+    is_html: bool = False
 
     @property
     def text(self) -> str:
@@ -66,7 +67,7 @@ class Template:
         }
 
     def fill(self, record: Record, variables: Mapping[str, Any]) -> Draft:
-        blocks.row_key.set(record.fields)
+        blocks.progress.set(blocks.Progress(record.fields))
         limit = sandbox.deadline.set(time.thread_time() + sandbox.MOST_SECONDS)
         try:
             output = self._template.render(variables)
@@ -77,7 +78,7 @@ class Template:
             raise self._failure([1, *lines][-1], f"at id {quote(record.id)}, {cause}") from None
         finally:
             sandbox.deadline.reset(limit)
-        return Draft(*finish(output, {fact.position: fact for fact in record.facts}))
+        return Draft(*finish(output, {fact.position: fact for fact in record.facts}), self.is_html)
 
     def _failure(self, line: int, cause: str) -> BadTemplate:
         cause = " ".join(marks.unmarked(cause).split()).rstrip(".")

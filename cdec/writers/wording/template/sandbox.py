@@ -22,7 +22,7 @@ MOST_SECONDS, MOST_CHARACTERS = 2, 200_000  # for one row
 deadline: ContextVar[float] = ContextVar("deadline", default=float("inf"))  # in CPU time
 
 # The others can make a huge text in one step, or would let a cell's markup through.
-_OF_JINJA = """default d first last list map select reject selectattr rejectattr reverse unique
+_OF_JINJA = """default d first last map select reject selectattr rejectattr reverse unique
     items escape e urlencode wordcount""".split()  # noqa: SIM905
 _METHODS = frozenset(
     """lower upper title capitalize strip lstrip rstrip split rsplit partition rpartition find
@@ -150,8 +150,10 @@ def _printable(lang: str, value: Any) -> Any:
     """Print a list as a series, and None as nothing."""
     if isinstance(value, str | Undefined):
         return value
+    if isinstance(value, blocks.Mention):
+        return value.now()
     if isinstance(value, list | tuple | Iterator):
-        return str(Items(_sized(list(value)), lang))
+        return str(Items(_sized(list(value)), lang) or Empty(name="a list"))
     if not isinstance(value, int | float | Entry | None):
         raise TemplateRuntimeError(f"a {type(value).__name__} cannot be printed")
     return "" if value is None else f"{value:.12g}" if isinstance(value, float) else str(value)

@@ -194,7 +194,7 @@ def series(items: Sequence[Any], lang: str, last: str = "and") -> str:
         return format_list(texts, "or" if last == "or" else "standard", locale)
     *others, final = texts
     # Items that hold commas of their own would run together.
-    seen = " ".join(map(marks.unmarked, others))
+    seen = re.sub(r"\([^()]*\)", "", " ".join(map(marks.unmarked, others)))
     has_commas = ", " in seen
     comma = "; " if len(others) > 1 and re.search(r", (?!\d{4}\b)", seen) else ", "
     if len(others) == 1 and not is_usual and last.strip(", "):

@@ -98,6 +98,16 @@ def field_named(name: str, headings: tuple[str, ...]) -> str | None:
     return alike[0] if alike else None
 
 
+def unknown_names(names: Iterable[str], records: Sequence[Record], filled: bool = False) -> list[str]:
+    """Return the names that no record has a column for; or with `filled`, a field."""
+    known = set[str]()
+    for record in records:
+        known.update(key for path in record.paths for key in map(str, path[:1]))
+        known.update(dict(record.fields), () if filled else headings_of(record))
+    loose = set(map(loose_name, known))
+    return [name for name in dict.fromkeys(names) if loose_name(name) not in loose]
+
+
 def variable_for(heading: str, headings: Iterable[str] = ()) -> str:
     """Return what a template writes for a column: `price_inr` for `Price (INR)`."""
     words = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", "_", heading)

@@ -1,0 +1,143 @@
+"""Asking a large model for a table's template, once, and sending back what is wrong with it."""
+
+import json
+import logging
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from babel.numbers import get_currency_symbol
+
+from cdec.chat.client import Capped, ChatClient, NoAnswer
+from cdec.chat.replies import inert
+from cdec.errors import CdecError
+from cdec.options import Options
+from cdec.records import Record, normalise_name
+from cdec.records.blanks import is_blank
+from cdec.records.meanings import Meanings, headings_of
+from cdec.writers.wording.covering import covering
+from cdec.writers.wording.file import Wording, column_lines, parse_wording
+from cdec.writers.wording.shapes import shape_of
+from cdec.writers.wording.template.printing import locale_of
+from cdec.writers.wording.template.variables import field_named, unknown_names, variable_for
+
+logger = logging.getLogger(__name__)
+
+_ROUNDS = 4  # answers, at most
+_ROWS_SENT, _MOST_COLUMNS, _LONGEST_CELL, _MOST_FAULTS = 5, 80, 160, 12
+_FEW_VALUES = 12  # a column with no more is shown whole, if they repeat, as codes do
+_CODE_BLOCK = re.compile(r"```(?:toml)?\n(.*?)\n?```", re.DOTALL)
+_SOURCE = "the answer"
+
+
+def ask_for_wording(
+    client: ChatClient,
+    given: Wording,
+    options: Options,
+    records: Sequence[Record],
+    faults_of: Callable[[Wording], list[str]],
+) -> Wording:
+    """Return the answer with fewest faults. `given` has what the user said of the table."""
+    task = {"role": "system", "content": Path(__file__).with_name("prompt.txt").read_text("utf-8")}
+    messages = [task, {"role": "user", "content": inert("\n".join(_brief(given, options, records)))}]
+    usable: list[tuple[int, Wording]] = []
+    for number in range(1, _ROUNDS + 1):
+        try:
+            answer = client.ask(messages, control=[task, {"role": "user", "content": "Say OK."}])
+        except (Capped, NoAnswer) as cause:
+            faults = [client.spent() if isinstance(cause, Capped) else f"it {cause}"]
+            break
+        try:
+            wording, faults = _read(answer, given, records)
+            faults += faults_of(wording)
+            usable.append((len(faults), wording))
+        except CdecError as error:
+            faults = [str(error)]
+        logger.info("answer %d has %d faults", number, len(faults))
+        if not faults:
+            break
+        listed = "".join(f"\n- {fault}" for fault in faults[:_MOST_FAULTS])
+        complaint = f"It was tried on the table. Mend these faults, and send the whole file:{listed}"
+        messages[2:] = [{"role": "assistant", "content": answer}, {"role": "user", "content": inert(complaint)}]
+    if not usable:
+        raise CdecError(f"the endpoint gave no template that works ({faults[0]}); try a larger model")
+    return min(reversed(usable), key=lambda pair: pair[0])[1]
+
+
+def _read(answer: str, given: Wording, records: Sequence[Record]) -> tuple[Wording, list[str]]:
+    """Take only the template and its meanings: a model can neither approve nor reveal."""
+    block = _CODE_BLOCK.search(answer)
+    own = parse_wording(block[1] if block else answer, _SOURCE, given.lang)
+    if not own.text:
+        raise CdecError(f'{_SOURCE} has no text = "…"')
+    known = {name: None for record in records for name, _ in record.fields}
+    if unknown := unknown_names(own.template.names.values(), records, filled=True):
+        raise CdecError(f"{_SOURCE} uses {', '.join(unknown)}, which the table does not have")
+    shown = " ".join({word for r in records for field in r.fields for word in field}).lower()
+    columns, faults = {}, []
+    for name, column in own.meanings.columns.items():
+        signs = (column.currency.lower(), get_currency_symbol(column.currency, "en").lower())
+        is_shown = any(re.search(rf"(?<![a-z]){re.escape(sign)}(?![a-z])", shown) for sign in signs)
+        if column.currency and not (is_shown or given.meanings.of(name).currency):
+            faults.append(f"the table does not show that {name} is in {column.currency}")
+            column = replace(column, currency="")
+        if field_named(name, tuple(known)):
+            columns[name] = replace(column, private=False)
+    meanings = given.meanings.over(Meanings(own.meanings.row, columns))
+    return replace(given, text=own.text, fields={}, meanings=meanings, source="the template"), faults
+
+
+def _brief(given: Wording, options: Options, records: Sequence[Record]) -> Iterator[str]:
+    cells = defaultdict[str, Counter[str]](Counter)
+    for name, value in (field for record in records for field in record.fields):
+        cells[name][value] += not is_blank(value)
+    names = sorted(cells, key=lambda name: -cells[name].total())[:_MOST_COLUMNS]
+    written = {normalise_name(heading): heading for heading in headings_of(records[0])}
+    variables = {name: variable_for(written.get(name, name), written.values()) for name in cells if name in names}
+    is_coded = {name: len(own) <= min(_FEW_VALUES, own.total() / 2) for name, own in cells.items()}
+
+    yield f"The columns, in {len(records)} rows:"
+    for name, variable in variables.items():
+        filled = sum(any(n == name and not is_blank(v) for n, v in r.fields) for r in records)
+        facts = [f"heading {_json(written.get(name, name))}", f"empty in {len(records) - filled}"]
+        facts += ["may hold several values"] * (cells[name].total() > filled)
+        facts += [f"values {_json([*map(_short, +cells[name])])}"] * is_coded[name]
+        yield f"- {variable}: {'; '.join(facts)}"
+
+    def features(record: Record) -> list[Hashable]:
+        return [(name, value if is_coded[name] else shape_of(value)) for name, value in record.fields]
+
+    def as_json(record: Record) -> str:
+        values = defaultdict(list)
+        for name, value in record.fields:
+            if name in variables and not is_blank(value):
+                values[variables[name]].append(_short(value))
+        return _json({name: own[:_FEW_VALUES] if own[1:] else own[0] for name, own in values.items()})
+
+    yield "\nSome rows:"
+    shown = covering(records, features, _ROWS_SENT)
+    yield from map(as_json, dict.fromkeys([*shown, *records[:3]]) if len(shown) < 3 else shown)
+    for example in options.examples:
+        yield f"\nIts owner describes {as_json(example)} so; follow that style:\n{example.references[0]}"
+    public = {name: own for name, own in given.meanings.columns.items() if not own.private}
+    if given.meanings.row or public:
+        yield f"\nIts owner says:\nrow = {_json(given.meanings.row)}\n[columns]"
+        yield from column_lines(Meanings(columns=public))
+    yield f"\nWrite in {locale_of(given.lang).english_name}."
+    if options.named_fields:
+        yield f"Always state: {', '.join(variables.get(name, name) for name in options.named_fields)}."
+    if options.max_words:
+        yield f"A text has at most {options.max_words} words."
+    if options.ban_words:
+        yield f"Never write: {', '.join(options.ban_words)}."
+    yield from filter(None, [options.instruction])
+
+
+def _short(cell: str) -> str:
+    return cell if len(cell) <= _LONGEST_CELL else f"{cell[:_LONGEST_CELL]}…"
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

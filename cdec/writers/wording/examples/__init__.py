@@ -1,0 +1,1 @@
+"""Learning a template from a few descriptions that a user wrote of their own rows."""

@@ -1,0 +1,109 @@
+"""Telling the words that only link an example's values from those that add a claim."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from cdec.text import inflection
+from cdec.verify.grammar import COPULAS
+from cdec.verify.values.stemming import stem
+from cdec.writers.wording.examples.parsing import Node, Role, is_valued
+from cdec.writers.wording.examples.words import Example, Word, is_unit, refers_to
+
+_ADDING = ("with", "for", "including", "plus", "featuring", "that", "which", "who")
+_MEASURING = ("per", "a", "an", "out")  # "per night", "a month", "out of 10"
+
+
+class Backing:
+    """Marks unbacked words. `usual` has the words of the sentence that each heading calls for."""
+
+    def __init__(
+        self, examples: Sequence[Example], headers: Mapping[str, str], usual: Mapping[str, set[str]], values: set[str]
+    ) -> None:
+        self._examples, self._headers, self._usual, self._values = examples, headers, usual, values
+        self._own = [{stem(word.key) for word in example.words} for example in examples]
+        self._uses = Counter(word for own in self._own for word in own)
+
+    def mark(self, example: Example, sentence: Node) -> None:
+        words = list(sentence.words())
+        for i, word in enumerate(words):
+            if word.is_content and not word.flag:
+                word.is_unbacked = self._is_claim(example, words, i)
+        for node, before in _valueless_phrases(sentence, words):
+            own = list(node.words())
+            if not self._belongs(own, before):
+                for word in own:
+                    word.is_unbacked, word.is_spare = word.key[:1].isalnum(), False
+
+    def is_heading(self, word: Word) -> bool:
+        return any(refers_to(word.key, header) for header in self._headers.values())
+
+    def _is_habit(self, word: Word, field: str = "") -> bool:
+        """Whether two examples have the word, or every one that states a field, if several do."""
+        return self._uses[stem(word.key)] >= 2
+
+    def _is_claim(self, example: Example, words: Sequence[Word], i: int) -> bool:
+        word = words[i]
+        near = [w for w in words[max(0, i - 4) : i + 5] if w.field or w.flag]
+        fields = {w.field or (w.flag or ("",))[0] for w in near}
+        measures = _follows_number(words, i)
+        if self.is_heading(word) or (measures and (is_unit(word) or not word.text[0].isdigit())):
+            return False
+        if any(stem(word.key) in self._usual.get(field, ()) for field in fields):
+            return False
+        cells = " ".join(value for _, value in example.record.fields).lower()
+        is_everywhere = self._uses[stem(word.key)] == len(self._examples) > 1
+        if word.key in re.findall(r"\w{3,}", cells) or word.key in self._values:
+            return not is_everywhere  # it is about this row
+        is_scale = i > 0 and words[i - 1].key in ("of", "/", "per", "to") and any(w.is_number for w in near)
+        if word.text[0].isdigit():
+            is_round = word.key in ("1", "5", "10", "100")
+            return not (is_everywhere or (is_scale and (is_round or self._is_habit(word))))
+        if word.text[0].isupper() and (i or not inflection.lemmas(word.key)):
+            return not (is_everywhere or (word.text.isupper() and self._is_habit(word)))
+        if word.is_spare:
+            is_noun = word.may_be("NOUN") and not word.may_be("ADJ")
+            is_compound = i + 1 < len(words) and words[i + 1].is_content
+            return not (self._is_habit(word) and is_compound) and not (is_noun and len(self._examples) == 1)
+        is_predicate = i > 0 and words[i - 1].key in COPULAS and not inflection.is_participle(word.key)
+        is_predicate &= not any(w.flag for w in near) and not is_valued(words[i + 1 : i + 3])
+        if is_predicate and word.may_be("ADJ"):
+            return True
+        is_quality = word.may_be("ADJ") or word.may_be("ADV")
+        is_other = word.may_be("NOUN") or word.may_be("VERB")
+        return is_quality and not is_other and not self._is_habit(word) and word.key not in ("available",)
+
+    def _belongs(self, words: Sequence[Word], before: Sequence[Word]) -> bool:
+        """Whether a phrase with no value goes with the one before it, as "above sea level" does."""
+        content = [word for word in words if word.is_content]
+        lead = next((word.key for word in words if word.key[:1].isalpha()), "")
+        if not content or any(map(self.is_heading, content)):
+            return True
+        if lead in _ADDING or words[0].key == "," or any(word.is_unbacked for word in content):
+            return False
+        is_measure = _follows_number([*before, content[0]], len(before), reach=3)
+        if is_measure and (lead in _MEASURING or len(self._examples) == 1):
+            return True
+        return all(map(self._is_habit, content)) and (is_measure or is_valued(before[-3:]))
+
+
+def _follows_number(words: Sequence[Word], i: int, reach: int = 1) -> bool:
+    """Whether a word comes right after a number, or after a number and its unit."""
+    for word in reversed(words[:i]):
+        if word.is_number:
+            return "year" not in word.field or reach > 1
+        if not (is_unit(word) or word.key in ("-", "/")):
+            reach -= 1
+        if not reach or word.field or word.key in (",", "and"):
+            break
+    return False
+
+
+def _valueless_phrases(node: Node, words: Sequence[Word]) -> Iterator[tuple[Node, Sequence[Word]]]:
+    """Yield each optional phrase that holds no value, with the words before it."""
+    for child in (child for child in node.children if isinstance(child, Node)):
+        own = list(child.words())
+        if child.role is Role.OPTIONAL and own and not is_valued(own):
+            yield child, words[: next(i for i, word in enumerate(words) if word is own[0])]
+        else:
+            yield from _valueless_phrases(child, words)

@@ -1,0 +1,107 @@
+"""An example's text as words, of which some stand for its row's values."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from cdec.records import Record
+from cdec.text import inflection
+from cdec.verify.grammar import FUNCTION_WORDS
+from cdec.verify.values.stemming import stem
+from cdec.verify.values.units import spellings
+from cdec.writers.wording.phrasing.headings import in_words
+from cdec.writers.wording.phrasing.table import phrase_table
+
+_WORD = re.compile(r"</?[A-Za-z][^<>]*>|&\w+;|\d+(?:[.,]\d+)*|['’]s\b|[^\W\d]+(?:['’](?!s\b)\w+)?|\S")
+
+
+@dataclass
+class Word:
+    """A word of the user's own, or a whole value."""
+
+    text: str
+    space: str  # before it
+    field: str = ""  # whose value it is
+    formats: Sequence[str] = ()  # each expression that prints it so, with {} for the variable
+    is_number: bool = False
+    is_coded: bool = False  # it puts the value in other words
+    flag: tuple[str, bool] | None = None  # the yes-or-no field that it speaks of, and its value
+    is_unbacked: bool = False  # no column backs it, so it must not be copied to other rows
+    is_spare: bool = False  # the sentence is whole without it
+
+    @property
+    def key(self) -> str:
+        """The word in lower case, or nothing for a value."""
+        return "" if self.field else self.text.lower()
+
+    @property
+    def is_content(self) -> bool:
+        """Whether it is an own word that says something."""
+        return self.key[:1].isalnum() and re.sub("['’].*", "", self.key) not in FUNCTION_WORDS["en"]
+
+    def may_be(self, word_class: str) -> bool:
+        return self.is_content and word_class in inflection.lemmas(self.key)
+
+
+@dataclass
+class Example:
+    record: Record
+    words: list[Word] = field(default_factory=list)
+
+    def places(self, name: str) -> list[int]:
+        return [i for i, word in enumerate(self.words) if word.field == name]
+
+    def merge(self, start: int, end: int, **value: object) -> Word:
+        """Make one word of several."""
+        words = self.words[start:end]
+        self.words[start:end] = [Word(text_of(words), words[0].space, **value)]  # type: ignore[arg-type]
+        return self.words[start]
+
+
+def split(text: str) -> list[Word]:
+    words, end = [], 0
+    for found in _WORD.finditer(text):
+        words.append(Word(found[0], text[end : found.start()]))
+        end = found.end()
+    return words
+
+
+def text_of(words: Sequence[Word]) -> str:
+    return "".join(word.space + word.text for word in words).strip()
+
+
+def around(words: Sequence[Word], start: int, end: int) -> Iterator[tuple[Word, int]]:
+    """Yield the own words in the phrase of `words[start:end]`, each with its distance from them."""
+    for places in (range(end, min(end + 5, len(words))), range(start - 1, max(start - 6, -1), -1)):
+        distance = 0
+        for word in (words[i] for i in places):
+            if word.key in (",", ".", ";", "and", "with", "(", ")") or word.text[0].isdigit():
+                break
+            if word.is_content:
+                yield word, distance
+                distance += 1
+
+
+@lru_cache(maxsize=1 << 12)
+def refers_to(word: str, heading: str) -> bool:
+    """Whether a word in lower case is one of a heading's, or a longer or shorter form of one."""
+    parts = re.findall(r"[^\W\d]{2,}", f"{in_words(heading)} {phrase_table().read(heading).meaning}".lower())
+    for part in (part for part in parts if part not in FUNCTION_WORDS["en"]):
+        short, long = sorted((stem(word), stem(part)), key=len)
+        is_run_together = len(short) > 3 and short in long and not inflection.lemmas(part)
+        is_start = len(short) > 2 and long.startswith(short) and (len(short) > 3 or not inflection.lemmas(part) or short == word[:3] != word)
+        if short == long or is_run_together or is_start or word == f"un{part}":
+            return True
+    return False
+
+
+def abbreviates(code: str, words: str) -> bool:
+    letters = iter(words.lower())
+    code = re.sub(r"[\W_]", "", code.lower())
+    return bool(code) and code[0] == words[0].lower() and all(c in letters for c in code)
+
+
+def is_unit(word: Word) -> bool:
+    known = word.key in spellings() or word.key in phrase_table().units or word.key in ("°", "%")
+    return known and word.key not in FUNCTION_WORDS["en"]
