@@ -220,7 +220,7 @@ class CheckedWording:
     def _unmet_demands(self, record: Record, worded: Worded) -> Iterator[str]:
         options, draft = self._writer.options, worded.draft
         if not draft.sentences:
-            yield "no text meets the limits" if record.fields else "the record is empty"
+            yield "the wording says nothing of this record" if record.fields else "the record is empty"
             return
         if options.named_fields:
             present = {name for name, value in record.fields if not is_blank(value, True)}

@@ -87,7 +87,8 @@ def _is_mass(noun: str) -> bool:
 @lru_cache(maxsize=1 << 12)
 def plural(phrase: str) -> str:
     start, head, tail = head_of(phrase)
-    if is_plural(phrase) or not head[-1:].isalpha():
+    is_other = bool(lemmas(head)) and "NOUN" not in lemmas(head)
+    if is_plural(phrase) or is_other or not head[-1:].isalpha():
         return phrase
     return start + (f"{head}s" if head.isupper() else forms(head, "NNS")[0]) + tail
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from babel import localedata
+
 from cdec.verify.grammar import FUNCTION_WORDS
 
 _MARGIN = 12.0  # nats by which another language must be likelier; a few words say little
@@ -28,3 +30,11 @@ def is_english(words: Sequence[str]) -> bool:
 
     scores = dict(py3langid.rank(" ".join(words)))
     return bool(max(scores.values()) - scores["en"] <= _MARGIN)
+
+
+def locale_for(words: Sequence[str]) -> str:
+    """Return the code of the words' likeliest language, among those that Babel can format."""
+    import py3langid
+
+    ranked = py3langid.rank(" ".join(filter(str.isalpha, words)))
+    return next(str(code) for code, _ in ranked if localedata.exists(code))

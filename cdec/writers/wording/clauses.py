@@ -69,7 +69,7 @@ def _names_kind(header: str, text: str, is_list: bool) -> bool:
     table = phrase_table()
     meaning = table.read(header).meaning
     role, share = table.role(meaning)
-    if role != KIND and meaning not in _CERTAIN_KINDS:
+    if (role != KIND or share < 0.5) and meaning not in _CERTAIN_KINDS:
         return False
     if not inflection.is_countable(text) or len(text.split()) > 8:
         return False

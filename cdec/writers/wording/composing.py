@@ -98,7 +98,7 @@ def in_block(sentence: str, capitalise: bool = True) -> str:
     return f"{{% sentence{'' if capitalise else ' false'} %}}{sentence}{{% endsentence %}}"
 
 
-def fill(pattern: str, value: str) -> str:
+def fill(pattern: str, value: str, is_list: bool = False) -> str:
     """Turn a pattern into source. `value` is an expression."""
     parts = _SLOT.split(pattern)
     for i in range(1, len(parts), 2):
@@ -106,7 +106,7 @@ def fill(pattern: str, value: str) -> str:
             parts[i] = "{{ it }}"
         elif parts[i] != VALUE:
             parts[i] = f"{{{{ {value} | a{' | capitalize' * parts[i][0].isupper()} }}}}"
-        elif counted := _counted(parts[i + 1]):
+        elif counted := not is_list and _counted(parts[i + 1]):
             zero = ', zero="no"' * parts[i - 1].endswith("has ")
             nouns = f"{quoted(inflection.singular(counted))}, {quoted(counted)}"
             parts[i] = f"{{{{ {value} | count({nouns}{zero}) }}}}"
@@ -117,7 +117,7 @@ def fill(pattern: str, value: str) -> str:
 
 
 def in_series(items: Sequence[str], last: str = "and") -> str:
-    lines = "".join(f"\n  {item}" for item in items)
+    lines = "".join("\n  " + item.replace("\n", "\n  ") for item in items)
     return f"{{% series{'' if last == 'and' else f' {quoted(last)}'} %}}{lines}\n{{% endseries %}}"
 
 
@@ -203,6 +203,9 @@ def _runs(slots: Sequence[Slot], is_past: bool) -> Iterator[list[Slot]]:
         is_having = is_past and slot.clause.pattern.startswith("It had ")
         return Form.HAS if is_having else max(slot.form, Form.VERB)
 
+    leads = [" ".join(slot.clause.pattern.split()[:3]) for slot in slots]
+    together = (leads.index(lead) if s.form is Form.VERB and not s.condition else i for i, (s, lead) in enumerate(zip(slots, leads, strict=True)))
+    slots = [slot for _, slot in sorted(zip(together, slots, strict=True), key=lambda pair: pair[0])]
     forms = list(map(form_of, slots))
     for rare in (Form.HAS, Form.PRICE):  # a short sentence joins the verbs
         if forms.count(rare) == 1 and forms.count(Form.VERB) in (1, 2):
@@ -236,23 +239,45 @@ def _sentence(run: Sequence[Slot], subject: Subject, is_first: bool) -> str:
         patterns = [_as_predicate(pattern) for pattern in patterns]
         verbs = {pattern.split()[0] for pattern in patterns}
         is_shared = len(verbs) == 1 and verbs <= {"has", "have", "had", "was"}
+        is_shared |= verbs == {"is"} and not any(map(_leads_on, patterns))
         is_shared &= not any(" not " in f"{p} " or _is_perfect(f"It {p}") for p in patterns)
         lead, last = "{{ it }} " + f"{min(verbs)} " * is_shared, "and"
         patterns = [pattern.partition(" ")[2] for pattern in patterns] if is_shared else patterns
     items = [_guarded(s, _filled(p, s, subject)) for s, p in zip(run, patterns, strict=True)]
-    return lead + (in_series(items, last) if len(run) > 1 or run[0].condition else items[0]) + stop
+    items = _merged(items) if last == "and" else items
+    return lead + (in_series(items, last) if len(items) > 1 or run[0].condition else items[0]) + stop
 
 
 def _filled(pattern: str, slot: Slot, subject: Subject) -> str:
+    """Fill what is left of a slot's pattern, once its subject and any shared verb are gone."""
+    lead = "has " * slot.clause.pattern.startswith(("It has ", "It have ", "It had "))
     verb, space, rest = pattern.partition(" ")
-    if verb in ("has", "have", "had"):  # `fill` says "no doors" only after this verb
-        return verb + fill(f"has {rest}", _value(slot)).removeprefix("has")
-    if pattern.startswith(VALUE) and slot.clause.pattern.startswith(("It has ", "It had ")):
-        return fill(f"has {pattern}", _value(slot)).removeprefix("has ")
     if verb == "Its":
-        its = subject.its.strip('"') if subject.its.startswith('"') and " " not in subject.its else f"{{{{ {subject.its} }}}}"
-        return its + space + fill(rest, _value(slot))
-    return fill(pattern, _value(slot))
+        is_word = re.fullmatch(r'"\w+"', subject.its)
+        start = (subject.its.strip('"') if is_word else f"{{{{ {subject.its} }}}}") + space
+    else:
+        start, rest = (verb + space, rest) if verb in ("has", "have", "had") else ("", pattern)
+    return start + fill(lead + rest, _value(slot), slot.clause.is_open).removeprefix(lead)
+
+
+def _leads_on(predicate: str) -> bool:
+    """Whether "is" goes on with a participle, an article or a preposition, which need their verb."""
+    second = predicate.split()[1]
+    return second in FUNCTION_WORDS["en"] or inflection.is_participle(second)
+
+
+def _merged(items: Sequence[str]) -> list[str]:
+    """Say a verb once: "was published by X on Y", and "belongs to A and B"."""
+    merged = []
+    for lead, group in groupby(items, lambda item: " ".join(item.split()[:2])):
+        own, second = list(group), lead.rpartition(" ")[2]
+        is_passive = inflection.is_participle(second)
+        rests = [item.removeprefix(lead).strip() for item in own]
+        is_distinct = len({rest.split()[0] for rest in rests if rest}) == len(rests)
+        if len(own) > 1 and (second in PREPOSITIONS or (is_passive and is_distinct)):
+            own = [f"{lead} {in_series(rests, '' if is_passive else 'and')}"]
+        merged += own
+    return merged
 
 
 def _as_predicate(pattern: str) -> str:

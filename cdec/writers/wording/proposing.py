@@ -11,7 +11,7 @@ from cdec.records import Fact, Record
 from cdec.records.blanks import is_blank
 from cdec.records.meanings import headings_of
 from cdec.records.shops import shop_of
-from cdec.text.inflection import is_plural
+from cdec.text.inflection import is_plural, is_verb_form
 from cdec.verify.grammar import PREPOSITIONS
 from cdec.writers.wording.clauses import Clause, heading_of, is_identifier, names_kind, option_clause
 from cdec.writers.wording.composing import Slot, Subject, compose
@@ -46,6 +46,7 @@ class ProposingWriter(FieldWriter):
             self._columns[statement.field].append(statement)
         columns = self._columns.items()
         self._shapes = {field: Counter(s.shape for s in own).most_common(1)[0][0] for field, own in columns}
+        self._lists = {field for field, own in columns if _has_items(own)}
         self._kinds = {field: 2 * sum(map(names_kind, own)) > len(own) for field, own in columns}
         self.cryptic = [
             field for field, own in columns if not is_identifier(own[0]) and self._is_cryptic(own[0])
@@ -64,7 +65,7 @@ class ProposingWriter(FieldWriter):
             for field, own in columns
             if any(s.shape is Shape.YEAR and self._in_column(s).shape is Shape.NUMBER for s in own)
         }
-        self._family_name = self._with_role(roles.LAST) if name == self._with_role(roles.FIRST, sample) else ""
+        self._first_part, self._last_part = self._parts_of_name()
         clear = [s for s in self._whole.statements if s.field not in self.cryptic]
         self._spares_cryptic = sum(not is_identifier(s) for s in clear) >= _ENOUGH_CLEAR
         self._currency = next(
@@ -105,6 +106,9 @@ class ProposingWriter(FieldWriter):
     def gender_field(self) -> str:
         return gender.field if (gender := gender_in(self._whole)) else ""
 
+    def is_bookkeeping(self, field: str) -> bool:
+        return any(map(is_identifier, self._columns.get(field, ())[:1]))
+
     def is_blank(self, field: str, cell: str) -> bool:
         return self.cells.is_blank(Fact(field, cell, 0, ()))
 
@@ -131,7 +135,7 @@ class ProposingWriter(FieldWriter):
         """Return the subject of any row, in terms of the table's own variables."""
         subject = self.subject(self._whole, self._class)
         names = {"name": self.variable(self._whole.name.name) if self._whole.name else ""}
-        names["family_name"] = self.variable(self._family_name) if self._family_name else ""
+        names |= {key: self.variable(field) for key, field in self._parts().items()}
         name = re.sub(r'"[^"]*"|\b\w*name\b', lambda part: names.get(part[0], part[0]), subject.name)
         if name and not all(row.name for row in self._rows):
             unnamed = f"this {subject.row or ('person' if self._class == PERSON else 'one')}"
@@ -154,7 +158,7 @@ class ProposingWriter(FieldWriter):
         ]
 
     def is_wanted(self, statement: Statement) -> bool:
-        return statement.field not in (self._family_name, self._currency)
+        return statement.field not in (self._first_part, self._last_part, self._currency)
 
     def objection_to(self, statement: Statement) -> str:
         if statement.field in self.cryptic and self._spares_cryptic:
@@ -189,33 +193,45 @@ class ProposingWriter(FieldWriter):
             names = [row.name.value for row in self._rows[:20] if row.name] or [topic.name.value]
             name = "name | title" if all(map(str.islower, names)) else "name"
             has_article = any(re.match(r"(?i)(?:the|an?) ", one) for one in names)
-            name = f'"the " ~ {name}' if of == THE and not has_article else name
-            subject = subject._replace(name=name + ' ~ " " ~ family_name' * bool(self._family_name))
+            name = '(first_name ~ " " if first_name) ~ ' * bool(self._first_part) + name
+            name += ' ~ (" " ~ last_name if last_name)' * bool(self._last_part)
+            subject = subject._replace(name=f'"the " ~ {name}' if of == THE and not has_article else name)
         return subject
 
     def variables(self, record: Record, topic: Topic) -> dict[str, Any]:
-        names = {"family_name": self._family_name, self._currency: self._currency}
-        others = self.cells.variables(record, {key: name for key, name in names.items() if name})
-        return super().variables(record, topic) | {key: value or "" for key, value in others.items()}
+        others = self._parts() | ({self._currency: self._currency} if self._currency else {})
+        return super().variables(record, topic) | self.cells.variables(record, others)
+
+    def _parts(self) -> dict[str, str]:
+        parts = {"first_name": self._first_part, "last_name": self._last_part}
+        return {variable: field for variable, field in parts.items() if field}
+
+    def _parts_of_name(self) -> tuple[str, str]:
+        """Find the columns that stand before and after the name: a make, or a family name."""
+        name, columns = self.name_field, self._columns
+        if name and _role(name)[0] == roles.FIRST:
+            return "", next((field for field in columns if _role(field)[0] == roles.LAST), "")
+        makes = (field for field in ("make", "brand", "manufacturer") if field in columns)
+        make = next(makes, "") if name == "model" and not any(self._kinds.values()) else ""
+        is_apart = make and not any(row.name and columns[make][0].text in row.name.value for row in self._rows)
+        return make if is_apart else "", ""
 
     def _in_column(self, statement: Statement) -> Statement:
         """A price of 1999 is no year."""
         usual = self._shapes.get(statement.field)
+        if statement.field in self._lists and statement.shape is Shape.TEXT and "," in statement.text:
+            return statement._replace(shape=Shape.LIST)
         if statement.shape is Shape.YEAR and usual is Shape.YEAR and not _is_timed(statement):
             usual = Shape.NUMBER
         return statement._replace(shape=usual) if usual and ALIKE.get(statement.shape) is usual else statement
 
     def _typical(self, own: Sequence[Statement]) -> Statement:
-        lists = [statement for statement in own if statement.shape is Shape.LIST]
+        lists = [s for s in map(self._in_column, own) if s.shape is Shape.LIST]
         return self._in_column((lists or [s for s in own if s.shape is self._shapes[s.field]])[0])
 
     def _is_cryptic(self, statement: Statement) -> bool:
         is_count_of_days = statement.shape is Shape.NUMBER and statement.field.endswith("_at")
         return is_count_of_days or phrase_table().is_cryptic(heading_of(statement).meaning)
-
-    def _with_role(self, role: str, sample: Sequence[Record] = ()) -> str | None:
-        fields = dict(sample[0].fields) if sample else self._columns
-        return next((f for f in fields if _role(f)[0] == role), "" if not sample else None)
 
     def _spellings(self, field: str) -> set[str]:
         return {value.lower() for record in self._sample for name, value in record.fields if name == field}
@@ -230,10 +246,18 @@ def yes_or_no_fields(sample: Sequence[Record]) -> Iterator[str]:
     table = phrase_table()
     for name, own in values.items():
         meaning, shapes = table.read(name).meaning, set(map(FLAGS.get, own))
-        if None in shapes or ("1" in own or "0" in own) and is_plural(meaning):
+        is_count = is_plural(meaning) and not (" " in meaning and is_verb_form(meaning.split()[0], "VBZ"))
+        if None in shapes or (is_count and not own.isdisjoint("10")):
             continue
         if len(shapes) == 2 or own == {"y"} or (own != {"f"} and table.phrase(meaning, FLAG).count):
             yield name
+
+
+def _has_items(column: Sequence[Statement]) -> bool:
+    """Whether commas part a list. Unlike a town and its country, an item may stand anywhere."""
+    cells = [s.text.split(", ") for s in column if s.shape is Shape.TEXT]
+    first, later = {own[0] for own in cells}, {item for own in cells for item in own[1:]}
+    return 2 * len(first & later) > len(later)
 
 
 def _is_timed(statement: Statement) -> bool:
@@ -261,7 +285,7 @@ def _naming_field(sample: Sequence[Record], reader: Reader) -> str:
     values = defaultdict[str, list[str]](list)
     for row in rows:
         for statement in [s for s in row.statements if not is_identifier(s)][:2]:
-            is_text = statement.shape is not Shape.PROSE and re.search(r"[^\W\d]{3}", statement.text)
+            is_text = statement.shape is not Shape.PROSE and re.search(r"[^\W\d]{3}|^[A-Z]", statement.text)
             is_early = row.name is None or statement.facts[0].position < row.name.position
             if is_text and is_early and statement.shape is not Shape.DATE and not names_kind(statement):
                 values[statement.field].append(statement.text)

@@ -20,14 +20,15 @@ from cdec.writers.wording.template.values import Items, Value, number_of
 
 AS_IT_PRINTS, AS_WRITTEN = "{}", "{} | string"  # the second gives 4171 no thousands mark
 _TEXTS = (AS_IT_PRINTS, "{} | common", "{} | title", "{} | lower", "{} | capitalize", "{} | upper")
+_TEXTS += ('{} | common | replace(" ", "-")', "{} | words")
 _NOUNS = ("{} | common | plural", "{} | common | singular", "{} | singular", "{} | plural")
 _LISTS = ("{} | series", "{} | list | common", "{} | list | title", '{} | series(", and")')
 _LISTS += ('{} | list | common | series(", and")', '{} | series("or")', '{} | join(", ")')
 _NUMBERS = (AS_IT_PRINTS, "{} | number", "{} | words", "{} | ordinal")
 _ROUNDED = tuple(f"{{}} | {name}({n})" for name in ("round", "number") for n in (3, 2, 1, 0))
-_SCALED = ("{} | compact", *(f"({{}} {by}) | round({n}) | number" for by in ("* 100", "* 1000", "/ 1000") for n in (2, 1, 0)))
+_SCALED = ("{} | compact", *(f"({{}} {by}) | round({n}) | number" for by in ("* 100", "* 1000", "/ 100", "/ 1000") for n in (2, 1, 0)))
 _DATES = ("MMMM d, y", "d MMMM y", "MMM d, y", "d MMM y", "y-MM-dd", "dd/MM/y", "M/d/y", "dd.MM.y")
-_DATES += ("full", "MMMM y", "MMM y", "MMMM d", "d MMMM", "y")
+_DATES += ("full", "EEEE d MMMM y", "MMMM y", "MMM y", "MMMM d", "d MMMM", "y")
 _ROUGH = 0.005  # the most by which 685,000 may differ from its cell
 _SYMBOLS = {"$": "USD", "£": "GBP", "€": "EUR", "₹": "INR", "¥": "JPY"}
 
@@ -69,6 +70,14 @@ def align(
     return examples, Meanings(columns=columns)
 
 
+def mark_short_names(example: Example, name: str) -> None:
+    """Mark a person's first or last name, where it follows the whole one."""
+    parts = dict(example.record.fields).get(name, "").split()
+    for word in example.words[min(example.places(name), default=len(example.words)) :]:
+        if len(parts) > 1 and not word.field and word.text in (parts[0], parts[-1]):
+            word.field, word.formats = name, (f"{{}} | word({1 if word.text == parts[0] else -1})",)
+
+
 def common_format(words: Sequence[Word], preferred: Sequence[str] = ()) -> str:
     """Return the format that most of a column's mentions allow; of equals, the first."""
     votes = Counter(format for word in words for format in word.formats)
@@ -106,6 +115,8 @@ def _mark(example: Example, mention: Mention, columns: dict[str, Column], lang: 
         if str(value.explained(currency=currency).text).startswith(before.text):
             columns[statement.field], start = Column(currency=currency), start - 1
             formats = tuple(f.replace("number(", "currency(decimals=").replace(" | number", "") for f in formats)
+    if start and example.words[start - 1].key in ("about", "around", "roughly", "some"):
+        formats = tuple(format.replace("compact", "compact(3)") for format in formats)
     example.merge(start, mention.end, field=statement.field, formats=tuple(dict.fromkeys(formats)), is_number=is_number)
 
 
@@ -152,6 +163,12 @@ def _spellings(record: Record, statement: Statement, lang: str) -> Iterator[tupl
             is_letter = len(text) < 3 and text.isalpha() and text != statement.text
             if text and is_new and not is_letter and (text != "0" or number_of(value) == 0):
                 yield format, score, order, text
+    if statement.shape is Shape.AMOUNT:
+        yield AS_IT_PRINTS, 0.9, "", re.sub(r"\.0+(?!\d)", "", statement.text)
+    if time := re.fullmatch(r"(\d\d?):(\d\d)", statement.text):
+        hour, half = (int(time[1]) - 1) % 12 + 1, "am" if int(time[1]) < 12 else "pm"
+        for minutes in {f":{time[2]}", f".{time[2]}", "" if time[2] == "00" else f":{time[2]}"}:
+            yield AS_IT_PRINTS, 0.9, "", f"{hour}{minutes}{half}"
     if isinstance(value, Value) and value.reading.is_bare:
         yield AS_WRITTEN if value.cell.isdecimal() else AS_IT_PRINTS, 0.9, "", value.cell
         yield AS_WRITTEN, 0.9, "", value.cell.removesuffix(".0")
@@ -196,11 +213,11 @@ def _near_misses(words: Sequence[Word], statement: Statement) -> Iterator[tuple[
         best = None
         for end in range(start + 1, min(start + 40, len(words)) + 1):
             span, last = words[start:end], words[end - 1]
-            content = [stem(word.key) for word in span if word.is_content]
-            if not first.is_content or sum(word not in own for word in content) > 1 or last.text == ".":
+            content = [_known(stem(word.key), own) for word in span if word.is_content]
+            if not first.is_content or sum(word not in own for word in content) > 1 or (last.text == "." and "." not in statement.text):
                 break
             shared = len(set(content) & own)
-            is_part = shared >= max(2, len(own) / 3) and content[0] in own and stem(last.key) in own
+            is_part = shared >= max(2, len(own) / 3) and content[0] in own and last.is_content and content[-1] in own
             is_whole = len(own) == shared == len(content) > 1 and last.is_content
             is_respelled = len(letters) > 4 and SequenceMatcher(None, letters, _letters(text_of(span))).ratio() > 0.92
             if is_part or is_whole or (is_respelled and last.text[-1].isalnum()):
@@ -210,6 +227,11 @@ def _near_misses(words: Sequence[Word], statement: Statement) -> Iterator[tuple[
             is_title = statement.text.islower() and not is_lower
             case = " | common" if is_lower else " | title" * is_title
             yield start, best, f"{{}}{' | list' * is_list}{case}", -0.5
+
+
+def _known(word: str, own: set[str]) -> str:
+    """Take "sandy" for a cell's "sand"."""
+    return next((part for part in sorted(own) if len(part) > 3 and word[:-1] == part), word)
 
 
 def _letters(text: str) -> str:

@@ -15,31 +15,47 @@ _MEASURING = ("per", "a", "an", "out")  # "per night", "a month", "out of 10"
 
 
 class Backing:
-    """Marks unbacked words. `usual` has the words of the sentence that each heading calls for."""
+    """Marks unbacked words. `usual` has the sentence that each field's heading calls for."""
 
     def __init__(
-        self, examples: Sequence[Example], headers: Mapping[str, str], usual: Mapping[str, set[str]], values: set[str]
+        self,
+        examples: Sequence[Example],
+        headers: Mapping[str, str],
+        usual: Mapping[str, str],
+        cells: Mapping[str, Counter[str]],
     ) -> None:
-        self._examples, self._headers, self._usual, self._values = examples, headers, usual, values
+        self._examples, self._headers = examples, headers
+        self._usual = {f: set(map(stem, re.findall(r"\w+", own))) for f, own in usual.items()}
+        self._varying = {field: _varying_words(own) for field, own in cells.items()}
         self._own = [{stem(word.key) for word in example.words} for example in examples]
         self._uses = Counter(word for own in self._own for word in own)
 
-    def mark(self, example: Example, sentence: Node) -> None:
+    def mark(self, example: Example, sentence: Node, is_english: bool) -> None:
+        if not is_english:
+            return self._mark_loosely(sentence)
+        if not is_valued(list(sentence.words())):
+            return _mark_all(sentence)
         words = list(sentence.words())
         for i, word in enumerate(words):
             if word.is_content and not word.flag:
                 word.is_unbacked = self._is_claim(example, words, i)
         for node, before in _valueless_phrases(sentence, words):
-            own = list(node.words())
-            if not self._belongs(own, before):
-                for word in own:
-                    word.is_unbacked, word.is_spare = word.key[:1].isalnum(), False
+            if not self._belongs(list(node.words()), before):
+                _mark_all(node)
+
+    def _mark_loosely(self, sentence: Node) -> None:
+        """In another language, mark only the numbers and the phrases that hold no value."""
+        for word in sentence.words():
+            word.is_unbacked = word.key[:1].isdigit() and not self._is_habit(word)
+        for node, _ in _valueless_phrases(sentence, list(sentence.words())):
+            _mark_all(node)
+        if not is_valued(list(sentence.words())):
+            _mark_all(sentence)
 
     def is_heading(self, word: Word) -> bool:
         return any(refers_to(word.key, header) for header in self._headers.values())
 
-    def _is_habit(self, word: Word, field: str = "") -> bool:
-        """Whether two examples have the word, or every one that states a field, if several do."""
+    def _is_habit(self, word: Word) -> bool:
         return self._uses[stem(word.key)] >= 2
 
     def _is_claim(self, example: Example, words: Sequence[Word], i: int) -> bool:
@@ -51,10 +67,11 @@ class Backing:
             return False
         if any(stem(word.key) in self._usual.get(field, ()) for field in fields):
             return False
-        cells = " ".join(value for _, value in example.record.fields).lower()
         is_everywhere = self._uses[stem(word.key)] == len(self._examples) > 1
-        if word.key in re.findall(r"\w{3,}", cells) or word.key in self._values:
-            return not is_everywhere  # it is about this row
+        if any(word.key in self._varying.get(name, ()) and word.key in cell.lower() for name, cell in example.record.fields):
+            return word.text[0].isupper() or not is_everywhere  # it is about this row
+        if any(word.key in own for own in self._varying.values()) and word.may_be("ADJ") and word.is_spare:
+            return not is_everywhere
         is_scale = i > 0 and words[i - 1].key in ("of", "/", "per", "to") and any(w.is_number for w in near)
         if word.text[0].isdigit():
             is_round = word.key in ("1", "5", "10", "100")
@@ -67,7 +84,7 @@ class Backing:
             return not (self._is_habit(word) and is_compound) and not (is_noun and len(self._examples) == 1)
         is_predicate = i > 0 and words[i - 1].key in COPULAS and not inflection.is_participle(word.key)
         is_predicate &= not any(w.flag for w in near) and not is_valued(words[i + 1 : i + 3])
-        if is_predicate and word.may_be("ADJ"):
+        if is_predicate and word.may_be("ADJ") and word.key != "available":
             return True
         is_quality = word.may_be("ADJ") or word.may_be("ADV")
         is_other = word.may_be("NOUN") or word.may_be("VERB")
@@ -85,6 +102,17 @@ class Backing:
         if is_measure and (lead in _MEASURING or len(self._examples) == 1):
             return True
         return all(map(self._is_habit, content)) and (is_measure or is_valued(before[-3:]))
+
+
+def _mark_all(node: Node) -> None:
+    for word in node.words():
+        word.is_unbacked, word.is_spare = word.key[:1].isalnum(), False
+
+
+def _varying_words(cells: Counter[str]) -> set[str]:
+    """Return the words that some of a column's cells hold, and others do not."""
+    uses = Counter(w for cell in cells.elements() for w in set(re.findall(r"\w{3,}", cell.lower())))
+    return {word for word, count in uses.items() if count < cells.total()}
 
 
 def _follows_number(words: Sequence[Word], i: int, reach: int = 1) -> bool:

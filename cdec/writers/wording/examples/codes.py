@@ -1,5 +1,6 @@
 """Finding where examples put a value in other words: a yes or a no, or a code."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -40,6 +41,14 @@ def mark_flags(example: Example, statements: Sequence[Statement]) -> None:
         for i in own:
             if not words[i].flag and _is_denied(words, i) != is_yes:
                 words[i].flag = statement.field, is_yes
+
+
+def mark_free(example: Example, prices: Sequence[str]) -> None:
+    """Mark "free", which only a price of nothing backs."""
+    zeros = [name for name, value in example.record.fields if name in prices and not value.strip("0.")]
+    for word in example.words:
+        if word.key == "free" and word.space and len(zeros) == 1:
+            word.flag = zeros[0], False
 
 
 def _is_denied(words: Sequence[Word], i: int) -> bool:
@@ -110,10 +119,10 @@ def _plain(example: Example) -> str:
 def _free_runs(words: Sequence[Word], headers: set[str]) -> Iterator[tuple[int, int]]:
     def is_free(i: int) -> bool:
         word = words[i]
-        is_measure = i and words[i - 1].is_number and (is_unit(word) or word.may_be("NOUN"))
+        is_measure = i and words[i - 1].is_number and not re.fullmatch(r"(19|20)\d\d", words[i - 1].text) and (is_unit(word) or word.may_be("NOUN"))
         is_verb = word.may_be("VERB") and word.key.endswith(("s", "ed", "ing")) and not word.may_be("ADJ")
         is_heading = any(refers_to(word.key, header) for header in headers)
-        return word.is_content and not (word.flag or is_measure or is_heading or (is_verb and word.text.islower()))
+        return word.is_content and not (word.flag or is_measure or is_heading or (is_verb and word.text.islower()) or (not i and word.may_be("VERB") and not word.may_be("ADJ")))
 
     def is_joined(i: int) -> bool:
         return 0 < i < len(words) and not words[i].space and words[i].text[0] not in ",.;:)!?" and words[i - 1].text != "("

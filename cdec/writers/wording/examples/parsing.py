@@ -1,8 +1,10 @@
 """Guessing which phrases a sentence can do without, from function words and word classes."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from itertools import takewhile
 from typing import NamedTuple
 
 from cdec.text import inflection
@@ -39,6 +41,10 @@ class Node:
         for child in self.children:
             yield from child.words() if isinstance(child, Node) else [child]
 
+    def find(self, role: Role) -> Iterator["Node"]:
+        for child in (child for child in self.children if isinstance(child, Node)):
+            yield from [child] if child.role is role else child.find(role)
+
 
 class _Kind(Enum):
     CLAUSE = auto()  # it has a subject and a verb
@@ -67,12 +73,22 @@ def parse(words: list[Word], name: str, is_first: bool) -> Node:
     return _Parser(name, is_first).sentence(_segments(words))
 
 
+def parse_loosely(words: list[Word], conjunction: str) -> Node:
+    """Parse a sentence in any language: what follows a comma or its "and" may go."""
+    node = part = Node(Role.PART)
+    for before, word in zip([None, *words], words, strict=False):
+        if word.key in (",", ";", conjunction) and before and before.key != ",":
+            node.children.append(part := Node(Role.OPTIONAL))
+        part.children.append(word)
+    return node
+
+
 def _segments(words: Sequence[Word]) -> list[_Segment]:
     parts: list[tuple[list[Word], list[Word]]] = [([], [])]
     depth = 0
     for i, word in enumerate(words):
         depth += (word.key == "(") - (word.key == ")")
-        is_range = word.key == "–" and not word.space
+        is_range = word.key in ("–", "and") and not word.space
         is_range |= word.key == "and" and any(w.key == "between" for w in parts[-1][1])
         # "room and board" is one thing, and so is "August 22, 1976".
         is_pair = word.key == "and" and 0 < i < len(words) - 1 and words[i - 1].is_content and not is_valued(_until_joiner(words[i + 1 :])) and words[i + 1].is_content and len(_until_joiner(words[i + 1 :])) == 1
@@ -120,11 +136,11 @@ def _finite_verb(words: Sequence[Word], may_start: bool) -> int:
             break
         if depth > 0 or (not i and not may_start):
             continue
-        if word.key in AUXILIARIES or (word.key in ("'s", "’s") and before and before.key in PRONOUNS):
+        if word.key in AUXILIARIES or _is_contraction(word, before):
             return i
-        if not (word.may_be("VERB") and after and word.space) or after.key == "-":
+        if not (word.may_be("VERB") and after and (word.space or not i)) or after.key == "-":
             continue
-        if before and before.key in PRONOUNS - {"this", "these"}:
+        if before and re.sub("['’].*", "", before.key) in PRONOUNS - {"this", "these"}:
             return i
         if before and (before.key in DETERMINERS | PREPOSITIONS or (before.is_number and "year" not in before.field)):
             continue
@@ -134,12 +150,17 @@ def _finite_verb(words: Sequence[Word], may_start: bool) -> int:
                 return i
         elif inflection.is_verb_form(word.key, "VBD") and word.key not in inflection.lemmas(word.key)["VERB"]:
             is_passive = after.key in PREPOSITIONS and (not before or not before.field)
-            is_modifier = after.is_content and after.key not in PREPOSITIONS
+            is_modifier = after.is_content and after.key != "us"
             if not (is_passive or is_modifier or any(w.key in AUXILIARIES for w in words[i:])):
                 return i
         elif before and takes_object and inflection.is_plural(before.key or before.text) and not before.is_number:
             return i  # "Rooms cost £90"
     return -1
+
+
+def _is_contraction(word: Word, before: Word | None) -> bool:
+    is_is = word.key in ("'s", "’s") and before is not None and before.key in PRONOUNS
+    return is_is or word.key.replace("’", "'").endswith("n't")
 
 
 def _is_participle(words: Sequence[Word], i: int) -> bool:
@@ -193,6 +214,8 @@ class _Parser:
         phrase = self._phrases(words, is_row=is_row, is_subject=True)
         is_named = any(word.field == self._name for word in words) and words[-1].key not in ("'s", "’s")
         node.children.append(Node(Role.SUBJECT, [phrase], space=words[0].space) if is_named else phrase)
+        if subject < at == subject + 1:
+            node.children += main.joiner
         if aside := segments[subject + 1 : at]:
             is_row = aside[0].words[0].key in ("a", "an")
             phrase = self._continued(aside[0].words, aside[1:], is_row=is_row)
@@ -223,6 +246,8 @@ class _Parser:
     ) -> Node:
         """Parse a phrase with the segments after it: further items of its list, or asides."""
         closing = next((i for i, s in enumerate(more) if s.is_conjoined), None)
+        nouns = list(takewhile(lambda segment: segment.kind is _Kind.NOUN, more))
+        closing = max((i for i, s in enumerate(nouns) if s.is_conjoined), default=closing)
         is_list = closing is not None and all(s.kind is _Kind.NOUN for s in more[:closing])
         items, more = (more[: closing + 1], more[closing + 1 :]) if closing is not None and is_list else ([], more)
         start = _list_start(words, has_verb, items[-1].kind is _Kind.ADJUNCT, items[-1].words[0].key) if items else 0
@@ -260,6 +285,9 @@ class _Parser:
         """
         node = host = Node(Role.PART)
         chunks, is_whole = _chunks(words), False
+        if has_verb and not ending and (at := _before_circumstances(chunks)):
+            rest = [words[at:][: len(chunks[0]) - at] if at < len(chunks[0]) else [], *chunks[1:]]
+            return Node(Role.PART, [*words[:at], _series([self._phrases(c) for c in rest if c], "")])
         for number, chunk in enumerate(chunks):
             start = _lead_length(chunk, has_verb and not number)
             lead, rest = chunk[:start], chunk[start:]
@@ -282,7 +310,8 @@ class _Parser:
                     own.role = Role.PART
             elif is_whole and not is_bound:
                 own.role = Role.OPTIONAL
-                node.children.append(own)
+                # In "with flowers from May", the flowers are from May.
+                (host if chunks[number - 1][0].key == "with" and host is not node else node).children.append(own)
                 host = own
             else:
                 host.children.append(own)
@@ -316,7 +345,7 @@ class _Parser:
                 is_quality = word.may_be("ADJ") or word.may_be("ADV")
                 word.is_spare = is_row or (is_quality and not groups[-1][0].is_number)
         head = groups[-1]
-        is_noun = is_row and not is_valued(head) and head[-1].is_content and not is_unit(head[-1]) and not any(w.field == self._name for w in words)
+        is_noun = is_row and not is_valued(head) and (head[-1].may_be("NOUN") or head[-1].text.islower() or head[-1].text.isupper()) and head[-1].is_content and not is_unit(head[-1]) and not any(w.field == self._name for w in words)
         children += [Node(Role.ROW, list(head))] if is_noun else head
         if has_article:
             return [Node(Role.ARTICLE, children, space=words[0].space)]
@@ -371,7 +400,36 @@ def _chunks(words: Sequence[Word]) -> list[list[Word]]:
             chunks.append([])
         depth += (word.key == "(") - (word.key == ")")
         chunks[-1].append(word)
-    return [chunk for chunk in chunks if chunk]
+    joined: list[list[Word]] = []
+    for chunk in filter(None, chunks):
+        if len(joined) > 1 and _leads_on(joined[-2], joined[-1], chunk):
+            joined[-1] += chunk
+        else:
+            joined.append(chunk)
+    return joined
+
+
+def _before_circumstances(chunks: Sequence[Sequence[Word]]) -> int:
+    """In "was born in X on Y" either phrase may go. Count the words before them, or return 0."""
+    if len(chunks) < 2:
+        return 0
+    first = chunks[0]
+    at = _lead_length(first, True) - 1 if is_valued(first) else len(first)
+    is_passive = at > 0 and first[at - 1].is_content and inflection.is_participle(first[at - 1].key)
+    phrases = [own for own in (first[at:], *chunks[1:]) if own]
+    is_plain = all(
+        own[0].key in ("in", "on", "by", "for") and any(w.field and (not w.is_number or own[0].key == "in") for w in own)
+        for own in phrases
+    )
+    has_object = at == len(first) and first[0].key not in COPULAS
+    return at if len(phrases) > 1 and is_plain and (is_passive or has_object) else 0
+
+
+def _leads_on(before: Sequence[Word], chunk: Sequence[Word], after: Sequence[Word]) -> bool:
+    """Whether a phrase with no value belongs to the next, as in "at a price | of £9"."""
+    is_verbal = chunk[0].key in _RELATIVES or chunk[0].is_content
+    is_measure = before[-1].is_number or any(w.is_number for w in before[-3:-1])
+    return not is_valued(chunk) and (is_verbal or after[0].key == "of" or not is_measure) and chunk[0].key != "out"
 
 
 def _lead_length(words: Sequence[Word], has_verb: bool) -> int:
@@ -379,6 +437,8 @@ def _lead_length(words: Sequence[Word], has_verb: bool) -> int:
     for i, word in enumerate(words):
         is_verb = (has_verb and not i and (word.may_be("VERB") or word.key in ("'s", "’s"))) or word.key in AUXILIARIES
         is_verb |= i > 0 and words[i - 1].key in _RELATIVES and word.may_be("VERB")
+        is_order = not (i or word.space) and word.may_be("VERB") and len(words) > 1 and words[1].space
+        is_verb |= bool(is_order and (words[1].key in PREPOSITIONS | DETERMINERS or (words[1].field and not words[1].is_number and not word.may_be("ADJ"))))
         is_link = word.key in PREPOSITIONS | _ADJUNCT_OPENERS | _ADVERBS | {"out"}
         is_passive = i == len(words) - 1 and i > 0 and word.is_content and inflection.is_participle(word.key)
         if word.flag or not (is_verb or is_link or is_passive or _is_participle(words, i)):

@@ -2,20 +2,46 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from cdec.text import inflection
 from cdec.verify.grammar import article_before
 from cdec.writers.wording.composing import in_series
 from cdec.writers.wording.examples.parsing import Node, Role, is_valued
-from cdec.writers.wording.examples.words import Word, is_unit
+from cdec.writers.wording.examples.words import Word, is_unit, text_of
 from cdec.writers.wording.template.rendering import literal, quoted
 
 Claim = tuple[str, bool | None]  # a field, and for a yes-or-no field which of the two
 
 
+def claim_of(word: Word) -> Claim | None:
+    return word.flag or ((word.field, None) if word.field else None)
+
+
 def claims(node: Node | None) -> set[Claim]:
-    words = node.words() if node else ()
-    return {word.flag or (word.field, None) for word in words if word.flag or word.field}
+    return set(filter(None, map(claim_of, node.words() if node else ())))
+
+
+def unbacked_runs(node: Node) -> Iterator[str]:
+    """Quote what must go: each phrase that holds no value, and the unbacked words of others."""
+    if not claims(node) and not any(node.find(Role.ROW)) and node.role is not Role.ROW and any(w.is_unbacked for w in node.words()):
+        yield text_of(list(node.words())).strip(" ,;()")
+        return
+    for is_lost, group in groupby(node.children, lambda child: _is_lost(child, node)):
+        own = Node(Role.PART, list(group))
+        if is_lost:
+            yield text_of(list(own.words())).strip(" ,;()")
+        else:
+            yield from (run for part in own.children if isinstance(part, Node) for run in unbacked_runs(part))
+
+
+def _is_lost(child: Node | Word, holder: Node) -> bool:
+    if isinstance(child, Word):
+        return child.is_unbacked and not child.field
+    words = list(child.words())
+    is_item = holder.role is Role.SERIES and not _says_something(child)
+    is_cut = child.role is Role.OPTIONAL and not is_valued(words) and any(w.is_unbacked and not w.is_spare for w in words)
+    return any(word.is_content for word in words) and (is_item or is_cut)
 
 
 def pruned(node: Node, must_go: Callable[[Word], bool]) -> Node | None:
@@ -38,38 +64,15 @@ def pruned(node: Node, must_go: Callable[[Word], bool]) -> Node | None:
 
 
 def _says_something(item: Node) -> bool:
-    def has_noun(node: Node) -> bool:
-        return node.role is Role.ROW or any(has_noun(c) for c in node.children if isinstance(c, Node))
-
-    return is_valued(list(item.words())) or has_noun(item)
+    return is_valued(list(item.words())) or any(item.find(Role.ROW))
 
 
-def supports(node: Node) -> Iterator[tuple[Claim, set[Claim]]]:
-    """Yield each claim, with the others without which it goes unsaid."""
-
-    def needed(part: Node) -> set[Claim]:
-        own = {claim for c in part.children if isinstance(c, Word) for claim in claims(Node(Role.PART, [c]))}
-        inner = (c for c in part.children if isinstance(c, Node) and c.role is not Role.OPTIONAL)
-        is_choice = part.role is Role.SERIES and len(part.children) > 1
-        return set() if is_choice else own.union(*map(needed, inner))
-
-    def walk(part: Node, above: set[Claim]) -> Iterator[tuple[Claim, set[Claim]]]:
-        here = above | needed(part)
-        for child in part.children:
-            if isinstance(child, Node):
-                yield from walk(child, here)
-            else:
-                yield from ((claim, here - {claim}) for claim in claims(Node(Role.PART, [child])))
-
-    return walk(node, set())
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Source:
-    """`expressions` has what prints each field, and `pronouns` what stands for he, her and so on."""
+    """`formats` has the usual format of each field, and `pronouns` what stands for he, her and so on."""
 
     variables: Mapping[str, str]
-    expressions: Mapping[str, str]
+    formats: Mapping[str, str]
     pronouns: Mapping[str, str]
     is_english: bool
     lists: Collection[str]  # the fields that may have several items
@@ -78,6 +81,8 @@ class Source:
     unnamed: str = ""  # what stands for a subject whose name is empty, if any row's is
 
     def sentence(self, node: Node, stop: str = "") -> str:
+        if self.unnamed.startswith("this ") and any(node.find(Role.SUBJECT)) and any(node.find(Role.ROW)):
+            return replace(self, unnamed="this").sentence(node, stop)  # not "this lamp is a lamp"
         return self._guarded(node, self._inside(node).strip() + literal(stop))
 
     def _inside(self, node: Node) -> str:
@@ -93,7 +98,7 @@ class Source:
         text = "".join(parts)
         if node.role is Role.ARTICLE and (only := node.children[0]) is node.children[-1]:
             if isinstance(only, Word) and only.field in self.lists:
-                each = self.expressions[only.field].split(" | series")[0]
+                each = self.formats[only.field].format(self.variables[only.field]).split(" | series")[0]
                 return f'{node.space}{{{{ {each} | map("a") | series }}}}'
         if node.role is Role.SUBJECT and self.unnamed:
             return f"{node.space}{{% optional %}}{text.lstrip()}{{% or %}}{literal(self.unnamed)}{{% endoptional %}}"
@@ -121,7 +126,9 @@ class Source:
         if not word.field:
             pronoun = self.pronouns.get(word.key)
             return space + (f"{{{{ {pronoun} }}}}" if pronoun else literal(word.text))
-        expression = self.expressions[word.field]
+        format = self.formats[word.field]
+        format = format if word.is_number or format in word.formats else word.formats[0]
+        expression = format.replace(" | string", "").format(self.variables[word.field])
         after = following[0] if following and isinstance(following[0], Word) else None
         has_unit = after is not None and (after.key in ("-", "%", "°") or after.is_content)
         if word.field in self.measured and not has_unit and "number" not in expression:
@@ -136,14 +143,14 @@ class Source:
 def _own_flags(node: Node, with_zeros: Collection[str]) -> Iterator[tuple[str, bool]]:
     """Yield the flags in a phrase that no smaller phrase can take away.
 
-    A count in a compound is one too, since there is no "zero-car garage".
+    A count in a compound is one too, since there is no "zero-car garage"; and so is a price.
     """
     for i, child in enumerate(node.children) if node.role is not Role.SERIES else ():
         if isinstance(child, Node):
             yield from _own_flags(child, with_zeros) if child.role is not Role.OPTIONAL else ()
         elif child.flag:
             yield child.flag
-        elif child.field in with_zeros and any(getattr(w, "key", "") == "-" for w in node.children[i + 1 : i + 2]):
+        elif child.field in with_zeros and (not child.text[0].isalnum() or any(getattr(w, "key", "") == "-" for w in node.children[i + 1 : i + 2])):
             yield child.field, True
 
 

@@ -12,6 +12,7 @@ from cdec.verify.values.stemming import stem
 from cdec.verify.values.units import spellings
 from cdec.writers.wording.phrasing.headings import in_words
 from cdec.writers.wording.phrasing.table import phrase_table
+from cdec.writers.wording.template.finishing import TAG
 
 _WORD = re.compile(r"</?[A-Za-z][^<>]*>|&\w+;|\d+(?:[.,]\d+)*|['’]s\b|[^\W\d]+(?:['’](?!s\b)\w+)?|\S")
 
@@ -63,8 +64,38 @@ def split(text: str) -> list[Word]:
     words, end = [], 0
     for found in _WORD.finditer(text):
         words.append(Word(found[0], text[end : found.start()]))
+        if found[0] in ("'s", "’s") and words[1:] and words[-2].key in ("it", "he", "she"):
+            words[-1] = Word("has" if text[found.end() :].startswith((" been", " got")) else "is", " ")
         end = found.end()
     return words
+
+
+def sentences_of(words: Sequence[Word]) -> Iterator[tuple[str, list[Word], str]]:
+    """Yield each sentence's layout (the tags, break or bullet before it), words and full stop."""
+    layout, own = "", list[Word]()
+    for word, after in zip(words, [*words[1:], None], strict=False):
+        is_tag = TAG.fullmatch(word.key) is not None
+        if own and (is_tag or "\n" in word.space):
+            yield layout, own, ""
+            layout, own = "", []
+        is_bullet = not own and word.key in ("-", "*", "•") and after and after.space
+        layout += "" if own else word.space
+        if is_tag or is_bullet:
+            layout += word.text
+        elif word.key in (".", "!", "?", "。") and _ends_sentence(own, after):
+            yield layout, own, word.text
+            layout, own = "", []
+        else:
+            own.append(word)
+    yield layout, own, ""
+
+
+def _ends_sentence(words: Sequence[Word], after: Word | None) -> bool:
+    if after is None or TAG.fullmatch(after.key):
+        return True
+    is_short = bool(words) and words[-1].key in ("rs", "no", "approx", "vol", "c", "ca")
+    is_abbreviation = (is_short and after.is_number) or text_of(words[-1:]) in ("St", "Dr")
+    return bool(after.space) and not (after.text[0].islower() and not after.field) and not is_abbreviation
 
 
 def text_of(words: Sequence[Word]) -> str:

@@ -45,7 +45,7 @@ def kind_of(shape: Shape, value: str, unit: str = "") -> str:
 def dimension_of(unit: str) -> str:
     if is_currency(unit):
         return "money"
-    known = spellings().get(unit.lower(), ())
+    known = spellings().get("inch" if unit in ("in", '"') else unit.lower(), ())
     return min((one.dimension for one in known), default=unit.lower())
 
 

@@ -62,10 +62,24 @@ class PhraseTable(msgspec.Struct, dict=True, eq=False):
         words, unit = in_words(header).split(), ""
         if is_number:
             words, unit = self._without_unit(words)
-        words = [self.spellings.get(word, word) for word in words]
+        words = [self.spellings.get(part, part) for word in words for part in self._parted(word)]
+        if len(words) > 1 and re.fullmatch(r"(?:19|20)\d\d", words[-1]) and words[-2] != "in":
+            words.insert(0, words.pop())
         if len(words) > 1 and words[0] == "number" and inflection.is_plural(words[-1]):
             words[1:1] = ["of"] * (words[1] != "of")
         return Heading(" ".join(words), unit)
+
+    def _parted(self, word: str) -> list[str]:
+        """Part two words that run together, as in `lotsize`."""
+
+        def is_word(part: str) -> bool:
+            return part in ("of", "per") or (len(part) > 2 and bool(inflection.lemmas(part)))
+
+        if word.isalpha() and word.islower() and not (is_word(word) or word in self.words):
+            for at in range(len(word) - 2, 2, -1):
+                if is_word(word[:at]) and is_word(word[at:]) and word[:at] not in self.spellings:
+                    return [word[:at], word[at:]]
+        return [word]
 
     def _without_unit(self, words: list[str]) -> tuple[list[str], str]:
         for at in range(max(1, len(words) - 3), len(words)):

@@ -14,7 +14,7 @@ from jinja2.filters import do_title
 from markupsafe import Markup, escape
 
 from cdec.text import inflection
-from cdec.verify.grammar import CARDINALS
+from cdec.verify.grammar import CARDINALS, ORDINALS
 from cdec.writers.wording.template import marks
 from cdec.writers.wording.template.blocks import Mention, is_said
 from cdec.writers.wording.template.printing import date_text, locale_of, number_text, rounded
@@ -32,7 +32,6 @@ ARITHMETIC = {
     "//": operator.floordiv, "%": operator.mod, "**": operator.pow,
 }  # fmt: skip
 _MOST_DECIMALS = 20
-_IN_WORDS = {number: word for word, number in CARDINALS.items() if number < 10}
 _WORD = re.compile(r"[^\W_]+(?:['’]\w+)?")
 
 
@@ -202,10 +201,12 @@ class Filters:
         return self.unit(hundredths, "%", decimals)
 
     @_for_each
-    def compact(self, value: Any) -> Any:
-        """Give a million or more in short, as 10.4 million."""
-        if not (isinstance(value, Value) and value.reading.is_bare) or abs(float(value)) < 1e6:
+    def compact(self, value: Any, digits: int = 0) -> Any:
+        """Give a million or more as 10.4 million, and round less to any significant `digits`."""
+        if not (isinstance(value, Value) and value.reading.is_bare):
             return value
+        if abs(float(value)) < 1e6:
+            return self.round(value, digits - len(str(abs(int(value))))) if digits else value
         locale = locale_of(self.lang)
         short = format_compact_decimal(float(value), format_type="long", locale=locale, fraction_digits=1)
         return value.written(re.sub(r"\d[\d.,\s]*\d", short, value.text, count=1))
@@ -234,10 +235,20 @@ class Filters:
 
     @_for_each
     def words(self, value: Any) -> Any:
-        """Spell out a whole number under ten, in English."""
-        number = number_of(value)
-        word = _IN_WORDS.get(int(number)) if number is not None and number == int(number) else None
-        return value if word is None else value.written(word) if isinstance(value, Value) else word
+        """Spell out a whole number under ten, or one such as 3rd, in English."""
+        number, is_value = number_of(value), isinstance(value, Value)
+        is_ordinal = is_value and value.cell.endswith(("st", "nd", "rd", "th"))
+        if number is None or (is_value and not (value.reading.is_bare or is_ordinal)):
+            return value
+        known = ORDINALS if is_ordinal else CARDINALS
+        word = next((word for word, own in known.items() if own == number < 10), None)
+        return value if word is None else value.written(word) if is_value else word
+
+    @_for_each
+    def word(self, value: Any, number: int) -> Any:
+        """Give one word of a text, such as a first name: 1 is the first, and -1 the last."""
+        word = marks.unmarked(value).split()[number - (number > 0)]
+        return value.written(word) if isinstance(value, Value) else word
 
     @_for_each
     def ordinal(self, value: Any) -> Any:

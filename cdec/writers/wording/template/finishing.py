@@ -53,6 +53,8 @@ def finish(output: str, facts: Mapping[int, Fact]) -> tuple[list[Sentence], list
         output = _without_holes(output)
     while ("</" in output or "\n" in output) and (shorter := _EMPTY.sub("", output)) != output:
         output = shorter  # an element or a bullet that has lost its words
+    if "</" in output:
+        output = re.sub(r"(?<=\S) +(?=</(?:p|li)>)|(?<=<p>) +", "", output)
     if ARTICLE in output:
         output = _ARTICLE.sub(_fitted, output)
     if CAPITAL in output:
@@ -134,6 +136,8 @@ def _said_once(before: str, value: str, after: str) -> tuple[str, str, str]:
     """Give a unit, a currency or a full stop once, where the value and the template both have it."""
     if value.endswith(".") and after.startswith(".") and not after.startswith(".."):
         return before, value, after[1:]
+    if value.startswith("The ") and before.endswith(("The ", " the ")):
+        before = before[:-4]
     if _SYMBOL.match(value) and _SYMBOL.fullmatch(before[-1:]):
         before = before[:-1]
     unit = _SYMBOL.match(value) or _UNIT.search(value)

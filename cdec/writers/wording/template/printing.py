@@ -31,6 +31,7 @@ _LABEL = re.compile(
     r"|name|version|timestamp|_at)$"
 )
 _DATE = re.compile(r"(?:^|_|[^ipn])date(?:$|_of_|_\w+ed$)")  # not "candidate" or "update"
+_PRICE = re.compile(r"(?:^|_)(?:price|cost|fee)$")
 _YEAR = re.compile(r"(?:^|_)(?:year|yr)$|^year_")
 _FALSE = NO | word_set("n none non nee nej não falsch faux falso")
 _MAY_BE_YEAR = range(1000, 2200)
@@ -117,8 +118,9 @@ def number_text(number: Decimal, style: Style, decimals: int | None = None) -> s
     places = max(0, -int(number.as_tuple().exponent))
     if places == 1 and decimals is None and number == number.to_integral_value():
         places = 0  # a whole number that was stored as a float
+    if places == 1 and decimals is None and (column.currency or _PRICE.search(style.name)):
+        places += not column.unit
     if column.currency:
-        places = 2 if places == 1 and decimals is None else places
         pattern = _pattern(locale.currency_formats["standard"].pattern, places)
         text = pattern.apply(number, locale, column.currency, currency_digits=False)
         return re.sub(r"(?<=[A-Z]{3})(?=\d)", " ", text)

@@ -189,6 +189,8 @@ def series(items: Sequence[Any], lang: str, last: str = "and") -> str:
     texts, locale = list(map(str, items)), locale_of(lang)
     if len(texts) < 2:
         return "".join(texts)
+    if not last:
+        return " ".join(texts)
     is_usual = last in ("and", "or")
     if is_usual and locale.language != "en":
         return format_list(texts, "or" if last == "or" else "standard", locale)
