@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
-from cdec.faithful.branches import checked_wording
+from cdec.faithful.branches import BranchChecker
 from cdec.faithful.checking import Checker
 from cdec.faithful.loop import FaithfulWriter, Stage
 from cdec.faithful.plain import PlainWriter
 from cdec.faithful.requirements import sure_tense
+from cdec.faithful.worded import CheckedWording
 from cdec.models.families import family_of
 from cdec.verify.explained import explaining
 from cdec.verify.statistics.corpus import load_statistics
@@ -46,5 +47,5 @@ def faithful_writer(
         writer = PlainWriter(statistics.slots, brief, capitalise, wording=wording)
     else:
         return FaithfulWriter(main, None, options.nbest)
-    fallback = checked_wording(writer, lambda: verifier)
+    fallback = CheckedWording(BranchChecker(writer, lambda: verifier))
     return FaithfulWriter(main, fallback, options.nbest)

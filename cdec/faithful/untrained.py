@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from functools import partial
 from statistics import fmean
 
-from cdec.faithful.branches import checked_wording
+from cdec.faithful.branches import Branch, BranchChecker, History
 from cdec.faithful.checking import Checker
 from cdec.faithful.loop import FaithfulWriter, Stage
 from cdec.faithful.requirements import enough_facts
+from cdec.faithful.worded import CheckedWording
 from cdec.options import Options
 from cdec.records import Record
 from cdec.verify.auditing import audit_all
@@ -24,11 +25,15 @@ _SUPPORTED_SHARE = 0.75  # the least share of an example's words that its record
 
 
 def with_checks(
-    prompted: Writer | None, wording: WordingWriter, options: Options, sample: Sequence[Record]
+    prompted: Writer | None, wording: WordingWriter, options: Options, sample: Sequence[Record], memory: dict[Branch, History] | None
 ) -> Writer:
-    """Check a language model's texts and fall back to the wording's; or check the wording alone."""
+    """Check a language model's texts and fall back to the wording's; or check the wording alone.
+
+    `memory` holds what earlier runs found of the same wording's branches.
+    """
     meanings = wording.wording.meanings
-    plain = checked_wording(wording, partial(load_verifier, options.verifier, options.device), sample)
+    load = partial(load_verifier, options.verifier, options.device)
+    plain = CheckedWording(BranchChecker(wording, load, sample, memory))
     if prompted is None:
         return plain
     # Unless the user asked for something else, a text must state a fair share of the facts.

@@ -1,5 +1,6 @@
 """Loading the models and files that a writer needs."""
 
+from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ from cdec.records.names import loose_name
 from cdec.records.pairs import holds_names
 
 if TYPE_CHECKING:  # each takes long to import, and most runs need few of them
+    from cdec.faithful.branches import Branch, History
     from cdec.models.causal.model import LanguageModel
     from cdec.store.trained import Trained
     from cdec.writers.wording.file import Wording
@@ -24,6 +26,8 @@ class Models:
 
     def __init__(self, options: Options) -> None:
         self._options = options
+        # By verifier, what is known of the wording file's branches.
+        self.branches: defaultdict[str | None, dict[Branch, History]] = defaultdict(dict)
 
     def load(self) -> "Models":
         """Load what the options name now, so that a mistake shows. A default model still waits."""

@@ -6,7 +6,8 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from cdec.errors import CdecError
-from cdec.faithful.branches import BranchChecker, CheckedWording
+from cdec.faithful.branches import BranchChecker
+from cdec.faithful.worded import CheckedWording
 from cdec.faithful.trying import Tryout, try_wording
 from cdec.options import Options
 from cdec.pipeline.generating import without_private_examples
@@ -74,7 +75,7 @@ def _proposed(
         raise CdecError("triples have no columns for a template; write a sentence for each under [fields]")
     writer = writer_of(given, options, records)
     assert isinstance(writer, ProposingWriter)
-    checked = CheckedWording(writer, BranchChecker(writer, load, records))
+    checked = CheckedWording(BranchChecker(writer, load, records))
     doubts = [checked.doubts(record) for record in records[:_ROWS_DOUBTED]]
     return writer.propose(max(doubts, key=len))
 

@@ -23,8 +23,7 @@ def given_wording(options: Options, models: Models, sample: Sequence[Record]) ->
     """Return the user's wording file, if any, with what is known of a shop's columns."""
     wording = models.wording or Wording(lang=options.lang or "en")
     if sample and sample[0].rows and (shop := shop_of(headings_of(sample[0]))):
-        meanings = wording.meanings.over(shop.meanings) if not wording.text else wording.meanings
-        return replace(wording, meanings=meanings)
+        return wording if wording.has_words else replace(wording, meanings=wording.meanings.over(shop.meanings))
     return wording
 
 

@@ -62,5 +62,7 @@ def make_writer(
         prompts = Prompts(options, wording.wording)
         prompted = LanguageModelWriter(models.language_model, prompts, options)
     if options.faithful:
-        return with_checks(prompted, wording, options, sample)
+        is_given = wording.wording is models.wording
+        memory = models.branches[options.verifier] if is_given else None
+        return with_checks(prompted, wording, options, sample, memory)
     return prompted or wording

@@ -24,6 +24,8 @@ class Column:
 
     def decoded(self, cell: str) -> str | None:
         """Return the words for a code, in whatever case it stands, and `2.0` as for `2`."""
+        if not self.values:
+            return None
         key = cell.casefold()
         spellings = (key, key.removesuffix(".0"))
         return next((words for code, words in self.values if code.casefold() in spellings), None)
@@ -76,4 +78,4 @@ def without_private(record: Record, private: Collection[str]) -> Record:
 
 def headings_of(record: Record) -> tuple[str, ...]:
     """Return a record's headings as they were written, those of empty cells included."""
-    return tuple(heading for heading, _ in record.columns or record.fields)
+    return tuple([heading for heading, _ in record.columns or record.fields])

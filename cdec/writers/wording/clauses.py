@@ -79,7 +79,7 @@ def _names_kind(header: str, text: str, is_list: bool) -> bool:
     classes = inflection.lemmas(head)
     is_thing = "NOUN" in classes and not inflection.may_be_mass(head.lower())
     # A category may be where a thing belongs, as "Kitchen" is.
-    is_known = head.lower() in table.kinds or (is_thing and share > (0.7 if start else 0.9))
+    is_known = head.lower() in table.kinds or (is_thing and share > (0.7 if start or text.islower() else 0.9))
     return is_known and not (is_list or re.search("[,&/>]| and ", text)) and (start != "" or "ADJ" not in classes)
 
 

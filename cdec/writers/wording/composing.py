@@ -159,6 +159,7 @@ def _opening(slots: Sequence[Slot], subject: Subject, verb: str) -> tuple[str, l
     """Write "X is a red lamp by Lumo", if the row has a kind. Return the other slots too."""
     kinds = [s for s in slots if re.fullmatch(r"It (?:is|was) an? \{value\}\.?", s.clause.pattern)]
     before = [s for s in slots if s.clause.opening.endswith(KIND)][:_MOST_MODIFIERS]
+    before.sort(key=lambda slot: f" of {VALUE}" in slot.clause.pattern)  # a red oak desk
     after = [s for s in slots if s.clause.opening.startswith(KIND)]
     after = list({s.clause.opening.split()[-2]: s for s in after[::-1]}.values())[::-1]
     after = sorted(after, key=lambda s: not s.clause.opening.endswith(f"by {VALUE}"))[:_MOST_MODIFIERS]
@@ -273,6 +274,7 @@ def _merged(items: Sequence[str]) -> list[str]:
         own, second = list(group), lead.rpartition(" ")[2]
         is_passive = inflection.is_participle(second)
         rests = [item.removeprefix(lead).strip() for item in own]
+        rests.sort(key=lambda rest: is_passive and rest.startswith("by "))
         is_distinct = len({rest.split()[0] for rest in rests if rest}) == len(rests)
         if len(own) > 1 and (second in PREPOSITIONS or (is_passive and is_distinct)):
             own = [f"{lead} {in_series(rests, '' if is_passive else 'and')}"]

@@ -27,6 +27,8 @@ class Backing:
         self._examples, self._headers = examples, headers
         self._usual = {f: set(map(stem, re.findall(r"\w+", own))) for f, own in usual.items()}
         self._varying = {field: _varying_words(own) for field, own in cells.items()}
+        self._constant = {field for field, own in cells.items() if len(own) == 1}
+        self._stated: set[str] = set()  # by the example that is being marked
         self._own = [{stem(word.key) for word in example.words} for example in examples]
         self._uses = Counter(word for own in self._own for word in own)
 
@@ -36,6 +38,7 @@ class Backing:
         if not is_valued(list(sentence.words())):
             return _mark_all(sentence)
         words = list(sentence.words())
+        self._stated = {word.field or (word.flag or ("",))[0] for word in example.words}
         for i, word in enumerate(words):
             if word.is_content and not word.flag:
                 word.is_unbacked = self._is_claim(example, words, i)
@@ -53,7 +56,11 @@ class Backing:
             _mark_all(sentence)
 
     def is_heading(self, word: Word) -> bool:
-        return any(refers_to(word.key, header) for header in self._headers.values())
+        """Whether it is of the heading of a column that the example states, or that never varies."""
+        return any(name in self._stated or name in self._constant for name in self._columns_of(word))
+
+    def _columns_of(self, word: Word) -> list[str]:
+        return [name for name, header in self._headers.items() if refers_to(word.key, header)]
 
     def _is_habit(self, word: Word) -> bool:
         return self._uses[stem(word.key)] >= 2
@@ -65,6 +72,8 @@ class Backing:
         measures = _follows_number(words, i)
         if self.is_heading(word) or (measures and (is_unit(word) or not word.text[0].isdigit())):
             return False
+        if word.may_be("NOUN") and any(word.key.rstrip("s") == name.rstrip("s") for name in self._headers):
+            return True  # it speaks of a column whose value was not found, so it may not hold for others
         if any(stem(word.key) in self._usual.get(field, ()) for field in fields):
             return False
         is_everywhere = self._uses[stem(word.key)] == len(self._examples) > 1

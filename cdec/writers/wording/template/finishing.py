@@ -30,6 +30,7 @@ _ENDING = re.compile(
 _EMPTY = re.compile(r"<(?!t[dh]|span|div)(\w+)>\s*</\1>|^[ \t]*[-*•][ \t]*$", re.MULTILINE)
 _FIRST_WORD = re.compile(rf"{CAPITAL}((?:\s|{CAPITAL}|{OPEN}[^{MIDDLE}]*{MIDDLE})*)(\w*)")
 _ARTICLE = re.compile(f"([aA]){ARTICLE} ([^{ARTICLE}]*){ARTICLE}")
+_NEXT_WORD = re.compile(rf"(?:[ -]|{TAG.pattern}|{OPEN}[^{MIDDLE}]*{MIDDLE})*(\w*)")
 _UNIT = re.compile(r"(?<=\d)\s?([^\d\s.,][^\d]{0,20})$")
 _SYMBOL = re.compile(r"[$£€¥₹]")
 _BULLET = re.compile(r"\s+(?:[-*•]|\d+\.) |\s+<")
@@ -46,8 +47,11 @@ class Piece(NamedTuple):
 Sentence = list[Piece]  # with the space or the line break after it
 
 
-def finish(output: str, facts: Mapping[int, Fact]) -> tuple[list[Sentence], list[str]]:
-    """Return the sentences, and the names of the empty cells for which others were left out."""
+def finish(output: str, facts: Mapping[str, Fact]) -> tuple[list[Sentence], list[str]]:
+    """Return the sentences, and the names of the empty cells for which others were left out.
+
+    `facts` are the record's, by their positions as the marks spell them.
+    """
     empty = HOLES.findall(output) if HOLE in output else []
     if empty:
         output = _without_holes(output)
@@ -94,10 +98,8 @@ def _fitted(found: re.Match[str]) -> str:
     """Choose the article. A plural or a mass noun gets none, unless another noun follows it."""
     phrase = found[2].strip()
     words = unmarked(TAG.sub("", phrase))
-    after = unmarked(TAG.sub("", found.string[found.end() : found.end() + 80]))
-    following = re.match(r"[ -]?(\w*)", after)
-    is_last = not (following and following[1]) or _ends_phrase(following[1])
-    if is_last and not is_countable(words):
+    following = _NEXT_WORD.match(found.string, found.end())
+    if not (following and following[1] and not _ends_phrase(following[1])) and not is_countable(words):
         return CAPITAL * (found[1] == "A") + phrase
     return f"{found[1]}{article_before(words)[1:]} {phrase}"
 
@@ -112,13 +114,12 @@ def _capitalised(found: re.Match[str]) -> str:
     return found[1].replace(CAPITAL, "") + (word.capitalize() if word.islower() else word)
 
 
-def _pieces(sentence: str, facts: Mapping[int, Fact]) -> Sentence:
+def _pieces(sentence: str, facts: Mapping[str, Fact]) -> Sentence:
     parts = VALUE.split(sentence)  # own words, and then each value's positions, text and sequel
     before, pieces = _tidy(parts[0]), []
     for i in range(1, len(parts), 3):
         before, value, after = _said_once(before, parts[i + 1], _tidy(parts[i + 2]))
-        positions = parts[i].lstrip(CALCULATED).split(",")
-        own = tuple(facts[int(at)] for at in positions if at and int(at) in facts)
+        own = tuple([facts[at] for at in parts[i].lstrip(CALCULATED).split(",") if at in facts])
         pieces += Piece(before), Piece(value, own, parts[i][0] == CALCULATED)
         before = after
     return [piece for piece in (*pieces, Piece(before)) if piece.text]
@@ -132,6 +133,7 @@ def _tidy(words: str) -> str:
     return re.sub(r",+(?=[,.](?:\s|$))", "", words)
 
 
+@lru_cache(maxsize=1 << 12)
 def _said_once(before: str, value: str, after: str) -> tuple[str, str, str]:
     """Give a unit, a currency or a full stop once, where the value and the template both have it."""
     if value.endswith(".") and after.startswith(".") and not after.startswith(".."):

@@ -78,7 +78,7 @@ class Template:
             raise self._failure([1, *lines][-1], f"at id {quote(record.id)}, {cause}") from None
         finally:
             sandbox.deadline.reset(limit)
-        return Draft(*finish(output, {fact.position: fact for fact in record.facts}), self.is_html)
+        return Draft(*finish(output, {str(fact.position): fact for fact in record.facts}), self.is_html)
 
     def _failure(self, line: int, cause: str) -> BadTemplate:
         cause = " ".join(marks.unmarked(cause).split()).rstrip(".")

@@ -24,6 +24,7 @@ deadline: ContextVar[float] = ContextVar("deadline", default=float("inf"))  # in
 # The others can make a huge text in one step, or would let a cell's markup through.
 _OF_JINJA = """default d first last map select reject selectattr rejectattr reverse unique
     items escape e urlencode wordcount""".split()  # noqa: SIM905
+_PRINTABLE = (str, Undefined)
 _METHODS = frozenset(
     """lower upper title capitalize strip lstrip rstrip split rsplit partition rpartition find
     startswith endswith removeprefix removesuffix isdigit replace get items keys values index
@@ -62,7 +63,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
         kept, size = [], 0
         for part in parts:
             kept.append(part)
-            _require_size(size := size + len(part))
+            if (size := size + len(part)) > MOST_CHARACTERS:
+                _require_size(size)
         return "".join(kept)
 
     def getattr(self, obj: Any, attribute: str) -> Any:
@@ -148,7 +150,7 @@ class Guarding(NodeTransformer):
 
 def _printable(lang: str, value: Any) -> Any:
     """Print a list as a series, and None as nothing."""
-    if isinstance(value, str | Undefined):
+    if isinstance(value, _PRINTABLE):
         return value
     if isinstance(value, blocks.Mention):
         return value.now()
@@ -228,7 +230,8 @@ def _size(value: Any) -> int:
 
 
 def _sized(value: Any) -> Any:
-    _require_size(value.bit_length() if isinstance(value, int) else _size(value))
+    is_text = isinstance(value, str)
+    _require_size(len(value) if is_text else value.bit_length() if isinstance(value, int) else _size(value))
     return value
 
 

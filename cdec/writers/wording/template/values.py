@@ -108,7 +108,7 @@ class Value(str):
         return [self]
 
     def __str__(self) -> str:
-        return marks.marked(self.text, (fact.position for fact in self.facts), self.is_calculated)
+        return marks.marked(self.text, [fact.position for fact in self.facts], self.is_calculated)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.items())
@@ -196,7 +196,8 @@ def series(items: Sequence[Any], lang: str, last: str = "and") -> str:
         return format_list(texts, "or" if last == "or" else "standard", locale)
     *others, final = texts
     # Items that hold commas of their own would run together.
-    seen = re.sub(r"\([^()]*\)", "", " ".join(map(marks.unmarked, others)))
+    seen = " ".join(others)
+    seen = re.sub(r"\([^()]*\)", "", seen) if ", " in seen else ""
     has_commas = ", " in seen
     comma = "; " if len(others) > 1 and re.search(r", (?!\d{4}\b)", seen) else ", "
     if len(others) == 1 and not is_usual and last.strip(", "):

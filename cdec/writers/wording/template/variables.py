@@ -34,6 +34,7 @@ class Cells:
         self.meanings, self.lang = meanings, lang
         self._required, self.yes_or_no = required, yes_or_no
         self.style = lru_cache(maxsize=1 << 12)(self._style)
+        self._filled = lru_cache(maxsize=1 << 13)(self._unless_blank)  # most columns repeat values
 
     def value(self, fact: Fact) -> Value:
         value = Value.of(fact, self.style(fact.name))
@@ -53,11 +54,9 @@ class Cells:
         headings, found = headings_of(record), dict[str, Any]()
         for variable, name in names.items():
             field = field_named(name, headings) or field_named(name, tuple(by_name))
-            facts = [fact for fact in by_name.get(field or "", ()) if not self.is_blank(fact)]
-            if len(facts) == 1:
-                found[variable] = self.value(facts[0])
-            elif facts:
-                found[variable] = Items(list(map(self.value, facts)), self.lang)
+            values = [v for v in map(self._filled, by_name.get(field or "", ())) if v is not None]
+            if values:
+                found[variable] = Items(values, self.lang) if values[1:] else values[0]
             elif record.paths:
                 found[variable] = self._nested([f for f in record.facts if f.path], 0).find(name)
             else:
@@ -79,6 +78,9 @@ class Cells:
         if depth and all(isinstance(key, int) for key in inner):
             return Items(list(inner.values()), self.lang)
         return Entry({str(key): value for key, value in inner.items()})
+
+    def _unless_blank(self, fact: Fact) -> Value | None:
+        return None if self.is_blank(fact) else self.value(fact)
 
     def _style(self, name: str) -> Style:
         return Style(name, self.meanings.of(name), self.lang)
