@@ -121,7 +121,9 @@ def _run(
     results = outputs.log_progress(split.score(results) if split else results)
     ignored = common.read_options(args).ignore_fields + models[0].columns.ignore_fields
     is_table = output_format in _TABLES and models[0].columns.products
-    shop = shop_of(tuple(records.headings)) if is_table and isinstance(records, RecordStream) else None
+    shop = (
+        shop_of(tuple(records.headings)) if is_table and isinstance(records, RecordStream) else None
+    )
     ignored += models[0].columns.private
     _write(out, [results, *others], shop or table, output_format, ignored, args)
     if split and (scores := split.scores()):
@@ -148,7 +150,9 @@ def _write(
     args: argparse.Namespace,
 ) -> None:
     if args.faithful:
-        systems[0] = outputs.log_statuses(systems[0], each=output_format == "text" or isinstance(table, Shop))
+        systems[0] = outputs.log_statuses(
+            systems[0], each=output_format == "text" or isinstance(table, Shop)
+        )
     if args.only_checked:
         systems[0] = (result for result in systems[0] if result[1].status == CHECKED)
     if output_format == "html":

@@ -54,7 +54,7 @@ def _serve(args: argparse.Namespace) -> None:
 
             tune_process()
         models, verifier = Models(options).load(), load_verifier(options.verifier, options.device)
-        verifier = explaining(verifier, models.wording and models.wording.meanings)
+        verifier = explaining(verifier, models.wording.meanings if models.wording else None)
         service = Service(options, models, verifier, common.read_options(args))
         service.warm_up()
         return service

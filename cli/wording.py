@@ -17,7 +17,9 @@ _EXAMPLES = """examples:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = common.Parser("cdec-wording", "Make a wording file, and show it on some rows.", _EXAMPLES)
+    parser = common.Parser(
+        "cdec-wording", "Make a wording file, and show it on some rows.", _EXAMPLES
+    )
     add = parser.add_argument
     add("--input", required=True, metavar="P", help="a file, a folder, a prefix, or -")
     common.add_output_arguments(parser)
@@ -50,9 +52,16 @@ def _word(args: argparse.Namespace) -> None:
     with common.open_output(args.output, args.overwrite) as out:
         work = word_table(records, options, models)
         is_given = work.wording.has_words and work.wording == models.wording
-        text = args.wording.read_text("utf-8-sig") if is_given or work.wording.fields else to_toml(work.wording)
+        text = (
+            args.wording.read_text("utf-8-sig")
+            if is_given or work.wording.fields
+            else to_toml(work.wording)
+        )
         out.write(text)
     # Where the file goes to standard output, nothing else may.
     has_file = common.is_file(args.output)
     lines = [text] * has_file + [*work.report()]
-    print("\n".join(map(visible, "\n".join(lines).split("\n"))), file=sys.stdout if has_file else sys.stderr)
+    print(
+        "\n".join(map(visible, "\n".join(lines).split("\n"))),
+        file=sys.stdout if has_file else sys.stderr,
+    )

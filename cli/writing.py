@@ -19,10 +19,18 @@ from . import common
 def add_writer_arguments(parser: argparse.ArgumentParser, *, of_texts: bool = True) -> None:
     add = parser.add_argument_group("writing with no trained model").add_argument
     add("--wording", type=Path, metavar="FILE", help="a template, or what the table means")
-    add("--examples", metavar="P", help="a few rows with their descriptions, to learn a template from")
+    add(
+        "--examples",
+        metavar="P",
+        help="a few rows with their descriptions, to learn a template from",
+    )
     add("--lang", metavar="CODE", help="how to write numbers, dates and lists, such as de or en-GB")
     if of_texts:
-        add("--pretrained", metavar="NAME", help="a language model to write each text, or its folder")
+        add(
+            "--pretrained",
+            metavar="NAME",
+            help="a language model to write each text, or its folder",
+        )
     add("--instruction", metavar="TEXT", help="for a language model or an endpoint")
     add_endpoint_arguments(add)
 
@@ -83,16 +91,16 @@ def add_speed_arguments(add: Callable[..., object]) -> None:
 def options_of(args: argparse.Namespace, **rest: Any) -> Options:
     """Return the options that the flags give. `rest` stand in for flags of the same names."""
     given = {field.name: getattr(args, field.name, None) for field in fields(Options)}
-    required = common.split_at_commas(given["require_fields"] or ())
+    required = tuple(map(normalise_name, common.split_at_commas(args.require_fields)))
     given |= {
         "name_field": normalise_name(args.name_field),
-        "require_fields": tuple(map(normalise_name, required)),
+        "require_fields": required,
         "ban_words": common.split_at_commas(args.ban_words),
     }
     if path := given["examples"]:
         from cdec.pipeline.generating import first_examples
 
-        reading = replace(common.read_options(args), products=True, fields=given["require_fields"])
+        reading = replace(common.read_options(args), products=True, fields=required)
         records = read_records(path, need_text=True, remembered=reading)
         given["examples"] = first_examples(records, path)
     return Options(

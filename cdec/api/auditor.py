@@ -75,7 +75,9 @@ class Auditor(Reloadable[_Arguments, Verifier]):
             options = inputs.read_options(
                 text_field, id_field, ignore_fields, group_by, skip_invalid
             )
-            private = self._loaded.meanings.private if isinstance(self._loaded, ExplainedVerifier) else ()
+            private = (
+                self._loaded.meanings.private if isinstance(self._loaded, ExplainedVerifier) else ()
+            )
             read = inputs.open_records(records, options, remembered=ReadOptions(private=private))
             rows = Rows(read, skip_invalid)
             pairs = rows.whole_with_texts(texts) if whole_table else rows.with_texts(texts)

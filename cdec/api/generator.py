@@ -164,7 +164,13 @@ def load(
 
 
 def _read_examples(examples: Records) -> tuple[Record, ...]:
-    records = inputs.open_records(examples, ReadOptions(), need_text=True, name="examples", remembered=ReadOptions(products=True))
+    records = inputs.open_records(
+        examples,
+        ReadOptions(),
+        need_text=True,
+        name="examples",
+        remembered=ReadOptions(products=True),
+    )
     return generating.first_examples(records, "examples")
 
 

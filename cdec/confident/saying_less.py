@@ -47,10 +47,10 @@ class ThresholdWriter:
         if statistics.is_english:
             brief = Options(max_words=self._options.max_len_b or None)
             capitalise = model.trained.codec.spelling.capitalise
-            limit = {"most_facts": 0} if statistics.slots.states_everything else {}
             plain = partial(PlainWriter, statistics.slots, brief, capitalise)
+            usual = plain(most_facts=0) if statistics.slots.states_everything else plain()
             # The second is for a record with no field that texts usually state.
-            self._plain = [plain(**limit), plain(most_facts=1, least_rate=0)]
+            self._plain = [usual, plain(most_facts=1, least_rate=0)]
 
     def write(self, requests: Sequence[Request]) -> list[list[Generation]]:
         found = zip(requests, self._model.write(requests), strict=True)

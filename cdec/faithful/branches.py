@@ -133,14 +133,19 @@ class BranchChecker:
 
     def _trial(self, branch: Branch, record: Record, draft: Draft) -> _Trial:
         """Audit a whole text, and keep what was found in this branch's sentence."""
-        verdict, wording = self._verdict(_as_printed(record, draft), draft.text), self.writer.wording
+        verdict, wording = (
+            self._verdict(_as_printed(record, draft), draft.text),
+            self.writer.wording,
+        )
         at = list(map(branch_of, draft.sentences)).index(branch)
         start = sum(len(piece.text) for sentence in draft.sentences[:at] for piece in sentence)
         phrases = () if isinstance(wording.approved, bool) else wording.approved
         vouched = {word for text in (*phrases, wording.meanings.row) for word in words_in(text)}
         trial = _Trial(dict(record.fields), {}, {}, verdict.caveat)
         for piece in draft.sentences[at]:
-            for token in (t for t in verdict.tokens if start <= t.char_start < start + len(piece.text)):
+            for token in (
+                t for t in verdict.tokens if start <= t.char_start < start + len(piece.text)
+            ):
                 own = piece.text[token.char_start - start : token.char_end - start].lower()
                 if piece.facts and token.code is Code.WRONG_ROLE:
                     trial.faults[f"{{{piece.facts[0].name}}}"] = token.evidence or token.code
@@ -188,7 +193,9 @@ def _dependences(branch: Branch, trials: Sequence[_Trial]) -> dict[str, bool]:
     depends: dict[str, bool] = {}
     for name, code in (pair for trial in trials for pair in trial.backing.values()):
         # If every trial had one value, nothing shows that another would do.
-        is_untried = len({trial.cells.get(name) for trial in trials}) == 1 and code is not Code.FIELD
+        is_untried = (
+            len({trial.cells.get(name) for trial in trials}) == 1 and code is not Code.FIELD
+        )
         by_value = code is Code.VALUE or is_untried
         if by_value or name not in _printed(branch):
             depends[name] = by_value or depends.get(name, False)

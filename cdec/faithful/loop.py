@@ -87,7 +87,9 @@ class FaithfulWriter:
         failed = [i for i, own in enumerate(attempts) if not (own and own[0].passed)]
         if self._fallback is None or not failed:
             return {}
-        found = zip(failed, self._fallback.write([Request(records[i]) for i in failed]), strict=True)
+        found = zip(
+            failed, self._fallback.write([Request(records[i]) for i in failed]), strict=True
+        )
         return {i: _noted(text, _FELL_BACK) for i, own in found for text in own if text.text}
 
 

@@ -33,7 +33,7 @@ def faithful_writer(
     judge_values = not family_of(trained.model.config).pretrained_decoder
     tenses = load_tenses(trained.tenses)
     requirements = [sure_tense(tenses, options.as_of)] if tenses else []
-    explained = explaining(verifier, wording and wording.meanings)
+    explained = explaining(verifier, wording.meanings if wording else None)
     main = Stage(candidates, Checker(explained, options, statistics, judge_values, requirements))
 
     brief = replace(options, max_words=options.max_words or options.max_len_b or None)

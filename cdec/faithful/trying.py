@@ -12,7 +12,9 @@ from cdec.writers.wording.template.rendering import Draft
 from cdec.writers.wording.writer import WordingWriter
 
 _MOST_TRIED = 40  # rows
-_SLIP = re.compile(r"\b([a-z]+) \1\b|\b(?:and|with|of|a|an|the|has|is)[.,]|^[.,]|[.,] ?[.,](?![.,])|\(\)")
+_SLIP = re.compile(
+    r"\b([a-z]+) \1\b|\b(?:and|with|of|a|an|the|has|is)[.,]|^[.,]|[.,] ?[.,](?![.,])|\(\)"
+)
 
 
 class Tryout(NamedTuple):
@@ -35,8 +37,8 @@ def try_wording(
         draft = drafts[id(record)]
         for fault in (fault for ruling in checker.rule(record, draft) for fault in ruling.faults):
             faults.setdefault(fault.words, f"no column backs “{fault.words}”: {fault.reason}")
-        for key, fault in _slips(writer, draft):
-            faults.setdefault(key, f"{fault}, in: {draft.text}" if draft.text else fault)
+        for key, slip in _slips(writer, draft):
+            faults.setdefault(key, f"{slip}, in: {draft.text}" if draft.text else slip)
     return Tryout([(record, drafts[id(record)].text) for record in rows], list(faults.values()))
 
 

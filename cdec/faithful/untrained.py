@@ -25,7 +25,11 @@ _SUPPORTED_SHARE = 0.75  # the least share of an example's words that its record
 
 
 def with_checks(
-    prompted: Writer | None, wording: WordingWriter, options: Options, sample: Sequence[Record], memory: dict[Branch, History] | None
+    prompted: Writer | None,
+    wording: WordingWriter,
+    options: Options,
+    sample: Sequence[Record],
+    memory: dict[Branch, History] | None,
 ) -> Writer:
     """Check a language model's texts and fall back to the wording's; or check the wording alone.
 
@@ -59,5 +63,3 @@ def supported_examples(options: Options) -> tuple[Record, ...]:
             *(left_out, len(examples)),
         )
     return kept
-
-

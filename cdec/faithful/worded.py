@@ -39,12 +39,15 @@ class CheckedWording:
         problems = [f"the template says “{words}”: {reason}" for words, reason in faults]
         problems += [f"{name} is empty, so its sentence is left out" for name in draft.empty]
         problems += self._unmet_demands(record, worded)
-        notes = [*{ruling.caveat: 0 for ruling in rulings}, worded.left_out and f"left out: {', '.join(worded.left_out)}"]
+        notes = list(dict.fromkeys(ruling.caveat or "" for ruling in rulings))
+        notes += [f"left out: {', '.join(worded.left_out)}"] * bool(worded.left_out)
         tokens: list[Token] = []
         for sentence, ruling in zip(draft.sentences, rulings, strict=True):
             backing = _with_facts(ruling.backing, record) if ruling.backing else ()
             for piece in sentence:
-                tokens += tokens_of(piece) if piece.facts else _own_tokens(piece, backing, ruling.faults)
+                tokens += (
+                    tokens_of(piece) if piece.facts else _own_tokens(piece, backing, ruling.faults)
+                )
         return Generation(
             id=record.id,
             text=draft.text,
@@ -57,7 +60,7 @@ class CheckedWording:
 
     def doubts(self, record: Record) -> list[str]:
         """Return the fields of a record whose proposed phrases the verifier doubts."""
-        self._word(record, doubted := [])
+        self._word(record, doubted := list[str]())
         return doubted
 
     def _word(self, record: Record, doubted: list[str]) -> tuple[Worded, list[Ruling]]:
@@ -68,25 +71,36 @@ class CheckedWording:
             if not (self._writer.is_proposed and any(ruling.faults for ruling in rulings)):
                 break
             for sentence, ruling in zip(worded.draft.sentences, rulings, strict=True):
-                doubted += {f for fault in ruling.faults for f in _fields_near(fault, sentence, worded)}
+                doubted += {
+                    f for fault in ruling.faults for f in _fields_near(fault, sentence, worded)
+                }
         return worded, rulings
 
     def _unmet_demands(self, record: Record, worded: Worded) -> Iterator[str]:
         options, draft = self._writer.options, worded.draft
         if not draft.sentences:
-            yield "the wording says nothing of this record" if record.fields else "the record is empty"
+            yield (
+                "the wording says nothing of this record"
+                if record.fields
+                else "the record is empty"
+            )
             return
         if options.named_fields:
             present = {name for name, value in record.fields if not is_blank(value, True)}
             missing = present - {*draft.fields, *worded.implied}
-            yield from (f"does not state {name}" for name in options.named_fields if name in missing)
+            yield from (
+                f"does not state {name}" for name in options.named_fields if name in missing
+            )
         if self._writer.is_too_long(draft):
             yield f"has {len(draft.text.split())} words, over the limit of {options.max_words}"
         yield from (f"“{found[0]}” is banned" for found in options.banned_in(draft.text))
 
     def _report(self, faults: Sequence[Fault]) -> None:
         for fault in faults if not self._writer.is_proposed else ():
-            if fault._replace(reason="") not in self._reported and len(self._reported) < _MOST_WARNINGS:
+            if (
+                fault._replace(reason="") not in self._reported
+                and len(self._reported) < _MOST_WARNINGS
+            ):
                 self._reported.add(fault._replace(reason=""))
                 logger.warning(
                     "%s says “%s”: %s. Its rows need review; reword it, explain the column under "
@@ -96,7 +110,7 @@ class CheckedWording:
 
 
 def _fields_near(fault: Fault, sentence: Sentence, worded: Worded) -> list[str]:
-    """Return the field whose clause holds some words: the nearest value, or else those unprinted."""
+    """Return the field whose clause holds a fault: the nearest value's, or else those unprinted."""
     for i, piece in enumerate(sentence):
         if piece.facts and f"{{{piece.facts[0].name}}}" in fault.words:
             return [piece.facts[0].name]

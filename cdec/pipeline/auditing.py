@@ -143,4 +143,6 @@ def open_audit(
         texts = chain(head, texts)
     if verifier is None or isinstance(verifier, str):
         verifier = load_verifier(verifier, device, strict=strict, corpus=corpus)
-    return Audit(explaining(verifier, explained and explained.meanings), texts, fail_under, journal)
+    return Audit(
+        explaining(verifier, explained.meanings if explained else None), texts, fail_under, journal
+    )

@@ -81,11 +81,13 @@ class Models:
         from cdec.models.devices import choose_device
 
         device = choose_device(self._options.device, self._options.precision)
-        return LanguageModel(self._options.pretrained or WRITER_MODEL, device, self._options.precision)
+        return LanguageModel(
+            self._options.pretrained or WRITER_MODEL, device, self._options.precision
+        )
 
 
 def refuse_unknown_columns(records: RecordStream, wording: "Wording") -> None:
-    """Refuse a wording that names a column which a table's header lacks. It may be a private one."""
+    """Refuse a wording that uses a column, or keeps one private, which the header lacks."""
     headings = records.headings if records.format in ("csv", "tsv", "xlsx") else []
     if not headings or any(holds_names(normalise_name(heading)) for heading in headings):
         return  # its cells may name further fields
@@ -93,5 +95,6 @@ def refuse_unknown_columns(records: RecordStream, wording: "Wording") -> None:
     for name in (*(wording.named_fields if wording.text else ()), *wording.meanings.private):
         if loose_name(name) not in known:
             raise CdecError(
-                f"{wording.source}: there is no column {quote(name)}; give one of {listing(headings)}"
+                f"{wording.source}: there is no column {quote(name)}; "
+                f"give one of {listing(headings)}"
             )

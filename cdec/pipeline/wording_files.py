@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from cdec.errors import CdecError
 from cdec.faithful.branches import BranchChecker
-from cdec.faithful.worded import CheckedWording
 from cdec.faithful.trying import Tryout, try_wording
+from cdec.faithful.worded import CheckedWording
 from cdec.options import Options
 from cdec.pipeline.generating import without_private_examples
 from cdec.pipeline.models import Models
@@ -72,7 +72,9 @@ def _proposed(
     given: Wording, options: Options, records: Sequence[Record], load: Callable[[], Verifier]
 ) -> tuple[Wording, dict[str, str]]:
     if any(record.triples for record in records):
-        raise CdecError("triples have no columns for a template; write a sentence for each under [fields]")
+        raise CdecError(
+            "triples have no columns for a template; write a sentence for each under [fields]"
+        )
     writer = writer_of(given, options, records)
     assert isinstance(writer, ProposingWriter)
     checked = CheckedWording(BranchChecker(writer, load, records))
@@ -117,5 +119,9 @@ def _unused(wording: Wording, records: Sequence[Record], known: dict[str, str]) 
             reasons[name] = known.get(name, "the wording does not use it")
         elif not name.startswith(("option", "attribute")) or not records[0].rows:
             is_shop = bool(records[0].rows)
-            reasons[name] = "it is the shop's bookkeeping" if is_shop else "it is empty, ignored, an id or the text"
+            reasons[name] = (
+                "it is the shop's bookkeeping"
+                if is_shop
+                else "it is empty, ignored, an id or the text"
+            )
     return reasons

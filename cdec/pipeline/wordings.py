@@ -23,7 +23,11 @@ def given_wording(options: Options, models: Models, sample: Sequence[Record]) ->
     """Return the user's wording file, if any, with what is known of a shop's columns."""
     wording = models.wording or Wording(lang=options.lang or "en")
     if sample and sample[0].rows and (shop := shop_of(headings_of(sample[0]))):
-        return wording if wording.has_words else replace(wording, meanings=wording.meanings.over(shop.meanings))
+        return (
+            wording
+            if wording.has_words
+            else replace(wording, meanings=wording.meanings.over(shop.meanings))
+        )
     return wording
 
 
@@ -53,7 +57,9 @@ def writer_of(wording: Wording, options: Options, sample: Sequence[Record]) -> W
         topics = (topic for record in sample for topic in writer.topics(record))
         fields = {statement.field: None for topic in topics for statement in topic.statements}
         if missing := [name for name in fields if name not in wording.fields]:
-            logger.warning("%s has no sentence for these fields: %s", wording.source, listing(missing))
+            logger.warning(
+                "%s has no sentence for these fields: %s", wording.source, listing(missing)
+            )
         return writer
     if not wording.lang.lower().startswith("en"):
         raise CdecError(
@@ -90,7 +96,7 @@ def from_examples(
         logger.info("the examples call every row %s", quote(wording.meanings.row))
     for field, codes in unseen.items():
         logger.warning(
-            "no example puts these values of %s in words: %s; add one, or give them under [columns]",
+            "no example puts these values of %s in words: %s; add one, or list them in [columns]",
             *(quote(field), listing(codes)),
         )
     return wording, left_out
@@ -100,4 +106,6 @@ def warn_of_unknown_columns(wording: Wording, sample: Sequence[Record]) -> None:
     """Records that are objects need not all have the same keys, so this is no error."""
     names = [*(wording.template.names.values() if wording.text else ()), *wording.meanings.columns]
     if len(sample) > 1 and not sample[0].rows and (unknown := unknown_names(names, sample)):
-        logger.warning("%s names %s, which the first records lack", wording.source, listing(unknown))
+        logger.warning(
+            "%s names %s, which the first records lack", wording.source, listing(unknown)
+        )

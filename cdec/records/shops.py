@@ -60,14 +60,18 @@ def variants(rows: Iterable[Record], shop: Shop, asked: Collection[str]) -> Iter
     keys: dict[str, str] = {}  # a variation may name its product by SKU or by id
     for number, row in enumerate(rows):
         cells = {normalise_name(heading): cell.strip() for heading, cell in row.columns}
-        facts = [f for f in row.facts if shop.public.fullmatch(f.name) or loose_name(f.name) in wanted]
+        facts = [
+            f for f in row.facts if shop.public.fullmatch(f.name) or loose_name(f.name) in wanted
+        ]
         if shop is _SHOPIFY:
             key = cells.get("handle") or cells.get("url_handle", "")
             facts = [fact for fact in facts if fact.value not in _NO_OPTION or fact.name == "title"]
         elif "variation" in cells["type"] and (parent := cells.get("parent")):
             key, facts = keys.get(parent, parent), [f for f in facts if f.name in _OWN_PRICES]
         elif "variable" in cells["type"]:
-            key = keys[f"id:{cells.get('id')}"] = cells.get("sku") or f"id:{cells.get('id') or number}"
+            key = keys[f"id:{cells.get('id')}"] = (
+                cells.get("sku") or f"id:{cells.get('id') or number}"
+            )
         else:
             key = ""
         id = key if shop is _SHOPIFY and key and isinstance(row.id, int) else row.id
@@ -85,5 +89,8 @@ def _items(fact: Fact) -> list[Fact]:
     """WooCommerce lists an attribute's values in one cell, and a category after its parents."""
     if not (fact.name.endswith("value(s)") or fact.name == "categories"):
         return [fact]
-    items = (item.replace("\\,", ",").rpartition(" > ")[2].strip() for item in re.split(r"(?<!\\), ", fact.value))
+    items = (
+        item.replace("\\,", ",").rpartition(" > ")[2].strip()
+        for item in re.split(r"(?<!\\), ", fact.value)
+    )
     return [fact._replace(value=item) for item in items if item and item != "Uncategorized"]

@@ -149,7 +149,9 @@ def records_of(
             records = (name_pairs(record, roles, {}) for record in records)
         if shop:
             records = (without_stray_options(record, roles.asked_fields) for record in records)
-        yield from (without_private(r, roles.private) for r in records) if roles.private else records
+        yield from (
+            (without_private(r, roles.private) for r in records) if roles.private else records
+        )
     builder.finish(name)
 
 

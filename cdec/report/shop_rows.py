@@ -24,8 +24,16 @@ def shop_rows(results: Iterable[tuple[Record, Generation]], shop: Shop) -> Itera
             yield header
         rows = [[cells.get(heading, "") for heading in header] for cells in map(dict, record.rows)]
         if generation.text and generation.status != NEEDS_REVIEW:
-            titled = (row for row in rows if any(row[i] for i, n in enumerate(names) if n in ("title", "name")))
-            products = [row for row in titled if "type" not in names or "variation" not in row[names.index("type")]]
+            titled = (
+                row
+                for row in rows
+                if any(row[i] for i, n in enumerate(names) if n in ("title", "name"))
+            )
+            products = [
+                row
+                for row in titled
+                if "type" not in names or "variation" not in row[names.index("type")]
+            ]
             for row in products[:1]:
                 row[at] = generation.text if generation.is_html else _as_html(generation.text)
         yield from rows

@@ -23,7 +23,10 @@ class Generating:
     def merges(self) -> bool:
         # A proposed wording is chosen from the records at hand, and an endpoint's cap is for a run.
         is_worded = self.models.wording and self.models.wording.has_words
-        return bool(self.options.path or (is_worded and not (self.options.endpoint or self.options.examples)))
+        return bool(
+            self.options.path
+            or (is_worded and not (self.options.endpoint or self.options.examples))
+        )
 
     def __call__(self, records: Sequence[Record]) -> list[str]:
         written = generate(records, self.options, self.models)

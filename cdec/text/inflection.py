@@ -1,4 +1,4 @@
-"""The classes and forms of English words, from LemmInflect's dictionary, which loads on first use."""
+"""The classes and forms of English words, from LemmInflect's dictionary."""
 
 import re
 from functools import lru_cache

@@ -41,7 +41,9 @@ class ExplainedVerifier:
             path = fact.path
             if column.means and path and isinstance(path[-1], str):
                 path = (*path[:-1], column.means)
-            facts.append(Fact(normalise_name(column.means) or fact.name, value, fact.position, path))
+            facts.append(
+                Fact(normalise_name(column.means) or fact.name, value, fact.position, path)
+            )
         if self.meanings.row and not record.triples:
             last = max((fact.position for fact in facts), default=-1)
             facts.append(Fact(_ROW, self.meanings.row, last + 1, ()))

@@ -49,7 +49,9 @@ class Prompts:
     def __init__(self, options: Options, wording: Wording | None = None) -> None:
         examples = options.examples
         self._choose = chooser(wording := wording or Wording(), options)
-        rules = _rules(options) + [f"Each record is one {wording.meanings.row}."] * bool(wording.meanings.row)
+        rules = _rules(options) + [f"Each record is one {wording.meanings.row}."] * bool(
+            wording.meanings.row
+        )
         self.opening = [_message("system", " ".join(rules))]
         for example in (_DISOBEYING, *(examples or _EXAMPLES)):
             is_like_input = example in examples

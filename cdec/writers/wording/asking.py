@@ -41,7 +41,10 @@ def ask_for_wording(
 ) -> Wording:
     """Return the answer with fewest faults. `given` has what the user said of the table."""
     task = {"role": "system", "content": Path(__file__).with_name("prompt.txt").read_text("utf-8")}
-    messages = [task, {"role": "user", "content": inert("\n".join(_brief(given, options, records)))}]
+    messages = [
+        task,
+        {"role": "user", "content": inert("\n".join(_brief(given, options, records)))},
+    ]
     usable: list[tuple[int, Wording]] = []
     for number in range(1, _ROUNDS + 1):
         try:
@@ -59,10 +62,17 @@ def ask_for_wording(
         if not faults:
             break
         listed = "".join(f"\n- {fault}" for fault in faults[:_MOST_FAULTS])
-        complaint = f"It was tried on the table. Mend these faults, and send the whole file:{listed}"
-        messages[2:] = [{"role": "assistant", "content": answer}, {"role": "user", "content": inert(complaint)}]
+        complaint = (
+            f"It was tried on the table. Mend these faults, and send the whole file:{listed}"
+        )
+        messages[2:] = [
+            {"role": "assistant", "content": answer},
+            {"role": "user", "content": inert(complaint)},
+        ]
     if not usable:
-        raise CdecError(f"the endpoint gave no template that works ({faults[0]}); try a larger model")
+        raise CdecError(
+            f"the endpoint gave no template that works ({faults[0]}); try a larger model"
+        )
     return min(reversed(usable), key=lambda pair: pair[0])[1]
 
 
@@ -86,7 +96,9 @@ def _read(answer: str, given: Wording, records: Sequence[Record]) -> tuple[Wordi
         if field_named(name, tuple(known)):
             columns[name] = replace(column, private=False)
     meanings = given.meanings.over(Meanings(own.meanings.row, columns))
-    return replace(given, text=own.text, fields={}, meanings=meanings, source="the template"), faults
+    return replace(
+        given, text=own.text, fields={}, meanings=meanings, source="the template"
+    ), faults
 
 
 def _brief(given: Wording, options: Options, records: Sequence[Record]) -> Iterator[str]:
@@ -95,7 +107,11 @@ def _brief(given: Wording, options: Options, records: Sequence[Record]) -> Itera
         cells[name][value] += not is_blank(value)
     names = sorted(cells, key=lambda name: -cells[name].total())[:_MOST_COLUMNS]
     written = {normalise_name(heading): heading for heading in headings_of(records[0])}
-    variables = {name: variable_for(written.get(name, name), written.values()) for name in cells if name in names}
+    variables = {
+        name: variable_for(written.get(name, name), written.values())
+        for name in cells
+        if name in names
+    }
     is_coded = {name: len(own) <= min(_FEW_VALUES, own.total() / 2) for name, own in cells.items()}
 
     yield f"The columns, in {len(records)} rows:"
@@ -107,27 +123,32 @@ def _brief(given: Wording, options: Options, records: Sequence[Record]) -> Itera
         yield f"- {variable}: {'; '.join(facts)}"
 
     def features(record: Record) -> list[Hashable]:
-        return [(name, value if is_coded[name] else shape_of(value)) for name, value in record.fields]
+        return [
+            (name, value if is_coded[name] else shape_of(value)) for name, value in record.fields
+        ]
 
     def as_json(record: Record) -> str:
         values = defaultdict(list)
         for name, value in record.fields:
             if name in variables and not is_blank(value):
                 values[variables[name]].append(_short(value))
-        return _json({name: own[:_FEW_VALUES] if own[1:] else own[0] for name, own in values.items()})
+        return _json(
+            {name: own[:_FEW_VALUES] if own[1:] else own[0] for name, own in values.items()}
+        )
 
     yield "\nSome rows:"
     shown = covering(records, features, _ROWS_SENT)
     yield from map(as_json, dict.fromkeys([*shown, *records[:3]]) if len(shown) < 3 else shown)
     for example in options.examples:
-        yield f"\nIts owner describes {as_json(example)} so; follow that style:\n{example.references[0]}"
+        yield f"\nIts owner describes {as_json(example)} so; follow that style:"
+        yield example.references[0]
     public = {name: own for name, own in given.meanings.columns.items() if not own.private}
     if given.meanings.row or public:
         yield f"\nIts owner says:\nrow = {_json(given.meanings.row)}\n[columns]"
         yield from column_lines(Meanings(columns=public))
     yield f"\nWrite in {locale_of(given.lang).english_name}."
     if options.named_fields:
-        yield f"Always state: {', '.join(variables.get(name, name) for name in options.named_fields)}."
+        yield f"Always state: {', '.join(variables.get(n, n) for n in options.named_fields)}."
     if options.max_words:
         yield f"A text has at most {options.max_words} words."
     if options.ban_words:

@@ -60,7 +60,11 @@ def _is_bookkeeping(header: str) -> bool:
 
 def names_kind(statement: Statement) -> bool:
     """Whether "It is a {value}" is sure to be right."""
-    is_text = isinstance(statement.value, Value | Items) and statement.shape in (Shape.TEXT, Shape.LIST, Shape.AMOUNT)
+    is_text = isinstance(statement.value, Value | Items) and statement.shape in (
+        Shape.TEXT,
+        Shape.LIST,
+        Shape.AMOUNT,
+    )
     return is_text and _names_kind(statement.header, statement.text, statement.shape is Shape.LIST)
 
 
@@ -79,18 +83,28 @@ def _names_kind(header: str, text: str, is_list: bool) -> bool:
     classes = inflection.lemmas(head)
     is_thing = "NOUN" in classes and not inflection.may_be_mass(head.lower())
     # A category may be where a thing belongs, as "Kitchen" is.
-    is_known = head.lower() in table.kinds or (is_thing and share > (0.7 if start or text.islower() else 0.9))
-    return is_known and not (is_list or re.search("[,&/>]| and ", text)) and (start != "" or "ADJ" not in classes)
+    is_known = head.lower() in table.kinds or (
+        is_thing and share > (0.7 if start or text.islower() else 0.9)
+    )
+    return (
+        is_known
+        and not (is_list or re.search("[,&/>]| and ", text))
+        and (start != "" or "ADJ" not in classes)
+    )
 
 
 def learned_clause(statement: Statement, of: str, is_kind: bool, is_plain: bool = False) -> Clause:
     """Word a statement about a row of a class. A plain clause adds no word to the heading."""
     value, shape = statement.value, statement.shape
-    is_range = isinstance(value, Items) and None not in map(number_of, value)
-    is_range = is_range and "price" in statement.field  # of variants; sizes 8 and 12 are no range
-    if is_range:
+    is_range = False
+    if (
+        isinstance(value, Items)
+        and "price" in statement.field
+        and None not in map(number_of, value)
+    ):
+        is_range = True  # of variants' prices; sizes 8 and 12 are no range
+        shape = Shape.NUMBER if value[0].reading.is_bare else Shape.AMOUNT
         value = value[0]
-        shape = Shape.NUMBER if value.reading.is_bare else Shape.AMOUNT
     column = value.style.column if isinstance(value, Value) else _ANY_COLUMN
     meaning, unit = phrase_table().read(statement.header, shape in NUMBERS)
     own_unit = column.currency or column.unit
@@ -117,7 +131,11 @@ def option_clause(statement: Statement, usual: Clause) -> Clause:
     if meaning in ("color", "colour") or not is_named:
         return Clause(f"It comes in {VALUE}.", is_open=is_list, attested=1)
     noun = inflection.plural(meaning) if is_list else meaning
-    pattern = f"It comes in {noun} {VALUE}." if meaning == "size" else f"Its {meaning} options are {VALUE}."
+    pattern = (
+        f"It comes in {noun} {VALUE}."
+        if meaning == "size"
+        else f"Its {meaning} options are {VALUE}."
+    )
     return Clause(pattern, is_open=is_list, attested=1) if is_list or meaning == "size" else usual
 
 
@@ -134,11 +152,20 @@ def _suits(clause: Clause, text: str) -> bool:
         return True
     words = re.findall(r"[^\W\d]+", text) or [""]
     if clause.pattern == f"It is {VALUE}.":
-        is_quality = any("ADJ" in inflection.lemmas(w) or inflection.is_participle(w) for w in words)
-        is_nationality = words[-1].endswith(("an", "ish", "ese", "i")) and "common" not in clause.filters
+        is_quality = any(
+            "ADJ" in inflection.lemmas(w) or inflection.is_participle(w) for w in words
+        )
+        is_nationality = (
+            words[-1].endswith(("an", "ish", "ese", "i")) and "common" not in clause.filters
+        )
         return is_quality or is_nationality or words[0].lower() in PREPOSITIONS
     is_last = clause.pattern.endswith(f"{VALUE}.")
-    return len(text) > 2 or not is_last or text in ("UK", "US") or (len(text) == 2 and " by " in clause.pattern)
+    return (
+        len(text) > 2
+        or not is_last
+        or text in ("UK", "US")
+        or (len(text) == 2 and " by " in clause.pattern)
+    )
 
 
 @lru_cache(maxsize=1 << 12)
@@ -162,7 +189,11 @@ def _clause(
     is_open = shape in (Shape.LIST, Shape.PROSE)
     is_price = kind == MONEY or pattern.startswith("It costs")
     opening = phrase.opening if not (is_open or is_range) else ""
-    ends = phrase.ends and shape is not Shape.NO and (of == PERSON or shape in (Shape.DATE, Shape.YEAR))
+    ends = (
+        phrase.ends
+        and shape is not Shape.NO
+        and (of == PERSON or shape in (Shape.DATE, Shape.YEAR))
+    )
     return Clause(pattern, filters, opening, ends, is_price, is_open, phrase.count)
 
 

@@ -124,7 +124,9 @@ def in_series(items: Sequence[str], last: str = "and") -> str:
 def _counted(words: str) -> str:
     """Return the plural that some words start with, as "parking spaces" of " parking spaces in"."""
     start = re.match(r"(?: [a-z][a-z-]*(?![^\s.,]))*", words)
-    nouns = list(takewhile(lambda w: w not in FUNCTION_WORDS["en"], start[0].split() if start else ()))
+    nouns = list(
+        takewhile(lambda w: w not in FUNCTION_WORDS["en"], start[0].split() if start else ())
+    )
     plurals = (i for i, word in enumerate(nouns) if inflection.is_plural(word))
     return " ".join(nouns[: next(plurals, -1) + 1])
 
@@ -162,7 +164,9 @@ def _opening(slots: Sequence[Slot], subject: Subject, verb: str) -> tuple[str, l
     before.sort(key=lambda slot: f" of {VALUE}" in slot.clause.pattern)  # a red oak desk
     after = [s for s in slots if s.clause.opening.startswith(KIND)]
     after = list({s.clause.opening.split()[-2]: s for s in after[::-1]}.values())[::-1]
-    after = sorted(after, key=lambda s: not s.clause.opening.endswith(f"by {VALUE}"))[:_MOST_MODIFIERS]
+    after = sorted(after, key=lambda s: not s.clause.opening.endswith(f"by {VALUE}"))[
+        :_MOST_MODIFIERS
+    ]
     if subject.is_setting or not (kinds or (subject.row and (subject.name or before or after))):
         return "", list(slots)
     noun = literal(subject.row)
@@ -205,15 +209,25 @@ def _runs(slots: Sequence[Slot], is_past: bool) -> Iterator[list[Slot]]:
         return Form.HAS if is_having else max(slot.form, Form.VERB)
 
     leads = [" ".join(slot.clause.pattern.split()[:3]) for slot in slots]
-    together = (leads.index(lead) if s.form is Form.VERB and not s.condition else i for i, (s, lead) in enumerate(zip(slots, leads, strict=True)))
-    slots = [slot for _, slot in sorted(zip(together, slots, strict=True), key=lambda pair: pair[0])]
+    together = (
+        leads.index(lead) if s.form is Form.VERB and not s.condition else i
+        for i, (s, lead) in enumerate(zip(slots, leads, strict=True))
+    )
+    slots = [
+        slot for _, slot in sorted(zip(together, slots, strict=True), key=lambda pair: pair[0])
+    ]
     forms = list(map(form_of, slots))
     for rare in (Form.HAS, Form.PRICE):  # a short sentence joins the verbs
         if forms.count(rare) == 1 and forms.count(Form.VERB) in (1, 2):
             forms[forms.index(rare)] = Form.VERB
-    for form, group in groupby(sorted(zip(forms, slots, strict=True), key=lambda p: p[0]), lambda p: p[0]):
+    for form, group in groupby(
+        sorted(zip(forms, slots, strict=True), key=lambda p: p[0]), lambda p: p[0]
+    ):
         own = [slot for _, slot in group]
-        total, most = len({slot.variable for slot in own}), {Form.OTHER: 1, Form.HAS: 4}.get(form, 3)
+        total, most = (
+            len({slot.variable for slot in own}),
+            {Form.OTHER: 1, Form.HAS: 4}.get(form, 3),
+        )
         size = -(-total // -(-total // most))  # four clauses are two and two
         run: list[Slot] = []
         for _, twins in groupby(own, lambda slot: slot.variable):  # a yes and its no count as one
@@ -230,7 +244,9 @@ def _sentence(run: Sequence[Slot], subject: Subject, is_first: bool) -> str:
     patterns = [slot.clause.pattern.removesuffix(".") for slot in run]
     stop = "" if patterns[-1].endswith(("”", "!", "?")) else "."
     if run[0].form is Form.OTHER:
-        return "".join(_guarded(s, fill(p + stop, _value(s))) for s, p in zip(run, patterns, strict=True))
+        return "".join(
+            _guarded(s, fill(p + stop, _value(s))) for s, p in zip(run, patterns, strict=True)
+        )
     if subject.is_plural and not is_first:
         patterns = [_in_tense(slot, "VBP").clause.pattern.removesuffix(".") for slot in run]
     if all(slot.form is Form.OWN for slot in run):
@@ -246,7 +262,9 @@ def _sentence(run: Sequence[Slot], subject: Subject, is_first: bool) -> str:
         patterns = [pattern.partition(" ")[2] for pattern in patterns] if is_shared else patterns
     items = [_guarded(s, _filled(p, s, subject)) for s, p in zip(run, patterns, strict=True)]
     items = _merged(items) if last == "and" else items
-    return lead + (in_series(items, last) if len(items) > 1 or run[0].condition else items[0]) + stop
+    return (
+        lead + (in_series(items, last) if len(items) > 1 or run[0].condition else items[0]) + stop
+    )
 
 
 def _filled(pattern: str, slot: Slot, subject: Subject) -> str:
@@ -262,7 +280,7 @@ def _filled(pattern: str, slot: Slot, subject: Subject) -> str:
 
 
 def _leads_on(predicate: str) -> bool:
-    """Whether "is" goes on with a participle, an article or a preposition, which need their verb."""
+    """Whether "is" goes on with a participle, an article or a preposition, which need it."""
     second = predicate.split()[1]
     return second in FUNCTION_WORDS["en"] or inflection.is_participle(second)
 
@@ -298,5 +316,8 @@ def _possessives(patterns: list[str], subject: Subject, is_first: bool) -> list[
     if own and (is_first or not subject.its):
         words = own[1].split()
         takes_of = len(words) <= 2 and PREPOSITIONS.isdisjoint(words) and not own[1].endswith("ed")
-        return [f"the {own[1]} of {NAME} {own[2]}" if takes_of else f"{NAME}'s {own[1]} {own[2]}", *patterns[1:]]
+        return [
+            f"the {own[1]} of {NAME} {own[2]}" if takes_of else f"{NAME}'s {own[1]} {own[2]}",
+            *patterns[1:],
+        ]
     return patterns

@@ -70,11 +70,13 @@ class Wording:
 
 def to_toml(wording: Wording) -> str:
     """Write a wording that has a template."""
-    lines = [f"row = {_quoted(wording.meanings.row)}  # what one row is, such as \"used car\""]
+    lines = [f'row = {_quoted(wording.meanings.row)}  # what one row is, such as "used car"']
     lines += [f"lang = {_quoted(wording.lang)}"] * (wording.lang != "en")
     lines += [f"approved = {_quoted(wording.approved)}"] * bool(wording.approved)
     lines += [f"yes_or_no = {_quoted(wording.yes_or_no)}"] * bool(wording.yes_or_no)
-    text = re.sub(r'\\|"(?="")|[\x00-\x08\x0b-\x1f\x7f]', lambda c: _quoted(c[0])[1:-1], wording.text)
+    text = re.sub(
+        r'\\|"(?="")|[\x00-\x08\x0b-\x1f\x7f]', lambda c: _quoted(c[0])[1:-1], wording.text
+    )
     # TOML joins a line that ends in a backslash to the next, so the text stays one paragraph.
     text = re.sub(r"(?<=\{% endsentence %\}) (?=\S)", " \\\\\n", text)
     lines += [f'text = """\n{text}\n"""', "", "[columns]"]
@@ -104,7 +106,7 @@ def _key(name: str) -> str:
 
 
 def _quoted(value: object) -> str:
-    """TOML reads JSON's strings, lists and booleans, if the one control character left is escaped."""
+    """TOML reads JSON's strings and lists, if the one control character left is escaped."""
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
@@ -137,7 +139,9 @@ def _from_toml(data: dict[str, Any], source: str) -> Wording:
         raise ValueError(f"{key!r} is not one of {', '.join(_KEYS)}; put it under [fields]")
     approved = data.pop("approved", [])
     if not isinstance(approved, bool | list):
-        raise ValueError(f'approved is {approved!r}; write true, or a list such as ["free delivery"]')
+        raise ValueError(
+            f'approved is {approved!r}; write true, or a list such as ["free delivery"]'
+        )
     _check_types(data, vars(Wording()) | {"row": "used car", "columns": {}})
     columns = {name: _column(name, given) for name, given in data.pop("columns", {}).items()}
     meanings = Meanings(" ".join(data.pop("row", "").split()), columns)
@@ -186,7 +190,7 @@ def _column(name: str, given: Any) -> Column:
     if not all(isinstance(words, str) for words in codes.values()):
         raise ValueError(f'{name}.values must be like {{ 1 = "new", "2.5" = "used" }}')
     currency = given.get("currency", "").upper()
-    column = Column(**given | {"values": tuple(codes.items()), "currency": currency})
+    column = replace(Column(**given), values=tuple(codes.items()), currency=currency)
     if currency and not is_currency(currency):
         raise ValueError(f"{name}.currency is {currency!r}; give a code such as USD or EUR")
     if column.format and column.format not in FORMATS:

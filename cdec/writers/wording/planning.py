@@ -8,7 +8,13 @@ from typing import Any, NamedTuple
 from cdec.options import Options
 from cdec.records import Record
 from cdec.verify.names import subject_names
-from cdec.writers.wording.clauses import Clause, heading_of, is_identifier, learned_clause, names_kind
+from cdec.writers.wording.clauses import (
+    Clause,
+    heading_of,
+    is_identifier,
+    learned_clause,
+    names_kind,
+)
 from cdec.writers.wording.composing import NAME, Slot, Subject, compose
 from cdec.writers.wording.file import Wording
 from cdec.writers.wording.phrasing.table import ANY_THING, PERSON, phrase_table
@@ -133,7 +139,9 @@ class FieldWriter(WordingWriter):
     def subject(self, topic: Topic, of: str, is_one_of_several: bool = False) -> Subject:
         """The row's name is the variable `name`."""
         before, slot, after = self.wording.subject.partition(NAME)
-        parts = [quoted(before)] * bool(before) + ["name"] * bool(slot) + [quoted(after)] * bool(after)
+        parts = (
+            [quoted(before)] * bool(before) + ["name"] * bool(slot) + [quoted(after)] * bool(after)
+        )
         name = " ~ ".join(parts) if topic.name or not slot else ""
         pronoun = "none" if is_one_of_several else self.wording.pronoun
         pronoun = pronoun or {PERSON: "they", "": "none"}.get(of, "it")
@@ -141,7 +149,9 @@ class FieldWriter(WordingWriter):
         if pronoun != "it" and (gender := gender_in(topic)):
             it, its = GENDERS[gender.text.lower()]
         row = self.wording.meanings.row or ("person" if of == PERSON and not name else "")
-        return Subject(name, it and quoted(it), its and quoted(its), row, it == "they", topic.is_setting)
+        return Subject(
+            name, it and quoted(it), its and quoted(its), row, it == "they", topic.is_setting
+        )
 
     def variables(self, record: Record, topic: Topic) -> dict[str, Any]:
         """Return what the subject's expressions need."""
@@ -158,7 +168,9 @@ class FieldWriter(WordingWriter):
                 Slot(f"v{i}", self.clause(s, of, s.field in doubted or topic.is_setting))
                 for i, s in enumerate(said)
             )
-            variables = self.variables(record, topic) | {f"v{i}": s.value for i, s in enumerate(said)}
+            variables = self.variables(record, topic) | {
+                f"v{i}": s.value for i, s in enumerate(said)
+            }
             template = _template(slots, subject, self._capitalise, self.wording.lang)
             if sentences:
                 sentences[-1] = [*sentences[-1], Piece(" ")]
@@ -170,13 +182,17 @@ class FieldWriter(WordingWriter):
         if (pattern := self.wording.pattern(statement.field, statement.shape)) is not None:
             return bool(pattern)
         is_listed = statement.field in self.wording.fields
-        return self.is_proposed or is_listed or statement.facts[0].name in self.options.require_fields
+        return (
+            self.is_proposed or is_listed or statement.facts[0].name in self.options.require_fields
+        )
 
 
 def gender_in(topic: Topic) -> Statement | None:
     for statement in topic.statements:
         value = statement.text.lower()
-        if value in GENDERS and (len(value) > 1 or heading_of(statement).meaning in _GENDER_HEADINGS):
+        if value in GENDERS and (
+            len(value) > 1 or heading_of(statement).meaning in _GENDER_HEADINGS
+        ):
             return statement
     return None
 

@@ -2,31 +2,40 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from cdec.options import Options
 from cdec.records import Fact, Record
-from cdec.records.blanks import is_blank
 from cdec.records.meanings import headings_of
 from cdec.records.shops import shop_of
-from cdec.text.inflection import is_plural, is_verb_form
-from cdec.verify.grammar import PREPOSITIONS
-from cdec.writers.wording.clauses import Clause, heading_of, is_identifier, names_kind, option_clause
+from cdec.text.inflection import is_plural
+from cdec.writers.wording.clauses import (
+    Clause,
+    heading_of,
+    is_identifier,
+    names_kind,
+    option_clause,
+)
 from cdec.writers.wording.composing import Slot, Subject, compose
 from cdec.writers.wording.file import NAME, Wording
 from cdec.writers.wording.phrasing import table as roles
-from cdec.writers.wording.phrasing.headings import FLAG, is_currency
+from cdec.writers.wording.phrasing.headings import is_currency
 from cdec.writers.wording.phrasing.table import PERSON, THE, phrase_table
 from cdec.writers.wording.planning import FieldWriter, gender_in
-from cdec.writers.wording.shapes import ALIKE, FLAGS, NUMBERS, Shape, shape_of
+from cdec.writers.wording.shapes import ALIKE, NUMBERS, Shape
 from cdec.writers.wording.statements import Reader, Statement, Topic
-from cdec.writers.wording.template.values import Value
+from cdec.writers.wording.survey import (
+    MOSTLY,
+    has_items,
+    is_timed,
+    naming_field,
+    role_of,
+    yes_or_no_fields,
+)
 from cdec.writers.wording.template.variables import Cells, variable_for
 
-_MOSTLY = 0.8
-_TELLING = 5  # rows, from which it shows whether a column tells them apart
 _ENOUGH_CLEAR = 3  # columns, beside which cryptic ones can be spared
 
 
@@ -37,7 +46,7 @@ class ProposingWriter(FieldWriter):
         self._sample = sample = list({r.fields: r for r in sample if not r.triples}.values())
         wording = replace(wording, yes_or_no=[*wording.yes_or_no, *yes_or_no_fields(sample)])
         reader = Reader(Cells(wording.meanings, yes_or_no=wording.yes_or_no))
-        name = options.name_field or wording.name or _naming_field(sample, reader)
+        name = options.name_field or wording.name or naming_field(sample, reader)
         super().__init__(replace(wording, name=name), options)
         self._shop = shop_of(headings_of(sample[0])) if sample and sample[0].rows else None
         self._rows = [self.reader.topics(record)[0] for record in sample]
@@ -45,11 +54,15 @@ class ProposingWriter(FieldWriter):
         for statement in (statement for row in self._rows for statement in row.statements):
             self._columns[statement.field].append(statement)
         columns = self._columns.items()
-        self._shapes = {field: Counter(s.shape for s in own).most_common(1)[0][0] for field, own in columns}
-        self._lists = {field for field, own in columns if _has_items(own)}
+        self._shapes = {
+            field: Counter(s.shape for s in own).most_common(1)[0][0] for field, own in columns
+        }
+        self._lists = {field for field, own in columns if has_items(own)}
         self._kinds = {field: 2 * sum(map(names_kind, own)) > len(own) for field, own in columns}
         self.cryptic = [
-            field for field, own in columns if not is_identifier(own[0]) and self._is_cryptic(own[0])
+            field
+            for field, own in columns
+            if not is_identifier(own[0]) and self._is_cryptic(own[0])
         ]
         # Only rows under one header share a class, and a set of columns to choose from.
         self._is_table = len(set(map(headings_of, sample))) == 1
@@ -59,7 +72,9 @@ class ProposingWriter(FieldWriter):
         )
         self._class = THE if self._shop else super().class_of(self._whole)
         names = {row.name.value for row in self._rows if row.name}
-        self._is_catalogue = bool(names) and (self._class == THE or len(names) >= _MOSTLY * len(self._rows))
+        self._is_catalogue = bool(names) and (
+            self._class == THE or len(names) >= MOSTLY * len(self._rows)
+        )
         self._like_years = {
             field
             for field, own in columns
@@ -69,7 +84,8 @@ class ProposingWriter(FieldWriter):
         clear = [s for s in self._whole.statements if s.field not in self.cryptic]
         self._spares_cryptic = sum(not is_identifier(s) for s in clear) >= _ENOUGH_CLEAR
         self._currency = next(
-            (f for f, own in columns if f == "currency" and all(is_currency(s.text) for s in own)), ""
+            (f for f, own in columns if f == "currency" and all(is_currency(s.text) for s in own)),
+            "",
         )
 
     def propose(self, doubted: Sequence[str] = ()) -> tuple[Wording, dict[str, str]]:
@@ -84,14 +100,20 @@ class ProposingWriter(FieldWriter):
             elif self.is_wanted(statement):
                 chosen.append(statement)
         if most := self.wording.most_facts:
-            ranked = [s for s in self.in_order_of_merit(chosen) if s.field not in self.options.require_fields]
+            ranked = [
+                s
+                for s in self.in_order_of_merit(chosen)
+                if s.field not in self.options.require_fields
+            ]
             extra = {s.field for s in ranked[max(0, most - len(chosen) + len(ranked)) :]}
             left_out |= dict.fromkeys(extra, f"a text states at most {most} fields")
             chosen = [statement for statement in chosen if statement.field not in extra]
         subject, gender = self.table_subject(), gender_in(self._whole)
         if gender and "he" in subject.it.split('"') and len(chosen) > 2:
             chosen = [statement for statement in chosen if statement is not gender]
-        text = compose([slot for s in chosen for slot in self.slots(s.field, s.field in doubted)], subject)
+        text = compose(
+            [slot for s in chosen for slot in self.slots(s.field, s.field in doubted)], subject
+        )
         return self.as_template(text), left_out
 
     def as_template(self, text: str) -> Wording:
@@ -119,7 +141,10 @@ class ProposingWriter(FieldWriter):
         own, variable = self._columns[field], self.variable(field)
         typical = self._typical(own)
         if typical.shape in (Shape.YES, Shape.NO):
-            yes, no = (self.clause(typical._replace(shape=s), self._class, is_plain) for s in (Shape.YES, Shape.NO))
+            yes, no = (
+                self.clause(typical._replace(shape=s), self._class, is_plain)
+                for s in (Shape.YES, Shape.NO)
+            )
             return [Slot(variable, yes, variable), Slot(variable, no, f"{variable} == false")]
         clause = self.clause(typical, self._class, is_plain)
         has_remarks = typical.shape in NUMBERS and any(s.shape is Shape.TEXT for s in own)
@@ -136,20 +161,29 @@ class ProposingWriter(FieldWriter):
         subject = self.subject(self._whole, self._class)
         names = {"name": self.variable(self._whole.name.name) if self._whole.name else ""}
         names |= {key: self.variable(field) for key, field in self._parts().items()}
-        name = re.sub(r'"[^"]*"|\b\w*name\b', lambda part: names.get(part[0], part[0]), subject.name)
+        name = re.sub(
+            r'"[^"]*"|\b\w*name\b', lambda part: names.get(part[0], part[0]), subject.name
+        )
         if name and not all(row.name for row in self._rows):
             unnamed = f"this {subject.row or ('person' if self._class == PERSON else 'one')}"
             name = f'{name} if {names["name"]} is defined else "{unnamed}"'
         is_gendered = subject.it in ('"he"', '"she"')
-        return subject._replace(name=name, **self.gendered(name or '"this person"') if is_gendered else {})
+        return subject._replace(
+            name=name, **self.gendered(name or '"this person"') if is_gendered else {}
+        )
 
     def gendered(self, name: str) -> dict[str, Any]:
-        """Return the expressions for "it" and "its" of a person. With no gender, `name` is repeated."""
+        """Return a person's "it" and "its" as expressions. With no gender, `name` is repeated."""
         if not (gender := gender_in(self._whole)):
             return {"it": name, "its": '"their"'}
         sex = self.variable(gender.field)
-        choice = f'"{{}}" if {sex} in ["m", "male"] else "{{}}" if {sex} in ["f", "female"] else {{}}'
-        return {"it": choice.format("he", "she", f"({name})"), "its": choice.format("his", "her", '"their"')}
+        choice = (
+            f'"{{}}" if {sex} in ["m", "male"] else "{{}}" if {sex} in ["f", "female"] else {{}}'
+        )
+        return {
+            "it": choice.format("he", "she", f"({name})"),
+            "its": choice.format("his", "her", '"their"'),
+        }
 
     def topics(self, record: Record) -> list[Topic]:
         return [
@@ -164,13 +198,21 @@ class ProposingWriter(FieldWriter):
         if statement.field in self.cryptic and self._spares_cryptic:
             return "its heading is cryptic"
         in_words = statement.shape is Shape.TEXT and not re.search(r"\d", statement.text)
-        if in_words and self._shapes.get(statement.field) in NUMBERS and is_plural(heading_of(statement).meaning):
+        if (
+            in_words
+            and self._shapes.get(statement.field) in NUMBERS
+            and is_plural(heading_of(statement).meaning)
+        ):
             return "it is a remark in a column of counts"
         return super().objection_to(statement)
 
     def is_kind(self, statement: Statement) -> bool:
         is_text = statement.shape in (Shape.TEXT, Shape.LIST, Shape.AMOUNT)
-        return is_text and self._kinds[statement.field] if statement.field in self._kinds else names_kind(statement)
+        return (
+            is_text and self._kinds[statement.field]
+            if statement.field in self._kinds
+            else names_kind(statement)
+        )
 
     def class_of(self, topic: Topic) -> str:
         return self._class if self._is_table else super().class_of(topic)
@@ -195,7 +237,9 @@ class ProposingWriter(FieldWriter):
             has_article = any(re.match(r"(?i)(?:the|an?) ", one) for one in names)
             name = '(first_name ~ " " if first_name) ~ ' * bool(self._first_part) + name
             name += ' ~ (" " ~ last_name if last_name)' * bool(self._last_part)
-            subject = subject._replace(name=f'"the " ~ {name}' if of == THE and not has_article else name)
+            subject = subject._replace(
+                name=f'"the " ~ {name}' if of == THE and not has_article else name
+            )
         return subject
 
     def variables(self, record: Record, topic: Topic) -> dict[str, Any]:
@@ -209,21 +253,31 @@ class ProposingWriter(FieldWriter):
     def _parts_of_name(self) -> tuple[str, str]:
         """Find the columns that stand before and after the name: a make, or a family name."""
         name, columns = self.name_field, self._columns
-        if name and _role(name)[0] == roles.FIRST:
-            return "", next((field for field in columns if _role(field)[0] == roles.LAST), "")
+        if name and role_of(name)[0] == roles.FIRST:
+            return "", next((field for field in columns if role_of(field)[0] == roles.LAST), "")
         makes = (field for field in ("make", "brand", "manufacturer") if field in columns)
         make = next(makes, "") if name == "model" and not any(self._kinds.values()) else ""
-        is_apart = make and not any(row.name and columns[make][0].text in row.name.value for row in self._rows)
+        is_apart = make and not any(
+            row.name and columns[make][0].text in row.name.value for row in self._rows
+        )
         return make if is_apart else "", ""
 
     def _in_column(self, statement: Statement) -> Statement:
         """A price of 1999 is no year."""
         usual = self._shapes.get(statement.field)
-        if statement.field in self._lists and statement.shape is Shape.TEXT and "," in statement.text:
+        if (
+            statement.field in self._lists
+            and statement.shape is Shape.TEXT
+            and "," in statement.text
+        ):
             return statement._replace(shape=Shape.LIST)
-        if statement.shape is Shape.YEAR and usual is Shape.YEAR and not _is_timed(statement):
+        if statement.shape is Shape.YEAR and usual is Shape.YEAR and not is_timed(statement):
             usual = Shape.NUMBER
-        return statement._replace(shape=usual) if usual and ALIKE.get(statement.shape) is usual else statement
+        return (
+            statement._replace(shape=usual)
+            if usual and ALIKE.get(statement.shape) is usual
+            else statement
+        )
 
     def _typical(self, own: Sequence[Statement]) -> Statement:
         lists = [s for s in map(self._in_column, own) if s.shape is Shape.LIST]
@@ -234,73 +288,9 @@ class ProposingWriter(FieldWriter):
         return is_count_of_days or phrase_table().is_cryptic(heading_of(statement).meaning)
 
     def _spellings(self, field: str) -> set[str]:
-        return {value.lower() for record in self._sample for name, value in record.fields if name == field}
-
-
-def yes_or_no_fields(sample: Sequence[Record]) -> Iterator[str]:
-    """Find the fields that hold only 1 and 0, or Y and N. A plural, such as `goals`, is a count."""
-    values = defaultdict(set)
-    for name, value in (field for record in sample for field in record.fields):
-        if not is_blank(value):
-            values[name].add(value.lower().removesuffix(".0"))
-    table = phrase_table()
-    for name, own in values.items():
-        meaning, shapes = table.read(name).meaning, set(map(FLAGS.get, own))
-        is_count = is_plural(meaning) and not (" " in meaning and is_verb_form(meaning.split()[0], "VBZ"))
-        if None in shapes or (is_count and not own.isdisjoint("10")):
-            continue
-        if len(shapes) == 2 or own == {"y"} or (own != {"f"} and table.phrase(meaning, FLAG).count):
-            yield name
-
-
-def _has_items(column: Sequence[Statement]) -> bool:
-    """Whether commas part a list. Unlike a town and its country, an item may stand anywhere."""
-    cells = [s.text.split(", ") for s in column if s.shape is Shape.TEXT]
-    first, later = {own[0] for own in cells}, {item for own in cells for item in own[1:]}
-    return 2 * len(first & later) > len(later)
-
-
-def _is_timed(statement: Statement) -> bool:
-    """Whether a number that looks like a year stands under a heading of times."""
-    meaning, unit = heading_of(statement)
-    if unit or not (isinstance(statement.value, Value) and statement.value.reading.is_bare):
-        return not unit
-    year, number = (phrase_table().phrase(meaning, kind, roles.ANY_THING) for kind in (Shape.YEAR, Shape.NUMBER))
-    column = statement.value.style.column
-    is_measured = column.unit or column.currency or number.count > year.count
-    return not is_measured and (year.count > 0 or not is_plural(meaning) or meaning.split()[-1] in PREPOSITIONS)
-
-
-def _role(header: str) -> tuple[str, float]:
-    return phrase_table().role(phrase_table().read(header).meaning)
-
-
-def _naming_field(sample: Sequence[Record], reader: Reader) -> str:
-    """Find an early field that tells the rows apart, unless one is called a name already."""
-    rows = [reader.topics(record)[0] for record in sample]
-    if not rows or any(row.name and row.name.name in ("name", "title") for row in rows):
-        return ""
-    if first := next((name for name, _ in sample[0].fields if _role(name)[0] == roles.FIRST), ""):
-        return first
-    values = defaultdict[str, list[str]](list)
-    for row in rows:
-        for statement in [s for s in row.statements if not is_identifier(s)][:2]:
-            is_text = statement.shape is not Shape.PROSE and re.search(r"[^\W\d]{3}|^[A-Z]", statement.text)
-            is_early = row.name is None or statement.facts[0].position < row.name.position
-            if is_text and is_early and statement.shape is not Shape.DATE and not names_kind(statement):
-                values[statement.field].append(statement.text)
-
-    def is_name(field: str) -> bool:
-        (role, share), own = _role(field), values[field]
-        if len(own) < _MOSTLY * len(rows):
-            return False
-        if role == roles.NAME and share > _MOSTLY - 0.1:
-            return True
-        is_worded = phrase_table().phrase(phrase_table().read(field).meaning, Shape.TEXT, roles.ANY_THING).count
-        if len(rows) < _TELLING:
-            return not is_worded and shape_of(own[0]) is Shape.TEXT
-        # The first column may name a thing that has several rows, as a country has years.
-        is_first = field == next(iter(values)) and len(set(own)) >= 4 * _TELLING
-        return len(set(own)) >= (0.3 if is_first else _MOSTLY) * len(own)
-
-    return max(filter(is_name, values), key=lambda field: _role(field)[0] == roles.NAME, default="")
+        return {
+            value.lower()
+            for record in self._sample
+            for name, value in record.fields
+            if name == field
+        }

@@ -51,7 +51,11 @@ def shape_of(value: str, heading: str = "") -> Shape:
         return Shape.YES if lower in YES else Shape.NO
     shape = next((shape for shape, form in _PATTERNS.items() if form.fullmatch(lower)), Shape.TEXT)
     has_items = re.search(r"[^\d\s] ?[;|,] ?\w| and ", value)
-    if shape is Shape.TEXT and has_items and (re.search(r"\||\w; ?\w", value) or is_plural(heading)):
+    if (
+        shape is Shape.TEXT
+        and has_items
+        and (re.search(r"\||\w; ?\w", value) or is_plural(heading))
+    ):
         return Shape.LIST
     return shape
 

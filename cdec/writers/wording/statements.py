@@ -136,7 +136,9 @@ class Reader:
             if len(fact.path) > 2 and isinstance(fact.path[-2], int) and fact.path[-1] == keys[-1]:
                 objects[fact.path[:-1]].append(fact)
             else:
-                yield self._single(fact.name, keys[-2:] or [headers.get(fact.name, fact.name)], fact)
+                yield self._single(
+                    fact.name, keys[-2:] or [headers.get(fact.name, fact.name)], fact
+                )
         outer_objects = {path[:-2] for path in objects}
         lists_of_pairs = {path[:-1] for path, own in objects.items() if own[0].pair_name}
         for path, own in objects.items():

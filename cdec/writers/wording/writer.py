@@ -128,4 +128,6 @@ class TemplateWriter(WordingWriter):
 
 def generation(record: Record, draft: Draft) -> Generation:
     tokens = tuple(chain.from_iterable(map(tokens_of, chain.from_iterable(draft.sentences))))
-    return Generation(id=record.id, text=draft.text, tokens=tokens, score=0.0, is_html=draft.is_html)
+    return Generation(
+        id=record.id, text=draft.text, tokens=tokens, score=0.0, is_html=draft.is_html
+    )

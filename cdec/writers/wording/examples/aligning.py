@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
@@ -19,16 +18,29 @@ from cdec.writers.wording.template.rendering import Template
 from cdec.writers.wording.template.values import Items, Value, number_of
 
 AS_IT_PRINTS, AS_WRITTEN = "{}", "{} | string"  # the second gives 4171 no thousands mark
-_TEXTS = (AS_IT_PRINTS, "{} | common", "{} | title", "{} | lower", "{} | capitalize", "{} | upper")
-_TEXTS += ('{} | common | replace(" ", "-")', "{} | words")
+_TEXTS = (
+    AS_IT_PRINTS, "{} | common", "{} | title", "{} | lower", "{} | capitalize", "{} | upper",
+    '{} | common | replace(" ", "-")', "{} | words",
+)  # fmt: skip
 _NOUNS = ("{} | common | plural", "{} | common | singular", "{} | singular", "{} | plural")
-_LISTS = ("{} | series", "{} | list | common", "{} | list | title", '{} | series(", and")')
-_LISTS += ('{} | list | common | series(", and")', '{} | series("or")', '{} | join(", ")')
+_LISTS = (
+    "{} | series", "{} | list | common", "{} | list | title", '{} | series(", and")',
+    '{} | list | common | series(", and")', '{} | series("or")', '{} | join(", ")',
+)  # fmt: skip
 _NUMBERS = (AS_IT_PRINTS, "{} | number", "{} | words", "{} | ordinal")
 _ROUNDED = tuple(f"{{}} | {name}({n})" for name in ("round", "number") for n in (3, 2, 1, 0))
-_SCALED = ("{} | compact", *(f"({{}} {by}) | round({n}) | number" for by in ("* 100", "* 1000", "/ 100", "/ 1000") for n in (2, 1, 0)))
-_DATES = ("MMMM d, y", "d MMMM y", "MMM d, y", "d MMM y", "y-MM-dd", "dd/MM/y", "M/d/y", "dd.MM.y")
-_DATES += ("full", "EEEE d MMMM y", "MMMM y", "MMM y", "MMMM d", "d MMMM", "y")
+_SCALED = (
+    "{} | compact",
+    *(
+        f"({{}} {by}) | round({n}) | number"
+        for by in ("* 100", "* 1000", "/ 100", "/ 1000")
+        for n in (2, 1, 0)
+    ),
+)
+_DATES = (
+    "MMMM d, y", "d MMMM y", "MMM d, y", "d MMM y", "y-MM-dd", "dd/MM/y", "M/d/y", "dd.MM.y",
+    "full", "EEEE d MMMM y", "MMMM y", "MMM y", "MMMM d", "d MMMM", "y",
+)  # fmt: skip
 _ROUGH = 0.005  # the most by which 685,000 may differ from its cell
 _SYMBOLS = {"$": "USD", "£": "GBP", "€": "EUR", "₹": "INR", "¥": "JPY"}
 
@@ -87,7 +99,9 @@ def common_format(words: Sequence[Word], preferred: Sequence[str] = ()) -> str:
 def _chosen(mentions: Sequence[Mention]) -> list[Mention]:
     """Take the best that do not overlap. A number is said once; a name may come again."""
     chosen: list[Mention] = []
-    for mention in sorted(mentions, key=lambda m: (-m.score, m.statement.facts[0].position, m.start)):
+    for mention in sorted(
+        mentions, key=lambda m: (-m.score, m.statement.facts[0].position, m.start)
+    ):
         is_free = all(mention.end <= other.start or other.end <= mention.start for other in chosen)
         is_new = all(other.statement is not mention.statement for other in chosen)
         may_recur = mention.score > 3 and number_of(mention.statement.value) is None
@@ -96,7 +110,9 @@ def _chosen(mentions: Sequence[Mention]) -> list[Mention]:
     return chosen
 
 
-def _with_company(mention: Mention, example: Example, seen: Counter[tuple[int, str]], number: int) -> Mention:
+def _with_company(
+    mention: Mention, example: Example, seen: Counter[tuple[int, str]], number: int
+) -> Mention:
     others = {word for own, word in seen if own != number}
     near = around(example.words, mention.start, mention.end)
     bonus = sum(1 / (1 + distance) for word, distance in near if stem(word.key) in others)
@@ -114,10 +130,18 @@ def _mark(example: Example, mention: Mention, columns: dict[str, Column], lang: 
         currency = value.style.column.currency or _SYMBOLS[before.text]
         if str(value.explained(currency=currency).text).startswith(before.text):
             columns[statement.field], start = Column(currency=currency), start - 1
-            formats = tuple(f.replace("number(", "currency(decimals=").replace(" | number", "") for f in formats)
+            formats = tuple(
+                f.replace("number(", "currency(decimals=").replace(" | number", "") for f in formats
+            )
     if start and example.words[start - 1].key in ("about", "around", "roughly", "some"):
         formats = tuple(format.replace("compact", "compact(3)") for format in formats)
-    example.merge(start, mention.end, field=statement.field, formats=tuple(dict.fromkeys(formats)), is_number=is_number)
+    example.merge(
+        start,
+        mention.end,
+        field=statement.field,
+        formats=tuple(dict.fromkeys(formats)),
+        is_number=is_number,
+    )
 
 
 def _mentions(example: Example, statement: Statement, lang: str) -> Iterator[Mention]:
@@ -137,13 +161,19 @@ def _mentions(example: Example, statement: Statement, lang: str) -> Iterator[Men
         yield Mention(start, end, statement, tuple(formats), score - 3 * is_bound, order)
 
 
-def _spellings(record: Record, statement: Statement, lang: str) -> Iterator[tuple[str, float, str, str]]:
+def _spellings(
+    record: Record, statement: Statement, lang: str
+) -> Iterator[tuple[str, float, str, str]]:
     """Yield each format, how much a match in it counts, any order of a date, and what it prints."""
     value = statement.value
     formats = dict.fromkeys(_LISTS * (statement.shape in (Shape.LIST, Shape.TEXT)), 1.0)
     versions = [("", value)]
     if isinstance(value, Value) and value.reading.is_bare:
-        formats = dict.fromkeys(_NUMBERS, 1.0) | dict.fromkeys(_ROUNDED, 0.5) | dict.fromkeys(_SCALED, -0.4)
+        formats = (
+            dict.fromkeys(_NUMBERS, 1.0)
+            | dict.fromkeys(_ROUNDED, 0.5)
+            | dict.fromkeys(_SCALED, -0.4)
+        )
         formats |= {"{} | month": 1.0} if "month" in statement.field else {}
     elif isinstance(value, Items) and None not in map(number_of, value):
         formats |= {"{} | span": 1.0, '{} | span("–")': 1.0, "{} | min": 0.5}
@@ -188,24 +218,33 @@ def _occurrences(words: Sequence[Word], text: str) -> Iterator[tuple[int, int]]:
     for start in range(len(words) - len(wanted) + 1):
         own = [word.text for word in words[start : start + len(wanted)]]
         is_first = not start or words[start - 1].text in ".!?:" or "\n" in words[start].space
-        if own == wanted or (is_first and own[1:] == wanted[1:] and own[0] == wanted[0].capitalize()):
+        if own == wanted or (
+            is_first and own[1:] == wanted[1:] and own[0] == wanted[0].capitalize()
+        ):
             end = start + len(wanted)
             is_glued = start and not words[start].space and words[start - 1].text.isalpha()
-            is_link = end - start == 1 and own[0].lower() in FUNCTION_WORDS["en"] and own[0].lower() not in ("no", "one")
-            if not (is_glued and wanted[0][0].isdigit()) and not (is_link and (is_first or own[0].islower())):
+            is_link = (
+                end - start == 1
+                and own[0].lower() in FUNCTION_WORDS["en"]
+                and own[0].lower() not in ("no", "one")
+            )
+            if not (is_glued and wanted[0][0].isdigit()) and not (
+                is_link and (is_first or own[0].islower())
+            ):
                 yield start, end
 
 
-def _near_misses(words: Sequence[Word], statement: Statement) -> Iterator[tuple[int, int, str, float]]:
-    """Find a number that is rounded roughly, or a text that is respelled, reordered or shortened."""
+def _near_misses(
+    words: Sequence[Word], statement: Statement
+) -> Iterator[tuple[int, int, str, float]]:
+    """Find a roughly rounded number, or a text that is respelled, reordered or shortened."""
     if number := number_of(statement.value):
         for i, word in enumerate(words):
             if re.fullmatch(r"\d{1,3}(?:,\d{3})*,\d00", word.text):
                 if abs(int(word.text.replace(",", "")) / float(number) - 1) < _ROUGH:
                     yield i, i + 1, "{} | compact", 0.0
-            elif re.fullmatch(r"\d+\.0", word.text) and text_of(words[i + 1 : i + 2]) == "million":
-                if round(float(number) / 1e6, 1) == float(word.text):
-                    yield i, i + 2, "{} | compact", 0.0
+            elif text_of(words[i : i + 2]) == f"{float(number) / 1e6:.1f} million":
+                yield i, i + 2, "{} | compact", 0.0
         return
     own = {stem(part) for part in re.findall(r"\w+", statement.text.lower().replace("_", " "))}
     letters, is_list = _letters(statement.text), statement.shape is Shape.LIST
@@ -214,12 +253,24 @@ def _near_misses(words: Sequence[Word], statement: Statement) -> Iterator[tuple[
         for end in range(start + 1, min(start + 40, len(words)) + 1):
             span, last = words[start:end], words[end - 1]
             content = [_known(stem(word.key), own) for word in span if word.is_content]
-            if not first.is_content or sum(word not in own for word in content) > 1 or (last.text == "." and "." not in statement.text):
+            if (
+                not first.is_content
+                or sum(word not in own for word in content) > 1
+                or (last.text == "." and "." not in statement.text)
+            ):
                 break
             shared = len(set(content) & own)
-            is_part = shared >= max(2, len(own) / 3) and content[0] in own and last.is_content and content[-1] in own
+            is_part = (
+                shared >= max(2, len(own) / 3)
+                and content[0] in own
+                and last.is_content
+                and content[-1] in own
+            )
             is_whole = len(own) == shared == len(content) > 1 and last.is_content
-            is_respelled = len(letters) > 4 and SequenceMatcher(None, letters, _letters(text_of(span))).ratio() > 0.92
+            is_respelled = (
+                len(letters) > 4
+                and SequenceMatcher(None, letters, _letters(text_of(span))).ratio() > 0.92
+            )
             if is_part or is_whole or (is_respelled and last.text[-1].isalnum()):
                 best = end
         if best:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from cdec.text import inflection
 from cdec.verify.grammar import COPULAS
 from cdec.verify.values.stemming import stem
-from cdec.writers.wording.examples.parsing import Node, Role, is_valued
+from cdec.writers.wording.examples.tree import Node, Role, is_valued
 from cdec.writers.wording.examples.words import Example, Word, is_unit, refers_to
 
 _ADDING = ("with", "for", "including", "plus", "featuring", "that", "which", "who")
@@ -56,8 +56,10 @@ class Backing:
             _mark_all(sentence)
 
     def is_heading(self, word: Word) -> bool:
-        """Whether it is of the heading of a column that the example states, or that never varies."""
-        return any(name in self._stated or name in self._constant for name in self._columns_of(word))
+        """Whether it names a column that the example states, or one that never varies."""
+        return any(
+            name in self._stated or name in self._constant for name in self._columns_of(word)
+        )
 
     def _columns_of(self, word: Word) -> list[str]:
         return [name for name, header in self._headers.items() if refers_to(word.key, header)]
@@ -72,16 +74,29 @@ class Backing:
         measures = _follows_number(words, i)
         if self.is_heading(word) or (measures and (is_unit(word) or not word.text[0].isdigit())):
             return False
-        if word.may_be("NOUN") and any(word.key.rstrip("s") == name.rstrip("s") for name in self._headers):
-            return True  # it speaks of a column whose value was not found, so it may not hold for others
+        if word.may_be("NOUN") and any(
+            word.key.rstrip("s") == name.rstrip("s") for name in self._headers
+        ):
+            return True  # it names a column whose value was not found, and which may vary
         if any(stem(word.key) in self._usual.get(field, ()) for field in fields):
             return False
         is_everywhere = self._uses[stem(word.key)] == len(self._examples) > 1
-        if any(word.key in self._varying.get(name, ()) and word.key in cell.lower() for name, cell in example.record.fields):
+        if any(
+            word.key in self._varying.get(name, ()) and word.key in cell.lower()
+            for name, cell in example.record.fields
+        ):
             return word.text[0].isupper() or not is_everywhere  # it is about this row
-        if any(word.key in own for own in self._varying.values()) and word.may_be("ADJ") and word.is_spare:
+        if (
+            any(word.key in own for own in self._varying.values())
+            and word.may_be("ADJ")
+            and word.is_spare
+        ):
             return not is_everywhere
-        is_scale = i > 0 and words[i - 1].key in ("of", "/", "per", "to") and any(w.is_number for w in near)
+        is_scale = (
+            i > 0
+            and words[i - 1].key in ("of", "/", "per", "to")
+            and any(w.is_number for w in near)
+        )
         if word.text[0].isdigit():
             is_round = word.key in ("1", "5", "10", "100")
             return not (is_everywhere or (is_scale and (is_round or self._is_habit(word))))
@@ -90,14 +105,23 @@ class Backing:
         if word.is_spare:
             is_noun = word.may_be("NOUN") and not word.may_be("ADJ")
             is_compound = i + 1 < len(words) and words[i + 1].is_content
-            return not (self._is_habit(word) and is_compound) and not (is_noun and len(self._examples) == 1)
-        is_predicate = i > 0 and words[i - 1].key in COPULAS and not inflection.is_participle(word.key)
+            return not (self._is_habit(word) and is_compound) and not (
+                is_noun and len(self._examples) == 1
+            )
+        is_predicate = (
+            i > 0 and words[i - 1].key in COPULAS and not inflection.is_participle(word.key)
+        )
         is_predicate &= not any(w.flag for w in near) and not is_valued(words[i + 1 : i + 3])
         if is_predicate and word.may_be("ADJ") and word.key != "available":
             return True
         is_quality = word.may_be("ADJ") or word.may_be("ADV")
         is_other = word.may_be("NOUN") or word.may_be("VERB")
-        return is_quality and not is_other and not self._is_habit(word) and word.key not in ("available",)
+        return (
+            is_quality
+            and not is_other
+            and not self._is_habit(word)
+            and word.key not in ("available",)
+        )
 
     def _belongs(self, words: Sequence[Word], before: Sequence[Word]) -> bool:
         """Whether a phrase with no value goes with the one before it, as "above sea level" does."""

@@ -37,7 +37,9 @@ def mark_flags(example: Example, statements: Sequence[Statement]) -> None:
     words = example.words
     for statement in (s for s in statements if s.shape in (Shape.YES, Shape.NO)):
         is_yes = statement.shape is Shape.YES
-        own = [i for i, w in enumerate(words) if w.is_content and refers_to(w.key, statement.header)]
+        own = [
+            i for i, w in enumerate(words) if w.is_content and refers_to(w.key, statement.header)
+        ]
         for i in own:
             if not words[i].flag and _is_denied(words, i) != is_yes:
                 words[i].flag = statement.field, is_yes
@@ -45,7 +47,9 @@ def mark_flags(example: Example, statements: Sequence[Statement]) -> None:
 
 def mark_free(example: Example, prices: Sequence[str]) -> None:
     """Mark "free", which only a price of nothing backs."""
-    zeros = [name for name, value in example.record.fields if name in prices and not value.strip("0.")]
+    zeros = [
+        name for name, value in example.record.fields if name in prices and not value.strip("0.")
+    ]
     for word in example.words:
         if word.key == "free" and word.space and len(zeros) == 1:
             word.flag = zeros[0], False
@@ -56,7 +60,9 @@ def _is_denied(words: Sequence[Word], i: int) -> bool:
     end = next((j for j in range(i, len(words)) if words[j].key in _BOUNDARIES), len(words))
     keys = [word.key for word in words[start:end]]
     is_prefixed = words[i].key.startswith("un") and not words[i].key.startswith(("uni", "under"))
-    return is_prefixed or any(key in NEGATIONS or key.endswith(("n't", "n’t")) or key == "lacks" for key in keys)
+    return is_prefixed or any(
+        key in NEGATIONS or key.endswith(("n't", "n’t")) or key == "lacks" for key in keys
+    )
 
 
 def mark_codes(
@@ -72,11 +78,19 @@ def mark_codes(
             continue  # it is usually copied
         best = {}
         for number, (example, cell) in enumerate(zip(examples, cells, strict=True)):
-            is_said = example.places(field) or any(w.flag and w.flag[0] == field for w in example.words)
+            is_said = example.places(field) or any(
+                w.flag and w.flag[0] == field for w in example.words
+            )
             if cell and isinstance(cell.value, Value) and not is_said:
                 ranked = sorted(_candidates(examples, cells, number, headers), reverse=True)
-                rivals = (c for c in ranked[1:] if c.end <= ranked[0].start or c.start >= ranked[0].end)
-                if ranked and ranked[0].score >= _ENOUGH and ranked[0].score > next(rivals, [0])[0] + 0.1:
+                rivals = (
+                    c for c in ranked[1:] if c.end <= ranked[0].start or c.start >= ranked[0].end
+                )
+                if (
+                    ranked
+                    and ranked[0].score >= _ENOUGH
+                    and ranked[0].score > next(rivals, [0])[0] + 0.1
+                ):
                     best[number] = ranked[0], cell
         for number, ((_, start, end), cell) in best.items():
             words = examples[number].words
@@ -85,9 +99,14 @@ def mark_codes(
                     word.flag = field, cell.shape is Shape.YES
                 continue
             is_first = not start or words[start - 1].text in ".!?"
-            word = examples[number].merge(start, end, field=field, formats=(DECODED,), is_coded=True)
+            word = examples[number].merge(
+                start, end, field=field, formats=(DECODED,), is_coded=True
+            )
             is_common = is_first and Word(word.text.split()[0], "").may_be("NOUN")
-            found[field].setdefault(cell.facts[0].value, word.text[0].lower() + word.text[1:] if is_common else word.text)
+            found[field].setdefault(
+                cell.facts[0].value,
+                word.text[0].lower() + word.text[1:] if is_common else word.text,
+            )
     return found
 
 
@@ -98,7 +117,9 @@ def _candidates(
     words, cell = examples[number].words, cells[number]
     assert cell
     code = cell.facts[0].value
-    others = [(e, c) for n, (e, c) in enumerate(zip(examples, cells, strict=True)) if c and n != number]
+    others = [
+        (e, c) for n, (e, c) in enumerate(zip(examples, cells, strict=True)) if c and n != number
+    ]
     for start, end in _free_runs(words, headers):
         text = text_of(words[start:end])
         holders = [(f" {text.lower()} " in _plain(e), c.facts[0].value == code) for e, c in others]
@@ -106,9 +127,19 @@ def _candidates(
             continue
         beside = [w for w in (*words[start - 1 : start], *words[end : end + 1]) if w.is_content]
         score = _likeness(cell, words[start:end])
-        score += 2 * any(refers_to(w.key, cell.header) for w in beside) * (end - start == 1 and words[start].may_be("ADJ"))
-        slots = [_in_same_place(words, start, end, e, cell.field) for e, c in others if c.facts[0].value != code]
-        score += 1.5 * any(slots) + 0.5 * ((True, True) in holders) + 0.3 * ((False, False) in holders)
+        score += (
+            2
+            * any(refers_to(w.key, cell.header) for w in beside)
+            * (end - start == 1 and words[start].may_be("ADJ"))
+        )
+        slots = [
+            _in_same_place(words, start, end, e, cell.field)
+            for e, c in others
+            if c.facts[0].value != code
+        ]
+        score += (
+            1.5 * any(slots) + 0.5 * ((True, True) in holders) + 0.3 * ((False, False) in holders)
+        )
         yield _Candidate(score, start, end)
 
 
@@ -119,13 +150,31 @@ def _plain(example: Example) -> str:
 def _free_runs(words: Sequence[Word], headers: set[str]) -> Iterator[tuple[int, int]]:
     def is_free(i: int) -> bool:
         word = words[i]
-        is_measure = i and words[i - 1].is_number and not re.fullmatch(r"(19|20)\d\d", words[i - 1].text) and (is_unit(word) or word.may_be("NOUN"))
-        is_verb = word.may_be("VERB") and word.key.endswith(("s", "ed", "ing")) and not word.may_be("ADJ")
+        is_measure = (
+            i
+            and words[i - 1].is_number
+            and not re.fullmatch(r"(19|20)\d\d", words[i - 1].text)
+            and (is_unit(word) or word.may_be("NOUN"))
+        )
+        is_verb = (
+            word.may_be("VERB") and word.key.endswith(("s", "ed", "ing")) and not word.may_be("ADJ")
+        )
         is_heading = any(refers_to(word.key, header) for header in headers)
-        return word.is_content and not (word.flag or is_measure or is_heading or (is_verb and word.text.islower()) or (not i and word.may_be("VERB") and not word.may_be("ADJ")))
+        return word.is_content and not (
+            word.flag
+            or is_measure
+            or is_heading
+            or (is_verb and word.text.islower())
+            or (not i and word.may_be("VERB") and not word.may_be("ADJ"))
+        )
 
     def is_joined(i: int) -> bool:
-        return 0 < i < len(words) and not words[i].space and words[i].text[0] not in ",.;:)!?" and words[i - 1].text != "("
+        return (
+            0 < i < len(words)
+            and not words[i].space
+            and words[i].text[0] not in ",.;:)!?"
+            and words[i - 1].text != "("
+        )
 
     for start in filter(is_free, range(len(words))):
         for end in range(start + 1, min(start + 2 * _MOST_WORDS, len(words)) + 1):
@@ -160,7 +209,11 @@ def _likeness(cell: Statement, words: Sequence[Word]) -> float:
 
 def _countries(text: str) -> list[tuple[str, ...]]:
     terms = [term for word in text.split() for term in terms_of(word, "en")]
-    return [place.country for span, place in find_places(terms) if place.country and len(span) == len(terms)]
+    return [
+        place.country
+        for span, place in find_places(terms)
+        if place.country and len(span) == len(terms)
+    ]
 
 
 def _in_same_place(words: Sequence[Word], start: int, end: int, other: Example, field: str) -> bool:
@@ -169,7 +222,9 @@ def _in_same_place(words: Sequence[Word], start: int, end: int, other: Example, 
         return False
     left, right = (_role(word) for word in (words[start - 1], words[end]))
     for i, word in enumerate(other.words):
-        for j in range(i + 2, min(i + 2 + _MOST_WORDS, len(other.words))) if _role(word) == left else ():
+        for j in (
+            range(i + 2, min(i + 2 + _MOST_WORDS, len(other.words))) if _role(word) == left else ()
+        ):
             between = other.words[i + 1 : j]
             is_free = all(w.is_content or w.field == field or w.text == "-" for w in between)
             if _role(other.words[j]) == right and is_free:
@@ -186,10 +241,17 @@ def with_nationalities(codes: Mapping[str, str], values: Sequence[str]) -> dict[
     from countryinfo import all_countries
 
     def is_adjective(text: str) -> bool:
-        return any(p.adjective for _, p in find_places([t for w in text.split() for t in terms_of(w, "en")]))
+        return any(
+            p.adjective
+            for _, p in find_places([t for w in text.split() for t in terms_of(w, "en")])
+        )
 
     if not all(_countries(code) and is_adjective(words) for code, words in codes.items()):
         return dict(codes)
-    adjectives = {tuple(_countries(c.name())): c.demonym() for c in all_countries() if c.demonym()}
+    adjectives = {
+        tuple(_countries(c.name())): str(c.demonym()) for c in all_countries() if c.demonym()
+    }
     adjectives.pop((), None)
-    return {v: adjectives[key] for v in values if (key := tuple(_countries(v))) in adjectives} | dict(codes)
+    return {
+        v: adjectives[key] for v in values if (key := tuple(_countries(v))) in adjectives
+    } | dict(codes)

@@ -40,8 +40,12 @@ def learn_wording(
     table = ProposingWriter(replace(given, meanings=meanings), options, rows)
     text = _Maker(lesson, table, rows).template()
     stated = {field for own in lesson.parsed for field, _ in claims_of(own)}
-    unseen = {f: [c for c in lesson.cells[f] if meanings.of(f).decoded(c) is None] for f in lesson.codes}
-    unbacked = (run for own in lesson.parsed for s in own if s.node for run in unbacked_runs(s.node))
+    unseen = {
+        f: [c for c in lesson.cells[f] if meanings.of(f).decoded(c) is None] for f in lesson.codes
+    }
+    unbacked = (
+        run for own in lesson.parsed for s in own if s.node for run in unbacked_runs(s.node)
+    )
     return Learned(
         replace(table.as_template(text), lang=lesson.lang),
         list(dict.fromkeys(unbacked)),
@@ -62,7 +66,9 @@ class _Maker:
     def template(self) -> str:
         sentences = self._sentences()
         first = next(i for i, sentence in enumerate(sentences) if sentence.node)
-        blocks = [in_block(self._source.sentence(s.node, s.stop)) if s.node else "" for s in sentences]
+        blocks = [
+            in_block(self._source.sentence(s.node, s.stop)) if s.node else "" for s in sentences
+        ]
         slots = list(self._further_slots(sentences)) if self._lesson.is_english else []
         # What the opening may lose follows it at once, so that the text still starts with the name.
         opened = {self._table.variable(field) for field, _ in claims(sentences[first].node)}
@@ -83,19 +89,25 @@ class _Maker:
         ranked = sorted(range(len(kept)), key=lambda i: -self._merit(parsed[i], kept[i]))
         sentences = kept[ranked[0]]
         if not (said := claims_of(sentences)):
-            raise CdecError("no example's text states a value of its row; describe each by its cells")
+            raise CdecError(
+                "no example's text states a value of its row; describe each by its cells"
+            )
         for sentence in (s for i in ranked[1:] for s in kept[i][1:] if "<" not in s.layout):
-            rest = sentence.without(lambda word: claim_of(word) in said - {self._name})
+            rest = _less(sentence, said - {self._name})
             if claims(rest.node) - said and rest.stands_alone:
                 sentences.append(rest._replace(layout=" "))
                 said |= claims(rest.node)
         return sentences
 
     def _merit(self, whole: Sequence[Sentence], kept: Sequence[Sentence]) -> float:
-        """Count the claims that an example makes of the sample's rows, less what tells against it."""
+        """Count the claims that an example makes of the sample's rows, less its demerits."""
         opening = next((own for own, old in zip(kept, whole, strict=True) if old.node), None)
         made = sum(
-            count * (len(claims_of(_on(held, kept))) - _NO_OPENING * (not opening or not _on(held, [opening])[0].node))
+            count
+            * (
+                len(claims_of(_on(held, kept)))
+                - _NO_OPENING * (not opening or not _on(held, [opening])[0].node)
+            )
             for held, count in self._rows.items()
         )
         words = [word for sentence in whole if sentence.node for word in sentence.node.words()]
@@ -110,22 +122,35 @@ class _Maker:
         held: set[Claim] = {(self._lesson.name, None)}  # another word can stand in for the name
         for fact in (fact for fact in row.facts if not self._table.cells.is_blank(fact)):
             value = self._table.cells.value(fact)
-            is_unseen = fact.name in self._lesson.codes and not value.style.column.decoded(fact.value)
+            is_unseen = fact.name in self._lesson.codes and not value.style.column.decoded(
+                fact.value
+            )
             held |= {(fact.name, bool(value))} | (set() if is_unseen else {(fact.name, None)})
         return frozenset(held)
 
-    def _opening(self, sentence: Sentence, block: str, early: Sequence[Slot], later: Sequence[str]) -> str:
+    def _opening(
+        self, sentence: Sentence, block: str, early: Sequence[Slot], later: Sequence[str]
+    ) -> str:
         """See that a text names its row, even where its first sentence is left out."""
         lesson, subject = self._lesson, self._subject
         may_go = lesson.name and any(not _on(held, [sentence])[0].node for held in self._rows)
         if may_go and lesson.row and lesson.is_english:
-            block = block.removesuffix(_END) + f"{{% or %}}{{{{ it }}}} is {{{{ {quoted(lesson.row)} | a }}}}.{_END}"
+            block = (
+                block.removesuffix(_END)
+                + f"{{% or %}}{{{{ it }}}} is {{{{ {quoted(lesson.row)} | a }}}}.{_END}"
+            )
         elif may_go and " if " not in subject.name:
             subject = subject._replace(its=f"""({subject.name} ~ "'s") | then({subject.its})""")
         block += "".join(f" {in_block(own)}" for own in further_sentences(early, subject))
-        if may_go and "{% or %}{{ it }}" not in block and "{{ it }}" not in next(filter(None, later), ""):
+        if (
+            may_go
+            and "{% or %}{{ it }}" not in block
+            and "{{ it }}" not in next(filter(None, later), "")
+        ):
             name = self._table.variable(lesson.name)
-            block += f" {{% if {name} and {name} is not said %}}{in_block('{{ it }}.')}{{% endif %}}"
+            block += (
+                f" {{% if {name} and {name} is not said %}}{in_block('{{ it }}.')}{{% endif %}}"
+            )
         return block
 
     def _further_slots(self, sentences: Sequence[Sentence]) -> Iterator[Slot]:
@@ -165,19 +190,33 @@ class _Maker:
         variables = {field: table.variable(field) for field in lesson.cells}
         formats = lesson.formats()
         subject, keys = table.table_subject(), {word.key for word in lesson.words}
-        unnamed = f"this {lesson.row or 'one'}" * (lesson.is_english and lesson.has_gaps(lesson.name))
+        unnamed = f"this {lesson.row or 'one'}" * (
+            lesson.is_english and lesson.has_gaps(lesson.name)
+        )
         if lesson.name:
             name = formats[lesson.name].format(variables[lesson.name])
             name = '"the " ~ ' * lesson.name_takes_article() + name
-            guard = f" if {variables[lesson.name]} is defined else {quoted(unnamed)}" * bool(unnamed)
+            guard = f" if {variables[lesson.name]} is defined else {quoted(unnamed)}" * bool(
+                unnamed
+            )
             subject = subject._replace(name=name + guard)
         if lesson.has_gendered_pronouns:
-            subject = subject._replace(is_plural=False, **table.gendered(subject.name or '"this person"'))
-            pronouns = dict.fromkeys(("he", "she"), "it") | dict.fromkeys(("his", "her"), subject.its)
+            subject = subject._replace(
+                is_plural=False, **table.gendered(subject.name or '"this person"')
+            )
+            pronouns = dict.fromkeys(("he", "she"), "it") | dict.fromkeys(
+                ("his", "her"), subject.its
+            )
         elif "they" in keys and "it" not in keys:
-            subject, pronouns = subject._replace(it='"they"', its='"their"', is_plural=True), {"they": "it"}
+            subject, pronouns = (
+                subject._replace(it='"they"', its='"their"', is_plural=True),
+                {"they": "it"},
+            )
         elif "it" in keys or not subject.it:
-            subject, pronouns = subject._replace(it='"it"', its='"its"', is_plural=False), {"it": "it"}
+            subject, pronouns = (
+                subject._replace(it='"it"', its='"its"', is_plural=False),
+                {"it": "it"},
+            )
         else:  # a person's name is repeated, since "they" would need other verbs
             pronouns = {}
             subject = subject._replace(it="", is_plural=False) if subject.is_plural else subject
@@ -192,6 +231,10 @@ class _Maker:
             unnamed=unnamed,
         )
         return subject, source
+
+
+def _less(sentence: Sentence, said: set[Claim]) -> Sentence:
+    return sentence.without(lambda word: claim_of(word) in said)
 
 
 def _on(held: frozenset[Claim], sentences: Sequence[Sentence]) -> list[Sentence]:

@@ -12,8 +12,8 @@ from cdec.text import inflection
 from cdec.verify.language import is_english, locale_for
 from cdec.writers.wording.examples import aligning, codes, parsing
 from cdec.writers.wording.examples.backing import Backing
-from cdec.writers.wording.examples.parsing import Node, Role
 from cdec.writers.wording.examples.sources import Claim, claims, pruned
+from cdec.writers.wording.examples.tree import Node, Role
 from cdec.writers.wording.examples.words import Example, Word, is_unit, sentences_of, text_of
 from cdec.writers.wording.phrasing.table import phrase_table
 from cdec.writers.wording.planning import GENDERS
@@ -50,15 +50,21 @@ def claims_of(sentences: Sequence[Sentence]) -> set[Claim]:
 class Lesson:
     """What some examples teach. `rows` are of the same table, which `table` has surveyed."""
 
-    def __init__(self, table: ProposingWriter, records: Sequence[Record], rows: Sequence[Record]) -> None:
+    def __init__(
+        self, table: ProposingWriter, records: Sequence[Record], rows: Sequence[Record]
+    ) -> None:
         self._table, self._rows = table, len(rows)
         self.cells = defaultdict[str, Counter[str]](Counter)
         for name, value in (field for row in rows for field in row.fields):
             self.cells[name][value] += 1
         clauses = {field: [slot.clause for slot in table.slots(field)] for field in self.cells}
         self._clauses = {field: own[0] for field, own in clauses.items() if own}
-        self.lists = {f for f, clause in self._clauses.items() if clause.is_open and "“" not in clause.pattern}
-        self.with_zeros = {f for f, own in self.cells.items() if any(not cell.strip("0.") for cell in own)}
+        self.lists = {
+            f for f, clause in self._clauses.items() if clause.is_open and "“" not in clause.pattern
+        }
+        self.with_zeros = {
+            f for f, own in self.cells.items() if any(not cell.strip("0.") for cell in own)
+        }
 
         records = [replace(r, references=(_INLINE_TAG.sub("", r.references[0]),)) for r in records]
         reader = Reader(table.cells, _NO_NAME, self.cells)
@@ -66,7 +72,11 @@ class Lesson:
         self._headers = {s.field: s.header for own in self._statements for s in own}
         self._find_values(records)
         self._find_paraphrases()
-        self.name = table.name_field if any(w.field and w.field == table.name_field for w in self.words) else ""
+        self.name = (
+            table.name_field
+            if any(w.field and w.field == table.name_field for w in self.words)
+            else ""
+        )
         self.parsed = [list(self._sentences(example)) for example in self._examples]
         self.row = table.wording.meanings.row or self._row_noun()
         self._mark_unbacked()
@@ -84,15 +94,23 @@ class Lesson:
                 column = replace(column, unit=self._unit(field))
             if formats.get(field) == aligning.AS_WRITTEN and column == Column():
                 column = Column(format="text")
-            words = codes.with_nationalities(self.codes[field], list(self.cells[field])) if field in self.codes else {}
-            words |= {cell: "" for cell in self.cells[field] if cell.lower() == "none" and cell not in words}
+            words = (
+                codes.with_nationalities(self.codes[field], list(self.cells[field]))
+                if field in self.codes
+                else {}
+            )
+            words |= {
+                cell: ""
+                for cell in self.cells[field]
+                if cell.lower() == "none" and cell not in words
+            }
             if (column := replace(column, values=tuple(words.items()))) != Column():
                 variable = self._table.variable(field)
                 columns[variable if variable.isidentifier() else field] = column
         return Meanings(self.row, columns)
 
     def formats(self) -> dict[str, str]:
-        """Choose each stated field's format. Where the examples allow several, other cells decide."""
+        """Choose each stated field's format. If several fit, the other cells decide."""
         mentions = defaultdict(list)
         for word in self.words:
             if word.field and "| word(" not in word.formats[0]:
@@ -100,7 +118,9 @@ class Lesson:
         formats = {}
         for field, own in mentions.items():
             is_like_year = field in self._clauses and self._clauses[field].filters == " | number"
-            preferred = [" | series", " | list"] * (field in self.lists) + [" | number"] * is_like_year
+            preferred = [" | series", " | list"] * (field in self.lists) + [
+                " | number"
+            ] * is_like_year
             formats[field] = aligning.common_format(own, preferred)
         return formats
 
@@ -113,14 +133,20 @@ class Lesson:
 
     def has_gaps(self, field: str) -> bool:
         cells = self.cells.get(field, Counter())
-        return cells.total() < self._rows or any(self._table.is_blank(field, cell) for cell in cells)
+        return cells.total() < self._rows or any(
+            self._table.is_blank(field, cell) for cell in cells
+        )
 
     def name_takes_article(self) -> bool:
-        return any(e.words[i - 1].key == "the" for e in self._examples for i in e.places(self.name) if i)
+        return any(
+            e.words[i - 1].key == "the" for e in self._examples for i in e.places(self.name) if i
+        )
 
     def _find_values(self, records: Sequence[Record]) -> None:
         """Align the examples; again, if they turn out to write numbers as another language does."""
-        copied = [[s for s in own if s.shape not in (Shape.YES, Shape.NO)] for own in self._statements]
+        copied = [
+            [s for s in own if s.shape not in (Shape.YES, Shape.NO)] for own in self._statements
+        ]
         self.lang = self._table.wording.lang
         self._examples, self._formats_seen = aligning.align(records, copied, self.lang)
         own_words = [word.text for word in self.words if not word.field]
@@ -131,14 +157,20 @@ class Lesson:
 
     def _find_paraphrases(self) -> None:
         keys = {word.key for word in self.words}
-        self.has_gendered_pronouns = self.is_english and not keys.isdisjoint(("he", "she", "his", "her"))
+        self.has_gendered_pronouns = self.is_english and not keys.isdisjoint(
+            ("he", "she", "his", "her")
+        )
         self.gender = self._table.gender_field * self.has_gendered_pronouns
-        prices = [f for f, c in self._clauses.items() if c.is_price or self._formats_seen.of(f).currency]
+        prices = [
+            f for f, c in self._clauses.items() if c.is_price or self._formats_seen.of(f).currency
+        ]
         for example, own in zip(self._examples, self._statements, strict=True):
             codes.mark_flags(example, own)
             codes.mark_free(example, prices)
             aligning.mark_short_names(example, self._table.name_field)
-        coded = [f for f in self._headers if len(self.cells[f]) <= _MOST_CODES and f not in self.lists]
+        coded = [
+            f for f in self._headers if len(self.cells[f]) <= _MOST_CODES and f not in self.lists
+        ]
         coded = [field for field in coded if field != self.gender or not keys.isdisjoint(GENDERS)]
         self.codes = codes.mark_codes(self._examples, self._statements, coded)
 
@@ -152,7 +184,9 @@ class Lesson:
             first.space = ""
             if self.is_english:
                 is_common = not first.is_content or inflection.lemmas(first.key)
-                first.text = first.key if first.key and first.text.istitle() and is_common else first.text
+                first.text = (
+                    first.key if first.key and first.text.istitle() and is_common else first.text
+                )
                 node = parsing.parse(words, self.name, is_first)
             else:
                 node = parsing.parse_loosely(words, series(["", ""], self.lang).strip())
@@ -163,7 +197,7 @@ class Lesson:
         return [[n for s in own if s.node for n in s.node.find(Role.ROW)] for own in self.parsed]
 
     def _row_noun(self) -> str:
-        """Find what the examples call a row. A noun that differs between them may be a row's own."""
+        """Find what the examples call a row. A noun that differs may be true of one row."""
         votes = Counter(text_of(list(own[0].words())) for own in self._row_nouns() if own)
         best, count = votes.most_common(1)[0] if votes else ("", 0)
         if count == 1 and len(self._examples) > 1:
@@ -182,7 +216,9 @@ class Lesson:
                 backing.mark(example, node, self.is_english)
         for noun in (noun for own in self._row_nouns() for noun in own):
             first = next(noun.words())
-            noun.children = [Word(self.row or text_of(list(noun.words())), first.space, is_unbacked=not self.row)]
+            noun.children = [
+                Word(self.row or text_of(list(noun.words())), first.space, is_unbacked=not self.row)
+            ]
         for word in (word for word in self.words if word.is_number and word.text == "no"):
             word.is_unbacked = bool(self._unit(word.field))  # "no fat" has no room for a unit
 
@@ -191,7 +227,9 @@ class Lesson:
         if self.formats()[field].startswith("("):
             return ""
         places = ((example.words, i) for example in self._examples for i in example.places(field))
-        units = Counter(_unit_after(w, i) for w, i in places if w[i].is_number and w[i].formats[0][0] != "(")
+        units = Counter(
+            _unit_after(w, i) for w, i in places if w[i].is_number and w[i].formats[0][0] != "("
+        )
         return max(filter(None, units), key=lambda unit: (units[unit], len(unit)), default="")
 
 

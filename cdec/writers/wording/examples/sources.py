@@ -7,7 +7,7 @@ from itertools import groupby
 from cdec.text import inflection
 from cdec.verify.grammar import article_before
 from cdec.writers.wording.composing import in_series
-from cdec.writers.wording.examples.parsing import Node, Role, is_valued
+from cdec.writers.wording.examples.tree import Node, Role, is_valued
 from cdec.writers.wording.examples.words import Word, is_unit, text_of
 from cdec.writers.wording.template.rendering import literal, quoted
 
@@ -24,7 +24,12 @@ def claims(node: Node | None) -> set[Claim]:
 
 def unbacked_runs(node: Node) -> Iterator[str]:
     """Quote what must go: each phrase that holds no value, and the unbacked words of others."""
-    if not claims(node) and not any(node.find(Role.ROW)) and node.role is not Role.ROW and any(w.is_unbacked for w in node.words()):
+    if (
+        not claims(node)
+        and not any(node.find(Role.ROW))
+        and node.role is not Role.ROW
+        and any(w.is_unbacked for w in node.words())
+    ):
         yield text_of(list(node.words())).strip(" ,;()")
         return
     for is_lost, group in groupby(node.children, lambda child: _is_lost(child, node)):
@@ -32,7 +37,12 @@ def unbacked_runs(node: Node) -> Iterator[str]:
         if is_lost:
             yield text_of(list(own.words())).strip(" ,;()")
         else:
-            yield from (run for part in own.children if isinstance(part, Node) for run in unbacked_runs(part))
+            yield from (
+                run
+                for part in own.children
+                if isinstance(part, Node)
+                for run in unbacked_runs(part)
+            )
 
 
 def _is_lost(child: Node | Word, holder: Node) -> bool:
@@ -40,7 +50,11 @@ def _is_lost(child: Node | Word, holder: Node) -> bool:
         return child.is_unbacked and not child.field
     words = list(child.words())
     is_item = holder.role is Role.SERIES and not _says_something(child)
-    is_cut = child.role is Role.OPTIONAL and not is_valued(words) and any(w.is_unbacked and not w.is_spare for w in words)
+    is_cut = (
+        child.role is Role.OPTIONAL
+        and not is_valued(words)
+        and any(w.is_unbacked and not w.is_spare for w in words)
+    )
     return any(word.is_content for word in words) and (is_item or is_cut)
 
 
@@ -69,7 +83,7 @@ def _says_something(item: Node) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class Source:
-    """`formats` has the usual format of each field, and `pronouns` what stands for he, her and so on."""
+    """Writes parsed sentences. `pronouns` has the expression for each of he, her and so on."""
 
     variables: Mapping[str, str]
     formats: Mapping[str, str]
@@ -81,7 +95,11 @@ class Source:
     unnamed: str = ""  # what stands for a subject whose name is empty, if any row's is
 
     def sentence(self, node: Node, stop: str = "") -> str:
-        if self.unnamed.startswith("this ") and any(node.find(Role.SUBJECT)) and any(node.find(Role.ROW)):
+        if (
+            self.unnamed.startswith("this ")
+            and any(node.find(Role.SUBJECT))
+            and any(node.find(Role.ROW))
+        ):
             return replace(self, unnamed="this").sentence(node, stop)  # not "this lamp is a lamp"
         return self._guarded(node, self._inside(node).strip() + literal(stop))
 
@@ -90,18 +108,23 @@ class Source:
             items = [self.sentence(item) for item in node.children if isinstance(item, Node)]
             is_plain = len(items) == 1 and not items[0].startswith("{% if")
             return node.space + (items[0] if is_plain else in_series(items, node.last))
-        parts, words = [], list(node.children)
+        parts, words = list[str](), list(node.children)
         while words:
             child = words.pop(0)
             is_label = bool(parts) and parts[-1].strip().istitle()  # as in "Category 1 storm"
-            parts.append(self._part(child) if isinstance(child, Node) else self._word(child, [] if is_label else words))
+            parts.append(
+                self._part(child)
+                if isinstance(child, Node)
+                else self._word(child, [] if is_label else words)
+            )
         text = "".join(parts)
-        if node.role is Role.ARTICLE and (only := node.children[0]) is node.children[-1]:
-            if isinstance(only, Word) and only.field in self.lists:
-                each = self.formats[only.field].format(self.variables[only.field]).split(" | series")[0]
-                return f'{node.space}{{{{ {each} | map("a") | series }}}}'
+        only = node.children[0] if len(node.children) == 1 else None
+        if node.role is Role.ARTICLE and isinstance(only, Word) and only.field in self.lists:
+            each = self.formats[only.field].format(self.variables[only.field]).split(" | series")[0]
+            return f'{node.space}{{{{ {each} | map("a") | series }}}}'
         if node.role is Role.SUBJECT and self.unnamed:
-            return f"{node.space}{{% optional %}}{text.lstrip()}{{% or %}}{literal(self.unnamed)}{{% endoptional %}}"
+            either = f"{text.lstrip()}{{% or %}}{literal(self.unnamed)}"
+            return f"{node.space}{{% optional %}}{either}{{% endoptional %}}"
         if node.role is Role.ARTICLE and not text.lstrip().startswith("{"):
             return f"{node.space}{article_before(text.strip())} {text.lstrip()}"
         if node.role is Role.ARTICLE:
@@ -113,7 +136,11 @@ class Source:
         if node.role is not Role.OPTIONAL or not is_valued(list(node.words())):
             return text
         text = self._guarded(node, text)
-        return f"{{% optional %}}{text}{{% endoptional %}}" if "{{" in text or "{% series" in text else text
+        return (
+            f"{{% optional %}}{text}{{% endoptional %}}"
+            if "{{" in text or "{% series" in text
+            else text
+        )
 
     def _guarded(self, node: Node, text: str) -> str:
         """Put a phrase that speaks of a yes or a no under that condition."""
@@ -150,7 +177,10 @@ def _own_flags(node: Node, with_zeros: Collection[str]) -> Iterator[tuple[str, b
             yield from _own_flags(child, with_zeros) if child.role is not Role.OPTIONAL else ()
         elif child.flag:
             yield child.flag
-        elif child.field in with_zeros and (not child.text[0].isalnum() or any(getattr(w, "key", "") == "-" for w in node.children[i + 1 : i + 2])):
+        elif child.field in with_zeros and (
+            not child.text[0].isalnum()
+            or any(getattr(w, "key", "") == "-" for w in node.children[i + 1 : i + 2])
+        ):
             yield child.field, True
 
 
@@ -164,8 +194,12 @@ def _counted(number: Word, following: list[Node | Word]) -> str:
             break
         nouns.append(word)
         is_one = number.text.lower() in ("1", "one") and word.may_be("NOUN") and len(word.text) > 3
-        is_last = len(nouns) == len(following) or not getattr(following[len(nouns)], "is_content", False)
-        if (inflection.is_plural(word.key) and len(word.key) > 3) or (is_one and (is_last or is_unit(word)) and inflection.is_countable(word.key)):
+        is_last = len(nouns) == len(following) or not getattr(
+            following[len(nouns)], "is_content", False
+        )
+        if (inflection.is_plural(word.key) and len(word.key) > 3) or (
+            is_one and (is_last or is_unit(word)) and inflection.is_countable(word.key)
+        ):
             del following[: len(nouns)]
             return "".join(w.space + w.text for w in nouns).strip()
     return ""

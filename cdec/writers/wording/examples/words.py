@@ -14,7 +14,9 @@ from cdec.writers.wording.phrasing.headings import in_words
 from cdec.writers.wording.phrasing.table import phrase_table
 from cdec.writers.wording.template.finishing import TAG
 
-_WORD = re.compile(r"</?[A-Za-z][^<>]*>|&\w+;|\d+(?:[.,]\d+)*|['’]s\b|[^\W\d]+(?:['’](?!s\b)\w+)?|\S")
+_WORD = re.compile(
+    r"</?[A-Za-z][^<>]*>|&\w+;|\d+(?:[.,]\d+)*|['’]s\b|[^\W\d]+(?:['’](?!s\b)\w+)?|\S"
+)
 
 
 @dataclass
@@ -65,7 +67,9 @@ def split(text: str) -> list[Word]:
     for found in _WORD.finditer(text):
         words.append(Word(found[0], text[end : found.start()]))
         if found[0] in ("'s", "’s") and words[1:] and words[-2].key in ("it", "he", "she"):
-            words[-1] = Word("has" if text[found.end() :].startswith((" been", " got")) else "is", " ")
+            words[-1] = Word(
+                "has" if text[found.end() :].startswith((" been", " got")) else "is", " "
+            )
         end = found.end()
     return words
 
@@ -95,7 +99,11 @@ def _ends_sentence(words: Sequence[Word], after: Word | None) -> bool:
         return True
     is_short = bool(words) and words[-1].key in ("rs", "no", "approx", "vol", "c", "ca")
     is_abbreviation = (is_short and after.is_number) or text_of(words[-1:]) in ("St", "Dr")
-    return bool(after.space) and not (after.text[0].islower() and not after.field) and not is_abbreviation
+    return (
+        bool(after.space)
+        and not (after.text[0].islower() and not after.field)
+        and not is_abbreviation
+    )
 
 
 def text_of(words: Sequence[Word]) -> str:
@@ -117,11 +125,17 @@ def around(words: Sequence[Word], start: int, end: int) -> Iterator[tuple[Word, 
 @lru_cache(maxsize=1 << 12)
 def refers_to(word: str, heading: str) -> bool:
     """Whether a word in lower case is one of a heading's, or a longer or shorter form of one."""
-    parts = re.findall(r"[^\W\d]{2,}", f"{in_words(heading)} {phrase_table().read(heading).meaning}".lower())
+    parts = re.findall(
+        r"[^\W\d]{2,}", f"{in_words(heading)} {phrase_table().read(heading).meaning}".lower()
+    )
     for part in (part for part in parts if part not in FUNCTION_WORDS["en"]):
         short, long = sorted((stem(word), stem(part)), key=len)
         is_run_together = len(short) > 3 and short in long and not inflection.lemmas(part)
-        is_start = len(short) > 2 and long.startswith(short) and (len(short) > 3 or not inflection.lemmas(part) or short == word[:3] != word)
+        is_start = (
+            len(short) > 2
+            and long.startswith(short)
+            and (len(short) > 3 or not inflection.lemmas(part) or short == word[:3] != word)
+        )
         if short == long or is_run_together or is_start or word == f"un{part}":
             return True
     return False

@@ -178,7 +178,9 @@ def _classes(tables: Sequence[Table], table: PhraseTable) -> dict[str, tuple[int
         words = {word for line in own.lines for word in table.read(line.header).meaning.split()}
         for word in ("", *words):
             counts[word][own.of] += 1
-    return {w: (n[keys.PERSON], n[keys.THE], n[keys.BARE]) for w, n in counts.items() if n.total() > 1}
+    return {
+        w: (n[keys.PERSON], n[keys.THE], n[keys.BARE]) for w, n in counts.items() if n.total() > 1
+    }
 
 
 def _exact_phrases(tables: Sequence[Table], table: PhraseTable) -> dict[str, Phrase]:
@@ -204,7 +206,9 @@ def _exact_phrases(tables: Sequence[Table], table: PhraseTable) -> dict[str, Phr
     }
 
     def is_redundant(meaning: str, kind: str, of: str) -> bool:
-        wider = [keys.ANY_THING] * (of in (keys.THE, keys.BARE)) + [keys.LITERAL] * (of != keys.LITERAL)
+        wider = [keys.ANY_THING] * (of in (keys.THE, keys.BARE)) + [keys.LITERAL] * (
+            of != keys.LITERAL
+        )
         others = (chosen[meaning, kind, w] for w in wider if (meaning, kind, w) in chosen)
         return next(others, None) == chosen[meaning, kind, of]
 
@@ -246,8 +250,11 @@ def _general_phrases(lines: Iterable[Line]) -> dict[str, Phrase]:
     for line in (line for line in lines if line.phrase.sentence):
         for form in {line.meaning, *_with_auxiliary(line)}:
             for words, rest in keys.generalisations(form):
-                texts = (_abstracted(t, rest) for t in (line.phrase.sentence, line.phrase.denial))
-                pattern = Phrase(*texts, lower=line.phrase.lower and not words.endswith(">"))
+                pattern = Phrase(
+                    _abstracted(line.phrase.sentence, rest),
+                    _abstracted(line.phrase.denial, rest),
+                    lower=line.phrase.lower and not words.endswith(">"),
+                )
                 found[key(words, line.kind.split()[0])][form] = pattern
     general = {}
     for place, votes in found.items():
@@ -259,7 +266,10 @@ def _general_phrases(lines: Iterable[Line]) -> dict[str, Phrase]:
         )
         for texts, count in usable.most_common(1):
             is_vaguest = words.startswith("<") and words.endswith(">")
-            if count >= max(_LEAST_HEADINGS - (not is_vaguest), len(votes) / (8 if kind in ('number', 'amount', FLAG) and is_vaguest else 3)):
+            if count >= max(
+                _LEAST_HEADINGS - (not is_vaguest),
+                len(votes) / (8 if kind in ("number", "amount", FLAG) and is_vaguest else 3),
+            ):
                 lower = sum(phrase.lower for phrase in votes.values()) >= _AGREED * len(votes)
                 general[place] = Phrase(*texts, lower=lower)
     return general

@@ -104,7 +104,9 @@ class PhraseTable(msgspec.Struct, dict=True, eq=False):
     def is_cryptic(self, meaning: str) -> bool:
         def is_clear(word: str) -> bool:
             is_known = inflection.lemmas(word) or word.lower() in self.words
-            is_likely = len(word) > 5 and re.fullmatch(r"(?:[^aeiouy\d]{0,3}[aeiouy]+)+\D{0,3}", word)
+            is_likely = len(word) > 5 and re.fullmatch(
+                r"(?:[^aeiouy\d]{0,3}[aeiouy]+)+\D{0,3}", word
+            )
             is_plain = word in FUNCTION_WORDS["en"] or word.isdecimal() or not word.isascii()
             return bool(is_plain or (len(word) > 1 and (is_known or is_likely)))
 
@@ -123,7 +125,9 @@ class PhraseTable(msgspec.Struct, dict=True, eq=False):
         odds = [math.exp(score - max(scores)) for score in scores]
         if max(odds) >= _SURE * sum(odds):
             return CLASSES[odds.index(max(odds))]
-        return ANY_THING if odds[0] < 0.2 * sum(odds) else PERSON if odds[0] > 0.6 * sum(odds) else ""
+        return (
+            ANY_THING if odds[0] < 0.2 * sum(odds) else PERSON if odds[0] > 0.6 * sum(odds) else ""
+        )
 
     @lru_cache(maxsize=1 << 12)  # noqa: B019
     def phrase(self, meaning: str, kind: str, of: str = "") -> Phrase:
@@ -135,7 +139,9 @@ class PhraseTable(msgspec.Struct, dict=True, eq=False):
                 if found and (fitted := _fitted(found, other, kind)):
                     return fitted
         # A lone noun with a yes may be had, as a garage is, or been, as a comedy is.
-        is_open = kind == FLAG and " " not in meaning and outline(meaning or "-") in ("NOUN", "MASS")
+        is_open = (
+            kind == FLAG and " " not in meaning and outline(meaning or "-") in ("NOUN", "MASS")
+        )
         for words, rest in () if kind == Shape.PROSE or is_open else generalisations(meaning):
             if found := self.phrases.get(key(words, kind.split()[0])):
                 texts = (_filled(found.sentence, rest), _filled(found.denial, rest))

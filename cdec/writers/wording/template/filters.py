@@ -137,7 +137,9 @@ class Filters:
             return value if isinstance(value, Empty) else Empty(name=_name_of(value))
         if not other:
             is_english = locale_of(self.lang).language == "en"
-            one, other = (inflection.singular(one), inflection.plural(one)) if is_english else (one, one)
+            one, other = (
+                (inflection.singular(one), inflection.plural(one)) if is_english else (one, one)
+            )
         noun = one if locale_of(self.lang).plural_form(number.normalize()) == "one" else other
         if zero and not number:
             value = value.written(zero) if isinstance(value, Value) else zero
@@ -208,7 +210,9 @@ class Filters:
         if abs(float(value)) < 1e6:
             return self.round(value, digits - len(str(abs(int(value))))) if digits else value
         locale = locale_of(self.lang)
-        short = format_compact_decimal(float(value), format_type="long", locale=locale, fraction_digits=1)
+        short = format_compact_decimal(
+            float(value), format_type="long", locale=locale, fraction_digits=1
+        )
         return value.written(re.sub(r"\d[\d.,\s]*\d", short, value.text, count=1))
 
     @_for_each
@@ -295,7 +299,9 @@ class Filters:
             value = value.explained(**column)
         if decimals is None or not value.reading.is_bare or value.reading.number is None:
             return value
-        return value.written(number_text(value.reading.number, value.style, _within_reason(decimals)))
+        return value.written(
+            number_text(value.reading.number, value.style, _within_reason(decimals))
+        )
 
     def _escaped(self, value: Any) -> str:
         value = value.now() if isinstance(value, Mention) else value

@@ -25,7 +25,8 @@ from cdec.writers.wording.template.marks import (
 
 TAG = re.compile(r"</?[A-Za-z][^<>]*>")
 _ENDING = re.compile(
-    rf"{OPEN}[^{CLOSE}]*{CLOSE}|([.!?][\"”’)]*[ ]+(?![a-z\d])|[。！？]|\n+|</(?:p|li|h\d|tr|div)>\n*)"
+    rf"{OPEN}[^{CLOSE}]*{CLOSE}|"
+    r"([.!?][\"”’)]*[ ]+(?![a-z\d])|[。！？]|\n+|</(?:p|li|h\d|tr|div)>\n*)"
 )
 _EMPTY = re.compile(r"<(?!t[dh]|span|div)(\w+)>\s*</\1>|^[ \t]*[-*•][ \t]*$", re.MULTILINE)
 _FIRST_WORD = re.compile(rf"{CAPITAL}((?:\s|{CAPITAL}|{OPEN}[^{MIDDLE}]*{MIDDLE})*)(\w*)")
@@ -99,7 +100,9 @@ def _fitted(found: re.Match[str]) -> str:
     phrase = found[2].strip()
     words = unmarked(TAG.sub("", phrase))
     following = _NEXT_WORD.match(found.string, found.end())
-    if not (following and following[1] and not _ends_phrase(following[1])) and not is_countable(words):
+    if not (following and following[1] and not _ends_phrase(following[1])) and not is_countable(
+        words
+    ):
         return CAPITAL * (found[1] == "A") + phrase
     return f"{found[1]}{article_before(words)[1:]} {phrase}"
 
@@ -116,7 +119,7 @@ def _capitalised(found: re.Match[str]) -> str:
 
 def _pieces(sentence: str, facts: Mapping[str, Fact]) -> Sentence:
     parts = VALUE.split(sentence)  # own words, and then each value's positions, text and sequel
-    before, pieces = _tidy(parts[0]), []
+    before, pieces = _tidy(parts[0]), list[Piece]()
     for i in range(1, len(parts), 3):
         before, value, after = _said_once(before, parts[i + 1], _tidy(parts[i + 2]))
         own = tuple([facts[at] for at in parts[i].lstrip(CALCULATED).split(",") if at in facts])
@@ -135,7 +138,7 @@ def _tidy(words: str) -> str:
 
 @lru_cache(maxsize=1 << 12)
 def _said_once(before: str, value: str, after: str) -> tuple[str, str, str]:
-    """Give a unit, a currency or a full stop once, where the value and the template both have it."""
+    """Give a unit, a currency or a full stop once, where both value and template have it."""
     if value.endswith(".") and after.startswith(".") and not after.startswith(".."):
         return before, value, after[1:]
     if value.startswith("The ") and before.endswith(("The ", " the ")):

@@ -88,9 +88,9 @@ def read(cell: str, style: Style) -> Reading:
             return Reading(date_text(day, style), day=day)
         return Reading(number_text(number, style), bool(number), number, is_bare=True)
     if column.format in ("dmy", "mdy") and (parts := _DIGIT_DATE.fullmatch(cell)):
-        own = dict(zip(column.format, map(int, parts.groups()), strict=True))
+        number_of = dict(zip(column.format, map(int, parts.groups()), strict=True))
         with suppress(ValueError):
-            day = date(own["y"], own["m"], own["d"])
+            day = date(number_of["y"], number_of["m"], number_of["d"])
             return Reading(date_text(day, style), day=day)
     if _ISO_DATE.fullmatch(cell) and column.format != "text":
         with suppress(ValueError):

@@ -62,7 +62,7 @@ class Template:
         self.tested = {
             self.names[name.name]
             for branch in tree.find_all((nodes.If, nodes.CondExpr))
-            for name in (branch.test, *branch.test.find_all(nodes.Name))  # type: ignore[attr-defined]
+            for name in (branch.test, *branch.test.find_all(nodes.Name))
             if isinstance(name, nodes.Name) and name.name in self.names
         }
 
@@ -78,7 +78,9 @@ class Template:
             raise self._failure([1, *lines][-1], f"at id {quote(record.id)}, {cause}") from None
         finally:
             sandbox.deadline.reset(limit)
-        return Draft(*finish(output, {str(fact.position): fact for fact in record.facts}), self.is_html)
+        return Draft(
+            *finish(output, {str(fact.position): fact for fact in record.facts}), self.is_html
+        )
 
     def _failure(self, line: int, cause: str) -> BadTemplate:
         cause = " ".join(marks.unmarked(cause).split()).rstrip(".")

@@ -8,7 +8,7 @@ from functools import lru_cache, partial, wraps
 from typing import Any, NoReturn
 
 from jinja2 import TemplateRuntimeError, Undefined, nodes
-from jinja2.defaults import DEFAULT_FILTERS
+from jinja2.filters import FILTERS
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment, safe_range
 from jinja2.utils import Namespace
@@ -47,8 +47,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
         own = filters.Filters(lang, is_html)
         self._concat = own.concat
         made = {name: getattr(own, name) for name in vars(filters.Filters) if name[0] != "_"}
-        made |= {name: DEFAULT_FILTERS[name] for name in _OF_JINJA}
-        made |= {name: _by_value(DEFAULT_FILTERS[name]) for name in ("min", "max", "sort")}
+        made |= {name: FILTERS[name] for name in _OF_JINJA}
+        made |= {name: _by_value(FILTERS[name]) for name in ("min", "max", "sort")}
         made |= {"int": filters.as_integer, "float": filters.as_float}
         made |= {"replace": _replace, "format": _format, "truncate": _truncate}
         made |= {"random": lambda items: blocks.choose(*items), "_steps": _steps}
@@ -59,7 +59,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         self.globals = {"range": safe_range, "namespace": Namespace, "choose": blocks.choose}
 
     @staticmethod
-    def concat(parts: Iterable[str]) -> str:  # type: ignore[override]
+    def concat(parts: Iterable[str]) -> str:
         kept, size = [], 0
         for part in parts:
             kept.append(part)
@@ -137,7 +137,9 @@ class Guarding(NodeTransformer):
 
     def visit_Concat(self, node: nodes.Concat) -> nodes.Node:
         self.generic_visit(node)
-        return nodes.Filter(nodes.List(node.nodes), "concat", [], [], None, None, lineno=node.lineno)
+        return nodes.Filter(
+            nodes.List(node.nodes), "concat", [], [], None, None, lineno=node.lineno
+        )
 
     def visit_Getitem(self, node: nodes.Getitem) -> nodes.Node:
         holder, key = node.node, node.arg
@@ -231,7 +233,9 @@ def _size(value: Any) -> int:
 
 def _sized(value: Any) -> Any:
     is_text = isinstance(value, str)
-    _require_size(len(value) if is_text else value.bit_length() if isinstance(value, int) else _size(value))
+    _require_size(
+        len(value) if is_text else value.bit_length() if isinstance(value, int) else _size(value)
+    )
     return value
 
 

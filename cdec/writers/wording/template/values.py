@@ -91,7 +91,7 @@ class Value(str):
         vars(value).update(vars(self))
         return value
 
-    def explained(self, **column: str) -> "Value":
+    def explained(self, **column: Any) -> "Value":
         """Return the value as it would print if its column had this unit, currency or format."""
         style = self.style._replace(column=replace(self.style.column, **column))
         if self.is_calculated and self.reading.number is not None:
@@ -170,7 +170,9 @@ class Entry(dict[str, Any]):
 def number_of(value: object) -> Decimal | None:
     if isinstance(value, Value):
         return value.reading.number
-    return Decimal(str(value)) if isinstance(value, int | float) and value is not bool(value) else None
+    return (
+        Decimal(str(value)) if isinstance(value, int | float) and value is not bool(value) else None
+    )
 
 
 def calculated(number: Decimal, style: Style, facts: Sequence[Fact]) -> Value:

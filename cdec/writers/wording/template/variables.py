@@ -100,7 +100,9 @@ def field_named(name: str, headings: tuple[str, ...]) -> str | None:
     return alike[0] if alike else None
 
 
-def unknown_names(names: Iterable[str], records: Sequence[Record], filled: bool = False) -> list[str]:
+def unknown_names(
+    names: Iterable[str], records: Sequence[Record], filled: bool = False
+) -> list[str]:
     """Return the names that no record has a column for; or with `filled`, a field."""
     known = set[str]()
     for record in records:
@@ -117,4 +119,8 @@ def variable_for(heading: str, headings: Iterable[str] = ()) -> str:
     field = normalise_name(heading)
     rivals = {normalise_name(h) for h in headings if loose_name(h) == loose_name(heading)} - {field}
     is_clear = loose_name(name) == loose_name(field) and (name == field or not rivals)
-    return name if is_clear and name.isidentifier() and name not in _RESERVED else f"{CELLS}[{field!r}]"
+    return (
+        name
+        if is_clear and name.isidentifier() and name not in _RESERVED
+        else f"{CELLS}[{field!r}]"
+    )
