@@ -17,8 +17,8 @@ from cdec.records import Record, RecordStream
 from cdec.records.shops import Shop, shop_of
 from cdec.report import outputs
 from cdec.report.outputs import Results
-from cdec.report.shop_rows import shop_rows
-from cdec.report.table_files import Table, has_fixed_columns, write_table
+from cdec.report.shop_rows import shop_cell, shop_rows
+from cdec.report.table_files import Table, has_fixed_columns, write_csv, write_table
 from cdec.results import CHECKED
 from cdec.review.page import write_page
 from cdec.training_flags import TaskFlags
@@ -120,7 +120,7 @@ def _run(
     )
     results = outputs.log_progress(split.score(results) if split else results)
     ignored = common.read_options(args).ignore_fields + models[0].columns.ignore_fields
-    is_table = output_format in _TABLES and models[0].columns.products
+    is_table = output_format in _TABLES and models[0].columns.products and args.group_by != ""
     shop = (
         shop_of(tuple(records.headings)) if is_table and isinstance(records, RecordStream) else None
     )
@@ -166,6 +166,8 @@ def _write(
         deque(systems[0], maxlen=0)  # only the scores are wanted
     elif output_format == "fairseq":
         outputs.write_fairseq(out, systems[0], args.shard_id, args.num_shards)
+    elif isinstance(table, Shop) and output_format == "csv":
+        write_csv(out, shop_rows(systems[0], table), guard=shop_cell)
     elif isinstance(table, Shop):
         write_table(out, shop_rows(systems[0], table), output_format, for_excel=False)
     elif output_format in _TABLES:

@@ -51,7 +51,7 @@ def _word(args: argparse.Namespace) -> None:
     refuse_unknown_fields(records, options, models)
     with common.open_output(args.output, args.overwrite) as out:
         work = word_table(records, options, models)
-        is_given = work.wording.has_words and work.wording == models.wording
+        is_given = work.wording.has_words and work.wording == models.wording and not args.lang
         text = (
             args.wording.read_text("utf-8-sig")
             if is_given or work.wording.fields

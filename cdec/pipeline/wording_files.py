@@ -58,6 +58,9 @@ def word_table(records: Sequence[Record], options: Options, models: Models) -> W
     if options.endpoint:
         wording = _from_endpoint(given, options, records, load)
         assumed = sorted({*column_lines(wording.meanings)} - {*column_lines(given.meanings)})
+        assumed += [f'row = "{wording.meanings.row}"'] * (
+            wording.meanings.row != given.meanings.row
+        )
     elif options.examples:
         wording, left_out = from_examples(given, options, records)
     elif given.has_words:
@@ -92,6 +95,8 @@ def _from_endpoint(
         # Later rows may have gaps where these have none. Only a name is taken to be always there.
         writer = TemplateWriter(wording, replace(options, max_words=None, ban_words=()))
         fullest = max(records, key=lambda record: len(record.fields))
+        if not any(writer.word(record).draft.sentences for record in records):
+            raise CdecError("it gives no row a text")
         fields = list(writer.word(fullest).draft.fields)[1:]
         gaps = (fullest.with_facts([f for f in fullest.facts if f.name != name]) for name in fields)
         return try_wording(TemplateWriter(wording, options), [*records, *gaps], load).faults
@@ -120,7 +125,7 @@ def _unused(wording: Wording, records: Sequence[Record], known: dict[str, str]) 
         elif not name.startswith(("option", "attribute")) or not records[0].rows:
             is_shop = bool(records[0].rows)
             reasons[name] = (
-                "it is the shop's bookkeeping"
+                "it is the shop's bookkeeping, or ignored"
                 if is_shop
                 else "it is empty, ignored, an id or the text"
             )

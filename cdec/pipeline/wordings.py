@@ -85,7 +85,7 @@ def from_examples(
 
     if given.has_words:
         logger.info("the examples replace the sentences of %s", given.source)
-    given = replace(given, text="", fields={}, source="the template of the examples")
+    given = replace(given, text="", fields={}, approved=(), source="the template of the examples")
     wording, unbacked, unseen, left_out = learn_wording(given, options, options.examples, sample)
     if unbacked:
         logger.warning(

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from cdec.records.meanings import Column, Meanings
 from cdec.records.names import loose_name, normalise_name
 from cdec.records.record import Fact, Record
+from cdec.scratch import Spool
 
 _PAIR_PART = re.compile(r"(?:option\d|attribute_\d+)_(?:name|value|value\(s\))")
-_NO_OPTION = ("Title", "Default Title")  # Shopify's name and value for a product with one variant
+_NO_OPTION = "Default Title"  # Shopify's value for a product with one variant
 _OWN_PRICES = ("regular_price", "sale_price")  # all that a WooCommerce variation adds
 
 
@@ -57,21 +58,26 @@ def shop_of(headings: tuple[str, ...]) -> Shop | None:
 def variants(rows: Iterable[Record], shop: Shop, asked: Collection[str]) -> Iterator[Record]:
     """Give each row its product's key, and take out the bookkeeping that is not `asked` for."""
     wanted = set(map(loose_name, asked))
-    keys: dict[str, str] = {}  # a variation may name its product by SKU or by id
+    keys: dict[str, str] = {}  # a variation may name its product by SKU or by id, and come first
+    if shop is _WOOCOMMERCE:
+        rows = Spool(rows)
+        keys = {f"id:{own.get('id')}": own["sku"] for own in map(_cells, rows) if own.get("sku")}
     for number, row in enumerate(rows):
-        cells = {normalise_name(heading): cell.strip() for heading, cell in row.columns}
+        cells = _cells(row)
         facts = [
             f for f in row.facts if shop.public.fullmatch(f.name) or loose_name(f.name) in wanted
         ]
         if shop is _SHOPIFY:
             key = cells.get("handle") or cells.get("url_handle", "")
-            facts = [fact for fact in facts if fact.value not in _NO_OPTION or fact.name == "title"]
+            facts = [fact for fact in facts if fact.value != _NO_OPTION]
+            facts = [
+                f._replace(value="Option") if f[1] == "Title" and f.name != "title" else f
+                for f in facts
+            ]
         elif "variation" in cells["type"] and (parent := cells.get("parent")):
             key, facts = keys.get(parent, parent), [f for f in facts if f.name in _OWN_PRICES]
         elif "variable" in cells["type"]:
-            key = keys[f"id:{cells.get('id')}"] = (
-                cells.get("sku") or f"id:{cells.get('id') or number}"
-            )
+            key = cells.get("sku") or f"id:{cells.get('id') or number}"
         else:
             key = ""
         id = key if shop is _SHOPIFY and key and isinstance(row.id, int) else row.id
@@ -83,6 +89,10 @@ def without_stray_options(product: Record, asked: Collection[str]) -> Record:
     """Take out an option's name that has no value, and a value that has no name."""
     facts = [f for f in product.facts if f.name in asked or not _PAIR_PART.fullmatch(f.name)]
     return product if len(facts) == len(product.fields) else product.with_facts(facts)
+
+
+def _cells(row: Record) -> dict[str, str]:
+    return {normalise_name(heading): cell.strip() for heading, cell in row.columns}
 
 
 def _items(fact: Fact) -> list[Fact]:

@@ -1,11 +1,14 @@
 """Laying out texts as the rows of the shop's export that they were written from."""
 
 import html
+import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from cdec.records import Record, normalise_name
 from cdec.records.meanings import headings_of
 from cdec.records.shops import Shop
+from cdec.report.spreadsheet import safe_cell
 from cdec.results import NEEDS_REVIEW, Generation
 
 
@@ -24,19 +27,16 @@ def shop_rows(results: Iterable[tuple[Record, Generation]], shop: Shop) -> Itera
             yield header
         rows = [[cells.get(heading, "") for heading in header] for cells in map(dict, record.rows)]
         if generation.text and generation.status != NEEDS_REVIEW:
-            titled = (
-                row
-                for row in rows
-                if any(row[i] for i, n in enumerate(names) if n in ("title", "name"))
-            )
-            products = [
-                row
-                for row in titled
-                if "type" not in names or "variation" not in row[names.index("type")]
-            ]
-            for row in products[:1]:
+            is_variation = ("parent" in names and row[names.index("parent")] for row in rows)
+            first = (row for row, is_own in zip(rows, is_variation, strict=True) if not is_own)
+            for row in islice(first, 1):
                 row[at] = generation.text if generation.is_html else _as_html(generation.text)
         yield from rows
+
+
+def shop_cell(text: str) -> str:
+    """Guard only what could run as a formula: a shop would import the apostrophe of "'- wool"."""
+    return safe_cell(text) if re.match(r"\s*(?:[=@＝＠]|.*[(|!])", text, re.DOTALL) else text
 
 
 def _as_html(text: str) -> str:

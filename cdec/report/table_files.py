@@ -3,7 +3,7 @@
 import csv
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import chain, islice
 from pathlib import Path
@@ -89,10 +89,15 @@ def write_table(out: TextIO, rows: Iterable[Sequence[str]], format: str, for_exc
         write_csv(out, rows, "," if format == "csv" else "\t")
 
 
-def write_csv(out: TextIO, rows: Iterable[Sequence[str]], delimiter: str = ",") -> None:
+def write_csv(
+    out: TextIO,
+    rows: Iterable[Sequence[str]],
+    delimiter: str = ",",
+    guard: Callable[[str], str] = safe_cell,
+) -> None:
     writer = csv.writer(out, delimiter=delimiter)
     for row in rows:
-        writer.writerow(map(safe_cell, row))
+        writer.writerow(map(guard, row))
         out.flush()
 
 

@@ -103,7 +103,7 @@ def _lines(topics: Sequence[Topic]) -> Iterator[str]:
             value = statement.text
             if statement.shape in (Shape.YES, Shape.NO):
                 value = statement.shape
-            elif len(value.split()) >= _QUOTED_WORDS and statement.shape is not Shape.LIST:
+            elif len(value.split()) >= _QUOTED_WORDS and len(statement.facts) == 1:
                 value = f"“{value}”"
             meaning, unit = heading_of(statement)
             yield f"{meaning}: {value} {'' if value.endswith(unit) else unit}".strip()

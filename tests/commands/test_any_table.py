@@ -9,7 +9,6 @@ import socket
 import subprocess
 import threading
 import time
-import tomllib
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import product
@@ -19,8 +18,7 @@ import requests
 
 from cdec.chat import address, client
 from cdec.faithful import untrained
-from cdec.pipeline import models
-from cdec.writers.wording import proposing
+from cdec.pipeline import models, wording_files
 from tests.conftest import STORED, execute
 from tests.verify.toy import NumberVerifier
 
@@ -41,10 +39,9 @@ class Covering(NumberVerifier):
 def run(cli, tmp_path, monkeypatch, language_model):
     """Run cdec-generate on ROWS. `w.toml` holds WORDING."""
     monkeypatch.chdir(tmp_path)
-    for module in (untrained, proposing):
+    for module in (untrained, wording_files):
         monkeypatch.setattr(module, "load_verifier", lambda *_, **__: Covering())
-    for default in ("JUDGE_MODEL", "WRITER_MODEL"):
-        monkeypatch.setattr(models, default, str(language_model))
+    monkeypatch.setattr(models, "WRITER_MODEL", str(language_model))
     (tmp_path / "rows.csv").write_text(ROWS)
     (tmp_path / "w.toml").write_text(WORDING)
 
@@ -64,33 +61,9 @@ def test_a_table_alone_gives_checked_texts(run):
     assert "9" not in arc["text"]
 
 
-def test_a_proposed_file_writes_what_the_table_alone_does(run, cli, tmp_path):
-    cli("wording", "--input", "rows.csv", "--output", "new.toml")
-    fields = tomllib.loads((tmp_path / "new.toml").read_text(encoding="utf-8"))["fields"]
-    assert list(fields) == ["watts", "colour", "cost_price"]
+def test_a_proposed_file_writes_what_the_table_alone_does(run, cli):
+    cli("wording", "--input", "rows.csv", "--ignore-fields", "cost price", "--output", "new.toml")
     assert run("--wording", "new.toml").lines == run().lines
-
-
-def test_a_tables_own_texts_suggest_its_phrases(run, cli, tmp_path):
-    rows = [
-        {"name": f"Orb{i}", "origin": f"Land{i % 9}"} if i % 2 else {"name": f"Orb{i}"}
-        for i in range(80)
-    ]
-    for row in rows:
-        row["text"] = f"{row['name']} is a lamp" + (
-            f" forged in {row['origin']}." if "origin" in row else "."
-        )
-    (tmp_path / "texts.json").write_text(json.dumps(rows))
-    offered = []
-
-    def rank(self, statement, favoured):
-        offered.extend(favoured)
-        return {"It is {value}.": 0}
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(proposing.Judge, "rank", rank)
-        cli("wording", "--input", "texts.json")
-    assert "It is forged in {value}." in offered
 
 
 def test_a_field_that_the_file_lacks_is_left_out_with_a_warning(run, tmp_path):
@@ -100,13 +73,16 @@ def test_a_field_that_the_file_lacks_is_left_out_with_a_warning(run, tmp_path):
     assert "has no sentence for these fields: 'colour'" in result.err
 
 
-def test_a_pattern_that_adds_a_claim_is_left_out(run, tmp_path):
+def test_a_sentence_that_adds_a_claim_is_reported_and_never_cut(run, tmp_path):
     (tmp_path / "w.toml").write_text(
         WORDING.replace("Its colour is {value}", "It is {value} for 99 years")
     )
-    orb, _ = run("--wording", "w.toml", "--faithful").lines
-    assert (orb["text"], orb["status"]) == ("Orb draws 40 watts.", "checked")
-    assert orb["reason"].startswith("rewritten: “99”")
+    result = run("--wording", "w.toml", "--faithful")
+    orb, _ = result.lines
+    assert orb["text"] == "Orb draws 40 watts and is red for 99 years."
+    assert orb["status"] == "needs_review"
+    assert orb["reason"].startswith("the template says “99”")
+    assert result.err.count("w.toml says “99”") == 1
 
 
 @pytest.mark.parametrize(
@@ -135,9 +111,8 @@ def test_a_language_model_writes_with_confidences_and_falls_back(run, tmp_path):
 
 def test_an_example_that_its_record_does_not_support_is_not_used(run, tmp_path):
     (tmp_path / "examples.csv").write_text("name,text\nBox,Box has 5 or 6.\n")
-    result = run("--examples", "examples.csv", "--wording", "w.toml", "--faithful")
+    result = run("--examples", "examples.csv", "--instruction", "Be brief.", "--faithful")
     assert "1 of 1 examples say much that their records do not" in result.err
-    assert result.lines[0]["reason"] is None  # no language model wrote first
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ def test_every_form_of_output_carries_the_status(cli, folder, tmp_path):
 
     rows = list(csv.DictReader(io.StringIO(run("csv").out)))
     assert [row["status"] for row in rows] == ["checked", "needs_review", "needs_review"]
-    assert rows[0]["text"] == "The birth date of Ada Quill is 3 July 1966."
+    assert rows[0]["text"] == "Ada Quill was born on 3 July 1966."
     assert rows[2]["reason"] == "the record is empty"
     assert "line 2 (id 1) needs review: " in run("text").err
     assert "V-2\tneeds_review\tthe record is empty" in run("fairseq").out

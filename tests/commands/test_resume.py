@@ -17,7 +17,6 @@ from cdec.records import Record
 from cdec.verify.auditing import audit
 from cdec.verify.matching_verifier import MatchingVerifier
 from cdec.verify.verdict import Verdict
-from cdec.writers.wording.judge import Judge
 from tests.conftest import STORED, names_in
 
 ROWS = [biography(random.Random(seed)) for seed in range(7)]
@@ -125,15 +124,10 @@ def test_a_language_model(run, language_model):
     assert_resumes(run, f"{WORDED} --pretrained {language_model} --output-format jsonl")
 
 
-def test_a_proposed_wording_keeps_the_patterns_that_it_chose(run, monkeypatch):
-    def rank(self, statement, favoured):  # the choice depends on the row that it is made on
-        return {f"It is {{value}}{' indeed' * (statement.value.text == 'red')}.": 0}
-
-    monkeypatch.setattr(Judge, "rank", rank)
-    monkeypatch.setattr(Judge, "pronoun", lambda *_: "it")
-    rows = [{"name": f"Orb{i}", "colour": "blue" if i else "red"} for i in range(7)]
+def test_a_proposed_wording_is_the_same_when_the_run_is_resumed(run):
+    rows = [{"name": f"Orb{i}", "bulbs": i or 1999} for i in range(7)]
     assert_resumes(run, "generate", rows)
-    assert Path("out").read_text().splitlines()[-1] == "Orb6 is blue indeed."
+    assert Path("out").read_text().splitlines()[-1].endswith("Orb6 has 6 bulbs.")
 
 
 def test_an_endpoint_is_not_paid_twice_and_its_cap_holds(run, monkeypatch):

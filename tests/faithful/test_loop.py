@@ -23,8 +23,8 @@ class Counting(NumberVerifier):
 
 def run(writer, verifier=None, fallback=None, nbest=1, rewrites=0):
     checker = Checker(verifier or NumberVerifier(), Options())
-    main, fallback = Stage(writer, checker, rewrites), fallback and Stage(fallback, checker)
-    return best_texts(FaithfulWriter(main, fallback, nbest), LAMPS)
+    fallback = fallback and FaithfulWriter(Stage(fallback, checker))
+    return best_texts(FaithfulWriter(Stage(writer, checker, rewrites), fallback, nbest), LAMPS)
 
 
 def test_a_toy_writer_and_a_toy_verifier_run_the_real_loop():
@@ -86,6 +86,5 @@ def test_a_writer_that_is_asked_again_is_told_which_words_failed():
     assert (second.text, second.status) == ("Orb uses 60 watts.", "checked")
     assert second.reason.startswith("rewritten: “40”")
     _, [again] = asked
-    assert [(r.generation.text, r.faulty_tokens) for r in again.rejections] == [
-        ("Orb draws 40 watts.", {2})
-    ]
+    [rejected] = again.rejections
+    assert (rejected.text, rejected.reason[:4]) == ("Orb draws 40 watts.", "“40”")

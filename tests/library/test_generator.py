@@ -8,8 +8,6 @@ import pytest
 
 import cdec
 from benchmarks.harness import difference
-from cdec.models.causal.model import LanguageModel
-from cdec.pipeline import models
 from tests.library.endpoint import ANSWER, local_endpoint
 from tests.library.samples import LAMPS, MODEL, PEOPLE, PEOPLE_FILE, ROUNDING, lines, write_lines
 
@@ -59,17 +57,8 @@ def test_a_wording_file_gives_the_commands_lines(command, wording):
     assert as_lines(results) == command(LAMPS, "--wording", wording, *CHECKED_FLAGS)
 
 
-def test_the_default_writer_gives_the_commands_lines_and_loads_its_model_once(
-    command, language_model, monkeypatch
-):
-    monkeypatch.setattr(models, "JUDGE_MODEL", str(language_model))
-    expected = command(LAMPS, *CHECKED_FLAGS)
-    loads, load = [], LanguageModel.__init__
-    monkeypatch.setattr(LanguageModel, "__init__", lambda *args: loads.append(load(*args)))
-    writer = cdec.load()
-    for _ in range(2):
-        assert as_lines(writer.generate(LAMPS, **CHECKED)) == expected
-    assert len(loads) == 1
+def test_the_default_writer_gives_the_commands_lines(command):
+    assert as_lines(cdec.load().generate(LAMPS, **CHECKED)) == command(LAMPS, *CHECKED_FLAGS)
 
 
 def test_a_language_model_gives_the_commands_lines(command, language_model, wording, tmp_path):

@@ -7,7 +7,7 @@ import pytest
 
 from cdec.models.families import FAMILIES
 from cdec.models.pretrained.backbone import from_hub
-from cdec.pipeline.models import JUDGE_MODEL, WRITER_MODEL
+from cdec.pipeline.models import WRITER_MODEL
 from cdec.verify.learned import folder
 
 LOADER = SimpleNamespace(from_pretrained=lambda _, revision, **__: revision)
@@ -16,7 +16,7 @@ COMMIT = re.compile("[0-9a-f]{40}")
 
 def test_each_default_model_is_loaded_at_a_commit_and_any_other_from_its_branch():
     backbones = {family.pretrained for family in FAMILIES.values() if family.pretrained}
-    for name in (*backbones, JUDGE_MODEL, WRITER_MODEL):
+    for name in (*backbones, WRITER_MODEL):
         assert COMMIT.fullmatch(from_hub(LOADER, name)), name
     assert from_hub(LOADER, "someone/their-model") == "main"
 

@@ -8,12 +8,11 @@ import cdec
 from cdec.options import Options
 from cdec.records import records_from_objects
 from cdec.writers.prompts import Prompts
-from cdec.writers.wording.file import Wording, read_wording, to_toml
+from cdec.writers.wording.file import Wording, read_wording
+from cdec.writers.wording.planning import FieldWriter
 from cdec.writers.wording.proposing import ProposingWriter
-from cdec.writers.wording.writer import WordingWriter
 from cdec.writers.writer import Request, best_texts
 from tests.conftest import STORED
-from tests.writers.test_wording import LastIsBest
 
 PARTS = ["base", "stem", "shade", "cord", "plug", "knob", "rim", "arm", "foot", "cap", "hook"]
 WIDE = {"name": "Orb"} | {part: f"{part}wood" for part in PARTS}
@@ -22,7 +21,7 @@ LONG = " ".join(["very"] * 45)
 
 def written(row, wording=None, **demands):
     """Return a row's text, and the fields that were left out of it with the cause of each."""
-    writer = WordingWriter(wording or Wording(), Options(**demands))
+    writer = FieldWriter(wording or Wording(), Options(**demands))
     [record] = records_from_objects([row])
     return best_texts(writer, [record])[0].text, writer.plan(record).left_out
 
@@ -43,12 +42,12 @@ def test_a_file_states_every_field_that_it_has_a_sentence_for(file_for, caplog):
     assert (left_out, caplog.text) == ({}, "")
 
 
-def test_and_so_does_a_proposed_file(tmp_path, caplog):
+def test_a_proposed_template_names_what_it_leaves_out():
     records = list(records_from_objects([WIDE | {"story": LONG}]))
-    writer = ProposingWriter(LastIsBest(), Options(verifier="matching"), records)
-    (tmp_path / "w.toml").write_text(to_toml(writer.propose(records), {}))
-    assert written(WIDE, read_wording(tmp_path / "w.toml"))[0].count("wood") == len(PARTS)
-    assert "over 40 words: 'story'" in caplog.text
+    wording, left_out = ProposingWriter(Wording(), Options(), records).propose()
+    assert "over 40 words" in left_out.pop("story")
+    assert {*wording.named_fields, *left_out} == set(WIDE)
+    assert set(left_out.values()) == {"a text states at most 8 fields"}
 
 
 @pytest.mark.parametrize(
@@ -73,7 +72,7 @@ def test_a_limit_on_values_spares_a_field_that_is_asked_for(file_for, value, cau
 def test_a_required_field_that_a_file_lacks_is_stated_unless_it_is_struck_out(file_for):
     row, path = {"name": "Orb", "colour": "red", "maker": "Lumo", "cost": "9"}, file_for(["colour"])
     text, _ = written(row, read_wording(path), require_fields=("maker",))
-    assert text == "The colour of Orb is red, and its maker is Lumo."
+    assert text == "Orb is made by Lumo. Its colour is red."
     path.write_text(path.read_text() + '\nmaker = ""')
     text, left_out = written(row, read_wording(path), require_fields=("maker",))
     assert (text, left_out) == ("The colour of Orb is red.", {"maker": "it has no sentence"})
@@ -90,18 +89,18 @@ def test_each_limit_names_what_it_left_out(file_for):
     row = {"name": "Orb", "colour": "red", "maker": "<b>Lumo</b>", "shop_id": "7", "rim": "oak"}
     row |= {"origin": "NA", "price": "N/A", "stock": "-", "shade": "cheap silk"}
     text, left_out = written(row, ban_words=("cheap",), max_words=6)
-    assert text == "The colour of Orb is red."
+    assert text == "Orb is red."
     assert {field: why.split()[-1] for field, why in left_out.items()} == {
         "maker": "out",
         "origin": "blank",
-        "shop_id": "identifier",
+        "shop_id": "bookkeeping",
         "shade": "word",
         "rim": "words",
     }
 
 
 def test_a_field_is_warned_of_once_and_the_warnings_end(caplog):
-    writer = WordingWriter(Wording(most_facts=1), Options())
+    writer = FieldWriter(Wording(most_facts=1), Options())
     rows = [{"name": "Orb", "colour": "red", f"part{i // 2}": "oak"} for i in range(100)]
     for record in records_from_objects(rows):
         best_texts(writer, [record])

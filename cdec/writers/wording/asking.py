@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from babel.numbers import get_currency_symbol
+from babel.numbers import get_currency_symbol, is_currency
 
 from cdec.chat.client import Capped, ChatClient, NoAnswer
 from cdec.chat.replies import inert
@@ -28,7 +28,9 @@ logger = logging.getLogger(__name__)
 _ROUNDS = 4  # answers, at most
 _ROWS_SENT, _MOST_COLUMNS, _LONGEST_CELL, _MOST_FAULTS = 5, 80, 160, 12
 _FEW_VALUES = 12  # a column with no more is shown whole, if they repeat, as codes do
-_CODE_BLOCK = re.compile(r"```(?:toml)?\n(.*?)\n?```", re.DOTALL)
+_CODE_BLOCK = re.compile(r"```(?:toml)?[ \r]*\n(.*?)```", re.DOTALL | re.IGNORECASE)
+_CURRENCY = re.compile(r"[$£€¥₹]|\b[A-Z]{3}\b(?![ ]*=)")
+_USUAL_CURRENCIES = ("USD", "GBP", "EUR", "JPY", "INR")
 _SOURCE = "the answer"
 
 
@@ -45,6 +47,7 @@ def ask_for_wording(
         task,
         {"role": "user", "content": inert("\n".join(_brief(given, options, records)))},
     ]
+    told = [options.instruction or "", *(example.references[0] for example in options.examples)]
     usable: list[tuple[int, Wording]] = []
     for number in range(1, _ROUNDS + 1):
         try:
@@ -53,7 +56,7 @@ def ask_for_wording(
             faults = [client.spent() if isinstance(cause, Capped) else f"it {cause}"]
             break
         try:
-            wording, faults = _read(answer, given, records)
+            wording, faults = _read(answer, given, records, told)
             faults += faults_of(wording)
             usable.append((len(faults), wording))
         except CdecError as error:
@@ -76,8 +79,13 @@ def ask_for_wording(
     return min(reversed(usable), key=lambda pair: pair[0])[1]
 
 
-def _read(answer: str, given: Wording, records: Sequence[Record]) -> tuple[Wording, list[str]]:
-    """Take only the template and its meanings: a model can neither approve nor reveal."""
+def _read(
+    answer: str, given: Wording, records: Sequence[Record], told: Sequence[str]
+) -> tuple[Wording, list[str]]:
+    """Take only the template and its meanings: a model can neither approve nor reveal.
+
+    `told` is the user's own texts, which may show a currency.
+    """
     block = _CODE_BLOCK.search(answer)
     own = parse_wording(block[1] if block else answer, _SOURCE, given.lang)
     if not own.text:
@@ -86,18 +94,27 @@ def _read(answer: str, given: Wording, records: Sequence[Record]) -> tuple[Wordi
     if unknown := unknown_names(own.template.names.values(), records, filled=True):
         raise CdecError(f"{_SOURCE} uses {', '.join(unknown)}, which the table does not have")
     shown = " ".join({word for r in records for field in r.fields for word in field}).lower()
+
+    def is_guessed(code: str) -> bool:
+        alike = [c for c in _USUAL_CURRENCIES if get_currency_symbol(c, "en") == code]
+        signs = map(str.lower, (code, get_currency_symbol(code, "en"), *alike))
+        return not any(re.search(rf"(?<![a-z]){re.escape(s)}(?![a-z])", shown) for s in signs)
+
+    shown += " ".join([*column_lines(given.meanings), *told]).lower()
+    units = " ".join(column.unit for column in own.meanings.columns.values())
+    for code in _CURRENCY.findall(f"{own.text} {units}"):
+        if (len(code) == 1 or is_currency(code)) and is_guessed(code):
+            raise CdecError(f"the table does not show that any amount is in {code}")
     columns, faults = {}, []
     for name, column in own.meanings.columns.items():
-        signs = (column.currency.lower(), get_currency_symbol(column.currency, "en").lower())
-        is_shown = any(re.search(rf"(?<![a-z]){re.escape(sign)}(?![a-z])", shown) for sign in signs)
-        if column.currency and not (is_shown or given.meanings.of(name).currency):
+        if column.currency and is_guessed(column.currency):
             faults.append(f"the table does not show that {name} is in {column.currency}")
             column = replace(column, currency="")
         if field_named(name, tuple(known)):
             columns[name] = replace(column, private=False)
     meanings = given.meanings.over(Meanings(own.meanings.row, columns))
     return replace(
-        given, text=own.text, fields={}, meanings=meanings, source="the template"
+        given, text=own.text, fields={}, approved=(), meanings=meanings, source="the template"
     ), faults
 
 
@@ -142,7 +159,9 @@ def _brief(given: Wording, options: Options, records: Sequence[Record]) -> Itera
     for example in options.examples:
         yield f"\nIts owner describes {as_json(example)} so; follow that style:"
         yield example.references[0]
-    public = {name: own for name, own in given.meanings.columns.items() if not own.private}
+    public = {
+        name: own for name, own in given.meanings.columns.items() if field_named(name, tuple(cells))
+    }
     if given.meanings.row or public:
         yield f"\nIts owner says:\nrow = {_json(given.meanings.row)}\n[columns]"
         yield from column_lines(Meanings(columns=public))

@@ -10,6 +10,7 @@ from cdec.text import inflection
 from cdec.verify.grammar import PREPOSITIONS
 from cdec.writers.wording.phrasing.headings import MONEY, is_currency, kind_of
 from cdec.writers.wording.phrasing.table import (
+    ANY_THING,
     KIND,
     LITERAL,
     PERSON,
@@ -19,7 +20,7 @@ from cdec.writers.wording.phrasing.table import (
     phrase_table,
     plain_phrase,
 )
-from cdec.writers.wording.shapes import NUMBERS, Shape
+from cdec.writers.wording.shapes import ALIKE, NUMBERS, Shape
 from cdec.writers.wording.statements import Statement
 from cdec.writers.wording.template.values import Items, Value, number_of
 
@@ -36,10 +37,10 @@ class Clause(NamedTuple):
     pattern: str  # a sentence, with {value} and perhaps {name}
     filters: str = ""  # that the value goes through, such as ' | unit("kg")'
     opening: str = ""  # its place in "X is a KIND", if it has one
-    ends: bool = False  # it puts the text in the past
     is_price: bool = False  # which comes last
     is_open: bool = False  # it ends in a list or a quotation, so that an "and" would run on
     attested: int = 0  # tables of the corpus that word the heading
+    is_number: bool = False  # so that a noun after it must agree
 
 
 def heading_of(statement: Statement) -> Heading:
@@ -124,11 +125,28 @@ def learned_clause(statement: Statement, of: str, is_kind: bool, is_plain: bool 
     return clause
 
 
+def says_it_ended(statement: Statement) -> bool:
+    """Whether it tells of a death or a closure that has come about."""
+    is_timed = statement.shape in (Shape.DATE, Shape.YEAR)
+    return (
+        _ends(statement.header, is_timed)
+        and statement.shape is not Shape.NO
+        and not _is_to_come(statement)
+    )
+
+
+@lru_cache(maxsize=1 << 12)
+def _ends(header: str, is_timed: bool) -> bool:
+    table = phrase_table()
+    meaning, kind = table.read(header).meaning, Shape.DATE if is_timed else Shape.TEXT
+    return any(table.phrase(meaning, kind, of).ends for of in (PERSON, ANY_THING)[: 1 + is_timed])
+
+
 def option_clause(statement: Statement, usual: Clause) -> Clause:
     """Word a product's option. One that comes in green and white is not green and white."""
     meaning, is_list = heading_of(statement).meaning, statement.shape is Shape.LIST
     is_named = meaning in usual.pattern or inflection.plural(meaning) in usual.pattern
-    if meaning in ("color", "colour") or not is_named:
+    if meaning in ("color", "colour", "option") or not is_named:
         return Clause(f"It comes in {VALUE}.", is_open=is_list, attested=1)
     noun = inflection.plural(meaning) if is_list else meaning
     pattern = (
@@ -189,12 +207,7 @@ def _clause(
     is_open = shape in (Shape.LIST, Shape.PROSE)
     is_price = kind == MONEY or pattern.startswith("It costs")
     opening = phrase.opening if not (is_open or is_range) else ""
-    ends = (
-        phrase.ends
-        and shape is not Shape.NO
-        and (of == PERSON or shape in (Shape.DATE, Shape.YEAR))
-    )
-    return Clause(pattern, filters, opening, ends, is_price, is_open, phrase.count)
+    return Clause(pattern, filters, opening, is_price, is_open, phrase.count, shape in ALIKE)
 
 
 def _is_common(text: str) -> bool:

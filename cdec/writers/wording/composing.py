@@ -58,12 +58,13 @@ class Subject(NamedTuple):
     row: str = ""  # what a row is
     is_plural: bool = False  # the pronoun is "they"
     is_setting: bool = False  # the name says where the statements hold, as a year does
+    has_ended: bool = False  # so the text is in the past
 
 
 def compose(slots: Sequence[Slot], subject: Subject, capitalise: bool = True) -> str:
     """Return the source of a template that makes each clause whose value is there."""
     slots = sorted(slots, key=_place)
-    is_past = any(slot.clause.ends and not slot.condition for slot in slots)
+    is_past = subject.has_ended
     if is_past:
         slots = [_in_tense(slot, "VBD") for slot in slots]
     if subject.is_setting:
@@ -98,15 +99,15 @@ def in_block(sentence: str, capitalise: bool = True) -> str:
     return f"{{% sentence{'' if capitalise else ' false'} %}}{sentence}{{% endsentence %}}"
 
 
-def fill(pattern: str, value: str, is_list: bool = False) -> str:
-    """Turn a pattern into source. `value` is an expression."""
+def fill(pattern: str, value: str, is_number: bool = False, name: str = "it") -> str:
+    """Turn a pattern into source. `value` and `name` are expressions."""
     parts = _SLOT.split(pattern)
     for i in range(1, len(parts), 2):
         if parts[i] == NAME:
-            parts[i] = "{{ it }}"
+            parts[i] = f"{{{{ {name} }}}}"
         elif parts[i] != VALUE:
             parts[i] = f"{{{{ {value} | a{' | capitalize' * parts[i][0].isupper()} }}}}"
-        elif counted := not is_list and _counted(parts[i + 1]):
+        elif counted := is_number and _counted(parts[i + 1]):
             zero = ', zero="no"' * parts[i - 1].endswith("has ")
             nouns = f"{quoted(inflection.singular(counted))}, {quoted(counted)}"
             parts[i] = f"{{{{ {value} | count({nouns}{zero}) }}}}"
@@ -133,9 +134,9 @@ def _counted(words: str) -> str:
 
 def _is_perfect(pattern: str) -> bool:
     """Tell "has covered 9 km" from "has heated seats"."""
-    _, _, word, following, *_ = [*pattern.removesuffix(".").split(), "", ""]
+    _, verb, word, following, *_ = [*pattern.removesuffix(".").split(), "", ""]
     is_object = following in ("", VALUE) or following in FUNCTION_WORDS["en"]
-    return word == "been" or (is_object and inflection.is_participle(word))
+    return verb != "was" and (word == "been" or (is_object and inflection.is_participle(word)))
 
 
 def _place(slot: Slot) -> tuple[Form, bool, bool]:
@@ -186,7 +187,8 @@ def _opening(slots: Sequence[Slot], subject: Subject, verb: str) -> tuple[str, l
 
 
 def _optional(slot: Slot, pattern: str) -> str:
-    return f"{{% optional %}}{_guarded(slot, fill(pattern, _value(slot)))}{{% endoptional %}}"
+    source = _guarded(slot, fill(pattern, _value(slot), slot.clause.is_number))
+    return f"{{% optional %}}{source}{{% endoptional %}}"
 
 
 def _guarded(slot: Slot, source: str) -> str:
@@ -245,7 +247,8 @@ def _sentence(run: Sequence[Slot], subject: Subject, is_first: bool) -> str:
     stop = "" if patterns[-1].endswith(("”", "!", "?")) else "."
     if run[0].form is Form.OTHER:
         return "".join(
-            _guarded(s, fill(p + stop, _value(s))) for s, p in zip(run, patterns, strict=True)
+            _guarded(s, fill(p + stop, _value(s), s.clause.is_number, subject.name or "it"))
+            for s, p in zip(run, patterns, strict=True)
         )
     if subject.is_plural and not is_first:
         patterns = [_in_tense(slot, "VBP").clause.pattern.removesuffix(".") for slot in run]
@@ -257,6 +260,7 @@ def _sentence(run: Sequence[Slot], subject: Subject, is_first: bool) -> str:
         verbs = {pattern.split()[0] for pattern in patterns}
         is_shared = len(verbs) == 1 and verbs <= {"has", "have", "had", "was"}
         is_shared |= verbs == {"is"} and not any(map(_leads_on, patterns))
+        is_shared &= len({" ".join(p.split()[:2]) for p in patterns}) > 1 or verbs != {"was"}
         is_shared &= not any(" not " in f"{p} " or _is_perfect(f"It {p}") for p in patterns)
         lead, last = "{{ it }} " + f"{min(verbs)} " * is_shared, "and"
         patterns = [pattern.partition(" ")[2] for pattern in patterns] if is_shared else patterns
@@ -269,6 +273,7 @@ def _sentence(run: Sequence[Slot], subject: Subject, is_first: bool) -> str:
 
 def _filled(pattern: str, slot: Slot, subject: Subject) -> str:
     """Fill what is left of a slot's pattern, once its subject and any shared verb are gone."""
+    name = subject.name if NAME in slot.clause.pattern and subject.name else "it"
     lead = "has " * slot.clause.pattern.startswith(("It has ", "It have ", "It had "))
     verb, space, rest = pattern.partition(" ")
     if verb == "Its":
@@ -276,7 +281,7 @@ def _filled(pattern: str, slot: Slot, subject: Subject) -> str:
         start = (subject.its.strip('"') if is_word else f"{{{{ {subject.its} }}}}") + space
     else:
         start, rest = (verb + space, rest) if verb in ("has", "have", "had") else ("", pattern)
-    return start + fill(lead + rest, _value(slot), slot.clause.is_open).removeprefix(lead)
+    return start + fill(lead + rest, _value(slot), slot.clause.is_number, name).removeprefix(lead)
 
 
 def _leads_on(predicate: str) -> bool:
@@ -294,7 +299,8 @@ def _merged(items: Sequence[str]) -> list[str]:
         rests = [item.removeprefix(lead).strip() for item in own]
         rests.sort(key=lambda rest: is_passive and rest.startswith("by "))
         is_distinct = len({rest.split()[0] for rest in rests if rest}) == len(rests)
-        if len(own) > 1 and (second in PREPOSITIONS or (is_passive and is_distinct)):
+        is_alike = len({rest.startswith("{{") for rest in rests}) == 1  # not "size M and red"
+        if len(own) > 1 and ((second in PREPOSITIONS and is_alike) or (is_passive and is_distinct)):
             own = [f"{lead} {in_series(rests, '' if is_passive else 'and')}"]
         merged += own
     return merged

@@ -14,11 +14,12 @@ from cdec.writers.wording.clauses import (
     is_identifier,
     learned_clause,
     names_kind,
+    says_it_ended,
 )
 from cdec.writers.wording.composing import NAME, Slot, Subject, compose
 from cdec.writers.wording.file import Wording
 from cdec.writers.wording.phrasing.table import ANY_THING, PERSON, phrase_table
-from cdec.writers.wording.shapes import Shape
+from cdec.writers.wording.shapes import ALIKE, Shape
 from cdec.writers.wording.statements import Statement, Topic
 from cdec.writers.wording.template.finishing import Piece, Sentence
 from cdec.writers.wording.template.rendering import Draft, Template, quoted
@@ -60,6 +61,8 @@ class FieldWriter(WordingWriter):
     def plan(self, record: Record, any_length: bool = False, doubted: Sequence[str] = ()) -> Plan:
         """Choose what to say: the required fields, then those of most merit."""
         found = self.topics(record)
+        if self.is_proposed:
+            found = [t._replace(has_ended=any(map(says_it_ended, t.statements))) for t in found]
         needed = {*self.options.require_fields, *(f.name for f in subject_names(record)[:1])}
         dropped = [pair for topic in found for pair in topic.unsayable]
         required, others = [], []
@@ -133,7 +136,8 @@ class FieldWriter(WordingWriter):
 
     def clause(self, statement: Statement, of: str, is_plain: bool = False) -> Clause:
         if pattern := self.wording.pattern(statement.field, statement.shape):
-            return Clause(pattern, is_open=statement.shape in (Shape.LIST, Shape.PROSE))
+            is_open = statement.shape in (Shape.LIST, Shape.PROSE)
+            return Clause(pattern, is_open=is_open, is_number=statement.shape in ALIKE)
         return learned_clause(statement, of, self.is_kind(statement), is_plain)
 
     def subject(self, topic: Topic, of: str, is_one_of_several: bool = False) -> Subject:
@@ -150,7 +154,13 @@ class FieldWriter(WordingWriter):
             it, its = GENDERS[gender.text.lower()]
         row = self.wording.meanings.row or ("person" if of == PERSON and not name else "")
         return Subject(
-            name, it and quoted(it), its and quoted(its), row, it == "they", topic.is_setting
+            name,
+            it and quoted(it),
+            its and quoted(its),
+            row,
+            it == "they",
+            topic.is_setting,
+            topic.has_ended,
         )
 
     def variables(self, record: Record, topic: Topic) -> dict[str, Any]:

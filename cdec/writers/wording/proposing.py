@@ -17,6 +17,7 @@ from cdec.writers.wording.clauses import (
     is_identifier,
     names_kind,
     option_clause,
+    says_it_ended,
 )
 from cdec.writers.wording.composing import Slot, Subject, compose
 from cdec.writers.wording.file import NAME, Wording
@@ -111,10 +112,29 @@ class ProposingWriter(FieldWriter):
         subject, gender = self.table_subject(), gender_in(self._whole)
         if gender and "he" in subject.it.split('"') and len(chosen) > 2:
             chosen = [statement for statement in chosen if statement is not gender]
-        text = compose(
-            [slot for s in chosen for slot in self.slots(s.field, s.field in doubted)], subject
-        )
+        slots = [slot for s in chosen for slot in self.slots(s.field, s.field in doubted)]
+        if (
+            self._may_lose_opening(chosen)
+            and subject.name
+            and " if " not in subject.name + subject.its
+        ):
+            subject = subject._replace(
+                its=f"""({subject.name} ~ "'s") | then({subject.its or '"its"'})"""
+            )
+        text = compose(slots, subject)
+        if ends := [self.variable(s.field) for s in self._whole.statements if says_it_ended(s)]:
+            start, _, present = text.partition("\n")
+            past = compose(slots, subject._replace(has_ended=True)).partition("\n")[2]
+            test = f"{{% if {' or '.join(ends)} %}}"
+            text = "\n".join([start, test, past, "{% else %}", present, "{% endif %}"])
         return self.as_template(text), left_out
+
+    def _may_lose_opening(self, chosen: Sequence[Statement]) -> bool:
+        """Whether some row has values only for the clauses that start with "Its"."""
+        usual = (s for s in chosen if not self.clause(s, self._class).pattern.startswith("Its"))
+        fields = {(statement.field, statement.shape in NUMBERS) for statement in usual}
+        own = ({(s.field, s.shape in NUMBERS) for s in row.statements} for row in self._rows)
+        return any(map(fields.isdisjoint, own))
 
     def as_template(self, text: str) -> Wording:
         letters = [field for field in self.wording.yes_or_no if "f" in self._spellings(field)]
@@ -148,7 +168,6 @@ class ProposingWriter(FieldWriter):
             return [Slot(variable, yes, variable), Slot(variable, no, f"{variable} == false")]
         clause = self.clause(typical, self._class, is_plain)
         has_remarks = typical.shape in NUMBERS and any(s.shape is Shape.TEXT for s in own)
-        clause = clause._replace(ends=clause.ends and len(own) == len(self._rows))
         return [Slot(variable, clause, f"{variable} is number" * has_remarks)]
 
     def variable(self, field: str) -> str:

@@ -42,6 +42,7 @@ class Topic(NamedTuple):
     name: Fact | None
     statements: list[Statement]
     is_setting: bool = False  # the name says where the statements hold, not what they are about
+    has_ended: bool = False  # a statement tells of its death or closure
     unsayable: Sequence[tuple[Statement, str]] = ()  # each with the objection to it
 
 

@@ -1,47 +1,27 @@
 """Finding each value of an example's row in its text, and the format that it has there."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
-from functools import lru_cache
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from cdec.records import Record
 from cdec.records.meanings import Column, Meanings
-from cdec.verify.grammar import CARDINALS, FUNCTION_WORDS
 from cdec.verify.values.stemming import stem
-from cdec.writers.wording.examples.words import Example, Word, around, refers_to, split, text_of
+from cdec.writers.wording.examples.formats import near_misses, occurrences, spelled_forms
+from cdec.writers.wording.examples.words import (
+    Example,
+    Word,
+    around,
+    is_unit,
+    refers_to,
+    split,
+    text_of,
+)
 from cdec.writers.wording.shapes import Shape
 from cdec.writers.wording.statements import Statement
-from cdec.writers.wording.template.rendering import Template
 from cdec.writers.wording.template.values import Items, Value, number_of
 
-AS_IT_PRINTS, AS_WRITTEN = "{}", "{} | string"  # the second gives 4171 no thousands mark
-_TEXTS = (
-    AS_IT_PRINTS, "{} | common", "{} | title", "{} | lower", "{} | capitalize", "{} | upper",
-    '{} | common | replace(" ", "-")', "{} | words",
-)  # fmt: skip
-_NOUNS = ("{} | common | plural", "{} | common | singular", "{} | singular", "{} | plural")
-_LISTS = (
-    "{} | series", "{} | list | common", "{} | list | title", '{} | series(", and")',
-    '{} | list | common | series(", and")', '{} | series("or")', '{} | join(", ")',
-)  # fmt: skip
-_NUMBERS = (AS_IT_PRINTS, "{} | number", "{} | words", "{} | ordinal")
-_ROUNDED = tuple(f"{{}} | {name}({n})" for name in ("round", "number") for n in (3, 2, 1, 0))
-_SCALED = (
-    "{} | compact",
-    *(
-        f"({{}} {by}) | round({n}) | number"
-        for by in ("* 100", "* 1000", "/ 100", "/ 1000")
-        for n in (2, 1, 0)
-    ),
-)
-_DATES = (
-    "MMMM d, y", "d MMMM y", "MMM d, y", "d MMM y", "y-MM-dd", "dd/MM/y", "M/d/y", "dd.MM.y",
-    "full", "EEEE d MMMM y", "MMMM y", "MMM y", "MMMM d", "d MMMM", "y",
-)  # fmt: skip
-_ROUGH = 0.005  # the most by which 685,000 may differ from its cell
+_MARGIN = 0.3  # by which a mention must beat that of an equal cell
 _SYMBOLS = {"$": "USD", "£": "GBP", "€": "EUR", "₹": "INR", "¥": "JPY"}
 
 
@@ -54,31 +34,43 @@ class Mention(NamedTuple):
     formats: tuple[str, ...]
     score: float
     date_order: str = ""
+    is_doubtful: bool = False  # an equal cell suits the place as well
 
 
 def align(
-    records: Sequence[Record], statements: Sequence[Sequence[Statement]], lang: str
+    records: Sequence[Record],
+    statements: Sequence[Sequence[Statement]],
+    usual: Mapping[str, str],
+    lang: str,
 ) -> tuple[list[Example], Meanings]:
     """Return the examples with their values marked, and the currencies and date orders seen.
 
-    Where two cells are alike, the words beside them decide: a heading's own, and those that stand
-    beside the same column in the other examples.
+    Where two cells are alike, the words beside them decide: a heading's own, those of its `usual`
+    sentence, and those beside the same column in the other examples. If none does, neither is kept.
     """
     examples = [Example(record, split(record.references[0])) for record in records]
     found = [
-        [mention for statement in own for mention in _mentions(example, statement, lang)]
+        [
+            mention
+            for statement in own
+            for mention in _mentions(example, statement, usual.get(statement.field, ""), lang)
+        ]
         for example, own in zip(examples, statements, strict=True)
     ]
     company = defaultdict[str, Counter[tuple[int, str]]](Counter)
     for number, (example, mentions) in enumerate(zip(examples, found, strict=True)):
-        for mention in _chosen(mentions):
+        for mention in (m for m in _chosen(mentions) if not m.is_doubtful):
             near = around(example.words, mention.start, mention.end)
             company[mention.statement.field].update((number, stem(w.key)) for w, _ in near)
     columns: dict[str, Column] = {}
+    chosen = []
     for number, (example, mentions) in enumerate(zip(examples, found, strict=True)):
         rescored = [_with_company(m, example, company[m.statement.field], number) for m in mentions]
-        for mention in sorted(_chosen(rescored), key=lambda mention: -mention.start):
-            _mark(example, mention, columns, lang)
+        rescored = [m for m in rescored if not _is_constant(m, number, examples, found)]
+        chosen.append(_chosen(rescored))
+    for example, mentions in zip(examples, chosen, strict=True):
+        for mention in sorted(mentions, key=lambda mention: -mention.start):
+            _mark(example, mention, columns)
     return examples, Meanings(columns=columns)
 
 
@@ -107,7 +99,33 @@ def _chosen(mentions: Sequence[Mention]) -> list[Mention]:
         may_recur = mention.score > 3 and number_of(mention.statement.value) is None
         if is_free and mention.score > 0 and (is_new or may_recur):
             chosen.append(mention)
-    return chosen
+    best = {id(mention.statement): mention.score for mention in chosen[::-1]}
+
+    def has_rival(own: Mention) -> bool:
+        rivals = (m for m in mentions if m[:2] == own[:2] and m.statement is not own.statement)
+        return any(m.score + _MARGIN > max(own.score, best.get(id(m.statement), 0)) for m in rivals)
+
+    return [
+        m._replace(is_doubtful=m.statement.text[-1:].isdigit() and has_rival(m)) for m in chosen
+    ]
+
+
+def _is_constant(
+    mention: Mention, number: int, examples: Sequence[Example], found: Sequence[Sequence[Mention]]
+) -> bool:
+    """Whether another example has the same "3-year", though its cell is not 3."""
+    own = examples[number].words[mention.start : mention.end + 2]
+    for other, mentions in zip(examples, found, strict=True):
+        taken = {m.start for m in mentions if m.statement.field == mention.statement.field}
+        places = {start for start, _ in occurrences(other.words, text_of(own))}
+        if (
+            own[0].text[0].isdigit()
+            and own[-1].is_content
+            and places - {m.start for m in mentions}
+            and not taken
+        ):
+            return True
+    return False
 
 
 def _with_company(
@@ -119,13 +137,14 @@ def _with_company(
     return mention._replace(score=mention.score + min(bonus, 1.5))
 
 
-def _mark(example: Example, mention: Mention, columns: dict[str, Column], lang: str) -> None:
+def _mark(example: Example, mention: Mention, columns: dict[str, Column]) -> None:
     start, statement, value = mention.start, mention.statement, mention.statement.value
     is_number = number_of(value) is not None and statement.shape is not Shape.DATE
     if mention.date_order:
         columns[statement.field] = Column(format=mention.date_order)
     before = example.words[start - 1] if start and not example.words[start].space else None
     formats = mention.formats
+    value = value[0] if isinstance(value, Items) else value
     if before and before.text in _SYMBOLS and isinstance(value, Value) and value.reading.is_bare:
         currency = value.style.column.currency or _SYMBOLS[before.text]
         if str(value.explained(currency=currency).text).startswith(before.text):
@@ -141,149 +160,35 @@ def _mark(example: Example, mention: Mention, columns: dict[str, Column], lang: 
         field=statement.field,
         formats=tuple(dict.fromkeys(formats)),
         is_number=is_number,
+        is_unbacked=mention.is_doubtful,
     )
 
 
-def _mentions(example: Example, statement: Statement, lang: str) -> Iterator[Mention]:
+def _mentions(example: Example, statement: Statement, usual: str, lang: str) -> Iterator[Mention]:
     places = defaultdict[tuple[int, int, str], dict[str, float]](dict)
-    for format, score, order, text in _spellings(example.record, statement, lang):
-        for start, end in _occurrences(example.words, text):
+    for format, score, order, text in spelled_forms(example.record, statement, lang):
+        for start, end in occurrences(example.words, text):
             places[start, end, order].setdefault(format, score)
     if not places:
-        for start, end, format, score in _near_misses(example.words, statement):
+        for start, end, format, score in near_misses(example.words, statement):
             places[start, end, ""][format] = score
     for (start, end, order), formats in places.items():
         near = around(example.words, start, end)
-        cue = max((2.5 / (1 + d) for w, d in near if refers_to(w.key, statement.header)), default=0)
+        cues = (
+            2.5 / (1 + d)
+            for w, d in near
+            if refers_to(w.key, statement.header) or w.key in usual.split()
+        )
+        cue = max(cues, default=0)
+        after = [word for word in example.words[end : end + 2] if word.key != "-"][:1]
+        if (
+            not cue
+            and "has {value} " in usual
+            and statement.shape is Shape.NUMBER
+            and any(map(is_unit, after))
+        ):
+            continue  # a count of bulbs is not the 3 of "3-year"
         length = len(text_of(example.words[start:end]))
         score = max(formats.values()) + cue + min(length, 40) / 4 * (end - start > 1 or length > 3)
         is_bound = start > 1 and text_of(example.words[start - 2 : start]) == "out of" and not cue
         yield Mention(start, end, statement, tuple(formats), score - 3 * is_bound, order)
-
-
-def _spellings(
-    record: Record, statement: Statement, lang: str
-) -> Iterator[tuple[str, float, str, str]]:
-    """Yield each format, how much a match in it counts, any order of a date, and what it prints."""
-    value = statement.value
-    formats = dict.fromkeys(_LISTS * (statement.shape in (Shape.LIST, Shape.TEXT)), 1.0)
-    versions = [("", value)]
-    if isinstance(value, Value) and value.reading.is_bare:
-        formats = (
-            dict.fromkeys(_NUMBERS, 1.0)
-            | dict.fromkeys(_ROUNDED, 0.5)
-            | dict.fromkeys(_SCALED, -0.4)
-        )
-        formats |= {"{} | month": 1.0} if "month" in statement.field else {}
-    elif isinstance(value, Items) and None not in map(number_of, value):
-        formats |= {"{} | span": 1.0, '{} | span("–")': 1.0, "{} | min": 0.5}
-    elif isinstance(value, Value) and statement.shape in (Shape.DATE, Shape.YEAR):
-        formats = {AS_IT_PRINTS: 1.0} | {f'{{}} | date("{pattern}")': 1.0 for pattern in _DATES}
-        if not value.reading.day:
-            versions += [(order, value.explained(format=order)) for order in ("mdy", "dmy")]
-    elif isinstance(value, Value):
-        is_list = len(value.items()) > 1
-        texts = dict.fromkeys(_TEXTS, 1.0) | dict.fromkeys(_NOUNS, 0.5)
-        # One item says nothing of how a list is joined, so it agrees with any way.
-        formats = formats | texts if is_list or statement.shape is Shape.LIST else texts | formats
-    for order, version in versions:
-        for format, score in formats.items():
-            text = _printer(format, lang).fill(record, {"value": version}).text
-            is_new = not order or text != statement.text
-            is_letter = len(text) < 3 and text.isalpha() and text != statement.text
-            if text and is_new and not is_letter and (text != "0" or number_of(value) == 0):
-                yield format, score, order, text
-    if statement.shape is Shape.AMOUNT:
-        yield AS_IT_PRINTS, 0.9, "", re.sub(r"\.0+(?!\d)", "", statement.text)
-    if time := re.fullmatch(r"(\d\d?):(\d\d)", statement.text):
-        hour, half = (int(time[1]) - 1) % 12 + 1, "am" if int(time[1]) < 12 else "pm"
-        for minutes in {f":{time[2]}", f".{time[2]}", "" if time[2] == "00" else f":{time[2]}"}:
-            yield AS_IT_PRINTS, 0.9, "", f"{hour}{minutes}{half}"
-    if isinstance(value, Value) and value.reading.is_bare:
-        yield AS_WRITTEN if value.cell.isdecimal() else AS_IT_PRINTS, 0.9, "", value.cell
-        yield AS_WRITTEN, 0.9, "", value.cell.removesuffix(".0")
-        for word in (word for word, number in CARDINALS.items() if number == value.reading.number):
-            yield AS_IT_PRINTS, 0.8, "", word
-        if not value:
-            yield AS_IT_PRINTS, -2, "", "no"
-
-
-@lru_cache(maxsize=256)
-def _printer(format: str, lang: str) -> Template:
-    return Template(f"{{{{ {format.format('value')} }}}}", lang)
-
-
-def _occurrences(words: Sequence[Word], text: str) -> Iterator[tuple[int, int]]:
-    wanted = [word.text for word in split(text)]
-    for start in range(len(words) - len(wanted) + 1):
-        own = [word.text for word in words[start : start + len(wanted)]]
-        is_first = not start or words[start - 1].text in ".!?:" or "\n" in words[start].space
-        if own == wanted or (
-            is_first and own[1:] == wanted[1:] and own[0] == wanted[0].capitalize()
-        ):
-            end = start + len(wanted)
-            is_glued = start and not words[start].space and words[start - 1].text.isalpha()
-            is_link = (
-                end - start == 1
-                and own[0].lower() in FUNCTION_WORDS["en"]
-                and own[0].lower() not in ("no", "one")
-            )
-            if not (is_glued and wanted[0][0].isdigit()) and not (
-                is_link and (is_first or own[0].islower())
-            ):
-                yield start, end
-
-
-def _near_misses(
-    words: Sequence[Word], statement: Statement
-) -> Iterator[tuple[int, int, str, float]]:
-    """Find a roughly rounded number, or a text that is respelled, reordered or shortened."""
-    if number := number_of(statement.value):
-        for i, word in enumerate(words):
-            if re.fullmatch(r"\d{1,3}(?:,\d{3})*,\d00", word.text):
-                if abs(int(word.text.replace(",", "")) / float(number) - 1) < _ROUGH:
-                    yield i, i + 1, "{} | compact", 0.0
-            elif text_of(words[i : i + 2]) == f"{float(number) / 1e6:.1f} million":
-                yield i, i + 2, "{} | compact", 0.0
-        return
-    own = {stem(part) for part in re.findall(r"\w+", statement.text.lower().replace("_", " "))}
-    letters, is_list = _letters(statement.text), statement.shape is Shape.LIST
-    for start, first in enumerate(words):
-        best = None
-        for end in range(start + 1, min(start + 40, len(words)) + 1):
-            span, last = words[start:end], words[end - 1]
-            content = [_known(stem(word.key), own) for word in span if word.is_content]
-            if (
-                not first.is_content
-                or sum(word not in own for word in content) > 1
-                or (last.text == "." and "." not in statement.text)
-            ):
-                break
-            shared = len(set(content) & own)
-            is_part = (
-                shared >= max(2, len(own) / 3)
-                and content[0] in own
-                and last.is_content
-                and content[-1] in own
-            )
-            is_whole = len(own) == shared == len(content) > 1 and last.is_content
-            is_respelled = (
-                len(letters) > 4
-                and SequenceMatcher(None, letters, _letters(text_of(span))).ratio() > 0.92
-            )
-            if is_part or is_whole or (is_respelled and last.text[-1].isalnum()):
-                best = end
-        if best:
-            is_lower = text_of(words[start + (start == 0) : best] or [first]).islower()
-            is_title = statement.text.islower() and not is_lower
-            case = " | common" if is_lower else " | title" * is_title
-            yield start, best, f"{{}}{' | list' * is_list}{case}", -0.5
-
-
-def _known(word: str, own: set[str]) -> str:
-    """Take "sandy" for a cell's "sand"."""
-    return next((part for part in sorted(own) if len(part) > 3 and word[:-1] == part), word)
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]", "", text.lower())

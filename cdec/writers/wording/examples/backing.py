@@ -111,7 +111,9 @@ class Backing:
         is_predicate = (
             i > 0 and words[i - 1].key in COPULAS and not inflection.is_participle(word.key)
         )
-        is_predicate &= not any(w.flag for w in near) and not is_valued(words[i + 1 : i + 3])
+        is_predicate &= not any(w.flag for w in near) and not any(
+            w.field and not w.is_number for w in words[i + 1 : i + 3]
+        )
         if is_predicate and word.may_be("ADJ") and word.key != "available":
             return True
         is_quality = word.may_be("ADJ") or word.may_be("ADV")

@@ -10,7 +10,14 @@ from cdec.errors import CdecError
 from cdec.options import Options
 from cdec.records import Record
 from cdec.text import inflection
-from cdec.writers.wording.composing import Slot, Subject, definition, further_sentences, in_block
+from cdec.writers.wording.composing import (
+    Slot,
+    Subject,
+    compose,
+    definition,
+    further_sentences,
+    in_block,
+)
 from cdec.writers.wording.examples.reading import Lesson, Sentence, claims_of
 from cdec.writers.wording.examples.sources import Claim, Source, claim_of, claims, unbacked_runs
 from cdec.writers.wording.file import Wording
@@ -20,6 +27,7 @@ from cdec.writers.wording.template.rendering import quoted
 # What an example's merit loses, in claims: for a row with no opening; for each claim that was cut
 # out with an unbacked word; for each such word; and for each format that may not suit other values.
 _NO_OPENING, _CUT_CLAIM, _CUT_WORD, _DOUBTFUL_FORMAT = 4, 0.5, 0.1, 0.4
+_NO_VALUE = "no example's text states a value of its row; describe each by its cells"
 _END = "{% endsentence %}"
 
 
@@ -65,6 +73,11 @@ class _Maker:
 
     def template(self) -> str:
         sentences = self._sentences()
+        if not claims_of(sentences) - {self._name}:  # so only learned phrases are left
+            slots = list(self._further_slots(()))
+            if not slots:
+                raise CdecError(_NO_VALUE)
+            return compose(slots, self._subject)
         first = next(i for i, sentence in enumerate(sentences) if sentence.node)
         blocks = [
             in_block(self._source.sentence(s.node, s.stop)) if s.node else "" for s in sentences
@@ -88,10 +101,9 @@ class _Maker:
         kept = [[s.without(lambda word: word.is_unbacked) for s in own] for own in parsed]
         ranked = sorted(range(len(kept)), key=lambda i: -self._merit(parsed[i], kept[i]))
         sentences = kept[ranked[0]]
-        if not (said := claims_of(sentences)):
-            raise CdecError(
-                "no example's text states a value of its row; describe each by its cells"
-            )
+        said = claims_of(sentences)
+        if not any(claims_of(own) - {self._name} for own in parsed):
+            raise CdecError(_NO_VALUE)
         for sentence in (s for i in ranked[1:] for s in kept[i][1:] if "<" not in s.layout):
             rest = _less(sentence, said - {self._name})
             if claims(rest.node) - said and rest.stands_alone:

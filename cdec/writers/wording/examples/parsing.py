@@ -15,6 +15,7 @@ from cdec.writers.wording.examples.chunks import (
 from cdec.writers.wording.examples.segments import Kind, Segment, split_segments
 from cdec.writers.wording.examples.tree import Node, Role, is_valued
 from cdec.writers.wording.examples.words import Word, is_unit
+from cdec.writers.wording.template.values import SERIAL
 
 
 def parse(words: list[Word], name: str, is_first: bool) -> Node:
@@ -44,9 +45,7 @@ class _Parser:
         bounds = list(zip([0, *starts], [*starts, len(segments)], strict=True))
         clauses = [self._clause(segments[start:end]) for start, end in bounds]
         last = "".join(w.space + w.text for w in segments[starts[-1]].joiner) if starts else ""
-        return _series(
-            clauses, {", and": ", and ", " but": "and", ", but": ", and "}.get(last, last.strip())
-        )
+        return _series(clauses, {" but": "and", ", but": ", and"}.get(last, last.strip()))
 
     def _fragment(self, segments: list[Segment]) -> Node:
         """A sentence with no verb may start with the row's noun, and is otherwise a list."""
@@ -124,7 +123,7 @@ class _Parser:
             groups[-1], own = groups[-1][:tail], groups[-1][tail:]
             after = [Node(Role.OPTIONAL, [*own[0].joiner, self._continued(own[0].words, own[1:])])]
         items = [self._continued(own[0].words, own[1:], has_verb=True) for own in groups]
-        last = ", and" if len(groups[-1][0].joiner) > 1 else "and"
+        last = SERIAL if len(groups[-1][0].joiner) > 1 else "and"
         return [
             items[0]
             if has_valued_subject and len(items) == 1
@@ -162,11 +161,12 @@ class _Parser:
                 ],
             )
         if items:
+            start = min(start, len(words) - 1)
             has_article = words[start].key in ("a", "an")
             is_noun = has_article and start > 0 and words[start - 1].key in COPULAS
             own = [self._phrases(words[start:], is_row=is_noun)]
             own += [self._phrases(item.words) for item in items]
-            last = ", and" if len(items[-1].joiner) > 1 else "and"
+            last = SERIAL if len(items[-1].joiner) > 1 else "and"
             node = self._phrases(
                 words[:start], has_verb, is_row, _series(own, last, is_needed=True)
             )

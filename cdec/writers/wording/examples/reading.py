@@ -12,6 +12,7 @@ from cdec.text import inflection
 from cdec.verify.language import is_english, locale_for
 from cdec.writers.wording.examples import aligning, codes, parsing
 from cdec.writers.wording.examples.backing import Backing
+from cdec.writers.wording.examples.formats import AS_IT_PRINTS, AS_WRITTEN
 from cdec.writers.wording.examples.sources import Claim, claims, pruned
 from cdec.writers.wording.examples.tree import Node, Role
 from cdec.writers.wording.examples.words import Example, Word, is_unit, sentences_of, text_of
@@ -20,10 +21,12 @@ from cdec.writers.wording.planning import GENDERS
 from cdec.writers.wording.proposing import ProposingWriter
 from cdec.writers.wording.shapes import Shape
 from cdec.writers.wording.statements import Reader
+from cdec.writers.wording.template.printing import Style, read, rounded
 from cdec.writers.wording.template.values import series
 
 _MOST_CODES = 30  # different values in a column whose values may be put in other words
-_INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|font)\b[^<>]*>", re.IGNORECASE)
+_ERROR, _MONEY_ERROR = 0.05, 0.005  # by which rounding may change most numbers, and any price
+_INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|font|img|iframe|video)\b[^<>]*>", re.I)
 _NO_NAME = "\0"  # a field that no record has, so that the name is a statement like any other
 
 
@@ -59,6 +62,7 @@ class Lesson:
             self.cells[name][value] += 1
         clauses = {field: [slot.clause for slot in table.slots(field)] for field in self.cells}
         self._clauses = {field: own[0] for field, own in clauses.items() if own}
+        self._usual = {f: clause.pattern.removesuffix(".") for f, clause in self._clauses.items()}
         self.lists = {
             f for f, clause in self._clauses.items() if clause.is_open and "“" not in clause.pattern
         }
@@ -92,7 +96,7 @@ class Lesson:
             column = self._formats_seen.of(field)
             if field in formats and not column.currency:
                 column = replace(column, unit=self._unit(field))
-            if formats.get(field) == aligning.AS_WRITTEN and column == Column():
+            if formats.get(field) == AS_WRITTEN and column == Column():
                 column = Column(format="text")
             words = (
                 codes.with_nationalities(self.codes[field], list(self.cells[field]))
@@ -121,8 +125,20 @@ class Lesson:
             preferred = [" | series", " | list"] * (field in self.lists) + [
                 " | number"
             ] * is_like_year
-            formats[field] = aligning.common_format(own, preferred)
+            format = aligning.common_format(own, preferred)
+            format = AS_IT_PRINTS if self._rounds_too_much(field, format) else format
+            is_range = field in self._clauses and " | span" in self._clauses[field].filters
+            formats[field] = format + " | span" * (is_range and " | span" not in format)
         return formats
+
+    def _rounds_too_much(self, field: str, format: str) -> bool:
+        """That 19.99 was written as 20 does not allow 5 for 5.49."""
+        if not (places := re.fullmatch(r"\{\} \| \w+\((?:decimals=)?(\d)\)", format)):
+            return False
+        is_money = self._formats_seen.of(field).currency or self._clauses[field].is_price
+        numbers = [n for cell in self.cells[field] if (n := read(cell, Style(field)).number)]
+        errors = sorted(abs(rounded(n, int(places[1])) / n - 1) for n in numbers) or [0]
+        return errors[-1] > _MONEY_ERROR if is_money else errors[len(errors) * 9 // 10] > _ERROR
 
     def may_not_suit_others(self, word: Word) -> bool:
         """Whether a value is given as a code, a plural, on another scale, or as a list of one."""
@@ -148,12 +164,14 @@ class Lesson:
             [s for s in own if s.shape not in (Shape.YES, Shape.NO)] for own in self._statements
         ]
         self.lang = self._table.wording.lang
-        self._examples, self._formats_seen = aligning.align(records, copied, self.lang)
+        self._examples, self._formats_seen = aligning.align(records, copied, self._usual, self.lang)
         own_words = [word.text for word in self.words if not word.field]
         self.is_english = self.lang.startswith("en") and is_english(own_words)
         if self.lang == "en" and not self.is_english:
             self.lang = locale_for(own_words)
-            self._examples, self._formats_seen = aligning.align(records, copied, self.lang)
+            self._examples, self._formats_seen = aligning.align(
+                records, copied, self._usual, self.lang
+            )
 
     def _find_paraphrases(self) -> None:
         keys = {word.key for word in self.words}
@@ -177,7 +195,7 @@ class Lesson:
     def _sentences(self, example: Example) -> Iterator[Sentence]:
         is_first = True
         for layout, words, stop in sentences_of(example.words):
-            if not words:
+            if not any(word.field or word.text.isalnum() for word in words):
                 yield Sentence(layout, None, "")
                 continue
             first = words[0]
@@ -209,8 +227,7 @@ class Lesson:
         return best
 
     def _mark_unbacked(self) -> None:
-        usual = {field: clause.pattern for field, clause in self._clauses.items()}
-        backing = Backing(self._examples, self._headers, usual, self.cells)
+        backing = Backing(self._examples, self._headers, self._usual, self.cells)
         for example, sentences in zip(self._examples, self.parsed, strict=True):
             for node in filter(None, (sentence.node for sentence in sentences)):
                 backing.mark(example, node, self.is_english)

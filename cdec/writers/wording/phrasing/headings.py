@@ -75,7 +75,7 @@ def _class_of(word: str) -> str:
         return "PARTICIPLE"
     if inflection.is_plural(word):
         return "PLURAL"
-    if "ADJ" in classes or last.endswith(("able", "proof", "less")):
+    if last in classes.get("ADJ", ()) or last.endswith(("able", "proof", "less")):
         return "EITHER" if "NOUN" in classes else "ADJECTIVE"
     if "NOUN" in classes:
         is_mass = not inflection.is_countable(last) or last.endswith("ing")

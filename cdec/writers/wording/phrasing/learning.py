@@ -221,6 +221,9 @@ def _best(phrases: Sequence[Phrase], meaning: str, common: set[str], adds: bool)
 
     def is_safe(sentence: str) -> bool:
         added = _added(sentence, meaning)
+        is_inflected = not set(_content(meaning)) <= {*_content(sentence), "number", "date"}
+        if is_inflected and len(phrases) == 1 and " " not in meaning:
+            return False  # the `base` of one table is not what every row is based in
         least = 1 if added <= common and _has_all(sentence, meaning) else 2
         is_agreed = all(votes[word] >= max(least, _AGREED * len(phrases)) for word in added)
         if not (added or _has_all(sentence, meaning)):  # "It is in {value}" may suit few tables

@@ -17,7 +17,13 @@ from cdec.text import inflection
 from cdec.verify.grammar import CARDINALS, ORDINALS
 from cdec.writers.wording.template import marks
 from cdec.writers.wording.template.blocks import Mention, is_said
-from cdec.writers.wording.template.printing import date_text, locale_of, number_text, rounded
+from cdec.writers.wording.template.printing import (
+    date_text,
+    locale_of,
+    number_text,
+    ordinal_ending,
+    rounded,
+)
 from cdec.writers.wording.template.values import (
     Empty,
     Items,
@@ -133,8 +139,10 @@ class Filters:
             return self.length(value)
         if isinstance(value, list):
             value = self.length(value)
-        if (number := number_of(value)) is None:
+        number = number_of(value)
+        if number is None and not re.search(r"\d", marks.unmarked(value)):
             return value if isinstance(value, Empty) else Empty(name=_name_of(value))
+        number = Decimal(2) if number is None else number  # as "2 or 3" is a plural
         if not other:
             is_english = locale_of(self.lang).language == "en"
             one, other = (
@@ -259,8 +267,7 @@ class Filters:
         """Give 1st, 2nd or 3rd, in English."""
         if (number := number_of(value)) is None or number != int(number):
             return value
-        ending = {"one": "st", "two": "nd", "few": "rd"}.get(locale_of("en").ordinal_form(number))
-        text = f"{int(number)}{ending or 'th'}"
+        text = f"{int(number)}{ordinal_ending(int(number))}"
         return value.written(text) if isinstance(value, Value) else text
 
     @_for_each

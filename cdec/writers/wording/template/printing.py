@@ -142,14 +142,23 @@ def with_unit(text: str, style: Style, number: Decimal) -> str:
 
 
 def date_text(day: date, style: Style, format: str = "long") -> str:
-    """`format` is short, medium, long, full or a Unicode pattern, such as "d MMMM y"."""
+    """`format` is short, medium, long, full or a Unicode pattern, such as "d MMMM y".
+
+    In a pattern, "do" is the day as an English ordinal.
+    """
     locale = locale_of(style.lang)
+    format = re.sub(r"\bdo\b", f"d'{ordinal_ending(day.day)}'", format)
     if not isinstance(day, datetime):
         return dates.format_date(day, format, locale)
     if format != "long":
         return dates.format_datetime(day, format, day.tzinfo, locale)
     time = dates.format_time(day.time(), "medium" if day.second else "short", locale=locale)
     return f"{dates.format_date(day, format, locale)}, {time} {day.tzname() or ''}".strip()
+
+
+def ordinal_ending(number: int) -> str:
+    form = locale_of("en").ordinal_form(number)
+    return {"one": "st", "two": "nd", "few": "rd"}.get(form, "th")
 
 
 def rounded(number: Decimal, decimals: int) -> Decimal:

@@ -22,6 +22,7 @@ from cdec.writers.wording.template.printing import (
     rounded,
 )
 
+SERIAL = "serial"  # "A, B, and C", but "A and B"
 _SEPARATORS = (r"\s*\|\s*", r"\s*;\s*", r"\s*(?:,(?!\d)|, )\s*(?![^()]*\))")
 
 
@@ -187,7 +188,7 @@ def calculated(number: Decimal, style: Style, facts: Sequence[Fact]) -> Value:
 
 
 def series(items: Sequence[Any], lang: str, last: str = "and") -> str:
-    """Join items as a language does. `last` is "and", "or", or the very words before the last."""
+    """Join items as a language does. `last` is "and", "or", SERIAL, or the words themselves."""
     texts, locale = list(map(str, items)), locale_of(lang)
     if len(texts) < 2:
         return "".join(texts)
@@ -202,7 +203,7 @@ def series(items: Sequence[Any], lang: str, last: str = "and") -> str:
     seen = re.sub(r"\([^()]*\)", "", seen) if ", " in seen else ""
     has_commas = ", " in seen
     comma = "; " if len(others) > 1 and re.search(r", (?!\d{4}\b)", seen) else ", "
-    if len(others) == 1 and not is_usual and last.strip(", "):
-        last = last.lstrip(", ")  # a serial comma needs three items
-    before = "" if last.startswith(",") else comma[0] * has_commas + " "
+    if last == SERIAL:
+        last = ", and" if len(others) > 1 else "and"
+    before = "" if last.startswith((",", ";")) else comma[0] * has_commas + " "
     return f"{comma.join(others)}{before}{last.strip()} {final}"

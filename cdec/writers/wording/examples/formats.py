@@ -1,0 +1,184 @@
+"""The ways in which an example may write a value, each with the expression that writes it so."""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+from cdec.records import Record
+from cdec.verify.grammar import CARDINALS, FUNCTION_WORDS
+from cdec.verify.values.stemming import stem
+from cdec.writers.wording.examples.words import (
+    Word,
+    split,
+    text_of,
+)
+from cdec.writers.wording.shapes import Shape
+from cdec.writers.wording.statements import Statement
+from cdec.writers.wording.template.rendering import Template
+from cdec.writers.wording.template.values import Items, Value, number_of
+
+AS_IT_PRINTS, AS_WRITTEN = "{}", "{} | string"  # the second gives 4171 no thousands mark
+_TEXTS = (
+    AS_IT_PRINTS, "{} | common", "{} | title", "{} | lower", "{} | capitalize", "{} | upper",
+    '{} | common | replace(" ", "-")', "{} | words",
+)  # fmt: skip
+_NOUNS = ("{} | common | plural", "{} | common | singular", "{} | singular", "{} | plural")
+_LISTS = (
+    "{} | series", "{} | list | common", "{} | list | title", '{} | series("serial")',
+    '{} | list | common | series("serial")', '{} | series("or")', '{} | join(", ")',
+)  # fmt: skip
+_NUMBERS = (AS_IT_PRINTS, "{} | number", "{} | words", "{} | ordinal")
+_ROUNDED = tuple(f"{{}} | {name}({n})" for name in ("round", "number") for n in (0, 1, 2, 3))
+_SCALED = (
+    "{} | compact",
+    *(
+        f"({{}} {by}) | round({n}) | number"
+        for by in ("* 100", "* 1000", "/ 100", "/ 1000")
+        for n in (2, 1, 0)
+    ),
+)
+_DATES = (
+    "MMMM d, y", "d MMMM y", "MMM d, y", "d MMM y", "y-MM-dd", "dd/MM/y", "M/d/y", "dd.MM.y",
+    "MMMM do, y", "do MMMM y", "full", "EEEE d MMMM y", "MMMM y", "MMM y", "MMMM d", "d MMMM", "y",
+)  # fmt: skip
+_ROUGH = 0.005  # the most by which 685,000 may differ from its cell
+
+
+def spelled_forms(
+    record: Record, statement: Statement, lang: str
+) -> Iterator[tuple[str, float, str, str]]:
+    """Yield each format, how much a match in it counts, any order of a date, and what it prints."""
+    value = statement.value
+    formats = dict.fromkeys(_LISTS * (statement.shape in (Shape.LIST, Shape.TEXT)), 1.0)
+    versions = [("", value)]
+    if isinstance(value, Value) and value.reading.is_bare:
+        formats = (
+            dict.fromkeys(_NUMBERS, 1.0)
+            | dict.fromkeys(_ROUNDED, 0.5)
+            | dict.fromkeys(_SCALED, -0.4)
+        )
+        formats |= {"{} | month": 1.0} if "month" in statement.field else {}
+    elif isinstance(value, Items) and None not in map(number_of, value):
+        formats |= {"{} | span": 1.0, '{} | span("–")': 1.0, "{} | min": 0.5}
+    elif isinstance(value, Value) and statement.shape in (Shape.DATE, Shape.YEAR):
+        formats = {AS_IT_PRINTS: 1.0} | {f'{{}} | date("{pattern}")': 1.0 for pattern in _DATES}
+        if not value.reading.day:
+            versions += [(order, value.explained(format=order)) for order in ("mdy", "dmy")]
+    elif isinstance(value, Value):
+        is_list = len(value.items()) > 1
+        texts = dict.fromkeys(_TEXTS, 1.0) | dict.fromkeys(_NOUNS, 0.5)
+        # One item says nothing of how a list is joined, so it agrees with any way.
+        formats = formats | texts if is_list or statement.shape is Shape.LIST else texts | formats
+    for order, version in versions:
+        for format, score in formats.items():
+            text = _printer(format, lang).fill(record, {"value": version}).text
+            is_new = not order or text != statement.text
+            is_letter = len(text) < 3 and text.isalpha() and text != statement.text
+            if text and is_new and not is_letter and (text != "0" or number_of(value) == 0):
+                yield format, score, order, text
+    if statement.shape is Shape.AMOUNT:
+        yield AS_IT_PRINTS, 0.9, "", re.sub(r"\.0+(?!\d)", "", statement.text)
+        if bare := re.fullmatch(r"[$£€¥₹]([\d,.]+)", statement.text):  # "20 dollars"
+            yield AS_IT_PRINTS, 0.4, "", bare[1].removesuffix(".00")
+    if time := re.fullmatch(r"(\d\d?):(\d\d)", statement.text):
+        hour, half = (int(time[1]) - 1) % 12 + 1, "am" if int(time[1]) < 12 else "pm"
+        for minutes in {f":{time[2]}", f".{time[2]}", "" if time[2] == "00" else f":{time[2]}"}:
+            yield AS_IT_PRINTS, 0.9, "", f"{hour}{minutes}{half}"
+    if isinstance(value, Value) and value.reading.is_bare:
+        yield AS_WRITTEN if value.cell.isdecimal() else AS_IT_PRINTS, 0.9, "", value.cell
+        yield AS_WRITTEN, 0.9, "", value.cell.removesuffix(".0")
+        for word in (word for word, number in CARDINALS.items() if number == value.reading.number):
+            yield AS_IT_PRINTS, 0.8, "", word
+        if not value:
+            yield AS_IT_PRINTS, -2, "", "no"
+
+
+@lru_cache(maxsize=256)
+def _printer(format: str, lang: str) -> Template:
+    return Template(f"{{{{ {format.format('value')} }}}}", lang)
+
+
+def occurrences(words: Sequence[Word], text: str) -> Iterator[tuple[int, int]]:
+    wanted = [word.text for word in split(text)]
+    for start in range(len(words) - len(wanted) + 1):
+        own = [word.text for word in words[start : start + len(wanted)]]
+        is_first = not start or words[start - 1].text in ".!?:" or "\n" in words[start].space
+        if own == wanted or (
+            is_first and own[1:] == wanted[1:] and own[0] == wanted[0].capitalize()
+        ):
+            end = start + len(wanted)
+            is_glued = start and not words[start].space and words[start - 1].text.isalpha()
+            is_link = (
+                end - start == 1
+                and own[0].lower() in FUNCTION_WORDS["en"]
+                and own[0].lower() not in ("no", "one")
+            )
+            if not (is_glued and wanted[0][0].isdigit()) and not (
+                is_link and (is_first or own[0].islower())
+            ):
+                yield start, end
+
+
+def near_misses(
+    words: Sequence[Word], statement: Statement
+) -> Iterator[tuple[int, int, str, float]]:
+    """Find a roughly rounded number, or a text that is respelled, reordered or shortened."""
+    if isinstance(statement.value, Items) and None not in map(number_of, statement.value):
+        spelled = [re.sub(r"\.0*$|(?<=\.\d)0$", "", w.text.replace(",", "")) for w in words]
+        least, most = (f"{float(pick(statement.value)):g}" for pick in (min, max))
+        for i in (
+            i for i, text in enumerate(spelled) if text == least and most in spelled[i : i + 4]
+        ):
+            between = '("–")' * (words[i + 1].key in "–-")
+            yield i, spelled.index(most, i) + 1, f"{{}} | span{between}", 1.0
+        return
+    if number := number_of(statement.value):
+        for i, word in enumerate(words):
+            if re.fullmatch(r"\d{1,3}(?:,\d{3})*,\d00", word.text):
+                if abs(int(word.text.replace(",", "")) / float(number) - 1) < _ROUGH:
+                    yield i, i + 1, "{} | compact", 0.0
+            elif text_of(words[i : i + 2]) == f"{float(number) / 1e6:.1f} million":
+                yield i, i + 2, "{} | compact", 0.0
+        return
+    own = {stem(part) for part in re.findall(r"\w+", statement.text.lower().replace("_", " "))}
+    letters, is_list = _letters(statement.text), statement.shape is Shape.LIST
+    for start, first in enumerate(words):
+        best = None
+        for end in range(start + 1, min(start + 40, len(words)) + 1):
+            span, last = words[start:end], words[end - 1]
+            content = [_known(stem(word.key), own) for word in span if word.is_content]
+            if (
+                not first.is_content
+                or sum(word not in own for word in content) > 1
+                or (last.text == "." and "." not in statement.text)
+            ):
+                break
+            shared = len(set(content) & own)
+            is_part = (
+                shared >= max(2, len(own) / 3)
+                and content[0] in own
+                and last.is_content
+                and content[-1] in own
+            )
+            is_whole = len(own) == shared == len(content) > 1 and last.is_content
+            is_respelled = (
+                len(letters) > 4
+                and SequenceMatcher(None, letters, _letters(text_of(span))).ratio() > 0.92
+            )
+            if is_part or is_whole or (is_respelled and last.text[-1].isalnum()):
+                best = end
+        if best:
+            is_lower = text_of(words[start + (start == 0) : best] or [first]).islower()
+            is_title = statement.text.islower() and not is_lower
+            case = " | common" if is_lower else " | title" * is_title
+            yield start, best, f"{{}}{' | list' * is_list}{case}", -0.5
+
+
+def _known(word: str, own: set[str]) -> str:
+    """Take "sandy" for a cell's "sand"."""
+    return next((part for part in sorted(own) if len(part) > 3 and word[:-1] == part), word)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.lower())
