@@ -9,10 +9,11 @@ from cdec.api.errors import caller_errors
 from cdec.api.inputs import Names, Records, Rows, StrPath, Texts
 from cdec.api.pickling import Reloadable
 from cdec.errors import CdecError
+from cdec.pipeline.models import refuse_unknown_columns
 from cdec.records import ReadOptions, read_records
 from cdec.records.locate import locate
 from cdec.verify.auditing import audit_all
-from cdec.verify.explained import ExplainedVerifier, explaining
+from cdec.verify.explained import explaining
 from cdec.verify.loading import load_verifier
 from cdec.verify.statistics.cooccurrence import CooccurrenceModel
 from cdec.verify.verdict import Verdict
@@ -75,10 +76,11 @@ class Auditor(Reloadable[_Arguments, Verifier]):
             options = inputs.read_options(
                 text_field, id_field, ignore_fields, group_by, skip_invalid
             )
-            private = (
-                self._loaded.meanings.private if isinstance(self._loaded, ExplainedVerifier) else ()
-            )
-            read = inputs.open_records(records, options, remembered=ReadOptions(private=private))
+            wording = self._arguments.wording and read_wording(self._arguments.wording)
+            columns = ReadOptions(private=wording.meanings.private) if wording else None
+            read = inputs.open_records(records, options, remembered=columns)
+            if wording:
+                refuse_unknown_columns(read, wording)
             rows = Rows(read, skip_invalid)
             pairs = rows.whole_with_texts(texts) if whole_table else rows.with_texts(texts)
             return list(audit_all(self._loaded, pairs))

@@ -15,7 +15,7 @@ from cdec.api.pickling import Reloadable
 from cdec.errors import CdecError
 from cdec.options import Options
 from cdec.pipeline import generating
-from cdec.pipeline.models import Models
+from cdec.pipeline.models import Models, refuse_unknown_columns
 from cdec.records import ReadOptions, Record, normalise_name, records_from_objects
 from cdec.records.nesting import record_to_object
 from cdec.results import Generation
@@ -92,6 +92,8 @@ class Generator(Reloadable[Options, Models]):
 
         def results() -> Iterator[Generation]:
             with caller_errors():
+                if self._loaded.wording:
+                    refuse_unknown_columns(read, self._loaded.wording)
                 yield from (text for _, text in generating.generate(read, options, self._loaded))
 
         return results()

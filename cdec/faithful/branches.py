@@ -5,18 +5,19 @@ A branch is one of the sentences that a template can make, with blanks for its v
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from cdec.records import Fact, Record
+from cdec.records import Record
 from cdec.verify.auditing import audit
 from cdec.verify.explained import explaining
 from cdec.verify.grammar import FUNCTION_WORDS, NEGATIONS, QUALIFIERS
 from cdec.verify.loading import MATCHING
 from cdec.verify.verdict import AuditedToken, Verdict
 from cdec.verify.verifier import Code, Verifier
+from cdec.writers.wording.shapes import FLAGS
 from cdec.writers.wording.template.finishing import Sentence
 from cdec.writers.wording.template.rendering import Draft
 from cdec.writers.wording.writer import WordingWriter
@@ -41,7 +42,7 @@ class Ruling(NamedTuple):
 class _Trial(NamedTuple):
     """What the verifier made of a branch on one row."""
 
-    cells: dict[str, str]
+    record: Record
     faults: dict[str, str]  # the reason for each word that it marked
     backing: dict[str, tuple[str, Code]]  # the field that each word rests on, and how
     caveat: str | None
@@ -80,21 +81,24 @@ class BranchChecker:
         """Return a ruling for each sentence."""
         if self.writer.wording.approved is True:
             return [Ruling()] * len(draft.sentences)
-        cells, rulings = dict(record.fields), []
+        rulings = []
         for branch in map(branch_of, draft.sentences):
             known = self._memory.get(branch)
-            ruling = known and known.rulings.get(self._state(known, cells))
+            ruling = known and known.rulings.get(self._state(known, record))
             rulings.append(ruling or self._try(branch, record, draft))
         return rulings
 
-    def _state(self, history: History, cells: Mapping[str, str]) -> tuple[object, ...]:
+    def _state(self, history: History, record: Record) -> tuple[object, ...]:
+        """Return all that a branch's ruling depends on in a row."""
         return tuple([
-            cells.get(name) if by_value else self._truth(Fact(name, cells.get(name, ""), 0, ()))
+            _cells(record, name) if by_value else self._truth(record, name)
             for name, by_value in history.depends.items()
         ])  # fmt: skip
 
-    def _truth(self, fact: Fact) -> bool | None:
-        return None if self.writer.cells.is_blank(fact) else bool(self.writer.cells.value(fact))
+    def _truth(self, record: Record, name: str) -> bool | None:
+        cells = self.writer.cells
+        facts = (fact for fact in record.facts if fact.name == name and not cells.is_blank(fact))
+        return next((bool(cells.value(fact)) for fact in facts), None)
 
     def _try(self, branch: Branch, record: Record, draft: Draft) -> Ruling:
         if len(self._memory) >= _MOST_BRANCHES:
@@ -109,9 +113,9 @@ class BranchChecker:
         history.depends = _dependences(branch, trials)
         alike = defaultdict(list)
         for trial in trials:
-            alike[self._state(history, trial.cells)].append(trial)
+            alike[self._state(history, trial.record)].append(trial)
         history.rulings = {state: _ruling(branch, group) for state, group in alike.items()}
-        return history.rulings[self._state(history, own.cells)]
+        return history.rulings[self._state(history, record)]
 
     def _unlike(self, branch: Branch, record: Record) -> Iterator[tuple[Record, Draft]]:
         """Yield other rows with this branch, which share as few values as may be."""
@@ -134,14 +138,19 @@ class BranchChecker:
     def _trial(self, branch: Branch, record: Record, draft: Draft) -> _Trial:
         """Audit a whole text, and keep what was found in this branch's sentence."""
         verdict, wording = (
-            self._verdict(_as_printed(record, draft), draft.text),
+            self._verdict(_as_printed(record, draft, self.writer.wording.yes_or_no), draft.text),
             self.writer.wording,
         )
         at = list(map(branch_of, draft.sentences)).index(branch)
         start = sum(len(piece.text) for sentence in draft.sentences[:at] for piece in sentence)
         phrases = () if isinstance(wording.approved, bool) else wording.approved
-        vouched = {word for text in (*phrases, wording.meanings.row) for word in words_in(text)}
-        trial = _Trial(dict(record.fields), {}, {}, verdict.caveat)
+        vouched = {
+            i
+            for phrase in filter(None, (*phrases, wording.meanings.row))
+            for found in re.finditer(re.escape(phrase), draft.text, re.IGNORECASE)
+            for i in range(*found.span())
+        }
+        trial = _Trial(record, {}, {}, verdict.caveat)
         for piece in draft.sentences[at]:
             for token in (
                 t for t in verdict.tokens if start <= t.char_start < start + len(piece.text)
@@ -149,7 +158,7 @@ class BranchChecker:
                 own = piece.text[token.char_start - start : token.char_end - start].lower()
                 if piece.facts and token.code is Code.WRONG_ROLE:
                     trial.faults[f"{{{piece.facts[0].name}}}"] = token.evidence or token.code
-                elif not piece.facts and is_claim(own) and not vouched.issuperset(words_in(own)):
+                elif not piece.facts and is_claim(own) and token.char_start not in vouched:
                     self._note(trial, own, token)
             start += len(piece.text)
         return trial
@@ -184,6 +193,10 @@ def _blurred(words: str) -> str:
     return re.sub(r"\b([Aa])n\b", r"\1", words).rstrip()
 
 
+def _cells(record: Record, name: str) -> tuple[str, ...]:
+    return tuple([value for own, value in record.fields if own == name])
+
+
 def _printed(branch: Branch) -> set[str]:
     return {part[0] for part in branch if isinstance(part, tuple)}
 
@@ -193,10 +206,9 @@ def _dependences(branch: Branch, trials: Sequence[_Trial]) -> dict[str, bool]:
     depends: dict[str, bool] = {}
     for name, code in (pair for trial in trials for pair in trial.backing.values()):
         # If every trial had one value, nothing shows that another would do.
-        is_untried = (
-            len({trial.cells.get(name) for trial in trials}) == 1 and code is not Code.FIELD
-        )
-        by_value = code is Code.VALUE or is_untried
+        is_untried = len({_cells(trial.record, name) for trial in trials}) == 1
+        is_of_value = code is not Code.FIELD and (is_untried or name not in _printed(branch))
+        by_value = is_of_value or code in (Code.VALUE, Code.CONTRADICTED)
         if by_value or name not in _printed(branch):
             depends[name] = by_value or depends.get(name, False)
     return depends
@@ -223,7 +235,7 @@ def _ruling(branch: Branch, trials: Sequence[_Trial]) -> Ruling:
     return Ruling(tuple(faults), tuple(backing.items()), trials[0].caveat)
 
 
-def _as_printed(record: Record, draft: Draft) -> Record:
+def _as_printed(record: Record, draft: Draft, yes_or_no: Sequence[str]) -> Record:
     """Give the record its numbers, dates and codes as the text has them. They are no news."""
     pieces = [p for own in draft.sentences for p in own if p.facts and not p.is_calculated]
     uses = Counter(piece.facts[0] for piece in pieces)
@@ -232,4 +244,6 @@ def _as_printed(record: Record, draft: Draft) -> Record:
         for piece in pieces
         if uses[piece.facts[0]] == 1 and re.search(r"[\d_]", piece.facts[0].value)
     }
+    flags = (fact for fact in record.facts if fact.name in yes_or_no and fact not in printed)
+    printed |= {fact: FLAGS.get(fact.value.lower(), fact.value) for fact in flags}
     return record.with_facts([f._replace(value=printed.get(f, f.value)) for f in record.facts])

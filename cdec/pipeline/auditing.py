@@ -125,7 +125,8 @@ def open_audit(
     if trainpref:
         corpus, records = read_with_corpus(path, trainpref, reading, bool(hyps), journal)
     else:
-        corpus, records = None, read_records(path, reading)
+        columns = ReadOptions(private=explained.meanings.private) if explained else None
+        corpus, records = None, read_records(path, reading, remembered=columns)
     if explained:
         if isinstance(records, RecordStream):
             refuse_unknown_columns(records, explained)

@@ -7,6 +7,7 @@ from itertools import compress
 
 from cdec.errors import CdecError
 from cdec.records.limits import MAX_FIELDS, TOO_MANY, BadRow
+from cdec.records.names import normalise_name
 from cdec.records.options import ReadOptions
 from cdec.records.record import KeyPath, Record, triple_fields
 from cdec.records.roles import ColumnRoles
@@ -127,7 +128,11 @@ class RecordBuilder:
             return id
         if id == "" or self._has_numbered_ids:
             return f"no-id-{position}"  # the bare number could be another row's id
-        return position if not key or self.roles.group in self.roles.ignored else key
+        is_secret = self.roles.group in (
+            *self.roles.ignored,
+            *map(normalise_name, self.roles.private),
+        )
+        return position if not key or is_secret else key
 
 
 def _filled(cells: Iterable[tuple[str, str]], column: str | None) -> Iterator[str]:

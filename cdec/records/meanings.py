@@ -1,12 +1,16 @@
 """What a user has said about a table: what a row is, and what its columns mean."""
 
+import re
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import date
 from itertools import accumulate
 
-from cdec.records.names import loose_name
+from cdec.records.names import loose_name, normalise_name
 from cdec.records.record import Fact, Record, triple_fields
 
+_DIGIT_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})", re.ASCII)
 FORMATS = ("text", "number", "year", "date", "dmy", "mdy")  # the last two for 04/05/2019
 
 
@@ -30,6 +34,14 @@ class Column:
         spellings = (key, key.removesuffix(".0"))
         return next((words for code, words in self.values if code.casefold() in spellings), None)
 
+    def iso_date(self, cell: str) -> str | None:
+        """Read a date such as 04/05/2019, if the format gives its order."""
+        if self.format in ("dmy", "mdy") and (parts := _DIGIT_DATE.fullmatch(cell)):
+            numbers = dict(zip(self.format, map(int, parts.groups()), strict=True))
+            with suppress(ValueError):
+                return date(numbers["y"], numbers["m"], numbers["d"]).isoformat()
+        return None
+
 
 UNEXPLAINED = Column()
 
@@ -43,10 +55,14 @@ class Meanings:
         return bool(self.row or self.columns)
 
     def of(self, name: str) -> Column:
-        if name in self.columns:
-            return self.columns[name]
-        alike = (own for key, own in self.columns.items() if loose_name(key) == loose_name(name))
-        return next(alike, UNEXPLAINED)
+        """A key in the form of a variable may stand for a heading with other marks in it."""
+        alike = (
+            own
+            for key, own in self.columns.items()
+            if normalise_name(key) == normalise_name(name)
+            or (key.isidentifier() and loose_name(key) == loose_name(name))
+        )
+        return self.columns.get(name) or next(alike, UNEXPLAINED)
 
     @property
     def private(self) -> tuple[str, ...]:

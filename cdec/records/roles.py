@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from cdec.errors import CdecError
 from cdec.records.limits import listing, quote
-from cdec.records.names import disguised, normalise_name
+from cdec.records.names import disguised, loose_name, normalise_name
 from cdec.records.options import DEFAULTS, ReadOptions
 
 logger = logging.getLogger(__name__)
@@ -39,6 +39,7 @@ class ColumnRoles:
         remembered_group = _normalised(remembered.group_by)
         self.group = remembered_group if options.group_by is None else self.named_group
         self.private, self.products = remembered.private, remembered.products
+        self._withheld: set[str] = set()  # the columns that `private` names
         self.asked_fields = {*options.fields, *remembered.fields}
         # Repeating a flag of the training run is no typing mistake, so its column may be absent.
         self._remembered = {self.remembered_text, self.remembered_id, *remembered_ignored}
@@ -69,6 +70,9 @@ class ColumnRoles:
         self.seen.update(dict.fromkeys(new))
         if self.ignored:  # a model that was trained on a review knows them only in disguise
             self.hidden.update(name for name in new if disguised(name) in self.ignored)
+        private = set(map(loose_name, self.private))
+        self._withheld.update(name for name in new if loose_name(name) in private)
+        self.hidden |= self._withheld
         if self.id is None:
             ids = (self.remembered_id, "id")
             self.id = next((n for n in ids if n in new and self._is_free(n)), None)
@@ -101,7 +105,7 @@ class ColumnRoles:
             )
 
     def _is_free(self, name: str | None) -> bool:
-        return name not in self.named_ignored and name not in (self.named_text, self.named_id)
+        return name not in (*self.named_ignored, *self._withheld, self.named_text, self.named_id)
 
     def _detect_text(self, names: list[str], where: str, are_fields: bool) -> str | None:
         if self.remembered_text in names and self._is_free(self.remembered_text):

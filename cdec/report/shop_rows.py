@@ -27,9 +27,8 @@ def shop_rows(results: Iterable[tuple[Record, Generation]], shop: Shop) -> Itera
             yield header
         rows = [[cells.get(heading, "") for heading in header] for cells in map(dict, record.rows)]
         if generation.text and generation.status != NEEDS_REVIEW:
-            is_variation = ("parent" in names and row[names.index("parent")] for row in rows)
-            first = (row for row, is_own in zip(rows, is_variation, strict=True) if not is_own)
-            for row in islice(first, 1):
+            own_rows = (r for r in rows if "parent" not in names or not r[names.index("parent")])
+            for row in islice(own_rows, 1):
                 row[at] = generation.text if generation.is_html else _as_html(generation.text)
         yield from rows
 

@@ -35,7 +35,7 @@ class ExplainedVerifier:
         for fact in record.facts:
             is_of_row = fact.path[:1] == (ROWS,) and fact.name.startswith(ROWS)  # of a whole table
             column = self.meanings.of(fact.name.removeprefix(f"{ROWS}_" * is_of_row))
-            value = column.decoded(fact.value) or fact.value
+            value = column.decoded(fact.value) or column.iso_date(fact.value) or fact.value
             if _BARE_NUMBER.fullmatch(value):
                 value = f"{value} {column.currency or column.unit}".strip()
             path = fact.path

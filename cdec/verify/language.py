@@ -33,8 +33,8 @@ def is_english(words: Sequence[str]) -> bool:
 
 
 def locale_for(words: Sequence[str]) -> str:
-    """Return the code of the words' likeliest language, among those that Babel can format."""
+    """Return the likeliest language of words that are not English, among those that Babel has."""
     import py3langid
 
     ranked = py3langid.rank(" ".join(filter(str.isalpha, words)))
-    return next(str(code) for code, _ in ranked if localedata.exists(code))
+    return next(str(code) for code, _ in ranked if code != "en" and localedata.exists(code))

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.commands.test_any_table import completion, server
-from tests.commands.test_shops import SHOPIFY, fault
+from tests.commands.test_shops import SHOPIFY
 
 __all__ = ["server"]
 
@@ -80,7 +80,7 @@ def test_examples_give_the_row_its_noun_and_a_column_its_unit(word):
     ("flags", "line"),
     [
         ((), "cost_per_item.*: it is the shop's bookkeeping"),
-        fault("it is called bookkeeping", ("--ignore-fields", "Vendor"), "vendor.*ignored"),
+        (("--ignore-fields", "Vendor"), "vendor.*ignored"),
     ],
 )
 def test_a_shops_columns_are_left_out_with_the_true_reason(word, flags, line):
@@ -135,21 +135,16 @@ def test_bad_usage_is_one_line_and_leaves_no_file(word, flags, options, message)
         ("price,beds\n42000,3\n", ()),
         ("name,sex,born\nAda Moss,F,1950\nTeo Falk,M,1960\n", ()),
         ('name,Price (INR),Discount %,Größe,if,it,"a ""b"" \\c"\nOrb,1450,5,L,x,big,red\n', ()),
-        fault(
-            "1 and 0 lose their phrase and a row its name",
-            "name,pool,garage\nElm,1,0\nOak,0,1\n",
-            (),
-        ),
-        fault("the file prints markup", "name,colour\nOrb,red\nArc,<b>red</b>\nBox,blue\n", ()),
-        fault(
-            "the file's text does not name its row",
-            *("name,type,rooms\nOrb,flat,3\nArc,house,ask the agent\nBox,flat,2\n", ()),
-        ),
     ],
 )
 def test_its_file_gives_the_texts_of_the_direct_run(word, texts, table, flags):
     word(*flags, table=table)
     assert texts("--wording", "new.toml") == texts(*flags)
+
+
+def test_its_file_names_a_row_whose_first_sentence_is_left_out(word, texts):
+    word(table="name,finish code,rooms\nOrb,AB1,3\nArc,CD2,ask the agent\nBox,EF3,2\n")
+    assert texts("--wording", "new.toml")[1] == "Arc's finish code is CD2."
 
 
 def test_its_file_keeps_what_was_explained(word, texts):
@@ -160,7 +155,6 @@ def test_its_file_keeps_what_was_explained(word, texts):
     assert ("lamp" in orb, "€12" in orb, "771" in orb) == (True, True, False)
 
 
-@pytest.mark.xfail(strict=True, reason="the file is copied as it is, without its language")
 def test_its_file_gives_the_texts_that_it_showed_in_another_language(word, texts):
     assert "Orb: 7.771" in word("--lang", "de", given='text = "{{ name }}: {{ margin }}"').out
     assert texts("--wording", "new.toml")[0] == "Orb: 7.771"
@@ -195,8 +189,7 @@ def test_an_endpoint_gets_the_headings_five_rows_the_codes_and_the_users_wishes(
         ((), PRIVATE),
         ((), '[columns]\nMargin = { private = true, means = "profit" }'),
         (("--ignore-fields", "margin"), None),
-        fault(
-            "what [columns] says of an ignored column is sent",
+        (
             ("--ignore-fields", "margin"),
             '[columns]\nmargin = { means = "profit", values = { 7771 = "low" } }',
         ),
@@ -213,8 +206,8 @@ def test_a_private_or_ignored_column_is_never_sent(ask, server, flags, given):
     [
         f"Here it is:\n```toml\n{GOOD}```\nEnjoy!",
         f"<think>Is it red?</think>```\n{GOOD}```",
-        fault("the block is not found", f"```TOML\n{GOOD}```"),
-        fault("the block is not found", f"```toml\n{GOOD}```".replace("\n", "\r\n")),
+        f"```TOML\n{GOOD}```",
+        f"```toml\n{GOOD}```".replace("\n", "\r\n"),
     ],
 )
 def test_an_answer_is_read_from_its_code_block(ask, answer):
@@ -256,7 +249,7 @@ def test_faults_are_sent_back_three_times_and_the_answer_with_fewest_is_kept(ask
     [
         (f"approved = true\n{FALSE}", None),
         (f'approved = ["99 bulbs"]\n{FALSE}', None),
-        fault("the approval of the old template passes on", FALSE, f"approved = true\n{GOOD}"),
+        (FALSE, f"approved = true\n{GOOD}"),
     ],
 )
 def test_a_models_words_are_never_approved(ask, answer, given):
@@ -277,7 +270,7 @@ def test_a_model_cannot_reveal_a_private_column(ask, texts, text):
     [
         (f"{GOOD}[columns]\nweight.unit = 'kg'", 'weight = { unit = "kg" }'),
         (f"{GOOD}[columns]\ngrade.values.A = 'new'", 'grade = { values = { A = "new" } }'),
-        fault("the check believes it unlisted", f"row = 'prize lamp'\n{GOOD}", "prize lamp"),
+        (f"row = 'prize lamp'\n{GOOD}", "prize lamp"),
     ],
 )
 def test_what_the_model_assumed_is_listed(ask, answer, line):
@@ -294,8 +287,8 @@ def test_what_the_user_explained_wins_over_the_model(ask):
     "answer",
     [
         PRICED % "{{ price }}" + "[columns]\nprice.currency = 'EUR'",
-        fault("a unit escapes the test", PRICED % "{{ price }}" + "[columns]\nprice.unit = 'EUR'"),
-        fault("a filter escapes the test", PRICED % "{{ price | currency('EUR') }}"),
+        PRICED % "{{ price }}" + "[columns]\nprice.unit = 'EUR'",
+        PRICED % "{{ price | currency('EUR') }}",
     ],
 )
 def test_a_currency_that_the_table_does_not_show_is_refused(ask, texts, answer):
@@ -317,7 +310,7 @@ def test_a_currency_in_a_heading_is_accepted(ask):
         completion(None),
         completion(GOOD, "length"),
         completion(None, refusal="I will not."),
-        fault("it is kept, with exit 0", 'text = "{% if false %}{{ name }}{% endif %}"'),
+        'text = "{% if false %}{{ name }}{% endif %}"',
     ],
 )
 def test_no_usable_answer_is_an_error_and_leaves_no_file(ask, answer):

@@ -7,7 +7,7 @@ import pytest
 from cdec.faithful import untrained
 from cdec.verify.matching_verifier import MatchingVerifier
 from cdec.verify.verifier import Assessment, Code, Finding, Reason
-from tests.writers.test_template_values import fault, writer_for, wrong
+from tests.writers.test_template_values import writer_for
 
 NAMES = ["Orb", "Fen", "Tor", "Vale", "Wren", "Yew"]
 
@@ -93,14 +93,8 @@ def test_a_writer_remembers_its_branches_between_calls(verifier):
         ("has 2 bulbs", "bulbs", [2, 2], [3, ""]),
         ("has a pool", "pool", ["yes", "true"], ["no", ""]),
         ("has no pool", "pool", ["no", "no"], ["yes", ""]),
-        wrong(
-            *("is Italian", "origin", ["Italy", "Rome, Italy", "Pisa, Italy"], ["Peru"]),
-            reason="an inferred word is outvoted, and its column is never looked at again",
-        ),
-        wrong(
-            *("is red", "colour", [["red", "tan"]] * 3, [["blue", "tan"]]),
-            reason="rows are told apart only by the last item of a list",
-        ),
+        ("is Italian", "origin", ["Italy", "Rome, Italy", "Pisa, Italy"], ["Peru"]),
+        ("is red", "colour", [["red", "tan"]] * 3, [["blue", "tan"]]),
     ],
 )
 def test_a_word_that_is_true_of_some_rows_is_not_checked_on_the_others(claim, column, true, false):
@@ -116,9 +110,7 @@ def test_a_row_that_differs_is_tried_however_late_it_comes():
     assert checked("{{ name }} is red.", rows) == [True] * 250 + [False, True]
 
 
-@pytest.mark.parametrize(
-    "no", ["0", *(wrong(no, reason="the verifier is not told of yes_or_no") for no in "NF")]
-)
+@pytest.mark.parametrize("no", ["0", *(no for no in "NF")])
 def test_a_letter_that_means_no_backs_no_claim(no):
     assert checked("{{ name }} has a pool.", rows_of("pool", no), 'yes_or_no = ["pool"]') == [False]
 
@@ -150,7 +142,7 @@ def test_a_value_in_the_wrong_role_is_a_fault_but_one_that_is_merely_doubted_is_
     [
         "maker",
         "maker | replace('Lumo', 'Solo')",
-        wrong("maker | first", reason="the filter hides that the cell is empty"),
+        "maker | first",
     ],
 )
 def test_a_row_that_prints_an_empty_cell_needs_review(expression):
@@ -172,7 +164,6 @@ def test_a_row_with_no_text_needs_review():
         "{{ mass | count('diamond') }}",
         "{{ mass | number }} kg",
         "{{ 2 + 7 }}",
-        wrong("{{ mass | unit('kg') }}", reason="a filter's unit overrides the column's, unread"),
     ],
 )
 def test_words_that_an_expression_adds_are_the_templates_own(claim):
@@ -180,7 +171,6 @@ def test_words_that_an_expression_adds_are_the_templates_own(claim):
     assert checked(f"It is {claim}.", rows, settings) == [False]
 
 
-@fault("the cell is emptied to meet the demand, so the template says that it is absent")
 @pytest.mark.parametrize("demand", [{"max_words": 6}, {"ban_words": "cheap"}])
 def test_an_editors_demand_never_makes_a_text_untrue(demand):
     template = "{{ name }} has {% if pool %}a pool: {{ pool }}{% else %}no pool{% endif %}."
@@ -210,8 +200,8 @@ def test_the_check_believes_what_the_file_vouches_for(claim, settings):
     "claim",
     [
         "has free delivery and a warranty",
-        wrong("has 10 bulbs", reason="each word of a phrase is approved wherever it stands"),
-        wrong("is free", reason="each word of a phrase is approved wherever it stands"),
+        "has 10 bulbs",
+        "is free",
     ],
 )
 def test_an_approved_phrase_vouches_for_nothing_else(claim):

@@ -63,7 +63,7 @@ def test_a_word_is_added_to_a_heading_only_if_tables_agree(tmp_path):
         ({"released": "2999-05-04"}, "“released” entry of Orb is May 4, 2999"),
         ({"colour": "F"}, "colour of the Orb is F"),
         ({"comedy": "yes"}, "“comedy” entry of Orb is yes"),
-        ({"category": "Kitchenware"}, "category of"),
+        ({"category": "Kitchenware"}, "is in the Kitchenware category"),
         ({"type": "Gloves"}, "is in the Gloves category"),
     ],
 )

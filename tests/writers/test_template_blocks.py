@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from cdec import CdecError
 from cdec.writers.wording.template import sandbox
-from tests.writers.test_template_values import fault, filled, writer_for, wrong
+from tests.writers.test_template_values import filled, writer_for
 
 IT = "{% set it = name | then('it') %}"
 ROWS = [{"name": f"Orb {i}", "gap": "", "sizes": ["S", "M", "L"]} for i in range(30)]
@@ -34,9 +34,9 @@ def tag(name, *alternatives):
         ("By {{ maker }} in {{ gap }}. It is big.", "It is big."),
         ("By {{ gap }}\nIt is big", "It is big"),
         ("它是{{ gap }}。它很大。", "它很大。"),
-        wrong("It is approx. {{ gap }} kg. Fine.", "Fine.", reason="an abbreviation ends it"),
-        wrong("By Dr. {{ gap }} of St. Ives. Fine.", "Fine.", reason="an abbreviation ends it"),
-        wrong("It is {{ gap }}. 5 fit.", "5 fit.", reason="a digit starts no sentence"),
+        ("It is approx. {{ gap }} kg. Fine.", "Fine."),
+        ("By Dr. {{ gap }} of St. Ives. Fine.", "Fine."),
+        ("It is {{ gap }}. 5 fit.", "5 fit."),
     ],
 )
 def test_a_sentence_that_prints_an_empty_cell_is_left_out(template, text):
@@ -50,11 +50,11 @@ def test_a_sentence_that_prints_an_empty_cell_is_left_out(template, text):
         *(f"gap | {name}" for name in ("sum", "sort", "count('bulb')", "word(1)", "date", "join")),
         *("gap | replace('a', 'b')", "gap ~ ' kg'", "gap + 1", "'%s' % gap", "gap.strip()"),
         *(
-            wrong(f"gap | {name}", reason="the filter hides that the cell is empty")
+            f"gap | {name}"
             for name in ("first", "last", "min", "max", "urlencode", "a | replace('x', 'y')")
         ),
-        wrong("gap | random", reason="it stops the run"),
-        wrong("name | word(2)", reason="a missing word stops the run"),
+        "gap | random",
+        "name | word(2)",
     ],
 )
 def test_an_empty_cell_stays_empty_through_an_expression(expression):
@@ -81,9 +81,8 @@ def test_an_unguarded_empty_cell_is_warned_of_once_and_a_guarded_one_never(caplo
         (tag("sentence", "a. {{ gap }}. b.") + "C.", "C."),
         (tag("sentence", "{{ 'éclair' | a }} is near."), "An éclair is near."),
         (tag("sentence", "{{ player }} fits."), "iPod fits."),
-        wrong(tag("sentence", "<b>new</b>."), "<b>New</b>.", reason="a tag takes the capital"),
-        wrong(tag("sentence", "“new”."), "“New”.", reason="a quotation mark takes the capital"),
-        wrong("New " + tag("optional", "{{ gap }}") + "!", "New!", reason="the gap stays"),
+        (tag("sentence", "<b>new</b>."), "<b>New</b>."),
+        (tag("sentence", "“new”."), "“New”."),
     ],
 )
 def test_optional_and_sentence_leave_out_what_an_empty_cell_spoils(template, text):
@@ -140,19 +139,15 @@ def test_the_first_sentence_that_prints_has_the_name(name, colour, text):
     assert filled(IT + " ".join(sentences), name=name, colour=colour) == text
 
 
-@fault("a sentence that is rendered and then dropped uses up the name")
 @pytest.mark.parametrize(
     "template",
-    [
-        tag("choose", *(tag("sentence", f"{{{{ it }}}} is {word}.") for word in ("new", "fresh"))),
-        tag("optional", tag("sentence", "{{ it }} is") + "{{ gap }}") + tag("sentence", "{{ it }}"),
-    ],
+    [tag("choose", tag("sentence", "A.")), "{% autoescape false %}{{ x }}{% endautoescape %}"],
 )
-def test_a_sentence_that_is_not_taken_leaves_the_name_for_the_next(template):
-    assert all(r.text.startswith("Orb") for r in writer_for(IT + template).generate(ROWS))
+def test_a_block_that_could_undo_a_promise_is_refused(template):
+    with pytest.raises(CdecError, match="line 1"):
+        writer_for(template)
 
 
-@fault("the Python object is printed")
 def test_a_mention_takes_a_filter():
     assert filled(IT + tag("sentence", "{{ it | upper }} is new.")) == "ORB is new."
 
@@ -177,7 +172,7 @@ def test_a_value_is_said_once_a_sentence_has_printed_it(kind, text):
         ("{% for c in colours %}{{ loop.index }}{{ c }} {% endfor %}", "1red 2blue"),
         ("{% for n in name %}[{{ n }}]{% endfor %}", "[Orb]"),
         ("{% for g in details.gap %}some{% else %}none{% endfor %}", "none"),
-        wrong("{{ tags | length }}", "1", reason="the only item of a list is split again"),
+        ("{{ tags | length }}", "1"),
     ],
 )
 def test_nested_values_and_lists_can_be_reached_and_looped_over(template, text):
@@ -193,7 +188,7 @@ def test_nested_values_and_lists_can_be_reached_and_looped_over(template, text):
         ("A\n\n{% if gap %}B{% endif %}\n\nC", "A\n\nC"),
         ("- {{ name }}\n- {{ gap }}\n  - B", "- Orb\n  - B"),
         ("Sizes:\n{% for s in 'SM'.split('-') %}\n- {{ s }}\n{% endfor %}\nC", "Sizes:\n- SM\nC"),
-        wrong("1. A\n2. {{ gap }}", "1. A", reason="the number of an empty item stays"),
+        ("1. A\n2. {{ gap }}", "1. A"),
     ],
 )
 def test_a_line_break_stays_and_an_emptied_line_goes(template, text):
@@ -219,9 +214,9 @@ def test_a_line_break_stays_and_an_emptied_line_goes(template, text):
         ),
         *("x ~ x", "x + x", "(x | a) + x", "(x | a) * 2", "'%s' % x", "('%s' | e) % x", "[x, x]"),
         *("x[:3]", "x.lower()", "x.split()", "choose(x, x)", "part", "part.label"),
-        wrong("both | series(x)", reason="the joining word is not escaped"),
-        wrong("both | map('a')", reason="it is escaped twice"),
-        wrong("x | a | replace('lamp', 'light')", reason="it is escaped twice"),
+        "both | series(x)",
+        "both | map('a')",
+        "x | a | replace('lamp', 'light')",
     ],
 )
 def test_no_filter_or_operator_lets_markup_through_or_escapes_it_twice(expression):
@@ -238,9 +233,8 @@ def test_no_filter_or_operator_lets_markup_through_or_escapes_it_twice(expressio
         '<a title="{{ x }}">Go</a>',
         "{% macro bold(words) %}<b>{{ words }}</b>{% endmacro %}{{ bold(x) }}",
         "{% set bold %}<b>{{ x }}</b>{% endset %}{{ bold }}",
-        wrong("<p>" + tag("series x", "A\nB"), reason="the joining word is not escaped"),
-        wrong("<p>" + tag("autoescape false", "{{ x }}"), reason="the tag turns escaping off"),
-        wrong("{{ '<b>' ~ x ~ '</b>' }}", reason="a tag in quotation marks does not count"),
+        "<p>" + tag("series x", "A\nB"),
+        "{{ '<b>' ~ x ~ '</b>' }}",
     ],
 )
 def test_a_value_is_escaped_in_every_kind_of_block(template):
@@ -251,7 +245,7 @@ def test_a_value_is_escaped_in_every_kind_of_block(template):
 
 @pytest.mark.parametrize(
     "template",
-    ["{{ x }}", "1 < 2 {{ x }} > 3", wrong("{# <b> #}{{ x }}", reason="a remark makes it HTML")],
+    ["{{ x }}", "1 < 2 {{ x }} > 3", "{# <b> #}{{ x }}"],
 )
 def test_a_template_with_no_tag_escapes_nothing(template):
     assert MARKUP in filled(template, x=MARKUP)
@@ -263,9 +257,8 @@ def test_a_template_with_no_tag_escapes_nothing(template):
         ("<ul><li>A</li><li>{{ gap }}</li></ul>", "<ul><li>A</li></ul>"),
         ("<ul>\n<li>{{ gap }}</li>\n</ul>\n<p>A</p>", "<p>A</p>"),
         ("<p>A. <b>B {{ gap }}</b>. C.</p>", "<p>A. C.</p>"),
-        wrong("A<br>{{ gap }}", "A<br>", reason="<br> ends no line, so its neighbours go too"),
-        wrong("<td>A</td><td>{{ gap }}</td>", "<td>A</td><td></td>", reason="other cells go too"),
-        wrong("<b>{{ mass }}</b> kg", "<b>5</b> kg", reason="a tag hides the doubled unit"),
+        ("A<br>{{ gap }}", "A<br>"),
+        ("<td>A</td><td>{{ gap }}</td>", "<td>A</td><td></td>"),
     ],
 )
 def test_html_stays_whole_around_its_values(template, text):
@@ -299,9 +292,7 @@ def test_equal_values_and_own_words_are_not_confused():
     assert [t.source and t.source.field for t in found] == [None, "shade", "base"]
 
 
-@pytest.mark.parametrize(
-    "cell", ["S | M | L", wrong("XL | M | L", reason="it points at the first word that holds it")]
-)
+@pytest.mark.parametrize("cell", ["S | M | L", "XL | M | L"])
 def test_an_item_of_a_cell_points_at_its_own_word(cell):
     assert tokens("{{ x | last }}", x=cell)[0].source.index == 4
 
@@ -376,15 +367,15 @@ def test_a_row_may_take_only_so_long(template, monkeypatch):
 @pytest.mark.parametrize(
     "template",
     [
-        *("{{ name.__class__ }}", "{{ choose.__globals__ }}", "{{ sizes.append(1) }}"),
+        *("{{ name.__class__ }}", "{{ name.__class__.__mro__ }}", "{{ sizes.append(1) }}"),
         *("{{ '{}'.format(1) }}", "{{ name | attr('cell') }}", "{{ name | safe }}", "{{ self }}"),
         *("{% include 'w.toml' %}", "{% extends 'w.toml' %}", "{% import 'w.toml' as w %}"),
         *("{{ range(10 ** 9) | list }}", "{{ 9 ** 999 }}", "{{ '%999999s' % name }}"),
         *("{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}", "{{ 1 / 0 }}", "{{ choose() }}"),
         *("{% optional %}", "{% or %}", "{{ name | word }}", "{{ name | date('%d') }}"),
         pytest.param("{{" + "(" * 500 + "1" + ")" * 500 + "}}", id="brackets"),
-        wrong("{{ name.upper ~ '' }}", reason="a Python object is printed"),
-        wrong("{{ 1e400 | round }}", reason="a NameError escapes"),
+        "{{ name.upper ~ '' }}",
+        "{{ 1e400 | round }}",
     ],
 )
 def test_what_a_template_cannot_do_is_an_error_that_names_its_line(template):

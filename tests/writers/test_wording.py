@@ -45,7 +45,7 @@ def toml(tmp_path):
             "Orb has an E27 fitting.",
         ),
         ({"specs": [{"trait_type": "RAM", "values": ["2 GB"]}]}, "Orb has 2 GB of RAM."),
-        ({"Option1 Name": "Shade", "Option1 Value": "silk"}, "The shade of Orb is silk."),
+        ({"Option1 Name": "Shade", "Option1 Value": "silk"}, "Orb has a silk shade."),
         ({"parts": [{"part": "Base", "specs": [{"value": "oak"}]}]}, "The base of Orb is oak."),
         (
             {"sizes": [{"size": "S", "price": 9}, {"size": "L", "price": 12}]},
@@ -118,7 +118,7 @@ def test_the_editors_demands():
     assert write(ORB, max_words=5).text == "Orb is red."
     assert write(ORB, max_words=5, require_fields=("made_in",)).text == "Orb is made in Peru."
     assert "red" not in write(ORB, ban_words=("RED",)).text
-    assert write(ORB, name_field="made_in").text.startswith("Peru has")
+    assert write(ORB, name_field="made_in").text.startswith("Peru is red")
 
 
 def test_a_long_record_gives_its_least_nested_and_its_required_fields():

@@ -13,7 +13,6 @@ from cdec import CdecError
 from cdec.records.meanings import Column, Meanings
 from cdec.writers.wording.file import Wording, parse_wording, to_toml
 from tests.library.endpoint import local_endpoint
-from tests.writers.test_template_values import fault, wrong
 
 DOC = Path(__file__).parents[2] / "docs" / "wording.md"
 SECRET = "Zanzibar"
@@ -93,7 +92,6 @@ def test_a_mistake_exits_2_and_is_named(cli, files, wording, message):
     assert cli("generate", *files(wording), fails=message).out == ""
 
 
-@fault("only the commands compare a wording with the header")
 @pytest.mark.parametrize(
     "wording", ['text = "{{ color }}"', "[columns]\ndealer_not = { private = true }"]
 )
@@ -160,7 +158,7 @@ def test_a_wording_that_is_written_reads_back_the_same(words, columns, approved,
         'text = "{% if dealer_note %}A.{% endif %}"',
         "text = \"{{ cells['Dealer Note'] }}\"",
         '[fields]\n"Dealer Note" = "It is {value}."',
-        wrong('text = "{{ more.dealer_note }}"', reason="a nested use is taken for an empty cell"),
+        'text = "{{ more.dealer_note }}"',
     ],
 )
 def test_a_wording_that_uses_a_private_column_is_an_error(use):
@@ -202,9 +200,9 @@ def test_a_private_column_reaches_no_prompt_even_in_an_example(cli, files, name,
     "heading",
     [
         "Vendor",
-        wrong("id", reason="the id is taken before private columns are dropped"),
-        wrong("description", reason="the text is taken before private columns are dropped"),
-        wrong("Option1 Value", reason="the pair is renamed before private columns are dropped"),
+        "id",
+        "description",
+        "Option1 Value",
     ],
 )
 def test_a_private_column_is_off_the_page_whatever_its_role(cli, files, heading):
@@ -249,7 +247,6 @@ def test_an_audit_believes_what_the_file_says_of_the_table(doubted, true, false,
     assert words in doubted(EXPLAINED, CAR, false)
 
 
-@fault("the verifier is not told a column's format")
 def test_an_audit_reads_a_date_in_the_order_that_the_file_gives(doubted):
     wording, row = '[columns]\nsold = { format = "dmy" }', CAR | {"sold": "04/05/2019"}
     assert doubted(wording, row, "Alto was sold on May 4, 2019.") == ""

@@ -104,7 +104,7 @@ def _read(
     units = " ".join(column.unit for column in own.meanings.columns.values())
     for code in _CURRENCY.findall(f"{own.text} {units}"):
         if (len(code) == 1 or is_currency(code)) and is_guessed(code):
-            raise CdecError(f"the table does not show that any amount is in {code}")
+            raise CdecError(f"the table does not show that any amount is in “{code}”")
     columns, faults = {}, []
     for name, column in own.meanings.columns.items():
         if column.currency and is_guessed(column.currency):

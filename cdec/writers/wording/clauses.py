@@ -178,6 +178,11 @@ def _suits(clause: Clause, text: str) -> bool:
         )
         return is_quality or is_nationality or words[0].lower() in PREPOSITIONS
     is_last = clause.pattern.endswith(f"{VALUE}.")
+    wants_name = "common" not in clause.filters and re.search(
+        r"ed (?:in|at) \{value\}\.", clause.pattern
+    )
+    if wants_name and text.islower() and all(map(inflection.lemmas, words)):
+        return False  # a `base` of "oak" is no place
     return (
         len(text) > 2
         or not is_last

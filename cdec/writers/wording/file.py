@@ -126,7 +126,8 @@ def parse_wording(text: str, source: str, lang: str | None = None) -> Wording:
     except ValueError as error:
         raise CdecError(f"{source}: {error}") from error
     locale_of(wording.lang)
-    for name in wording.named_fields:
+    inner = re.findall(r"\{[{%][^}]*?\w\.(\w+)", wording.text)  # as in `details.margin`
+    for name in (*wording.named_fields, *inner):
         if wording.meanings.of(name).private:
             raise CdecError(f"{source}: {name!r} is private, so no text may use it; take it out")
     return wording

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 
 from cdec.records import Fact
 from cdec.results import Source, Token
@@ -35,6 +36,7 @@ def _copied(text: str, fact: Fact) -> Iterator[Token]:
     chunks, index = fact.value.lower().split() or [""], -1
     for chunk in text.split():
         later = (i for i in range(index + 1, len(chunks)) if chunk.lower() in chunks[i])
-        index = next(later, min(index + 1, len(chunks) - 1))
+        same = (i for i in range(index + 1, len(chunks)) if chunk.lower() == chunks[i].strip(",;"))
+        index = next(chain(same if index < 0 else (), later), min(index + 1, len(chunks) - 1))
         source = source_in(fact, index)
         yield from (certain_token(word, source) for word in _split(chunk))

@@ -1,6 +1,7 @@
 """What every writer that fills a template does, and the one that fills a wording's own."""
 
 import logging
+import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -98,7 +99,9 @@ class TemplateWriter(WordingWriter):
             rest = record.with_facts([f for f in record.facts if f.name not in (field, *left_out)])
             shorter = self._fill(rest)
             is_needed = field in options.named_fields or field == next(iter(draft.fields))
-            if is_needed or len(shorter.empty) > len(draft.empty) or not shorter.sentences:
+            says_other = not _own_words(shorter) <= _own_words(draft)  # as "no pool" would
+            is_spoilt = len(shorter.empty) > len(draft.empty) or not shorter.sentences
+            if is_needed or says_other or is_spoilt:
                 continue
             if len(options.banned_in(shorter.text)) < len(options.banned_in(draft.text)):
                 draft, left_out[field] = shorter, "it needs a banned word"
@@ -124,6 +127,11 @@ class TemplateWriter(WordingWriter):
             for variable, name in self.wording.template.names.items()
             if isinstance(variables[variable], Empty) and loose_name(name) in values
         }
+
+
+def _own_words(draft: Draft) -> set[str]:
+    own = " ".join(piece.text for piece in chain(*draft.sentences) if not piece.facts)
+    return set(re.findall(r"\w+", own.lower())) - {"a", "an", "and", "the"}
 
 
 def generation(record: Record, draft: Draft) -> Generation:

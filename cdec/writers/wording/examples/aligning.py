@@ -19,10 +19,9 @@ from cdec.writers.wording.examples.words import (
 )
 from cdec.writers.wording.shapes import Shape
 from cdec.writers.wording.statements import Statement
-from cdec.writers.wording.template.values import Items, Value, number_of
+from cdec.writers.wording.template.values import CURRENCIES, Items, Value, number_of
 
 _MARGIN = 0.3  # by which a mention must beat that of an equal cell
-_SYMBOLS = {"$": "USD", "£": "GBP", "€": "EUR", "₹": "INR", "¥": "JPY"}
 
 
 class Mention(NamedTuple):
@@ -96,7 +95,8 @@ def _chosen(mentions: Sequence[Mention]) -> list[Mention]:
     ):
         is_free = all(mention.end <= other.start or other.end <= mention.start for other in chosen)
         is_new = all(other.statement is not mention.statement for other in chosen)
-        may_recur = mention.score > 3 and number_of(mention.statement.value) is None
+        is_telling = mention.score > 3 or mention.statement.text.istitle()
+        may_recur = is_telling and number_of(mention.statement.value) is None
         if is_free and mention.score > 0 and (is_new or may_recur):
             chosen.append(mention)
     best = {id(mention.statement): mention.score for mention in chosen[::-1]}
@@ -145,8 +145,8 @@ def _mark(example: Example, mention: Mention, columns: dict[str, Column]) -> Non
     before = example.words[start - 1] if start and not example.words[start].space else None
     formats = mention.formats
     value = value[0] if isinstance(value, Items) else value
-    if before and before.text in _SYMBOLS and isinstance(value, Value) and value.reading.is_bare:
-        currency = value.style.column.currency or _SYMBOLS[before.text]
+    if before and before.text in CURRENCIES and isinstance(value, Value) and value.reading.is_bare:
+        currency = value.style.column.currency or CURRENCIES[before.text]
         if str(value.explained(currency=currency).text).startswith(before.text):
             columns[statement.field], start = Column(currency=currency), start - 1
             formats = tuple(
@@ -183,7 +183,7 @@ def _mentions(example: Example, statement: Statement, usual: str, lang: str) -> 
         after = [word for word in example.words[end : end + 2] if word.key != "-"][:1]
         if (
             not cue
-            and "has {value} " in usual
+            and re.search(r"\{value\} \w+s\b", usual)
             and statement.shape is Shape.NUMBER
             and any(map(is_unit, after))
         ):

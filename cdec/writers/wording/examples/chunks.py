@@ -35,7 +35,8 @@ def list_start(
         same = [
             i
             for i, w in enumerate(words)
-            if w.key == like or (like not in PREPOSITIONS and opens_with_participle(words, i))
+            if w.key.removesuffix("out") == like.removesuffix("out")
+            or (like not in PREPOSITIONS and opens_with_participle(words, i))
         ]
         if same or not has_verb:
             return same[0] if same else 0

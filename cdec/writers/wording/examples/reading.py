@@ -4,12 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from typing import NamedTuple
 
 from cdec.records import Record
 from cdec.records.meanings import Column, Meanings
 from cdec.text import inflection
-from cdec.verify.language import is_english, locale_for
+from cdec.verify.language import is_english, language, locale_for
 from cdec.writers.wording.examples import aligning, codes, parsing
 from cdec.writers.wording.examples.backing import Backing
 from cdec.writers.wording.examples.formats import AS_IT_PRINTS, AS_WRITTEN
@@ -137,7 +138,7 @@ class Lesson:
             return False
         is_money = self._formats_seen.of(field).currency or self._clauses[field].is_price
         numbers = [n for cell in self.cells[field] if (n := read(cell, Style(field)).number)]
-        errors = sorted(abs(rounded(n, int(places[1])) / n - 1) for n in numbers) or [0]
+        errors = sorted(abs(rounded(n, int(places[1])) / n - 1) for n in numbers) or [Decimal()]
         return errors[-1] > _MONEY_ERROR if is_money else errors[len(errors) * 9 // 10] > _ERROR
 
     def may_not_suit_others(self, word: Word) -> bool:
@@ -166,7 +167,9 @@ class Lesson:
         self.lang = self._table.wording.lang
         self._examples, self._formats_seen = aligning.align(records, copied, self._usual, self.lang)
         own_words = [word.text for word in self.words if not word.field]
-        self.is_english = self.lang.startswith("en") and is_english(own_words)
+        self.is_english = (
+            self.lang.startswith("en") and language(own_words) == "en" and is_english(own_words)
+        )
         if self.lang == "en" and not self.is_english:
             self.lang = locale_for(own_words)
             self._examples, self._formats_seen = aligning.align(
@@ -209,7 +212,7 @@ class Lesson:
             else:
                 node = parsing.parse_loosely(words, series(["", ""], self.lang).strip())
             yield Sentence(layout, node, stop)
-            is_first = False
+            is_first = is_first and all(word.field for word in words)  # a heading opens nothing
 
     def _row_nouns(self) -> list[list[Node]]:
         return [[n for s in own if s.node for n in s.node.find(Role.ROW)] for own in self.parsed]

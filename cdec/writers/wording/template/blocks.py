@@ -9,7 +9,7 @@ from zlib import crc32
 from jinja2 import nodes
 from jinja2.ext import Extension
 from jinja2.parser import Parser
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from cdec.writers.wording.template import marks
 from cdec.writers.wording.template.values import series
@@ -87,13 +87,17 @@ def choose(*alternatives: Any) -> Any:
     return alternatives[(crc32(key.encode()) >> 8) % len(alternatives)]
 
 
-def in_series(lang: str, body: str, last: str = "and") -> str:
+def in_series(body: str, last: str = "and", *, lang: str) -> str:
     """Join the lines in which no cell is empty. With no such line, the series is a hole itself."""
     lines = [line.strip() for line in str(body).replace(marks.PARAGRAPH, "").split("\n")]
     items = _whole([line for line in lines if line])
     hole = marks.HOLES.search(body)
     missing = hole[0] if hole else f"{marks.HOLE}every item of a series{marks.HOLE}"
-    return _like(body, series(items, lang, last) or missing)
+    return _like(
+        body,
+        series(items, lang, str(escape(last[:]) if isinstance(body, Markup) else last[:]))
+        or missing,
+    )
 
 
 def _whole(texts: Sequence[str]) -> list[str]:

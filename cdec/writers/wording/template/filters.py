@@ -1,23 +1,25 @@
 """The filters and tests that cdec adds to Jinja's, or makes aware of values."""
 
-import operator
 import re
 from collections.abc import Callable, Iterable, Sequence
-from decimal import Decimal, DecimalException
+from decimal import Decimal
 from functools import reduce, wraps
 from typing import Any
 
 from babel.dates import get_month_names
 from babel.numbers import format_compact_decimal, is_currency
-from jinja2 import TemplateRuntimeError
+from jinja2 import TemplateRuntimeError, Undefined
 from jinja2.filters import do_title
 from markupsafe import Markup, escape
 
+from cdec.records.meanings import Column
 from cdec.text import inflection
 from cdec.verify.grammar import CARDINALS, ORDINALS
 from cdec.writers.wording.template import marks
+from cdec.writers.wording.template.arithmetic import calculate
 from cdec.writers.wording.template.blocks import Mention, is_said
 from cdec.writers.wording.template.printing import (
+    Style,
     date_text,
     locale_of,
     number_text,
@@ -26,6 +28,7 @@ from cdec.writers.wording.template.printing import (
 )
 from cdec.writers.wording.template.values import (
     Empty,
+    Entry,
     Items,
     Value,
     calculated,
@@ -33,29 +36,9 @@ from cdec.writers.wording.template.values import (
     series,
 )
 
-ARITHMETIC = {
-    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
-    "//": operator.floordiv, "%": operator.mod, "**": operator.pow,
-}  # fmt: skip
 _MOST_DECIMALS = 20
+_PRINTABLE = (str, Undefined)
 _WORD = re.compile(r"[^\W_]+(?:['’]\w+)?")
-
-
-def calculate(sign: str, left: Any, right: Any) -> Value | Empty:
-    """Do arithmetic in which a cell takes part. With no number to work on, the result is empty."""
-    values = [side for side in (left, right) if isinstance(side, Value)]
-    if empty := [side for side in (left, right) if isinstance(side, Empty)]:
-        return empty[0]
-    style, numbers = values[0].style, (number_of(left), number_of(right))
-    try:
-        result = ARITHMETIC[sign](*numbers)
-        if abs(result.adjusted()) > 2 * _MOST_DECIMALS:
-            raise OverflowError
-    except (TypeError, DecimalException, OverflowError):
-        return Empty(name=style.name)
-    value = calculated(result, style, [fact for side in values for fact in side.facts])
-    # Grams over a thousand are no longer grams, and the gap between two years is no year.
-    return value.explained(format="", **({} if sign in "+-" else {"unit": ""}))
 
 
 def _for_each(change: Callable[..., Any]) -> Callable[..., Any]:
@@ -76,7 +59,10 @@ def _respelling(change: Callable[[str], str]) -> Callable[..., Any]:
     def apply(self: "Filters", value: Any) -> Any:
         if isinstance(value, Value):
             return value.written(change(value.text))
-        return _like(value, change(str(value)))
+        if marks.OPEN not in str(value):
+            return _like(value, change(str(value)))
+        # Each value is changed apart from its marks, so that `title` finds its first letter.
+        return _like(value, "".join(map(change, re.split(f"(?<={marks.MIDDLE})", str(value)))))
 
     return _for_each(apply)
 
@@ -137,7 +123,7 @@ class Filters:
         """Give a number, or the length of a list, with its noun. `zero` is a word such as "no"."""
         if not one:
             return self.length(value)
-        if isinstance(value, list):
+        if isinstance(value, list) or (isinstance(value, Value) and len(value.items()) > 1):
             value = self.length(value)
         number = number_of(value)
         if number is None and not re.search(r"\d", marks.unmarked(value)):
@@ -160,19 +146,25 @@ class Filters:
         items = _items(value)
         facts = [fact for item in items if isinstance(item, Value) for fact in item.facts]
         if facts:
-            style = next(item for item in items if isinstance(item, Value)).style
-            return calculated(Decimal(len(items)), type(style)("count", lang=self.lang), facts)
+            return calculated(Decimal(len(items)), Style("count", lang=self.lang), facts)
         return len(value)
 
     def series(self, value: Any, last: str = "and") -> Any:
         """Join items as "S, M and L"."""
         items = _items(value)
-        if not items or (isinstance(value, Value) and re.search(" and | & ", items[-1])):
-            return value if isinstance(value, Empty | Value) else Empty(name="a list")
-        return self._own(series([self._escaped(item) for item in items], self.lang, last))
+        is_joined = isinstance(value, Value) and re.fullmatch(
+            r"[^|;]* (?:and|&) [^,|;]*", value.cell
+        )
+        if is_joined or not items:
+            return value if is_joined else Empty(name="a list")
+        last = "," if isinstance(value, Value) and " and " in items[-1] else last
+        return self._own(series(list(map(self._escaped, items)), self.lang, self._escaped(last)))
 
     def list(self, value: Any) -> Any:
         return value if isinstance(value, Empty) else Items(_items(value), self.lang)
+
+    def reverse(self, value: Any) -> Any:
+        return Items(_items(value)[::-1], self.lang)
 
     def join(self, value: Any, d: str = "", attribute: str | None = None) -> Any:
         items = [item.find(attribute) if attribute else item for item in _items(value)]
@@ -182,7 +174,8 @@ class Filters:
     def span(self, value: Any, between: str = " to ") -> Any:
         """Give the least and the greatest of several numbers, or the one that they all are."""
         items = _items(value)
-        if not items or None in map(number_of, items):
+        measures = {item.measure for item in items if isinstance(item, Value)}
+        if not items or None in map(number_of, items) or len(measures) > 1:
             return self.series(value)
         least, most = min(items), max(items)
         return least if least == most else self.concat([least, between, most])
@@ -194,11 +187,13 @@ class Filters:
 
     @_for_each
     def unit(self, value: Any, unit: Any, decimals: int | None = None) -> Any:
-        return self._in_style(value, decimals, unit=marks.unmarked(unit))
+        """Give a unit to a number whose column has none."""
+        is_known = isinstance(value, Value) and any(value.measure)
+        return self._in_style(value, decimals, **{} if is_known else {"unit": marks.unmarked(unit)})
 
     @_for_each
     def currency(self, value: Any, code: Any = None, decimals: int | None = None) -> Any:
-        if code is None:
+        if code is None or (isinstance(value, Value) and any(value.measure)):
             return self._in_style(value, decimals)
         if not is_currency(iso := marks.unmarked(code).upper()):
             return self._in_style(value, decimals, unit=marks.unmarked(code))
@@ -207,8 +202,9 @@ class Filters:
     @_for_each
     def percent(self, value: Any, decimals: int = 0) -> Any:
         """Give a share, such as 0.25, as 25%."""
-        hundredths = calculate("*", value, 100) if isinstance(value, Value) else value * 100
-        return self.unit(hundredths, "%", decimals)
+        if not isinstance(value, Value):
+            return f"{self.number(value * 100, decimals)}%"
+        return value if value.measure[0] else self.unit(calculate("*", value, 100), "%", decimals)
 
     @_for_each
     def compact(self, value: Any, digits: int = 0) -> Any:
@@ -259,7 +255,10 @@ class Filters:
     @_for_each
     def word(self, value: Any, number: int) -> Any:
         """Give one word of a text, such as a first name: 1 is the first, and -1 the last."""
-        word = marks.unmarked(value).split()[number - (number > 0)]
+        words = marks.unmarked(value).split()
+        if abs(number) > len(words):
+            return Empty(name=_name_of(value))
+        word = words[number - (number > 0)]
         return value.written(word) if isinstance(value, Value) else word
 
     @_for_each
@@ -277,10 +276,9 @@ class Filters:
         number = rounded(number, _within_reason(precision)).normalize()
         if not isinstance(value, Value):
             return int(number) if number == int(number) else float(number)
-        if not value.reading.is_bare:
-            return value
-        result = value.written(number_text(number, value.style))
-        result.cell, result.reading = f"{number:f}", value.reading._replace(number=number)
+        result = value.written(_respelled(value, number, None))
+        result.reading = value.reading._replace(number=number)
+        result.cell = f"{number:f}" if value.reading.is_bare else result.text
         return result
 
     def sum(self, value: Any, attribute: str | None = None) -> Any:
@@ -299,23 +297,51 @@ class Filters:
         """Put texts and values together, as `~` does."""
         return self._own("".join(map(self._escaped, parts)))
 
-    def _in_style(self, value: Any, decimals: int | None, **column: str) -> Any:
-        if not isinstance(value, Value) or value.reading.number is None:
+    def _in_style(self, value: Any, decimals: int | None, **column: Any) -> Any:
+        decimals = None if decimals is None else _within_reason(decimals)
+        if (number := number_of(value)) is None:
             return value
-        if value.reading.is_bare or "," in value.cell:
+        if not isinstance(value, Value):
+            return number_text(number, Style("", Column(**column), self.lang), decimals)
+        if not any(value.reading.affixes) and (value.reading.is_bare or "," in value.cell):
             value = value.explained(**column)
-        if decimals is None or not value.reading.is_bare or value.reading.number is None:
-            return value
-        return value.written(
-            number_text(value.reading.number, value.style, _within_reason(decimals))
-        )
+        return value if decimals is None else value.written(_respelled(value, number, decimals))
 
     def _escaped(self, value: Any) -> str:
-        value = value.now() if isinstance(value, Mention) else value
+        value = printable(self.lang, value)
         return str(escape(str(value)) if self._is_html and not isinstance(value, Markup) else value)
 
     def _own(self, text: str) -> str:
         return Markup(text) if self._is_html else text
+
+
+def printable(lang: str, value: Any) -> Any:
+    """Give a list as a series and None as nothing, and refuse to show Python's own objects."""
+    if isinstance(value, _PRINTABLE):
+        return value
+    if isinstance(value, Mention):
+        return value.now()
+    if isinstance(value, list | tuple):
+        items = [printable(lang, item) for item in value]
+        if any(isinstance(item, Markup) for item in items):
+            return Markup(
+                series(
+                    [escape(item if isinstance(item, Markup) else str(item)) for item in items],
+                    lang,
+                )
+            )
+        return series(items, lang) or Empty(name="a list")
+    if not isinstance(value, int | float | Entry | None):
+        raise TemplateRuntimeError(f"a {type(value).__name__} cannot be printed")
+    return "" if value is None else f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def _respelled(value: Value, number: Decimal, decimals: int | None) -> str:
+    """Write another number in a value's place, with the unit that its cell or its column has."""
+    before, after = value.reading.affixes
+    style = Style("", Column(format="number"), value.style.lang) if before or after else value.style
+    sign = "-" * (number < 0 and bool(before))
+    return sign + before + number_text(abs(number) if sign else number, style, decimals) + after
 
 
 def as_integer(value: Any, default: Any = 0) -> Any:
@@ -341,8 +367,11 @@ def _within_reason(decimals: int) -> int:
     return max(-_MOST_DECIMALS, min(int(decimals), _MOST_DECIMALS))
 
 
-TESTS: dict[str, Callable[[Any], bool]] = {
+TESTS: dict[str, Callable[..., bool]] = {
     "none": lambda value: value is None or isinstance(value, Empty),
     "said": is_said,
+    "odd": lambda value: int(value) % 2 == 1,
+    "even": lambda value: int(value) % 2 == 0,
+    "divisibleby": lambda value, divisor: int(value) % int(divisor) == 0,
     "number": lambda value: number_of(value) is not None,
 }

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from cdec.records import Fact
-from cdec.text.inflection import is_countable, is_participle
+from cdec.text.inflection import is_countable, is_participle, lemmas
 from cdec.verify.grammar import FUNCTION_WORDS, article_before
 from cdec.verify.values.units import spellings
 from cdec.writers.wording.template.marks import (
@@ -24,16 +24,24 @@ from cdec.writers.wording.template.marks import (
 )
 
 TAG = re.compile(r"</?[A-Za-z][^<>]*>")
+_ABBREVIATIONS = "".join(
+    rf"(?<!\b{word})" for word in ("Dr", "St", "Mr", "Mrs", "No", "Rs", "approx")
+)
 _ENDING = re.compile(
-    rf"{OPEN}[^{CLOSE}]*{CLOSE}|"
-    r"([.!?][\"”’)]*[ ]+(?![a-z\d])|[。！？]|\n+|</(?:p|li|h\d|tr|div)>\n*)"
+    rf"""{OPEN}[^{CLOSE}]*{CLOSE} | ^\d+\.[ ]  # neither a value nor an item's number ends one
+      | ({_ABBREVIATIONS}[.!?]["”’)]*[ ]+(?![a-z]) | [。！？] | \n+
+         | (?:</(?:p|li|h\d|t[dhr]|div)>|<br[ /]*>)\n*)""",
+    re.VERBOSE | re.MULTILINE,
 )
 _EMPTY = re.compile(r"<(?!t[dh]|span|div)(\w+)>\s*</\1>|^[ \t]*[-*•][ \t]*$", re.MULTILINE)
-_FIRST_WORD = re.compile(rf"{CAPITAL}((?:\s|{CAPITAL}|{OPEN}[^{MIDDLE}]*{MIDDLE})*)(\w*)")
+_FIRST_WORD = re.compile(
+    rf"{CAPITAL}((?:[\s“\"(]|{TAG.pattern}|{CAPITAL}|{OPEN}[^{MIDDLE}]*{MIDDLE})*)(\w*)"
+)
 _ARTICLE = re.compile(f"([aA]){ARTICLE} ([^{ARTICLE}]*){ARTICLE}")
 _NEXT_WORD = re.compile(rf"(?:[ -]|{TAG.pattern}|{OPEN}[^{MIDDLE}]*{MIDDLE})*(\w*)")
 _UNIT = re.compile(r"(?<=\d)\s?([^\d\s.,][^\d]{0,20})$")
 _SYMBOL = re.compile(r"[$£€¥₹]")
+_MOST_NESTED = 4
 _BULLET = re.compile(r"\s+(?:[-*•]|\d+\.) |\s+<")
 
 
@@ -56,8 +64,8 @@ def finish(output: str, facts: Mapping[str, Fact]) -> tuple[list[Sentence], list
     empty = HOLES.findall(output) if HOLE in output else []
     if empty:
         output = _without_holes(output)
-    while ("</" in output or "\n" in output) and (shorter := _EMPTY.sub("", output)) != output:
-        output = shorter  # an element or a bullet that has lost its words
+    for _ in range(_MOST_NESTED if "</" in output or "\n" in output else 0):
+        output = _EMPTY.sub("", output)  # an element or a bullet that has lost its words
     if "</" in output:
         output = re.sub(r"(?<=\S) +(?=</(?:p|li)>)|(?<=<p>) +", "", output)
     if ARTICLE in output:
@@ -99,6 +107,8 @@ def _fitted(found: re.Match[str]) -> str:
     """Choose the article. A plural or a mass noun gets none, unless another noun follows it."""
     phrase = found[2].strip()
     words = unmarked(TAG.sub("", phrase))
+    if re.match(r"(?i)(?:an?|the) [a-z]", words):
+        return CAPITAL * (found[1] == "A") + phrase
     following = _NEXT_WORD.match(found.string, found.end())
     if not (following and following[1] and not _ends_phrase(following[1])) and not is_countable(
         words
@@ -108,7 +118,8 @@ def _fitted(found: re.Match[str]) -> str:
 
 
 def _ends_phrase(word: str) -> bool:
-    return word in FUNCTION_WORDS["en"] or (word.islower() and is_participle(word))
+    is_adverb = word == "today" or lemmas(word).keys() == {"ADV"}
+    return word in FUNCTION_WORDS["en"] or (word.islower() and (is_adverb or is_participle(word)))
 
 
 def _capitalised(found: re.Match[str]) -> str:
@@ -132,8 +143,8 @@ def _pieces(sentence: str, facts: Mapping[str, Fact]) -> Sentence:
 def _tidy(words: str) -> str:
     """Close the gaps that a phrase leaves when it is left out."""
     words = re.sub(r"(?<!^)(?<=\S)[ \t]{2,}|^[ \t]{2,}(?![-*•<\d \t])", " ", unmarked(words))
-    words = re.sub(r" +(?=[,.)](?:\s|$))|(?<=\() +", "", words)
-    return re.sub(r",+(?=[,.](?:\s|$))", "", words)
+    words = re.sub(r"(?<! ) +(?=[,.)](?:\s|$))|(?<=\() +", "", words)
+    return re.sub(r",(?=[,.](?:\s|$))", "", words)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -143,12 +154,13 @@ def _said_once(before: str, value: str, after: str) -> tuple[str, str, str]:
         return before, value, after[1:]
     if value.startswith("The ") and before.endswith(("The ", " the ")):
         before = before[:-4]
-    if _SYMBOL.match(value) and _SYMBOL.fullmatch(before[-1:]):
+    if (sign := _SYMBOL.search(value)) and len(value) < 24 and _SYMBOL.fullmatch(before[-1:]):
         before = before[:-1]
-    unit = _SYMBOL.match(value) or _UNIT.search(value)
+    unit = sign or _UNIT.search(value)
     if unit and (rival := _rival_unit(after, unit[0].strip())):
         end, is_same = rival
-        if is_same and unit.start():
+        is_one = value[: unit.start()] == "1" and after[0] != "-"
+        if is_same and unit is not sign and not is_one:
             value = value[: unit.start()]  # the template's spelling suits its sentence
         else:
             after = after[end:]  # the cell knows its own unit best
@@ -158,13 +170,15 @@ def _said_once(before: str, value: str, after: str) -> tuple[str, str, str]:
 @lru_cache(maxsize=1 << 12)
 def _rival_unit(words: str, unit: str) -> tuple[int, bool] | None:
     """If the words start with a unit like this one, return its end, and whether it is the same."""
-    stem = re.escape(unit.removesuffix("s") or unit)
-    if same := re.match(rf"[ \xa0-]?{stem}s?(?![\w/])", words, re.IGNORECASE):
+    stem = re.escape(unit.removesuffix("s")) + "s?" if len(unit) > 3 else re.escape(unit)
+    if same := re.match(rf"[ \xa0-]?{stem}(?![\w/])", words):
         return same.end(), True
-    first = re.match(r"[ \xa0-]?([^\s.,;:!?)<]+)", words)
+    first = re.match(r"[ \xa0-]?([^\s.,;:!?)<]+) ?(\w*)", words)
     if not first or first[1] in FUNCTION_WORDS["en"]:
         return None
     theirs, own = (spellings().get(word.lower(), frozenset()) for word in (first[1], unit))
     if {one.dimension for one in theirs}.isdisjoint(one.dimension for one in own):
         return None
-    return first.end(), bool(theirs & own)
+    is_same = bool(theirs & own) and first[1].lower() != unit.lower()  # Mb is not MB
+    is_noun = len(first[1]) > 3 and lemmas(first[2]).keys() & {"NOUN", "ADJ"} == {"NOUN"}
+    return None if is_noun and not is_same else (first.end(1), is_same)  # "a 500 g pound cake"

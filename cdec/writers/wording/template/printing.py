@@ -17,14 +17,13 @@ from cdec.text.inflection import singular
 from cdec.text.words import plain
 from cdec.verify.grammar import NO, SCALES, word_set
 
-_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,29})?(?:\.\d{1,40})?(?<=\d)(?:[eE][-+]\d\d)?", re.ASCII)
-_AMOUNT = re.compile(r"(-?)[^\w\s<>~(]{0,3} ?([0-9][0-9,.]{0,30}) ?([^\d\s]{0,12})")
+_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,19})?(?:\.\d{1,40})?(?<=\d)(?:[eE][-+]\d\d)?", re.ASCII)
+_AMOUNT = re.compile(r"(-?)([^\w\s<>~(]{0,3} ?)([0-9][0-9,.]{0,24})( ?[^\d\s]{0,12})")
 _ENGLISH_NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.+Z-]*)?", re.ASCII)
-_DIGIT_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})", re.ASCII)
 _CODE = re.compile(r"[a-z]+(?:_[a-z]+)+|[A-Z]+(?:_[A-Z]+)+")
 _LOOSE = re.compile(r" (?=[,;.)\]]+(?: |$))|(?<=[(\[]) |(?<=\d) (?=: \d)|(?<=\d :) (?=\d)")
-_GAP = re.compile(r"(?<=[\w)])(?:\s{2,}|\n)(?=\w)")  # where a cell had a line break
+_GAP = re.compile(r"(?<=[\w)])(?:\s{3,}|\s?\n\s?)(?=\w)")  # where a cell had a line break
 # A heading that ends in one of these labels a thing, and neither counts nor measures it.
 _LABEL = re.compile(
     r"(?:^|_)(?:no|nr|number|ref|reference|model|ean|upc|mpn|plz|tel|fax|mobile|port|login|file"
@@ -59,6 +58,7 @@ class Reading(NamedTuple):
     number: Decimal | None = None
     is_bare: bool = False  # the cell is only that number, so it can be written another way
     day: date | None = None
+    affixes: tuple[str, str] = ("", "")  # around the number of a cell such as "$5" or "2 kg"
 
 
 @lru_cache(maxsize=32)
@@ -79,7 +79,8 @@ def read(cell: str, style: Style) -> Reading:
     is_label = column.format == "text" or (
         not (column.format or column.unit or column.currency) and _LABEL.search(style.name)
     )
-    if _NUMBER.fullmatch(cell) and not _is_ambiguous(cell, style):
+    if _NUMBER.fullmatch(cell):
+        _refuse_if_ambiguous(cell, style)
         number = _without_noise(Decimal(cell))
         if is_label:
             keeps_zero = column.format or "version" in style.name
@@ -87,11 +88,7 @@ def read(cell: str, style: Style) -> Reading:
         if day := _counted_day(number, style):
             return Reading(date_text(day, style), day=day)
         return Reading(number_text(number, style), bool(number), number, is_bare=True)
-    if column.format in ("dmy", "mdy") and (parts := _DIGIT_DATE.fullmatch(cell)):
-        number_of = dict(zip(column.format, map(int, parts.groups()), strict=True))
-        with suppress(ValueError):
-            day = date(number_of["y"], number_of["m"], number_of["d"])
-            return Reading(date_text(day, style), day=day)
+    cell = column.iso_date(cell) or cell
     if _ISO_DATE.fullmatch(cell) and column.format != "text":
         with suppress(ValueError):
             moment = datetime.fromisoformat(cell)
@@ -105,10 +102,10 @@ def read(cell: str, style: Style) -> Reading:
     if cell.lower() in ("true", "false") and style.is_english and not is_label:
         return Reading("yes" if cell.lower() == "true" else "no", cell.lower() == "true")
     text = _LOOSE.sub("", " ".join(map(plain, _GAP.sub(", ", cell).split())))
-    amount = _number_in(cell, style)
-    if amount is not None and cell[0].isdigit() and cell[-1].isdigit():
+    amount, affixes = _amount_in(cell, style)
+    if amount is not None and not any(affixes):
         text = with_unit(text, style, amount)  # as "1,250", which has its marks already
-    return Reading(text, cell.lower() not in _FALSE and amount != 0, amount)
+    return Reading(text, cell.lower() not in _FALSE and amount != 0, amount, affixes=affixes)
 
 
 def number_text(number: Decimal, style: Style, decimals: int | None = None) -> str:
@@ -116,6 +113,7 @@ def number_text(number: Decimal, style: Style, decimals: int | None = None) -> s
     column, locale = style.column, locale_of(style.lang)
     if decimals is not None:
         number = rounded(number, decimals)
+    number = number if number else abs(number)  # no minus zero
     places = max(0, -int(number.as_tuple().exponent))
     if places == 1 and decimals is None and number == number.to_integral_value():
         places = 0  # a whole number that was stored as a float
@@ -129,7 +127,10 @@ def number_text(number: Decimal, style: Style, decimals: int | None = None) -> s
         whole = int(number)
         if column.format == "year" or whole in _MAY_BE_YEAR or len(str(whole)) > _LONGEST_COUNT:
             return str(whole)
-    text = _pattern(locale.decimal_formats[None].pattern, places).apply(number, locale)
+    pattern = _pattern(locale.decimal_formats[None].pattern, places)
+    if numbers.get_group_symbol(locale) == "'":  # Babel takes a pair of these for quotation marks
+        return with_unit(pattern.apply(number, "en").replace(",", "'"), style, number)
+    text = pattern.apply(number, locale)
     return with_unit(text, style, number)
 
 
@@ -151,7 +152,12 @@ def date_text(day: date, style: Style, format: str = "long") -> str:
     if not isinstance(day, datetime):
         return dates.format_date(day, format, locale)
     if format != "long":
-        return dates.format_datetime(day, format, day.tzinfo, locale)
+        is_named = format in ("short", "medium", "full")  # which would add a time zone
+        return (
+            date_text(day.date(), style, format)
+            if is_named
+            else dates.format_datetime(day, format, day.tzinfo, locale)
+        )
     time = dates.format_time(day.time(), "medium" if day.second else "short", locale=locale)
     return f"{dates.format_date(day, format, locale)}, {time} {day.tzname() or ''}".strip()
 
@@ -188,10 +194,14 @@ def _without_noise(number: Decimal) -> Decimal:
     return rounded(number, max(4, 3 - number.adjusted())).normalize()
 
 
-def _is_ambiguous(cell: str, style: Style) -> bool:
+def _refuse_if_ambiguous(cell: str, style: Style) -> None:
     """Where a point parts thousands, `1.500` may be fifteen hundred, or one and a half."""
-    has_thousands = re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", cell)
-    return bool(has_thousands) and numbers.get_group_symbol(locale_of(style.lang)) == "."
+    has_thousands = re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", cell) and not style.column.format
+    if has_thousands and numbers.get_group_symbol(locale_of(style.lang)) == ".":
+        raise CdecError(
+            f"in {quote(style.name)}, the point of {cell} may mark decimals or thousands; under "
+            '[columns], give it format = "number" for decimals, or "text" to print it as it is'
+        )
 
 
 def _counted_day(number: Decimal, style: Style) -> date | None:
@@ -205,11 +215,18 @@ def _counted_day(number: Decimal, style: Style) -> date | None:
     return None
 
 
-def _number_in(cell: str, style: Style) -> Decimal | None:
-    """Return the number of an amount such as "$1,250" or "1.5 kg", for comparisons."""
-    if (amount := _AMOUNT.fullmatch(cell)) and amount[3].lower() not in (*SCALES, "k", "bn"):
-        if style.is_english and _ENGLISH_NUMBER.fullmatch(amount[2]):  # ten times as quick
-            return Decimal(amount[1] + amount[2].replace(",", ""))
+def _amount_in(cell: str, style: Style) -> tuple[Decimal | None, tuple[str, str]]:
+    """Return the number of an amount such as "$1,250" or "1.5 kg", and what stands around it."""
+    found = _AMOUNT.fullmatch(cell)
+    if (
+        found
+        and found[4].strip().lower() not in (*SCALES, "k", "bn")
+        and not style.column.separator
+    ):
+        sign, before, digits, after = found.groups()
+        if style.is_english and _ENGLISH_NUMBER.fullmatch(digits):  # ten times as quick
+            return Decimal(sign + digits.replace(",", "")), (before, after)
         with suppress(numbers.NumberFormatError):
-            return numbers.parse_decimal(amount[1] + amount[2], locale_of(style.lang), strict=True)
-    return None
+            number = numbers.parse_decimal(sign + digits, locale_of(style.lang), strict=True)
+            return number, (before, after)
+    return None, ("", "")

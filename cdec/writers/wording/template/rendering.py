@@ -13,9 +13,9 @@ from cdec.errors import CdecError
 from cdec.records import Record
 from cdec.records.limits import quote
 from cdec.writers.wording.template import blocks, marks, sandbox
-from cdec.writers.wording.template.finishing import TAG, Sentence, finish
+from cdec.writers.wording.template.finishing import Sentence, finish
+from cdec.writers.wording.template.rewriting import Rewriting, is_html
 
-_JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
 _FAILURES = (TemplateError, ArithmeticError, LookupError, AttributeError, TypeError, ValueError)
 
 
@@ -45,20 +45,20 @@ class Template:
 
     def __init__(self, source: str, lang: str = "en", name: str = "the template") -> None:
         self.source, self._name = source, name
-        self.is_html = TAG.search(_JINJA.sub("", source)) is not None
-        environment, guarding = sandbox.environment(lang, self.is_html), sandbox.Guarding()
+        rewriting = Rewriting()
         try:
-            tree = guarding.visit(environment.parse(source)).set_environment(environment)
-            for data in tree.find_all(nodes.TemplateData):
-                data.data = re.sub(r"(?<=\n)[ \t]*(?=\n)", marks.PARAGRAPH, data.data)
+            tree = sandbox.environment(lang, False).parse(source)
+            self.is_html = is_html(tree)
+            environment = sandbox.environment(lang, self.is_html)
+            tree = rewriting.visit(tree).set_environment(environment)
             variables = sorted(meta.find_undeclared_variables(tree))
             self._template = environment.from_string(tree)
         except TemplateSyntaxError as error:
             raise self._failure(error.lineno, error.message or "") from None
-        except (RecursionError, SyntaxError):
-            raise self._failure(1, "it is nested too deeply") from None
+        except (RecursionError, SyntaxError, ValueError):
+            raise self._failure(1, "it is nested too deeply, or has a huge number") from None
         # The column that each variable names.
-        self.names = {name: guarding.cells.get(name, name) for name in variables}
+        self.names = {name: rewriting.cells.get(name, name) for name in variables}
         self.tested = {
             self.names[name.name]
             for branch in tree.find_all((nodes.If, nodes.CondExpr))

@@ -1,30 +1,32 @@
 """Jinja's sandbox, with a limit on a template's time and on the size of what it makes."""
 
+import html
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextvars import ContextVar
 from functools import lru_cache, partial, wraps
+from types import GeneratorType
 from typing import Any, NoReturn
 
-from jinja2 import TemplateRuntimeError, Undefined, nodes
+from jinja2 import TemplateRuntimeError
 from jinja2.filters import FILTERS
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment, safe_range
 from jinja2.utils import Namespace
-from jinja2.visitor import NodeTransformer
+from markupsafe import Markup
 
 from cdec.writers.wording.template import blocks, filters, marks
+from cdec.writers.wording.template.arithmetic import OPERATORS, calculate
 from cdec.writers.wording.template.values import Empty, Entry, Items, Value
-from cdec.writers.wording.template.variables import CELLS
 
 MOST_SECONDS, MOST_CHARACTERS = 2, 200_000  # for one row
 deadline: ContextVar[float] = ContextVar("deadline", default=float("inf"))  # in CPU time
 
 # The others can make a huge text in one step, or would let a cell's markup through.
-_OF_JINJA = """default d first last map select reject selectattr rejectattr reverse unique
+_OF_JINJA = """default d first last map select reject selectattr rejectattr unique
     items escape e urlencode wordcount""".split()  # noqa: SIM905
-_PRINTABLE = (str, Undefined)
+_FOR_EMPTY_CELLS = ("default", "d", "length", "count", "then", "_steps")
 _METHODS = frozenset(
     """lower upper title capitalize strip lstrip rstrip split rsplit partition rpartition find
     startswith endswith removeprefix removesuffix isdigit replace get items keys values index
@@ -33,7 +35,7 @@ _METHODS = frozenset(
 
 
 class Sandbox(ImmutableSandboxedEnvironment):
-    intercepted_binops = frozenset(filters.ARITHMETIC)
+    intercepted_binops = frozenset(OPERATORS)
     intercepted_unops = frozenset("-")
 
     def __init__(self, lang: str, is_html: bool) -> None:
@@ -42,7 +44,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
             undefined=Empty,
             autoescape=is_html,
             optimized=False,
-            finalize=partial(_printable, lang),
+            finalize=partial(filters.printable, lang),
         )
         own = filters.Filters(lang, is_html)
         self._concat = own.concat
@@ -51,10 +53,10 @@ class Sandbox(ImmutableSandboxedEnvironment):
         made |= {name: _by_value(FILTERS[name]) for name in ("min", "max", "sort")}
         made |= {"int": filters.as_integer, "float": filters.as_float}
         made |= {"replace": _replace, "format": _format, "truncate": _truncate}
-        made |= {"random": lambda items: blocks.choose(*items), "_steps": _steps}
+        made |= {"random": lambda items: blocks.choose(*items), "_steps": _steps, "_sized": _sized}
         made |= {"_optional": blocks.optional, "_sentence": blocks.sentence}
-        made |= {"_choose": blocks.chosen, "_series": partial(blocks.in_series, lang)}
-        self.filters = {name: _limited(function) for name, function in made.items()}
+        made |= {"_choose": blocks.chosen, "_series": partial(blocks.in_series, lang=lang)}
+        self.filters = {name: _limited(name, function, lang) for name, function in made.items()}
         self.tests.update(filters.TESTS)
         self.globals = {"range": safe_range, "namespace": Namespace, "choose": blocks.choose}
 
@@ -72,6 +74,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
             found = obj.find(attribute)
             if not (isinstance(found, Empty) and attribute in ("items", "keys", "values")):
                 return found
+        if isinstance(obj, str) and marks.HOLE in obj[:]:
+            return Empty(name=marks.HOLES.findall(obj[:])[0])
         if isinstance(obj, str) and attribute == "replace":
             return partial(_replace, obj)
         return super().getattr(marks.unmarked(obj) if isinstance(obj, str) else obj, attribute)
@@ -110,12 +114,18 @@ class Sandbox(ImmutableSandboxedEnvironment):
         sides = (left, right)
         if operator == "%" and isinstance(left, str) and not isinstance(left, Value):
             return _format(left, *(right if isinstance(right, tuple) else [right]))
-        if operator == "+" and any(isinstance(s, str) and not _has_number(s) for s in sides):
+        if (
+            operator == "+"
+            and all(isinstance(s, str | Empty) for s in sides)
+            and not (all(isinstance(s, Value) for s in sides) and any(map(_has_number, sides)))
+        ):
             return _sized(self._concat(sides))
-        if any(isinstance(side, Value | Empty) for side in sides):
-            return filters.calculate(operator, left, right)
+        if operator == "*" and type(left) in (str, list) and _has_number(right):
+            right = int(right)  # stars, as in "*" * rating
+        elif any(isinstance(side, Value | Empty) for side in sides):
+            return calculate(operator, left, right)
         if operator == "*":
-            _require_size(_size(left) * _size(right) if _has_length(sides) else 0)
+            _require_size(_size(left) * _size(right) if _has_length((left, right)) else 0)
         if operator == "**" and abs(right) > 64:
             raise TemplateRuntimeError("a power is too large")
         return _sized(super().call_binop(context, operator, left, right))
@@ -124,56 +134,22 @@ class Sandbox(ImmutableSandboxedEnvironment):
 environment = lru_cache(maxsize=16)(Sandbox)
 
 
-class Guarding(NodeTransformer):
-    """Rewrites a template so that loops and `~` meet the limits, and collects its `cells`."""
-
-    def __init__(self) -> None:
-        self.cells: dict[str, str] = {}  # the heading that each made-up variable stands for
-
-    def visit_For(self, node: nodes.For) -> nodes.Node:
-        self.generic_visit(node)
-        node.iter = nodes.Filter(node.iter, "_steps", [], [], None, None, lineno=node.lineno)
-        return node
-
-    def visit_Concat(self, node: nodes.Concat) -> nodes.Node:
-        self.generic_visit(node)
-        return nodes.Filter(
-            nodes.List(node.nodes), "concat", [], [], None, None, lineno=node.lineno
-        )
-
-    def visit_Getitem(self, node: nodes.Getitem) -> nodes.Node:
-        holder, key = node.node, node.arg
-        if isinstance(holder, nodes.Name) and holder.name == CELLS and isinstance(key, nodes.Const):
-            name = f"{CELLS}_{len(self.cells)}_"
-            self.cells[name] = str(key.value)
-            return nodes.Name(name, "load", lineno=node.lineno)
-        return self.generic_visit(node)
-
-
-def _printable(lang: str, value: Any) -> Any:
-    """Print a list as a series, and None as nothing."""
-    if isinstance(value, _PRINTABLE):
-        return value
-    if isinstance(value, blocks.Mention):
-        return value.now()
-    if isinstance(value, list | tuple | Iterator):
-        return str(Items(_sized(list(value)), lang) or Empty(name="a list"))
-    if not isinstance(value, int | float | Entry | None):
-        raise TemplateRuntimeError(f"a {type(value).__name__} cannot be printed")
-    return "" if value is None else f"{value:.12g}" if isinstance(value, float) else str(value)
-
-
-def _limited(function: Callable[..., Any]) -> Callable[..., Any]:
-    repeats = getattr(function, "__name__", "") == "join"  # one argument, for each item of another
+def _limited(name: str, function: Callable[..., Any], lang: str) -> Callable[..., Any]:
+    """Put a filter under the limits, and have it leave an empty cell empty."""
+    at = int(hasattr(function, "jinja_pass_arg"))  # Jinja's own may take its context first
 
     @wraps(function)
     def limited(*args: Any, **options: Any) -> Any:
         _require_time()
-        if repeats:
-            items = args[0] if isinstance(args[0], str | Empty) else list(args[0])
-            _require_size(len(items) * max(map(_size, [*args[1:], *options.values()]), default=0))
-            args = (items, *args[1:])
-        return _sized(function(*args, **options))
+        if isinstance(value := args[at], Empty) and name not in _FOR_EMPTY_CELLS:
+            return value
+        if isinstance(value, blocks.Mention):
+            args = (*args[:at], value.now(), *args[at + 1 :])
+        if name in ("join", "series"):  # which repeat one argument for each item of another
+            _require_size(len(value) * max(map(_size, [*args[1:], *options.values()]), default=0))
+        result = function(*args, **options)
+        is_lazy = name != "_steps" and isinstance(result, GeneratorType)
+        return _sized(Items(list(result), lang) if is_lazy else result)
 
     return limited
 
@@ -184,9 +160,10 @@ def _by_value(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _replace(value: Any, old: str, new: str) -> Any:
-    if isinstance(value, Empty):
-        return value
+    if holes := marks.HOLES.findall(str(value)):
+        return Empty(name=holes[0])
     text = marks.unmarked(value)
+    text = html.unescape(text) if isinstance(value, Markup) else text  # it is escaped anew
     _require_size((text.count(old) + 1) * len(new))
     result = text.replace(old, new)
     # If only the marks between its words have changed, it is the same value.
@@ -226,8 +203,11 @@ def _has_length(values: Iterable[Any]) -> bool:
 
 def _size(value: Any) -> int:
     """Return the characters of a text, those of a list's items, or else how often it repeats."""
-    if isinstance(value, list | tuple):
-        return sum(len(item) if isinstance(item, str | list | tuple) else 1 for item in value)
+    if isinstance(value, list | tuple | dict):
+        items = value.values() if isinstance(value, dict) else value
+        return 1 + sum(
+            _size(item) if isinstance(item, str | list | tuple | dict) else 1 for item in items
+        )
     return len(value) if isinstance(value, str | range) else value if isinstance(value, int) else 1
 
 

@@ -22,6 +22,7 @@ from cdec.writers.wording.template.printing import (
     rounded,
 )
 
+CURRENCIES = {"$": "USD", "£": "GBP", "€": "EUR", "₹": "INR", "¥": "JPY"}
 SERIAL = "serial"  # "A, B, and C", but "A and B"
 _SEPARATORS = (r"\s*\|\s*", r"\s*;\s*", r"\s*(?:,(?!\d)|, )\s*(?![^()]*\))")
 
@@ -33,7 +34,7 @@ class Empty(ChainableUndefined):
 
     @property
     def _hole(self) -> str:
-        return f"{marks.HOLE}{self._undefined_name}{marks.HOLE}" if self._undefined_name else ""
+        return f"{marks.HOLE}{self._undefined_name or 'a list'}{marks.HOLE}"
 
     def __str__(self) -> str:
         return self._hole
@@ -55,7 +56,11 @@ def _comparison(compare: Callable[[Any, Any], bool]) -> Callable[["Value", Any],
     def method(self: "Value", other: Any) -> bool:
         own, others = self.reading.number, number_of(other)
         if own is not None and others is not None:
-            return compare(own, others)
+            measures = {v.measure for v in (self, other) if isinstance(v, Value) and any(v.measure)}
+            return len(measures) < 2 and compare(own, others)
+        if self.reading.day and isinstance(other, str):
+            day = other.reading.day if isinstance(other, Value) else None
+            return compare(self.reading.day.isoformat(), day.isoformat() if day else other[:])
         return isinstance(other, str) and compare(self.cell, getattr(other, "cell", other))
 
     return method
@@ -86,6 +91,14 @@ class Value(str):
     def text(self) -> str:
         return self[:]
 
+    @property
+    def measure(self) -> tuple[str, str]:
+        """Its unit and its currency: the cell's own, or else its column's."""
+        own = "".join(self.reading.affixes).strip()
+        if not own:
+            return self.style.column.unit, self.style.column.currency
+        return ("", CURRENCIES[own]) if own in CURRENCIES else (own, "")
+
     def written(self, text: str) -> "Value":
         """Return the same value, spelled another way."""
         value = Value(text)
@@ -102,10 +115,12 @@ class Value(str):
     def items(self) -> list["Value"]:
         """Split a cell that holds a list."""
         own = self.style.column.separator
-        if self.reading.number is None and not self.reading.day:
+        is_item = isinstance((self.facts[0].path or ("",))[-1], int)  # of a list already
+        if self.reading.number is None and not (self.reading.day or is_item):
             for separator in [rf"\s*{re.escape(own)}\s*"] if own else _SEPARATORS:
                 if len(cells := [*filter(None, re.split(separator, self.cell))]) > 1:
-                    return [Value.of(self.facts[0], self.style, cell) for cell in cells]
+                    items = (Value.of(self.facts[0], self.style, cell) for cell in cells)
+                    return [item for item in items if item.text]
         return [self]
 
     def __str__(self) -> str:
@@ -125,6 +140,11 @@ class Value(str):
 
     def __int__(self) -> int:
         return int(float(self))
+
+    __index__ = __int__
+
+    def __contains__(self, part: object) -> bool:
+        return any(marks.unmarked(part).casefold() in own.casefold() for own in (self, self.cell))
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, bool):
@@ -178,9 +198,10 @@ def number_of(value: object) -> Decimal | None:
 
 def calculated(number: Decimal, style: Style, facts: Sequence[Fact]) -> Value:
     """Make a value of a number that was worked out from these facts."""
+    shown = number if style.column.currency else number.normalize()
     if int(number.as_tuple().exponent) < -2:
-        number = rounded(number, 2 if abs(number) >= 1 else 2 - number.adjusted()).normalize()
-    text = number_text(number, style)
+        shown = rounded(number, 2 if abs(number) >= 1 else 2 - number.adjusted()).normalize()
+    text = number_text(shown, style)
     value = Value(text)
     value.cell, value.facts, value.style = f"{number:f}", tuple(dict.fromkeys(facts)), style
     value.reading, value.is_calculated = Reading(text, bool(number), number, is_bare=True), True
