@@ -12,6 +12,7 @@ _RATINGS = {
     "fluent": "fluent %",
     "mostly_fluent": "or mostly %",
     "publishable": "publishable %",
+    "ready": "ready %",
 }
 
 

@@ -40,8 +40,9 @@ coverage   0, 1, 2, ...
     say the same thing, such as a name and a full name, count once.
 
 fluency    fluent, mostly or not
-    Fluent: clear, natural and grammatical. Mostly: it has a small slip. Not: it breaks off,
-    repeats itself or makes no sense. Ignore capitals and the spaces around punctuation.
+    Fluent: an editor would print the wording unedited. Mostly: it is robotic ("Its type is
+    television"), or has a small slip. Not: it breaks off, repeats itself or makes no sense.
+    Ignore capitals and the spaces around punctuation.
 
 A row with no text is yes, 0, not. The notes column is yours. You may sort the rows, but
 leave the item column as it is. Save your copy under a new name, as CSV or as a workbook.

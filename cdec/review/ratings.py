@@ -20,7 +20,7 @@ from cdec.review.rating_sheet import ANSWERS, SHEET, StudyKey
 
 logger = logging.getLogger(__name__)
 
-MEASURES = ("faithful", "coverage", "fluent", "mostly_fluent", "publishable")
+MEASURES = ("faithful", "coverage", "fluent", "mostly_fluent", "publishable", "ready")
 _SAMPLES = 10_000  # enough to tell the paper's p < .001
 _FEW_RECORDS = 30
 # Named, or the reader would ask whether `reference` or `text` is meant. Either may be absent.
@@ -43,7 +43,8 @@ class Rating(NamedTuple):
     def measures(self) -> list[float]:
         """The rating's value for each of `MEASURES`; the shares are on 0–100."""
         readable = self.fluency >= _MOSTLY
-        shares = (self.fluency == _FLUENT, readable, self.faithful and readable)
+        fluent = self.fluency == _FLUENT
+        shares = (fluent, readable, self.faithful and readable, self.faithful and fluent)
         return [100 * self.faithful, self.coverage, *(100 * share for share in shares)]
 
 

@@ -100,6 +100,8 @@ def test_answers_go_back_to_their_systems(capsys):
     measures = ("name", "faithful", "coverage", "fluent", "mostly_fluent", "publishable")
     assert [loose[name] for name in measures] == ["loose.txt", 25, 1.25, 25, 100, 25]
     assert [strict[name] for name in measures] == ["strict.txt", 100, 2, 100, 100, 100]
+    assert strict["ready"] == 100
+    assert loose["ready"] <= 25
     assert loose["interval"]["faithful"] == pytest.approx([12.5, 40], abs=2.5)
     assert strict["p"]["faithful"] < 0.001
     assert strict["p"]["mostly_fluent"] == 1

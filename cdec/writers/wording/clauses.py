@@ -112,12 +112,16 @@ def learned_clause(statement: Statement, of: str, is_kind: bool, is_plain: bool 
     kind = kind_of(shape, statement.facts[0].value, own_unit or unit)
     if is_kind and not is_plain:
         is_proper = meaning in ("species", "breed") and not _is_common(statement.text)
-        return Clause(IS_KIND, "" if is_proper else " | common", attested=1 << 20)
+        is_list = meaning in _CERTAIN_KINDS and ", " in statement.text
+        return Clause(IS_KIND, " | list" * is_list + " | common" * (not is_proper), attested=1)
     is_group = shape is Shape.TEXT and meaning in ("type", "category") and not is_plain
     if is_group and inflection.is_plural(statement.text) and " and " not in statement.text:
         return Clause(f"It is in the {VALUE} category.", attested=1)
     unit = "" if own_unit else unit
     clause = _clause(meaning, unit, shape, kind, of, is_range, is_plain or _is_to_come(statement))
+    is_long = re.fullmatch(r"-?[1-9]\d*\.\d{4,}", statement.facts[0].value) and not is_range
+    if is_long and not re.match("lat|lon", meaning):
+        return clause._replace(filters=f" | round(2){clause.filters}")
     if shape is Shape.TEXT and not _suits(clause, statement.text):
         clause = _clause(meaning, unit, shape, kind, LITERAL, is_range, is_plain)
         if not _suits(clause, statement.text):

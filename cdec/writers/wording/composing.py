@@ -14,7 +14,7 @@ from cdec.writers.wording.template.rendering import literal, quoted
 
 NAME = "{name}"
 _SLOT = re.compile(r"(\b[Aa]n? \{value\}|\{value\}|\{name\})")
-_POSSESSIVE = re.compile(r"Its (.+?) ((?:is|are|was|were|includes?|reads) .*)")
+_POSSESSIVE = re.compile(r"Its (.+?) ((?:is|are|was|were|include[sd]?|reads?) .*)")
 _LONG_SENTENCE = 100  # characters of patterns, after which no further clause is joined on
 _MOST_MODIFIERS = 2  # on either side of the opening's noun
 

@@ -1,7 +1,7 @@
 """The writer that composes a template for each set of fields, from a clause for each."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ from cdec.options import Options
 from cdec.records import Record
 from cdec.verify.names import subject_names
 from cdec.writers.wording.clauses import (
+    IS_KIND,
     Clause,
     heading_of,
     is_identifier,
@@ -129,7 +130,9 @@ class FieldWriter(WordingWriter):
             return PERSON
         names = [topic.name.name] if topic.name else []
         of = _class_of((*names, *(statement.header for statement in topic.statements)))
-        if of in (PERSON, "") and not gender_in(topic):
+        if of in (PERSON, "") and gender_in(topic):
+            return PERSON
+        if of in (PERSON, ""):
             is_personal = topic.name and not re.search(r"\d", topic.name.value)
             return of if is_personal else ANY_THING
         return of
@@ -174,9 +177,9 @@ class FieldWriter(WordingWriter):
             subject, said = self.subject(topic, of, bool(record.triples)), topic.statements
             if self.is_proposed and subject.it in ('"he"', '"she"') and len(said) > 2:
                 said = [statement for statement in said if statement is not gender_in(topic)]
+            clauses = [self.clause(s, of, s.field in doubted or topic.is_setting) for s in said]
             slots = tuple(
-                Slot(f"v{i}", self.clause(s, of, s.field in doubted or topic.is_setting))
-                for i, s in enumerate(said)
+                Slot(f"v{i}", own) for i, own in enumerate(_without_echoes(clauses, said))
             )
             variables = self.variables(record, topic) | {
                 f"v{i}": s.value for i, s in enumerate(said)
@@ -195,6 +198,15 @@ class FieldWriter(WordingWriter):
         return (
             self.is_proposed or is_listed or statement.facts[0].name in self.options.require_fields
         )
+
+
+def _without_echoes(clauses: Sequence[Clause], said: Sequence[Statement]) -> Iterator[Clause]:
+    """Keep out of the opening a value whose last word it has already: no "drama film film"."""
+    ends = [statement.text.lower().rpartition(" ")[2] for statement in said]
+    taken = {end for end, clause in zip(ends, clauses, strict=True) if clause.pattern == IS_KIND}
+    for end, clause in zip(ends, clauses, strict=True):
+        yield clause._replace(opening="") if end in taken else clause
+        taken |= {end} if clause.opening else set()
 
 
 def gender_in(topic: Topic) -> Statement | None:

@@ -10,7 +10,7 @@ from cdec.options import Options
 from cdec.records import Fact, Record
 from cdec.records.meanings import headings_of
 from cdec.records.shops import shop_of
-from cdec.text.inflection import is_plural
+from cdec.text.inflection import is_plural, lemmas
 from cdec.writers.wording.clauses import (
     Clause,
     heading_of,
@@ -23,12 +23,13 @@ from cdec.writers.wording.composing import Slot, Subject, compose
 from cdec.writers.wording.file import NAME, Wording
 from cdec.writers.wording.phrasing import table as roles
 from cdec.writers.wording.phrasing.headings import is_currency
-from cdec.writers.wording.phrasing.table import PERSON, THE, phrase_table
+from cdec.writers.wording.phrasing.table import ANY_THING, PERSON, THE, phrase_table
 from cdec.writers.wording.planning import FieldWriter, gender_in
 from cdec.writers.wording.shapes import ALIKE, NUMBERS, Shape
 from cdec.writers.wording.statements import Reader, Statement, Topic
 from cdec.writers.wording.survey import (
     MOSTLY,
+    fields_in_name,
     has_items,
     is_timed,
     naming_field,
@@ -73,6 +74,10 @@ class ProposingWriter(FieldWriter):
         )
         self._class = THE if self._shop else super().class_of(self._whole)
         names = {row.name.value for row in self._rows if row.name}
+        self.in_name = fields_in_name(self._rows) - {f for f, own in self._kinds.items() if own}
+        common = [name for name in names if lemmas(name.split()[-1])]
+        if not self._class and 2 * len(common) > len(names) >= 5:
+            self._class = ANY_THING  # few people's names end in a common word
         self._is_catalogue = bool(names) and (
             self._class == THE or len(names) >= MOSTLY * len(self._rows)
         )
@@ -214,6 +219,8 @@ class ProposingWriter(FieldWriter):
         return statement.field not in (self._first_part, self._last_part, self._currency)
 
     def objection_to(self, statement: Statement) -> str:
+        if statement.field in self.in_name:
+            return "the name says it"
         if statement.field in self.cryptic and self._spares_cryptic:
             return "its heading is cryptic"
         in_words = statement.shape is Shape.TEXT and not re.search(r"\d", statement.text)

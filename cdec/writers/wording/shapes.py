@@ -50,7 +50,9 @@ def shape_of(value: str, heading: str = "") -> Shape:
     if lower in YES or lower in NO:
         return Shape.YES if lower in YES else Shape.NO
     shape = next((shape for shape, form in _PATTERNS.items() if form.fullmatch(lower)), Shape.TEXT)
-    has_items = re.search(r"[^\d\s] ?[;|,] ?\w| and ", value)
+    if value.startswith(("['", '["')):
+        return Shape.LIST
+    has_items = re.search(r"[^\d\s] ?[;|,] ?\w| and | / ", value)
     if (
         shape is Shape.TEXT
         and has_items

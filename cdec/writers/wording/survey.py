@@ -17,7 +17,7 @@ from cdec.writers.wording.phrasing import table as roles
 from cdec.writers.wording.phrasing.headings import FLAG
 from cdec.writers.wording.phrasing.table import phrase_table
 from cdec.writers.wording.shapes import FLAGS, Shape, shape_of
-from cdec.writers.wording.statements import Reader, Statement
+from cdec.writers.wording.statements import Reader, Statement, Topic
 from cdec.writers.wording.template.values import Value
 
 MOSTLY = 0.8
@@ -104,9 +104,27 @@ def naming_field(sample: Sequence[Record], reader: Reader) -> str:
         if len(rows) < _TELLING:
             return not is_worded and shape_of(own[0]) is Shape.TEXT
         # The first column may name a thing that has several rows, as a country has years.
-        is_first = field == next(iter(values)) and len(set(own)) >= 4 * _TELLING
+        is_first = (
+            role == roles.NAME and field == next(iter(values)) and len(set(own)) >= 4 * _TELLING
+        )
         return len(set(own)) >= (0.3 if is_first else MOSTLY) * len(own)
 
     return max(
         filter(is_name, values), key=lambda field: role_of(field)[0] == roles.NAME, default=""
     )
+
+
+def fields_in_name(rows: Sequence[Topic]) -> set[str]:
+    """Find the columns that most names spell out, as a product's title does its brand."""
+    votes = defaultdict[str, list[bool]](list)
+    for row in rows:
+        name = row.name.value.lower() if row.name else ""
+        for statement in (s for s in row.statements if s.shape is Shape.TEXT):
+            votes[statement.field].append(
+                len(statement.text) > 2 and statement.text.lower() in name
+            )
+    return {
+        field
+        for field, own in votes.items()
+        if len(own) >= _TELLING and sum(own) >= MOSTLY * len(own)
+    }

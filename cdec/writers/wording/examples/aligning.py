@@ -1,5 +1,6 @@
 """Finding each value of an example's row in its text, and the format that it has there."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -189,6 +190,8 @@ def _mentions(example: Example, statement: Statement, usual: str, lang: str) -> 
         ):
             continue  # a count of bulbs is not the 3 of "3-year"
         length = len(text_of(example.words[start:end]))
+        if length == 1 and not cue and all(re.search(r"\(\d\)", format) for format in formats):
+            continue  # too many numbers round to one digit
         score = max(formats.values()) + cue + min(length, 40) / 4 * (end - start > 1 or length > 3)
         is_bound = start > 1 and text_of(example.words[start - 2 : start]) == "out of" and not cue
         yield Mention(start, end, statement, tuple(formats), score - 3 * is_bound, order)

@@ -78,6 +78,9 @@ class Backing:
             word.key.rstrip("s") == name.rstrip("s") for name in self._headers
         ):
             return True  # it names a column whose value was not found, and which may vary
+        own = (cell.lower() for name, cell in example.record.fields if self._varying.get(name))
+        if any(word.key.startswith(cell) for cell in own if len(cell) > 2):
+            return True  # "daytime" holds only where the cell is "Day"
         if any(stem(word.key) in self._usual.get(field, ()) for field in fields):
             return False
         is_everywhere = self._uses[stem(word.key)] == len(self._examples) > 1

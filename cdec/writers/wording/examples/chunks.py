@@ -67,8 +67,8 @@ def split_chunks(words: Sequence[Word]) -> list[list[Word]]:
         is_place = (
             word.is_number
             and i
-            and words[i - 1].may_be("NOUN")
-            and [w.key for w in words[i + 2 : i + 3]] == ["from"]
+            and (words[i - 1].may_be("NOUN") or words[i - 1].field)
+            and any(w.key in ("from", "away") for w in words[i + 2 : i + 3])
         )
         opens |= bool(is_place)
         is_hyphenated = not word.space or (i + 1 < len(words) and words[i + 1].key == "-")

@@ -16,6 +16,7 @@ from cdec.writers.wording.examples.words import (
     refers_to,
     text_of,
 )
+from cdec.writers.wording.planning import GENDERS
 from cdec.writers.wording.shapes import Shape
 from cdec.writers.wording.statements import Statement
 from cdec.writers.wording.template.values import Value, number_of
@@ -23,6 +24,7 @@ from cdec.writers.wording.template.values import Value, number_of
 DECODED = "{} | decoded"
 _MOST_WORDS = 3  # for one code
 _ENOUGH = 2  # evidence for a code's words
+_GENDERED_NOUNS = (("man", "woman"), ("boy", "girl"))
 _BOUNDARIES = (",", ".", ";", "and", "but", "with")
 
 
@@ -43,6 +45,15 @@ def mark_flags(example: Example, statements: Sequence[Statement]) -> None:
         for i in own:
             if not words[i].flag and _is_denied(words, i) != is_yes:
                 words[i].flag = statement.field, is_yes
+
+
+def mark_gendered_nouns(example: Example, field: str, cells: Sequence[str]) -> dict[str, str]:
+    """Mark "man" or "girl" as the words of the gender column. Return each cell's word."""
+    for pair in _GENDERED_NOUNS:
+        for word in (word for word in example.words if word.key in pair):
+            word.field, word.formats, word.is_coded = field, (DECODED,), True
+            return {c: pair[c[0] in "fF"] for c in cells if c.lower() in GENDERS}
+    return {}
 
 
 def mark_free(example: Example, prices: Sequence[str]) -> None:
@@ -159,7 +170,7 @@ def _free_runs(words: Sequence[Word], headers: set[str]) -> Iterator[tuple[int, 
         is_verb = (
             word.may_be("VERB") and word.key.endswith(("s", "ed", "ing")) and not word.may_be("ADJ")
         )
-        is_heading = any(refers_to(word.key, header) for header in headers)
+        is_heading = word.text.islower() and any(refers_to(word.key, header) for header in headers)
         return word.is_content and not (
             word.flag
             or is_measure

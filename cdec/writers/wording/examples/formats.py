@@ -21,14 +21,15 @@ from cdec.writers.wording.template.values import Items, Value, number_of
 AS_IT_PRINTS, AS_WRITTEN = "{}", "{} | string"  # the second gives 4171 no thousands mark
 _TEXTS = (
     AS_IT_PRINTS, "{} | common", "{} | title", "{} | lower", "{} | capitalize", "{} | upper",
-    '{} | common | replace(" ", "-")', "{} | words",
+    '{} | common | replace(" ", "-")', "{} | words", '{} | reverse | join(" ")',
+    "{} | span", '{} | span("–")',
 )  # fmt: skip
 _NOUNS = ("{} | common | plural", "{} | common | singular", "{} | singular", "{} | plural")
 _LISTS = (
     "{} | series", "{} | list | common", "{} | list | title", '{} | series("serial")',
     '{} | list | common | series("serial")', '{} | series("or")', '{} | join(", ")',
 )  # fmt: skip
-_NUMBERS = (AS_IT_PRINTS, "{} | number", "{} | words", "{} | ordinal")
+_NUMBERS = (AS_IT_PRINTS, "{} | number", "{} | words", "{} | ordinal", "{} | ordinal | words")
 _ROUNDED = tuple(f"{{}} | {name}({n})" for name in ("round", "number") for n in (0, 1, 2, 3))
 _SCALED = (
     "{} | compact",

@@ -181,6 +181,8 @@ class _Maker:
                 if not (is_wanted and (field in required or self._reads_well(field, slot))):
                     continue
                 slot = slot._replace(variable=f"{variable} | decoded") if is_unclear else slot
+                if (format := lesson.formats().get(field, "")).startswith("{} | round"):
+                    slot = slot._replace(variable=format.format(variable))
                 tests = [variable] * (slot.clause.is_price and field in lesson.with_zeros)
                 if is_yes is None and (field, None) in said:
                     if (field, None) not in exposed and (field not in lesson.codes or is_unclear):
@@ -192,16 +194,23 @@ class _Maker:
 
     def _reads_well(self, field: str, slot: Slot) -> bool:
         """A year or a date means what its sentence said, which a learned phrase cannot know."""
-        words = re.findall(r"\b[a-z]{4,}", slot.clause.pattern)
-        is_english = slot.clause.attested or all(map(inflection.lemmas, words))
-        is_vague = field in ("year", "date", *self._table.cryptic) or "“" in slot.clause.pattern
-        return bool(is_english) and not (is_vague or self._table.is_bookkeeping(field))
+        table, clause = self._table, slot.clause
+        is_vague = field in ("year", "date", *table.cryptic) or "“" in clause.pattern
+        if is_vague or field in table.in_name or table.is_bookkeeping(field):
+            return False
+        if clause.attested:
+            return True
+        is_english = all(map(inflection.lemmas, re.findall(r"\b[a-z]{4,}", clause.pattern)))
+        is_explained = table.wording.meanings.of(field).unit or clause.pattern.startswith("Its")
+        is_bare = " of {value}" in clause.pattern and not is_explained
+        return is_english and not (is_bare or slot.condition)
 
     def _subject_and_source(self) -> tuple[Subject, Source]:
         lesson, table = self._lesson, self._table
         variables = {field: table.variable(field) for field in lesson.cells}
         formats = lesson.formats()
-        subject, keys = table.table_subject(), {word.key for word in lesson.words}
+        subject = table.table_subject()
+        keys = {word.key for word in lesson.words if not word.space}  # which start sentences
         unnamed = f"this {lesson.row or 'one'}" * (
             lesson.is_english and lesson.has_gaps(lesson.name)
         )

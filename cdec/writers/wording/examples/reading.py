@@ -72,10 +72,13 @@ class Lesson:
         }
 
         records = [replace(r, references=(_INLINE_TAG.sub("", r.references[0]),)) for r in records]
-        reader = Reader(table.cells, _NO_NAME, self.cells)
-        self._statements = [[s for t in reader.topics(r) for s in t.statements] for r in records]
-        self._headers = {s.field: s.header for own in self._statements for s in own}
-        self._find_values(records)
+        self._find_values(records, table.wording.lang)
+        own_words = [word.text for word in self.words if not word.field]
+        self.is_english = (
+            self.lang.startswith("en") and language(own_words) == "en" and is_english(own_words)
+        )
+        if self.lang == "en" and not self.is_english:  # whose numbers are written otherwise
+            self._find_values(records, locale_for(own_words))
         self._find_paraphrases()
         self.name = (
             table.name_field
@@ -159,22 +162,16 @@ class Lesson:
             e.words[i - 1].key == "the" for e in self._examples for i in e.places(self.name) if i
         )
 
-    def _find_values(self, records: Sequence[Record]) -> None:
-        """Align the examples; again, if they turn out to write numbers as another language does."""
+    def _find_values(self, records: Sequence[Record], lang: str) -> None:
+        """Align the examples with their rows, as the language `lang` would print them."""
+        self.lang = lang
+        reader = Reader(self._table.cells.in_language(lang), _NO_NAME, self.cells)
+        self._statements = [[s for t in reader.topics(r) for s in t.statements] for r in records]
+        self._headers = {s.field: s.header for own in self._statements for s in own}
         copied = [
             [s for s in own if s.shape not in (Shape.YES, Shape.NO)] for own in self._statements
         ]
-        self.lang = self._table.wording.lang
-        self._examples, self._formats_seen = aligning.align(records, copied, self._usual, self.lang)
-        own_words = [word.text for word in self.words if not word.field]
-        self.is_english = (
-            self.lang.startswith("en") and language(own_words) == "en" and is_english(own_words)
-        )
-        if self.lang == "en" and not self.is_english:
-            self.lang = locale_for(own_words)
-            self._examples, self._formats_seen = aligning.align(
-                records, copied, self._usual, self.lang
-            )
+        self._examples, self._formats_seen = aligning.align(records, copied, self._usual, lang)
 
     def _find_paraphrases(self) -> None:
         keys = {word.key for word in self.words}
@@ -194,6 +191,12 @@ class Lesson:
         ]
         coded = [field for field in coded if field != self.gender or not keys.isdisjoint(GENDERS)]
         self.codes = codes.mark_codes(self._examples, self._statements, coded)
+        if (gender := self._table.gender_field) and not any(
+            e.places(gender) for e in self._examples
+        ):
+            for example in self._examples:
+                if nouns := codes.mark_gendered_nouns(example, gender, list(self.cells[gender])):
+                    self.codes[gender] = nouns
 
     def _sentences(self, example: Example) -> Iterator[Sentence]:
         is_first = True

@@ -61,6 +61,13 @@ def split_segments(words: Sequence[Word]) -> list[Segment]:
             and words[i + 1].is_number
             and "year" in words[i + 1].field
         )
+        if (
+            i == 2
+            and words[0].key in ("in", "on")
+            and words[1].field
+            and (word.key == "the" or word.field)
+        ):
+            parts.append(([], []))  # "In 1966 the Angels won" has no comma
         if word.key == "," and _is_between_compounds(words, i):
             continue
         if word.key in _JOINERS and not (depth > 0 or is_range or is_pair or is_date):
@@ -88,7 +95,17 @@ def split_segments(words: Sequence[Word]) -> list[Segment]:
         segments.append(
             Segment(joiner, own, kind, verb if kind in (Kind.CLAUSE, Kind.PREDICATE) else -1)
         )
-    return segments
+    return [_as_aside(own, segments[i + 1 :]) if i else own for i, own in enumerate(segments)]
+
+
+def _as_aside(segment: Segment, later: Sequence[Segment]) -> Segment:
+    """In "X, ranked 9th, is …", the participle is no verb."""
+    is_past = segment.kind is Kind.PREDICATE and inflection.is_participle(segment.words[0].key)
+    has_verb_after = (
+        later and later[0].kind is Kind.PREDICATE and later[0].words[0].key.endswith("s")
+    )
+    is_aside = is_past and has_verb_after and not (segment.is_conjoined or later[0].is_conjoined)
+    return segment._replace(kind=Kind.ADJUNCT, verb=-1) if is_aside else segment
 
 
 def _is_between_compounds(words: Sequence[Word], i: int) -> bool:
@@ -124,7 +141,7 @@ def _finite_verb(words: Sequence[Word], may_start: bool) -> int:
         takes_object = (
             after.field
             or after.key in DETERMINERS
-            or after.key in ("about", "around", "just", "up")
+            or after.key in ("about", "around", "just", "up", "it")
         )
         if inflection.is_verb_form(word.key, "VBZ"):
             if (

@@ -150,6 +150,10 @@ class Source:
 
     def _word(self, word: Word, following: list[Node | Word]) -> str:
         space = " " if "\n" in word.space else word.space
+        first = following[0] if following else None
+        if word.key in ("a", "an") and isinstance(first, Word) and first.field:
+            del following[0]
+            return f"{space}{{% filter a %}}{self._word(first, following).strip()}{{% endfilter %}}"
         if not word.field:
             pronoun = self.pronouns.get(word.key)
             return space + (f"{{{{ {pronoun} }}}}" if pronoun else literal(word.text))

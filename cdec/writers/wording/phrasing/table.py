@@ -63,6 +63,8 @@ class PhraseTable(msgspec.Struct, dict=True, eq=False):
         if is_number:
             words, unit = self._without_unit(words)
         words = [self.spellings.get(part, part) for word in words for part in self._parted(word)]
+        if len(words) == 2 and words[0] in ("year", "date") and inflection.is_participle(words[1]):
+            del words[0]
         if len(words) > 1 and re.fullmatch(r"(?:19|20)\d\d", words[-1]) and words[-2] != "in":
             words.insert(0, words.pop())
         if len(words) > 1 and words[0] == "number" and inflection.is_plural(words[-1]):
@@ -125,9 +127,7 @@ class PhraseTable(msgspec.Struct, dict=True, eq=False):
         odds = [math.exp(score - max(scores)) for score in scores]
         if max(odds) >= _SURE * sum(odds):
             return CLASSES[odds.index(max(odds))]
-        return (
-            ANY_THING if odds[0] < 0.2 * sum(odds) else PERSON if odds[0] > 0.6 * sum(odds) else ""
-        )
+        return ANY_THING if odds[0] < 0.2 * sum(odds) else ""
 
     @lru_cache(maxsize=1 << 12)  # noqa: B019
     def phrase(self, meaning: str, kind: str, of: str = "") -> Phrase:
@@ -159,6 +159,9 @@ def plain_phrase(meaning: str, kind: str) -> Phrase:
     if kind == Shape.PROSE:
         return Phrase(f"Its {meaning} entry reads “{VALUE}”.")
     last = outline(meaning).split()[-1] if meaning else "UNKNOWN"
+    verb, _, rest = meaning.partition(" ")
+    if kind == FLAG and rest and verb in ("is", "has"):
+        return Phrase(f"It {meaning}.", f"It {verb} {'not' if verb == 'is' else 'no'} {rest}.")
     if kind == FLAG:
         return Phrase(f"Its “{meaning}” entry is yes.", f"Its “{meaning}” entry is no.")
     if last.islower() or last in ("PARTICIPLE", "ADJECTIVE", "VERB"):

@@ -24,6 +24,7 @@ from cdec.writers.wording.template.printing import (
     locale_of,
     number_text,
     ordinal_ending,
+    read,
     rounded,
 )
 from cdec.writers.wording.template.values import (
@@ -38,6 +39,7 @@ from cdec.writers.wording.template.values import (
 
 _MOST_DECIMALS = 20
 _PRINTABLE = (str, Undefined)
+_RANGE = re.compile(r"(\d[\d.:]*) ?[-–] ?(\d[\d.:]*)( ?[^\d]*)")
 _WORD = re.compile(r"[^\W_]+(?:['’]\w+)?")
 
 
@@ -172,7 +174,11 @@ class Filters:
         return value if isinstance(value, Empty) else self.concat(parts)
 
     def span(self, value: Any, between: str = " to ") -> Any:
-        """Give the least and the greatest of several numbers, or the one that they all are."""
+        """Give the least and greatest of several numbers, or the ends of a range such as 2-5."""
+        if isinstance(value, Value) and (ends := _RANGE.fullmatch(value.cell)):
+            style = Style("", Column(format="number"), self.lang)
+            low, high = (read(end, style).text for end in ends.groups()[:2])
+            return value.written(f"{low}{between}{high}{ends[3]}")
         items = _items(value)
         measures = {item.measure for item in items if isinstance(item, Value)}
         if not items or None in map(number_of, items) or len(measures) > 1:
@@ -245,7 +251,7 @@ class Filters:
     def words(self, value: Any) -> Any:
         """Spell out a whole number under ten, or one such as 3rd, in English."""
         number, is_value = number_of(value), isinstance(value, Value)
-        is_ordinal = is_value and value.cell.endswith(("st", "nd", "rd", "th"))
+        is_ordinal = is_value and value.endswith(("st", "nd", "rd", "th"))
         if number is None or (is_value and not (value.reading.is_bare or is_ordinal)):
             return value
         known = ORDINALS if is_ordinal else CARDINALS
@@ -266,7 +272,7 @@ class Filters:
         """Give 1st, 2nd or 3rd, in English."""
         if (number := number_of(value)) is None or number != int(number):
             return value
-        text = f"{int(number)}{ordinal_ending(int(number))}"
+        text = f"{int(number):,}{ordinal_ending(int(number))}"
         return value.written(text) if isinstance(value, Value) else text
 
     @_for_each

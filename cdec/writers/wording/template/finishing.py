@@ -111,7 +111,7 @@ def _fitted(found: re.Match[str]) -> str:
         return CAPITAL * (found[1] == "A") + phrase
     following = _NEXT_WORD.match(found.string, found.end())
     if not (following and following[1] and not _ends_phrase(following[1])) and not is_countable(
-        words
+        words.replace(",", "")
     ):
         return CAPITAL * (found[1] == "A") + phrase
     return f"{found[1]}{article_before(words)[1:]} {phrase}"

@@ -21,6 +21,8 @@ _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,19})?(?:\.\d{1,40})?(?<=\d)(?:[eE][-+]\d
 _AMOUNT = re.compile(r"(-?)([^\w\s<>~(]{0,3} ?)([0-9][0-9,.]{0,24})( ?[^\d\s]{0,12})")
 _ENGLISH_NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.+Z-]*)?", re.ASCII)
+_ITEM = "'([^']*)'|\"([^\"]*)\""
+_LIST = re.compile(rf"\[(?:(?:{_ITEM})(?:, ?)?)+\]")
 _CODE = re.compile(r"[a-z]+(?:_[a-z]+)+|[A-Z]+(?:_[A-Z]+)+")
 _LOOSE = re.compile(r" (?=[,;.)\]]+(?: |$))|(?<=[(\[]) |(?<=\d) (?=: \d)|(?<=\d :) (?=\d)")
 _GAP = re.compile(r"(?<=[\w)])(?:\s{3,}|\s?\n\s?)(?=\w)")  # where a cell had a line break
@@ -97,6 +99,8 @@ def read(cell: str, style: Style) -> Reading:
             if is_year or column.format == "year":
                 return Reading(str(day.year), number=Decimal(day.year), day=day)
             return Reading(date_text(day, style), day=day)
+    if _LIST.fullmatch(cell):
+        return Reading(", ".join(listed_items(cell)))
     if _CODE.fullmatch(cell) and not is_label:
         return Reading(cell.replace("_", " ").lower())
     if cell.lower() in ("true", "false") and style.is_english and not is_label:
@@ -106,6 +110,11 @@ def read(cell: str, style: Style) -> Reading:
     if amount is not None and not any(affixes):
         text = with_unit(text, style, amount)  # as "1,250", which has its marks already
     return Reading(text, cell.lower() not in _FALSE and amount != 0, amount, affixes=affixes)
+
+
+def listed_items(cell: str) -> list[str]:
+    """Return the items of a list that a program wrote into a cell, as in ['oak', 'elm']."""
+    return ["".join(item) for item in re.findall(_ITEM, cell)] if _LIST.fullmatch(cell) else []
 
 
 def number_text(number: Decimal, style: Style, decimals: int | None = None) -> str:

@@ -16,6 +16,7 @@ from cdec.writers.wording.template import marks
 from cdec.writers.wording.template.printing import (
     Reading,
     Style,
+    listed_items,
     locale_of,
     number_text,
     read,
@@ -24,7 +25,7 @@ from cdec.writers.wording.template.printing import (
 
 CURRENCIES = {"$": "USD", "£": "GBP", "€": "EUR", "₹": "INR", "¥": "JPY"}
 SERIAL = "serial"  # "A, B, and C", but "A and B"
-_SEPARATORS = (r"\s*\|\s*", r"\s*;\s*", r"\s*(?:,(?!\d)|, )\s*(?![^()]*\))")
+_SEPARATORS = (r"\s*\|\s*", r"\s*;\s*", r" / ", r"\s*(?:,(?!\d)|, )\s*(?![^()]*\))")
 
 
 class Empty(ChainableUndefined):
@@ -114,6 +115,8 @@ class Value(str):
 
     def items(self) -> list["Value"]:
         """Split a cell that holds a list."""
+        if listed := listed_items(self.cell):
+            return [Value.of(self.facts[0], self.style, cell) for cell in listed]
         own = self.style.column.separator
         is_item = isinstance((self.facts[0].path or ("",))[-1], int)  # of a list already
         if self.reading.number is None and not (self.reading.day or is_item):

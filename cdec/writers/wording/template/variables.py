@@ -36,6 +36,9 @@ class Cells:
         self.style = lru_cache(maxsize=1 << 12)(self._style)
         self._filled = lru_cache(maxsize=1 << 13)(self._unless_blank)  # most columns repeat values
 
+    def in_language(self, lang: str) -> "Cells":
+        return Cells(self.meanings, lang, self._required, self.yes_or_no)
+
     def value(self, fact: Fact) -> Value:
         value = Value.of(fact, self.style(fact.name))
         if fact.name in self.yes_or_no and fact.value.lower() == "f":
