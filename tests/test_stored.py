@@ -215,3 +215,12 @@ def test_a_stored_verifier_predicts_the_same_and_keeps_its_limit(monkeypatch, ve
     assert stored_verifiers_labels() == [
         pytest.approx(row + never_guessed, abs=1e-3) for row in expected
     ]
+
+
+def test_a_wording_file_of_one_sentence_a_field_states_them_all(cli):
+    folder = STORED.with_name("wording-v1")
+    result = cli("generate", "--input", folder / "lamps.csv", "--wording", folder / "lamps.toml")
+    assert result.out.splitlines()[0] == (
+        "Orb is dimmable and was released on May 4, 2019. It has a weight of 2.5 kg and a price of"
+        " £40. Its colour is red, and its finishes are oak and brass."
+    )

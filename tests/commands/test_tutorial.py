@@ -15,10 +15,8 @@ def test_the_tutorials_commands_run_at_a_small_size(tmp_path):
     page = (DOCS / "tutorial.md").read_text(encoding="utf-8")
     script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).replace(" 3000 ", " 600 ")
     script = re.sub(r"(?m)^cdec-train .*", rf"\g<0> {SMALL}", script)
-    # These two download a language model; test_any_table.py runs them with a tiny one.
-    script = re.sub(r"(?m)^cdec-generate --input new.csv --faithful$|^cdec-wording .*", "", script)
-    wording = re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1]
-    (tmp_path / "wording.toml").write_text(wording, encoding="utf-8")
+    examples = re.search(r"```csv\n(.*?)```", page, re.DOTALL)[1]
+    (tmp_path / "ours.csv").write_text(examples, encoding="utf-8")
     (tmp_path / "example.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
     (tmp_path / "docs").symlink_to(DOCS)
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
@@ -31,8 +29,8 @@ def test_the_tutorials_commands_run_at_a_small_size(tmp_path):
 
     with (tmp_path / "worded.csv").open(encoding="utf-8", newline="") as lines:
         worded = list(csv.DictReader(lines))
-    assert f"> {worded[0]['text']}\n" in page
-    assert sum(row["status"] == "checked" for row in worded) >= 17
+    assert all(f"> {row['text']}\n" in page for row in worded[:2])
+    assert [row["status"] for row in worded] == ["checked"] * 20
 
     with (tmp_path / "descriptions.csv").open(encoding="utf-8", newline="") as lines:
         rows = list(csv.DictReader(lines))
@@ -44,3 +42,15 @@ def test_the_tutorials_commands_run_at_a_small_size(tmp_path):
         row for row in rows for claim in made["PRAISE"] + made["SLOGANS"] if claim in row["text"]
     ]
     assert sum(row["status"] == "checked" and ". " in row["text"] for row in rows) >= 17
+
+
+def test_the_readmes_example_gives_the_readmes_text(cli, tmp_path):
+    page = (DOCS.parent / "README.md").read_text(encoding="utf-8")
+    lines = re.search(r"(?m)^\| `species`.*\n.*\n.*\n.*", page)[0].splitlines()
+    header, _, ours, new = (re.sub(r"`|\*.*:\* ", "", line[2:-2]).split(" | ") for line in lines)
+    for name, rows in {"ours": [header, ours], "new": [header[:-1], new[:-1]]}.items():
+        with (tmp_path / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows(rows)
+    result = cli("generate", "--input", tmp_path / "new.csv", "--examples", tmp_path / "ours.csv")
+    assert result.out == f"{new[-1]}\n"
+    assert "“handsome”" in result.err

@@ -251,7 +251,9 @@ class ProposingWriter(FieldWriter):
             return option_clause(statement, clause)
         if self._currency and clause.is_price and statement.shape is Shape.NUMBER:
             return clause._replace(filters=f" | currency({self._currency}){clause.filters}")
-        if statement.field in self._like_years and not clause.filters:
+        column = self.wording.meanings.of(statement.field)
+        is_bare = not (clause.filters or column.unit or column.currency)
+        if statement.field in self._like_years and is_bare:
             return clause._replace(filters=" | number")
         return clause
 

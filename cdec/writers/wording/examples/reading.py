@@ -38,7 +38,11 @@ class Sentence(NamedTuple):
 
     def without(self, must_go: Callable[[Word], bool]) -> "Sentence":
         node = self.node and pruned(self.node, must_go)
-        return self._replace(node=node if claims(node) else None)
+        words = list(node.words()) if node else []
+        is_stump = node != self.node and all(
+            word.is_number or is_unit(word) for word in words
+        )  # "90 knots."
+        return self._replace(node=node if claims(node) and not is_stump else None)
 
     @property
     def stands_alone(self) -> bool:
@@ -223,6 +227,8 @@ class Lesson:
     def _row_noun(self) -> str:
         """Find what the examples call a row. A noun that differs may be true of one row."""
         votes = Counter(text_of(list(own[0].words())) for own in self._row_nouns() if own)
+        measures = {part for field in self._measures() for part in field.split("_")}
+        votes = Counter({noun: count for noun, count in votes.items() if noun not in measures})
         best, count = votes.most_common(1)[0] if votes else ("", 0)
         if count == 1 and len(self._examples) > 1:
             texts = [text_of(example.words).lower() for example in self._examples]
@@ -231,6 +237,10 @@ class Lesson:
             generic = "person" * (self.has_gendered_pronouns and not self.name)
             best = next(shared, best if is_kind and votes.total() == 1 else generic)
         return best
+
+    def _measures(self) -> set[str]:
+        """Return the columns that hold decimals, whose headings name no kind of thing."""
+        return {word.field for word in self.words if word.is_number and "." in word.text} - {""}
 
     def _mark_unbacked(self) -> None:
         backing = Backing(self._examples, self._headers, self._usual, self.cells)
