@@ -1,14 +1,21 @@
-"""`cdec-audit --endpoint`, against llama.cpp's server with any chat model."""
+"""`--endpoint` of `cdec-audit` and `cdec-wording`, against llama.cpp's server and any chat model.
+
+A small model seldom writes a template that works, so a grammar dictates its answer to
+`cdec-wording`. That tests the exchange with the server, and not how well the prompt works.
+"""
 
 import json
 import os
 import shutil
 import socket
 import subprocess
+from contextlib import contextmanager
 
 import pytest
 import requests
 from requests.adapters import HTTPAdapter, Retry
+
+from cdec.chat.address import Address
 
 pytestmark = [
     pytest.mark.slow,
@@ -19,12 +26,12 @@ pytestmark = [
 ]
 
 
-@pytest.fixture
-def url():
+@contextmanager
+def serving(*more_flags):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     flags = f"--host 127.0.0.1 --port {port} --ctx-size 4096 --n-predict 300 --offline"
-    command = ["llama-server", "--model", os.environ["CDEC_GGUF"], *flags.split()]
+    command = ["llama-server", "--model", os.environ["CDEC_GGUF"], *flags.split(), *more_flags]
     with subprocess.Popen(command) as server, requests.Session() as session:
         try:
             session.trust_env = False
@@ -34,6 +41,12 @@ def url():
             yield f"http://127.0.0.1:{port}/v1"
         finally:
             server.terminate()
+
+
+@pytest.fixture
+def url():
+    with serving() as url:
+        yield url
 
 
 def test_the_server_answers_in_our_schema_and_a_wrong_amount_never_passes(cli, url, tmp_path):
@@ -47,3 +60,36 @@ def test_the_server_answers_in_our_schema_and_a_wrong_amount_never_passes(cli, u
     assert not [line for line in lines if "no list of spans" in (line["reason"] or "")]
     assert any(line["caveat"] is None for line in lines)
     assert "contradicted" in [span["code"] for span in lines[-1]["unsupported_spans"]]
+
+
+@pytest.mark.parametrize("column", ["colour", "price"], ids=["sound", "faulty"])
+def test_a_template_is_kept_or_its_faults_are_sent_back(cli, monkeypatch, tmp_path, column):
+    table, wording = tmp_path / "lamps.csv", tmp_path / "lamps.toml"
+    table.write_text("name,colour\nOrb,red\nArc,blue\n")
+    text = "{{ name }}{% if X %} is {{ X }}{% endif %}.".replace("X", column)
+    answer = f'```toml\ntext = "{text}"\n```'
+    fault = None if column == "colour" else "uses price, which the table does not have"
+    responses, post = [], Address.post
+
+    def recording(address, body):
+        responses.append(post(address, body))
+        return responses[-1]
+
+    monkeypatch.setattr(Address, "post", recording)
+    flags = "--input", table, "--verifier", "matching"
+    with serving("--grammar", f"root ::= {json.dumps(answer)}") as url:
+        cli("wording", *flags, "--endpoint", url, "--output", wording, fails=fault)
+
+    # A refused parameter or order of roles would be an error, and one more request.
+    assert [response.status_code for response in responses] == [200] * (4 if fault else 1)
+    first, *later = (json.loads(response.request.body)["messages"] for response in responses)
+    for *opening, answered, complaint in later:
+        assert opening == first
+        assert answered == {"role": "assistant", "content": answer}
+        assert complaint["role"] == "user"
+        assert fault in complaint["content"]
+    if fault:
+        assert not wording.exists()
+    else:
+        texts = cli("generate", "--input", table, "--wording", wording).out
+        assert texts.splitlines() == ["Orb is red.", "Arc is blue."]
