@@ -174,6 +174,15 @@ def test_a_code_takes_its_examples_words_and_an_unseen_one_is_named_and_left_uns
     assert "of 'gearbox' in words: 'C';" in result.err
 
 
+def test_the_opposite_of_a_yes_is_not_said_of_every_row(learn):
+    table = "firm,town,remote\nAlto,York,no\nBora,Ely,yes\nClio,Rye,no\nDuna,Bath,yes\n"
+    text = "{} is hiring a cook to work {} in {}."
+    ways = ("Alto", "on site", "York"), ("Bora", "remotely", "Ely"), ("Clio", "on site", "Rye")
+    duna = learn(table, *(text.format(*way) for way in ways)).texts[3]
+    assert "Bath" in duna
+    assert "site" not in duna
+
+
 def test_a_pronoun_follows_the_row_and_is_never_guessed(learn):
     table = "name,sex,born,town\nAda Moss,F,1950,York\nTeo Falk,M,1961,Bonn\nKim Lee,,1970,Ely\n"
     _, teo, kim = learn(table, "Ada Moss was born in 1950. She lives in York.").texts

@@ -53,15 +53,18 @@ def ask_for_wording(
         try:
             answer = client.ask(messages, control=[task, {"role": "user", "content": "Say OK."}])
         except (Capped, NoAnswer) as cause:
-            faults = [client.spent() if isinstance(cause, Capped) else f"it {cause}"]
-            break
+            if usable:
+                break
+            why = client.spent() if isinstance(cause, Capped) else f"it {cause}"
+            advice = "; give it a larger context" * ("'length'" in why)
+            raise CdecError(f"the endpoint gave no template that works: {why}{advice}") from None
         try:
             wording, faults = _read(answer, given, records, told)
             faults += faults_of(wording)
             usable.append((len(faults), wording))
         except CdecError as error:
             faults = [str(error)]
-        logger.info("answer %d has %d faults", number, len(faults))
+        logger.info("faults in answer %d: %d", number, len(faults))
         if not faults:
             break
         listed = "".join(f"\n- {fault}" for fault in faults[:_MOST_FAULTS])

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import permutations
 
 from cdec.text import inflection
 from cdec.verify.grammar import COPULAS
@@ -31,6 +32,7 @@ class Backing:
         self._stated: set[str] = set()  # by the example that is being marked
         self._own = [{stem(word.key) for word in example.words} for example in examples]
         self._uses = Counter(word for own in self._own for word in own)
+        self._opposites = {word for pair in permutations(examples, 2) for word in _opposites(*pair)}
 
     def mark(self, example: Example, sentence: Node, is_english: bool) -> None:
         if not is_english:
@@ -78,6 +80,8 @@ class Backing:
             word.key.rstrip("s") == name.rstrip("s") for name in self._headers
         ):
             return True  # it names a column whose value was not found, and which may vary
+        if stem(word.key) in self._opposites:
+            return True
         own = (cell.lower() for name, cell in example.record.fields if self._varying.get(name))
         if any(word.key.startswith(cell) for cell in own if len(cell) > 2):
             return True  # "daytime" holds only where the cell is "Day"
@@ -140,6 +144,31 @@ class Backing:
         if is_measure and (lead in _MEASURING or len(self._examples) == 1):
             return True
         return all(map(self._is_habit, content)) and (is_measure or is_valued(before[-3:]))
+
+
+def _opposites(one: Example, other: Example) -> Iterator[str]:
+    """Find the words that `other` has where `one` states a yes or a no that `other` lacks.
+
+    If one says "to work remotely", the other's "to work on site" holds only for rows like it.
+    """
+    cells, stated = dict(other.record.fields), {word.flag[0] for word in other.words if word.flag}
+    shared = {stem(word.key) for word in one.words}
+    for i, flag in ((i, word.flag) for i, word in enumerate(one.words) if word.flag):
+        own = dict(one.record.fields)[flag[0]]
+        if flag[0] not in stated and cells.get(flag[0], own) != own:
+            yield from (
+                stem(word.key)
+                for j, word in enumerate(other.words)
+                if word.is_content and stem(word.key) not in shared
+                if _neighbours(one.words, i) & _neighbours(other.words, j)
+            )
+
+
+def _neighbours(words: Sequence[Word], i: int) -> set[tuple[int, str]]:
+    """Return the nearest value or content word on either side, if it is within two words."""
+    sides = {-1: words[max(0, i - 2) : i][::-1], 1: words[i + 1 : i + 3]}
+    near = {side: [w for w in own if w.field or w.is_content] for side, own in sides.items()}
+    return {(side, own[0].field or stem(own[0].key)) for side, own in near.items() if own}
 
 
 def _mark_all(node: Node) -> None:
