@@ -183,6 +183,61 @@ def test_the_opposite_of_a_yes_is_not_said_of_every_row(learn):
     assert "site" not in duna
 
 
+@pytest.mark.parametrize(
+    ("table", "examples", "wrong"),
+    [
+        (
+            "job,amount,rate,term\nclerk,900,2,6\nbaker,700,3,9\nrn,500,4,12\npilot,300,5,18",
+            [
+                "$900 went to a clerk.",
+                "$700 went to a baker.",
+                "A nurse borrowed $500 at 4% over 12 months.",
+            ],
+            "nurse",
+        ),
+        (
+            "town,now,before\nEly,900,800\nRye,700,750",
+            ["Ely has 900 homes, up from 800."],
+            "up from",
+        ),
+        (
+            "name,colour,wireless\nOrb,red,no\nArc,blue,no\nHalo,black,yes",
+            ["The Orb is a wired mouse in red.", "The Arc is a wired mouse in blue."],
+            "wired",
+        ),
+        (
+            "name,length,depth\nOrb,43,14\nArc,,17",
+            ["Orb has a bill 43 mm long and 14 mm deep."],
+            "has 17 mm deep",
+        ),
+        (
+            "name,country\nOrb,Netherlands\nArc,Peru\nHalo,Chad",
+            ["Orb is made in the Netherlands.", "Arc is made in Peru."],
+            "the Chad",
+        ),
+        (
+            "name,miles_per_gallon\nOrb,13\nArc,24\nHalo,19\nKite,31",
+            ["Orb returns 13 mpg.", "Arc returns 24 mpg.", "Halo gets 19 miles to the gallon."],
+            "miles mpg",
+        ),
+        (
+            'name,price,range\nOrb,9,"20,23"\nArc,8,"18,28"',
+            ["Orb costs $9. It covers 20 Hz to 23 kHz."],
+            "18,28 kHz",
+        ),
+        (
+            "amount,term,rate\n900,60,4\n700,36,6",
+            ["It lends $900 over five years at 4%."],
+            "five years",
+        ),
+    ],
+)
+def test_what_holds_for_one_example_is_not_said_of_another_row(learn, table, examples, wrong):
+    text = learn(table, *examples).texts[-1]
+    assert text
+    assert wrong not in text
+
+
 def test_a_pronoun_follows_the_row_and_is_never_guessed(learn):
     table = "name,sex,born,town\nAda Moss,F,1950,York\nTeo Falk,M,1961,Bonn\nKim Lee,,1970,Ely\n"
     _, teo, kim = learn(table, "Ada Moss was born in 1950. She lives in York.").texts

@@ -13,7 +13,7 @@ from cdec.records.meanings import Column, Meanings
 from cdec.verify.verifier import Assessment, Code, Finding, Reason
 from cdec.writers.wording.file import Wording
 from cdec.writers.wording.phrasing import learning
-from cdec.writers.wording.phrasing.table import SHIPPED
+from cdec.writers.wording.phrasing.table import SHIPPED, phrase_table
 from cdec.writers.wording.proposing import ProposingWriter
 from cdec.writers.wording.writer import TemplateWriter
 from cdec.writers.writer import best_texts
@@ -23,6 +23,10 @@ def texts(rows, **meanings):
     records = list(records_from_objects(rows))
     writer = ProposingWriter(Wording(meanings=Meanings(**meanings)), Options(), records)
     return [result.text for result in best_texts(writer, records)]
+
+
+def test_a_run_together_heading_is_parted_in_the_middle():
+    assert phrase_table().read("homeownership").meaning == "home ownership"
 
 
 def test_the_shipped_table_is_what_the_corpus_teaches():

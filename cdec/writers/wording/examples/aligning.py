@@ -82,6 +82,20 @@ def mark_short_names(example: Example, name: str) -> None:
             word.field, word.formats = name, (f"{{}} | word({1 if word.text == parts[0] else -1})",)
 
 
+def drop_own_articles(examples: Sequence[Example], name: str) -> None:
+    """Take out the "the" of "in the Netherlands", if the column's other values have none."""
+
+    def has_own(words: Sequence[Word], i: int) -> bool:
+        is_last = not any(word.is_content or word.field for word in words[i + 1 : i + 2])
+        return i > 1 and words[i - 1].key == "the" and is_last
+
+    values = [(e.words, i, w) for e in examples for i, w in enumerate(e.words) if w.field]
+    bare = {word.field for words, i, word in values if not i or words[i - 1].key != "the"}
+    for words, i, word in reversed(values):
+        if word.field in bare - {name} and not word.is_number and has_own(words, i):
+            del words[i - 1]
+
+
 def common_format(words: Sequence[Word], preferred: Sequence[str] = ()) -> str:
     """Return the format that most of a column's mentions allow; of equals, the first."""
     votes = Counter(format for word in words for format in word.formats)

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import permutations
 
 from cdec.text import inflection
-from cdec.verify.grammar import COPULAS
+from cdec.verify.grammar import CARDINALS, COPULAS, word_set
 from cdec.verify.values.stemming import stem
 from cdec.writers.wording.examples.tree import Node, Role, is_valued
 from cdec.writers.wording.examples.words import Example, Word, is_unit, refers_to
 
 _ADDING = ("with", "for", "including", "plus", "featuring", "that", "which", "who")
+_CHANGES = word_set("rose risen fell fallen grew dropped increased decreased declined")
 _MEASURING = ("per", "a", "an", "out")  # "per night", "a month", "out of 10"
 
 
@@ -30,8 +31,10 @@ class Backing:
         self._varying = {field: _varying_words(own) for field, own in cells.items()}
         self._constant = {field for field, own in cells.items() if len(own) == 1}
         self._stated: set[str] = set()  # by the example that is being marked
+        self._nominal: set[int] = set()  # its nouns that follow "a" with no value beside them
         self._own = [{stem(word.key) for word in example.words} for example in examples]
         self._uses = Counter(word for own in self._own for word in own)
+        self._paraphrases = set(self._possible_paraphrases())
         self._opposites = {word for pair in permutations(examples, 2) for word in _opposites(*pair)}
 
     def mark(self, example: Example, sentence: Node, is_english: bool) -> None:
@@ -41,8 +44,13 @@ class Backing:
             return _mark_all(sentence)
         words = list(sentence.words())
         self._stated = {word.field or (word.flag or ("",))[0] for word in example.words}
+        phrases = [list(node.words()) for node in sentence.find(Role.ARTICLE)]
+        heads = [own[-1] for own in phrases if own and not is_valued(own)]
+        self._nominal = {i for i, word in enumerate(words) if any(word is head for head in heads)}
         for i, word in enumerate(words):
-            if word.is_content and not word.flag:
+            if word.key in ("up", "down") and [w.key for w in words[i + 1 : i + 2]] == ["from"]:
+                word.is_unbacked = True  # another row's number may have gone the other way
+            elif word.is_content and not word.flag:
                 word.is_unbacked = self._is_claim(example, words, i)
         for node, before in _valueless_phrases(sentence, words):
             if not self._belongs(list(node.words()), before):
@@ -66,6 +74,16 @@ class Backing:
     def _columns_of(self, word: Word) -> list[str]:
         return [name for name, header in self._headers.items() if refers_to(word.key, header)]
 
+    def _possible_paraphrases(self) -> Iterator[str]:
+        """Find the nouns that occur only where a cell seems unsaid, as "nurse" does for `rn`."""
+        copied = {w.field for e in self._examples for w in e.words if w.field and not w.is_number}
+        for field in copied:
+            silent = [e for e in self._examples if not e.places(field)]
+            hiding = [e for e in silent if field in dict(e.record.fields)]
+            others = {stem(w.key) for e in self._examples if e.places(field) for w in e.words}
+            for words in (example.words for example in hiding):
+                yield from {stem(word.key) for word in words if word.may_be("NOUN")} - others
+
     def _is_habit(self, word: Word) -> bool:
         return self._uses[stem(word.key)] >= 2
 
@@ -80,13 +98,16 @@ class Backing:
             word.key.rstrip("s") == name.rstrip("s") for name in self._headers
         ):
             return True  # it names a column whose value was not found, and which may vary
-        if stem(word.key) in self._opposites:
+        if stem(word.key) in self._opposites or word.key in _CHANGES:
             return True
         own = (cell.lower() for name, cell in example.record.fields if self._varying.get(name))
         if any(word.key.startswith(cell) for cell in own if len(cell) > 2):
             return True  # "daytime" holds only where the cell is "Day"
         if any(stem(word.key) in self._usual.get(field, ()) for field in fields):
             return False
+        is_nominal = i in self._nominal or (i > 0 and words[i - 1].key == "-" and not measures)
+        if is_nominal and stem(word.key) in self._paraphrases:
+            return True
         is_everywhere = self._uses[stem(word.key)] == len(self._examples) > 1
         if any(
             word.key in self._varying.get(name, ()) and word.key in cell.lower()
@@ -104,14 +125,15 @@ class Backing:
             and words[i - 1].key in ("of", "/", "per", "to")
             and any(w.is_number for w in near)
         )
-        if word.text[0].isdigit():
-            is_round = word.key in ("1", "5", "10", "100")
+        if word.text[0].isdigit() or CARDINALS.get(word.key, 0) > 1:
+            is_round = word.key in ("1", "5", "five", "10", "ten", "100")
             return not (is_everywhere or (is_scale and (is_round or self._is_habit(word))))
         if word.text[0].isupper() and (i or not inflection.lemmas(word.key)):
             return not (is_everywhere or (word.text.isupper() and self._is_habit(word)))
         if word.is_spare:
             is_noun = word.may_be("NOUN") and not word.may_be("ADJ")
-            is_compound = i + 1 < len(words) and words[i + 1].is_content
+            after = words[i + 1 : i + 2]  # as in "mountain bike" and "magnitude 6"
+            is_compound = any(w.is_content or (is_noun and w.is_number) for w in after)
             return not (self._is_habit(word) and is_compound) and not (
                 is_noun and len(self._examples) == 1
             )

@@ -170,7 +170,7 @@ def group_modifiers(words: Sequence[Word]) -> list[list[Word]]:
             word.is_number
             and len(before) == 1
             and before[0].is_content
-            and before[0].text.istitle()
+            and (before[0].text.istitle() or not before[0].may_be("ADJ"))
             and i < len(words) - 1
         )
         is_same_flag = bool(before) and word.flag is not None and word.flag == before[-1].flag

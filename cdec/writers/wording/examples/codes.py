@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from cdec.verify.grammar import NEGATIONS, ORDINALS
 from cdec.verify.values.places import find_places
+from cdec.verify.values.stemming import stem
 from cdec.verify.values.terms import terms_of
 from cdec.writers.wording.examples.words import (
     Example,
@@ -45,6 +46,10 @@ def mark_flags(example: Example, statements: Sequence[Statement]) -> None:
         for i in own:
             if not words[i].flag and _is_denied(words, i) != is_yes:
                 words[i].flag = statement.field, is_yes
+        if lacked := re.search(r"([a-z]+)less\b", statement.header.lower()):  # wireless, wired
+            for i, word in enumerate(words):
+                if stem(word.key) == stem(lacked[1]) and _is_denied(words, i) == is_yes:
+                    word.flag = statement.field, is_yes
 
 
 def mark_gendered_nouns(example: Example, field: str, cells: Sequence[str]) -> dict[str, str]:

@@ -142,6 +142,8 @@ def near_misses(
             elif text_of(words[i : i + 2]) == f"{float(number) / 1e6:.1f} million":
                 yield i, i + 2, "{} | compact", 0.0
         return
+    if not re.search(r"[^\W\d]", statement.text):
+        return  # "20,23" is not another spelling of "20 Hz to 23 kHz"
     own = {stem(part) for part in re.findall(r"\w+", statement.text.lower().replace("_", " "))}
     letters, is_list = _letters(statement.text), statement.shape is Shape.LIST
     for start, first in enumerate(words):
@@ -170,6 +172,7 @@ def near_misses(
             if is_part or is_whole or (is_respelled and last.text[-1].isalnum()):
                 best = end
         if best:
+            best += [w.space + w.text for w in words[best : best + 1]] == ["+"]
             is_lower = text_of(words[start + (start == 0) : best] or [first]).islower()
             is_title = statement.text.islower() and not is_lower
             case = " | common" if is_lower else " | title" * is_title

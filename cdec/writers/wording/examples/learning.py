@@ -188,6 +188,8 @@ class _Maker:
                     if (field, None) not in exposed and (field not in lesson.codes or is_unclear):
                         continue
                     tests.append(f"{variable} is not said")
+                    if field in lesson.codes and not is_unclear:  # not "comes from Japanese"
+                        tests.append(f"({variable} | decoded) is not defined")
                 elif (field, is_yes) in said:
                     continue
                 yield slot._replace(condition=" and ".join(filter(None, [slot.condition, *tests])))
@@ -223,7 +225,8 @@ class _Maker:
             subject = subject._replace(name=name + guard)
         if lesson.has_gendered_pronouns:
             subject = subject._replace(
-                is_plural=False, **table.gendered(subject.name or '"this person"')
+                is_plural=False,
+                **table.gendered(subject.name or quoted(f"this {lesson.row or 'person'}")),
             )
             pronouns = dict.fromkeys(("he", "she"), "it") | dict.fromkeys(
                 ("his", "her"), subject.its
@@ -248,7 +251,7 @@ class _Maker:
             is_english=lesson.is_english,
             lists=lesson.lists,
             with_zeros=lesson.with_zeros,
-            measured={field for field in variables if table.wording.meanings.of(field).unit},
+            units={field: table.wording.meanings.of(field).unit for field in lesson.cells},
             unnamed=unnamed,
         )
         return subject, source

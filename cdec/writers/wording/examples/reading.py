@@ -13,6 +13,7 @@ from cdec.text import inflection
 from cdec.verify.language import is_english, language, locale_for
 from cdec.writers.wording.examples import aligning, codes, parsing
 from cdec.writers.wording.examples.backing import Backing
+from cdec.writers.wording.examples.chunks import RELATIVES
 from cdec.writers.wording.examples.formats import AS_IT_PRINTS, AS_WRITTEN
 from cdec.writers.wording.examples.sources import Claim, claims, pruned
 from cdec.writers.wording.examples.tree import Node, Role
@@ -39,9 +40,9 @@ class Sentence(NamedTuple):
     def without(self, must_go: Callable[[Word], bool]) -> "Sentence":
         node = self.node and pruned(self.node, must_go)
         words = list(node.words()) if node else []
-        is_stump = node != self.node and all(
-            word.is_number or is_unit(word) for word in words
-        )  # "90 knots."
+        is_bare = all(word.is_number or is_unit(word) for word in words)  # "90 knots."
+        opening = next((word.key for word in words if word.text[0].isalnum()), "")
+        is_stump = node != self.node and (is_bare or opening in RELATIVES)
         return self._replace(node=node if claims(node) and not is_stump else None)
 
     @property
@@ -135,9 +136,15 @@ class Lesson:
             ] * is_like_year
             format = aligning.common_format(own, preferred)
             format = AS_IT_PRINTS if self._rounds_too_much(field, format) else format
+            format = format.replace(" | common", "") if self._holds_names(field) else format
             is_range = field in self._clauses and " | span" in self._clauses[field].filters
             formats[field] = format + " | span" * (is_range and " | span" not in format)
         return formats
+
+    def _holds_names(self, field: str) -> bool:
+        """That Northwest was written as northwest does not allow mikawa."""
+        words = [cell for cell in self.cells[field] if cell.isalpha() and cell.istitle()]
+        return 2 * sum(not inflection.lemmas(word) for word in words) > len(words) > 5
 
     def _rounds_too_much(self, field: str, format: str) -> bool:
         """That 19.99 was written as 20 does not allow 5 for 5.49."""
@@ -190,6 +197,7 @@ class Lesson:
             codes.mark_flags(example, own)
             codes.mark_free(example, prices)
             aligning.mark_short_names(example, self._table.name_field)
+        aligning.drop_own_articles(self._examples, self._table.name_field)
         coded = [
             f for f in self._headers if len(self.cells[f]) <= _MOST_CODES and f not in self.lists
         ]
@@ -233,9 +241,9 @@ class Lesson:
         if count == 1 and len(self._examples) > 1:
             texts = [text_of(example.words).lower() for example in self._examples]
             shared = (noun for noun in votes if sum(noun.lower() in text for text in texts) > 1)
-            is_kind = best in phrase_table().kinds
+            is_kind = best in phrase_table().kinds and votes.total() == 1
             generic = "person" * (self.has_gendered_pronouns and not self.name)
-            best = next(shared, best if is_kind and votes.total() == 1 else generic)
+            best = next(shared, best if is_kind else generic)
         return best
 
     def _measures(self) -> set[str]:
@@ -263,7 +271,7 @@ class Lesson:
         units = Counter(
             _unit_after(w, i) for w, i in places if w[i].is_number and w[i].formats[0][0] != "("
         )
-        return max(filter(None, units), key=lambda unit: (units[unit], len(unit)), default="")
+        return max(units, key=lambda unit: (units[unit], len(unit)), default="")
 
 
 def _unit_after(words: Sequence[Word], i: int) -> str:

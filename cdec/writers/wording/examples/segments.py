@@ -14,7 +14,7 @@ from cdec.writers.wording.examples.chunks import (
     opens_with_participle,
 )
 from cdec.writers.wording.examples.tree import is_valued
-from cdec.writers.wording.examples.words import Word
+from cdec.writers.wording.examples.words import Word, is_unit
 
 PRONOUNS = word_set("it he she they there you we this these")
 _JOINERS = word_set(", ; and but — –")
@@ -54,6 +54,7 @@ def split_segments(words: Sequence[Word]) -> list[Segment]:
             and words[i + 1].is_content
             and len(_until_joiner(words[i + 1 :])) == 1
         )
+        is_pair |= word.key == "and" and _is_second_measure(words, i)
         is_date = (
             word.key == ","
             and 0 < i < len(words) - 1
@@ -66,6 +67,7 @@ def split_segments(words: Sequence[Word]) -> list[Segment]:
             and words[0].key in ("in", "on")
             and words[1].field
             and (word.key == "the" or word.field)
+            and not any(w.key == "," for w in words[3:5])
         ):
             parts.append(([], []))  # "In 1966 the Angels won" has no comma
         if word.key == "," and _is_between_compounds(words, i):
@@ -108,6 +110,16 @@ def _as_aside(segment: Segment, later: Sequence[Segment]) -> Segment:
     return segment._replace(kind=Kind.ADJUNCT, verb=-1) if is_aside else segment
 
 
+def _is_second_measure(words: Sequence[Word], i: int) -> bool:
+    """Whether an "and" stands as in "a bill 43 mm long and 14 mm deep"."""
+
+    def is_measure(own: Sequence[Word]) -> bool:
+        return len(own) == 3 and own[0].is_number and is_unit(own[1]) and own[2].may_be("ADJ")
+
+    has_noun = i > 3 and words[i - 4].may_be("NOUN") and not words[i - 4].key.endswith("s")
+    return has_noun and is_measure(words[i - 3 : i]) and is_measure(_until_joiner(words[i + 1 :]))
+
+
 def _is_between_compounds(words: Sequence[Word], i: int) -> bool:
     """Whether a comma stands as in "a 2-bed, 1-bath flat"."""
     is_inside = 1 < i < len(words) - 4 and words[i - 2].key == words[i + 2].key == "-"
@@ -131,6 +143,8 @@ def _finite_verb(words: Sequence[Word], may_start: bool) -> int:
             return i
         if not (word.may_be("VERB") and after and (word.space or not i)) or after.key == "-":
             continue
+        if not i and inflection.lemmas(word.key) == {"VERB": (word.key,)}:
+            return i  # "They cover X and come with Y"
         if before and re.sub("['’].*", "", before.key) in PRONOUNS - {"this", "these"}:
             return i
         if before and (
@@ -153,9 +167,8 @@ def _finite_verb(words: Sequence[Word], may_start: bool) -> int:
                 )
             ):
                 return i
-        elif (
-            inflection.is_verb_form(word.key, "VBD")
-            and word.key not in inflection.lemmas(word.key)["VERB"]
+        elif inflection.is_verb_form(word.key, "VBD") and (
+            after.field or word.key not in inflection.lemmas(word.key)["VERB"]
         ):
             is_passive = after.key in PREPOSITIONS and (not before or not before.field)
             is_modifier = after.is_content and after.key != "us"

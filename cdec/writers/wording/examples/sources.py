@@ -61,11 +61,12 @@ def _is_lost(child: Node | Word, holder: Node) -> bool:
 def pruned(node: Node, must_go: Callable[[Word], bool]) -> Node | None:
     """Take out each phrase that holds such a word. Return None if the whole cannot do without."""
     kept: list[Node | Word] = []
-    for child in node.children:
+    for before, child in zip([None, *node.children], node.children, strict=False):
         if isinstance(child, Word):
             if must_go(child) and not child.is_spare:
                 return None
-            kept += [] if must_go(child) else [child]
+            is_loose = child.key == "-" and isinstance(before, Word) and must_go(before)
+            kept += [] if must_go(child) or is_loose else [child]
             continue
         own = pruned(child, must_go)
         if node.role is Role.SERIES:
@@ -91,7 +92,7 @@ class Source:
     is_english: bool
     lists: Collection[str]  # the fields that may have several items
     with_zeros: Collection[str]
-    measured: Collection[str]  # the fields that print with a unit
+    units: Mapping[str, str]  # of the fields that print with one
     unnamed: str = ""  # what stands for a subject whose name is empty, if any row's is
 
     def sentence(self, node: Node, stop: str = "") -> str:
@@ -160,10 +161,9 @@ class Source:
         format = self.formats[word.field]
         format = format if word.is_number or format in word.formats else word.formats[0]
         expression = format.replace(" | string", "").format(self.variables[word.field])
-        after = following[0] if following and isinstance(following[0], Word) else None
-        has_unit = after is not None and (after.key in ("-", "%", "°") or after.is_content)
-        if word.field in self.measured and not has_unit and "number" not in expression:
-            expression += " | number"  # the sentence has its unit elsewhere
+        after = text_of(list(Node(Role.PART, following).words())).lstrip(" -")
+        if not after.startswith(self.units.get(word.field, "")) and "number" not in expression:
+            expression += " | number"  # the sentence has its unit elsewhere, or in other words
         if word.is_number and self.is_english and (noun := _counted(word, following)):
             one, other = inflection.singular(noun), inflection.plural(noun)
             zero = ', zero="no"' * (word.text.lower() == "no")

@@ -78,7 +78,7 @@ class PhraseTable(msgspec.Struct, dict=True, eq=False):
             return part in ("of", "per") or (len(part) > 2 and bool(inflection.lemmas(part)))
 
         if word.isalpha() and word.islower() and not (is_word(word) or word in self.words):
-            for at in range(len(word) - 2, 2, -1):
+            for at in sorted(range(3, len(word) - 1), key=lambda at: abs(len(word) - 2 * at)):
                 if is_word(word[:at]) and is_word(word[at:]) and word[:at] not in self.spellings:
                     return [word[:at], word[at:]]
         return [word]
