@@ -230,6 +230,22 @@ def test_the_opposite_of_a_yes_is_not_said_of_every_row(learn):
             ["It lends $900 over five years at 4%."],
             "five years",
         ),
+        (
+            "firm,town,hour\nAlto,Ely,9\nBora,Rye,17",
+            [
+                "Alto is from Ely. It set out in the 9 a.m. hour.",
+            ],
+            "17 a.m.",
+        ),
+        (
+            "band,age,wing\nB1,immature,398\nB2,adult,435\nB3,immature,165\nB4,adult,190",
+            [
+                "B1 is an immature red-tailed hawk with a 398 mm wing.",
+                "B2 is an adult red-tailed hawk with a 435 mm wing.",
+                "B3 is an immature sharp-shinned hawk.",
+            ],
+            "tailed",
+        ),
     ],
 )
 def test_what_holds_for_one_example_is_not_said_of_another_row(learn, table, examples, wrong):

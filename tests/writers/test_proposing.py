@@ -25,6 +25,21 @@ def texts(rows, **meanings):
     return [result.text for result in best_texts(writer, records)]
 
 
+@pytest.mark.parametrize(
+    ("row", "wrong"),
+    [
+        ({"guests": 40, "fee": 9, "delay": 5, "officialTitle": "Pastor"}, "Pastor has"),
+        ({"name": "Lark", "No.eggs": 4}, "no eggs"),
+        ({"name": "Lark", "Incubate": 14}, "14 incubate"),
+        ({"name": "Alto", "Business.Associate.Present": "no"}, "is not business"),
+    ],
+)
+def test_a_heading_is_not_forced_into_a_phrase_that_misstates_it(row, wrong):
+    [result] = cdec.load().generate([row])
+    assert str(list(row.values())[-1]) in result.text
+    assert wrong not in result.text
+
+
 def test_a_run_together_heading_is_parted_in_the_middle():
     assert phrase_table().read("homeownership").meaning == "home ownership"
 

@@ -75,7 +75,9 @@ class Reader:
         names = [fact for fact in facts if is_name_field(fact.name) or fact is facts[0]]
         names = [fact for fact in names if fact.name.endswith(("name", "title"))]
         names = names or [fact for fact in subject_names(record) if fact in facts[:3]]
-        names = [fact for fact in names if fact.name != "job_title"]  # which says what one is
+        # A job title says what one is, and a title in a late column is as likely someone else's.
+        late = {fact.name for fact in facts[3:] if re.search(".title$", fact.name)}
+        names = [fact for fact in names if fact.name not in ("job_title", *late)]
         fuller = [fact for fact in facts if fact.path[-1:] == ("name",) and len(fact.path) == 2]
         return next((f for f in fuller + names if names and names[0].value in f.value), None)
 

@@ -9,7 +9,7 @@ from cdec.text import inflection
 from cdec.verify.grammar import CARDINALS, COPULAS, word_set
 from cdec.verify.values.stemming import stem
 from cdec.writers.wording.examples.tree import Node, Role, is_valued
-from cdec.writers.wording.examples.words import Example, Word, is_unit, refers_to
+from cdec.writers.wording.examples.words import Example, Word, is_unit, refers_to, text_of
 
 _ADDING = ("with", "for", "including", "plus", "featuring", "that", "which", "who")
 _CHANGES = word_set("rose risen fell fallen grew dropped increased decreased declined")
@@ -50,6 +50,8 @@ class Backing:
         for i, word in enumerate(words):
             if word.key in ("up", "down") and [w.key for w in words[i + 1 : i + 2]] == ["from"]:
                 word.is_unbacked = True  # another row's number may have gone the other way
+            elif i and words[i - 1].is_number and re.match(r"[ap]\.?m\b", text_of(words[i:])):
+                word.is_unbacked = True  # another row's hour may be in the other half of the day
             elif word.is_content and not word.flag:
                 word.is_unbacked = self._is_claim(example, words, i)
         for node, before in _valueless_phrases(sentence, words):

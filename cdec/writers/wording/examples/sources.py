@@ -61,12 +61,12 @@ def _is_lost(child: Node | Word, holder: Node) -> bool:
 def pruned(node: Node, must_go: Callable[[Word], bool]) -> Node | None:
     """Take out each phrase that holds such a word. Return None if the whole cannot do without."""
     kept: list[Node | Word] = []
-    for before, child in zip([None, *node.children], node.children, strict=False):
+    lost = {id(word) for own in _compounds(node) if any(map(must_go, own)) for word in own}
+    for child in node.children:
         if isinstance(child, Word):
             if must_go(child) and not child.is_spare:
                 return None
-            is_loose = child.key == "-" and isinstance(before, Word) and must_go(before)
-            kept += [] if must_go(child) or is_loose else [child]
+            kept += [] if must_go(child) or (id(child) in lost and not child.field) else [child]
             continue
         own = pruned(child, must_go)
         if node.role is Role.SERIES:
@@ -76,6 +76,14 @@ def pruned(node: Node, must_go: Callable[[Word], bool]) -> Node | None:
         elif child.role is not Role.OPTIONAL:
             return None
     return replace(node, children=kept) if kept or node.role is not Role.SERIES else None
+
+
+def _compounds(node: Node) -> Iterator[list[Word]]:
+    """Yield the words on either side of each hyphen, with it, since they go together."""
+    for own in zip(node.children, node.children[1:], node.children[2:], strict=False):
+        words = [word for word in own if isinstance(word, Word)]
+        if len(words) == 3 and words[1].key == "-" and not words[1].space:
+            yield words
 
 
 def _says_something(item: Node) -> bool:

@@ -67,6 +67,8 @@ class PhraseTable(msgspec.Struct, dict=True, eq=False):
             del words[0]
         if len(words) > 1 and re.fullmatch(r"(?:19|20)\d\d", words[-1]) and words[-2] != "in":
             words.insert(0, words.pop())
+        if is_number and len(words) > 1 and words[0] == "no":
+            words[0] = "number"
         if len(words) > 1 and words[0] == "number" and inflection.is_plural(words[-1]):
             words[1:1] = ["of"] * (words[1] != "of")
         return Heading(" ".join(words), unit)
@@ -143,7 +145,11 @@ class PhraseTable(msgspec.Struct, dict=True, eq=False):
             kind == FLAG and " " not in meaning and outline(meaning or "-") in ("NOUN", "MASS")
         )
         for words, rest in () if kind == Shape.PROSE or is_open else generalisations(meaning):
-            if found := self.phrases.get(key(words, kind.split()[0])):
+            # Nothing has 14 incubate, or is business associate present.
+            is_guess = words == "<VERB>" or (
+                kind == FLAG and rest.count(" ") > 1 and rest == meaning
+            )
+            if not is_guess and (found := self.phrases.get(key(words, kind.split()[0]))):
                 texts = (_filled(found.sentence, rest), _filled(found.denial, rest))
                 return Phrase(*texts, lower=found.lower)
         return plain_phrase(meaning, kind)
