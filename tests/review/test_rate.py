@@ -117,7 +117,7 @@ def test_raters_are_averaged_and_compared(capsys):
     assert result["agreement"]["fluency"]["same"] == 0
     assert rate.main(["read", "--key", "study", *sheets]) == 0
     table = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
-    assert table[2] == "strict.txt 100.0 ±0.0 2.00 ±0.00 50.0 ±0.0 50.0 ±0.0 50.0 ±0.0"
+    assert table[2] == "strict.txt 100.0 ±0.0 2.00 ±0.00 50.0 ±0.0 50.0 ±0.0 50.0 ±0.0 50.0 ±0.0"
     assert "faithful 100.0 1.00" in table
 
 
