@@ -28,10 +28,6 @@ PREPOSITIONS = word_set(
     against towards toward upon via per than like since until till after before inside outside
     von vom im am bei beim fur aus mit zu zum zur nach auf als bis seit uber unter"""
 )
-LONG_PREPOSITIONS = frozenset(
-    [f"in {noun} of" for noun in word_set("front excess favour favor honour honor spite")]
-    + ["on behalf of", "on top of", "by virtue of", "in respect of"]
-)
 CONJUNCTIONS = word_set("and or but nor und oder sowie aber")
 # Each of these starts a new statement.
 CLAUSE_OPENERS = CONJUNCTIONS | word_set(

@@ -8,6 +8,7 @@ from itertools import permutations
 from cdec.text import inflection
 from cdec.verify.grammar import CARDINALS, COPULAS, word_set
 from cdec.verify.values.stemming import stem
+from cdec.writers.wording.examples.sources import claim_of
 from cdec.writers.wording.examples.tree import Node, Role, is_valued
 from cdec.writers.wording.examples.words import Example, Word, is_unit, refers_to, text_of
 
@@ -32,8 +33,7 @@ class Backing:
         self._constant = {field for field, own in cells.items() if len(own) == 1}
         self._stated: set[str] = set()  # by the example that is being marked
         self._nominal: set[int] = set()  # its nouns that follow "a" with no value beside them
-        self._own = [{stem(word.key) for word in example.words} for example in examples]
-        self._uses = Counter(word for own in self._own for word in own)
+        self._uses = Counter(key for e in examples for key in {stem(w.key) for w in e.words})
         self._paraphrases = set(self._possible_paraphrases())
         self._opposites = {word for pair in permutations(examples, 2) for word in _opposites(*pair)}
 
@@ -43,7 +43,7 @@ class Backing:
         if not is_valued(list(sentence.words())):
             return _mark_all(sentence)
         words = list(sentence.words())
-        self._stated = {word.field or (word.flag or ("",))[0] for word in example.words}
+        self._stated = {claim[0] for claim in map(claim_of, example.words) if claim}
         phrases = [list(node.words()) for node in sentence.find(Role.ARTICLE)]
         heads = [own[-1] for own in phrases if own and not is_valued(own)]
         self._nominal = {i for i, word in enumerate(words) if any(word is head for head in heads)}
@@ -80,8 +80,9 @@ class Backing:
         """Find the nouns that occur only where a cell seems unsaid, as "nurse" does for `rn`."""
         copied = {w.field for e in self._examples for w in e.words if w.field and not w.is_number}
         for field in copied:
-            silent = [e for e in self._examples if not e.places(field)]
-            hiding = [e for e in silent if field in dict(e.record.fields)]
+            hiding = [
+                e for e in self._examples if field in dict(e.record.fields) and not e.places(field)
+            ]
             others = {stem(w.key) for e in self._examples if e.places(field) for w in e.words}
             for words in (example.words for example in hiding):
                 yield from {stem(word.key) for word in words if word.may_be("NOUN")} - others
@@ -92,7 +93,7 @@ class Backing:
     def _is_claim(self, example: Example, words: Sequence[Word], i: int) -> bool:
         word = words[i]
         near = [w for w in words[max(0, i - 4) : i + 5] if w.field or w.flag]
-        fields = {w.field or (w.flag or ("",))[0] for w in near}
+        fields = {claim[0] for claim in map(claim_of, near) if claim}
         measures = _follows_number(words, i)
         if self.is_heading(word) or (measures and (is_unit(word) or not word.text[0].isdigit())):
             return False
@@ -149,12 +150,7 @@ class Backing:
             return True
         is_quality = word.may_be("ADJ") or word.may_be("ADV")
         is_other = word.may_be("NOUN") or word.may_be("VERB")
-        return (
-            is_quality
-            and not is_other
-            and not self._is_habit(word)
-            and word.key not in ("available",)
-        )
+        return is_quality and not (is_other or self._is_habit(word) or word.key == "available")
 
     def _belongs(self, words: Sequence[Word], before: Sequence[Word]) -> bool:
         """Whether a phrase with no value goes with the one before it, as "above sea level" does."""

@@ -181,7 +181,7 @@ class _Maker:
                 if not (is_wanted and (field in required or self._reads_well(field, slot))):
                     continue
                 slot = slot._replace(variable=f"{variable} | decoded") if is_unclear else slot
-                if (format := lesson.formats().get(field, "")).startswith("{} | round"):
+                if (format := lesson.formats.get(field, "")).startswith("{} | round"):
                     slot = slot._replace(variable=format.format(variable))
                 tests = [variable] * (slot.clause.is_price and field in lesson.with_zeros)
                 if is_yes is None and (field, None) in said:
@@ -210,7 +210,7 @@ class _Maker:
     def _subject_and_source(self) -> tuple[Subject, Source]:
         lesson, table = self._lesson, self._table
         variables = {field: table.variable(field) for field in lesson.cells}
-        formats = lesson.formats()
+        formats = lesson.formats
         subject = table.table_subject()
         keys = {word.key for word in lesson.words if not word.space}  # which start sentences
         unnamed = f"this {lesson.row or 'one'}" * (

@@ -85,6 +85,7 @@ class Lesson:
         if self.lang == "en" and not self.is_english:  # whose numbers are written otherwise
             self._find_values(records, locale_for(own_words))
         self._find_paraphrases()
+        self.formats = self._chosen_formats()
         self.name = (
             table.name_field
             if any(w.field and w.field == table.name_field for w in self.words)
@@ -100,7 +101,7 @@ class Lesson:
 
     def meanings(self) -> Meanings:
         """Collect the row's noun, and the units, codes and formats of the columns."""
-        columns, formats = {}, self.formats()
+        columns, formats = {}, self.formats
         for field in self._headers:
             column = self._formats_seen.of(field)
             if field in formats and not column.currency:
@@ -122,7 +123,7 @@ class Lesson:
                 columns[variable if variable.isidentifier() else field] = column
         return Meanings(self.row, columns)
 
-    def formats(self) -> dict[str, str]:
+    def _chosen_formats(self) -> dict[str, str]:
         """Choose each stated field's format. If several fit, the other cells decide."""
         mentions = defaultdict(list)
         for word in self.words:
@@ -265,7 +266,7 @@ class Lesson:
 
     def _unit(self, field: str) -> str:
         """Return the unit that most often follows a field's unscaled number."""
-        if self.formats()[field].startswith("("):
+        if self.formats[field].startswith("("):
             return ""
         places = ((example.words, i) for example in self._examples for i in example.places(field))
         units = Counter(
