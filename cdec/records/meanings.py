@@ -10,7 +10,7 @@ from itertools import accumulate
 from cdec.records.names import loose_name, normalise_name
 from cdec.records.record import Fact, Record, triple_fields
 
-_DIGIT_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})", re.ASCII)
+_DIGIT_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?: 0?0:00(?::00)?)?", re.ASCII)
 FORMATS = ("text", "number", "year", "date", "dmy", "mdy")  # the last two for 04/05/2019
 
 
@@ -39,11 +39,16 @@ class Column:
         if self.format in ("dmy", "mdy") and (parts := _DIGIT_DATE.fullmatch(cell)):
             numbers = dict(zip(self.format, map(int, parts.groups()), strict=True))
             with suppress(ValueError):
-                return date(numbers["y"], numbers["m"], numbers["d"]).isoformat()
+                return date(full_year(numbers["y"]), numbers["m"], numbers["d"]).isoformat()
         return None
 
 
 UNEXPLAINED = Column()
+
+
+def full_year(year: int) -> int:
+    """Give a year of two digits its century, as spreadsheets do: 1930 to 2029."""
+    return year if year > 99 else year + (1900 if year >= 30 else 2000)
 
 
 @dataclass(frozen=True)

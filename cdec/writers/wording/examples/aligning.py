@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from cdec.records import Record
-from cdec.records.meanings import Column, Meanings
+from cdec.records.meanings import UNEXPLAINED, Column
+from cdec.verify.grammar import PREPOSITIONS
 from cdec.verify.values.stemming import stem
-from cdec.writers.wording.examples.formats import near_misses, occurrences, spelled_forms
+from cdec.writers.wording.examples.formats import near_misses, occurrences, spellings
 from cdec.writers.wording.examples.words import (
+    POSSESSIVES,
     Example,
     Word,
     around,
@@ -20,6 +22,7 @@ from cdec.writers.wording.examples.words import (
 )
 from cdec.writers.wording.shapes import Shape
 from cdec.writers.wording.statements import Statement
+from cdec.writers.wording.template.filters import with_article
 from cdec.writers.wording.template.values import CURRENCIES, Items, Value, number_of
 
 _MARGIN = 0.3  # by which a mention must beat that of an equal cell
@@ -33,7 +36,8 @@ class Mention(NamedTuple):
     statement: Statement
     formats: tuple[str, ...]
     score: float
-    date_order: str = ""
+    column: Column = UNEXPLAINED  # what the column must mean, to be written so
+    is_reworded: bool = False  # no format prints the value so
     is_doubtful: bool = False  # an equal cell suits the place as well
 
 
@@ -41,19 +45,22 @@ def align(
     records: Sequence[Record],
     statements: Sequence[Sequence[Statement]],
     usual: Mapping[str, str],
+    cells: Mapping[str, Counter[str]],
     lang: str,
-) -> tuple[list[Example], Meanings]:
+) -> tuple[list[Example], dict[str, Column]]:
     """Return the examples with their values marked, and the currencies and date orders seen.
 
     Where two cells are alike, the words beside them decide: a heading's own, those of its `usual`
     sentence, and those beside the same column in the other examples. If none does, neither is kept.
     """
-    examples = [Example(record, split(record.references[0])) for record in records]
+    examples = [Example(record, split(_without_id(record))) for record in records]
     found = [
         [
             mention
             for statement in own
-            for mention in _mentions(example, statement, usual.get(statement.field, ""), lang)
+            for mention in _mentions(
+                example, statement, usual.get(statement.field, ""), cells[statement.field], lang
+            )
         ]
         for example, own in zip(examples, statements, strict=True)
     ]
@@ -71,35 +78,45 @@ def align(
     for example, mentions in zip(examples, chosen, strict=True):
         for mention in sorted(mentions, key=lambda mention: -mention.start):
             _mark(example, mention, columns)
-    return examples, Meanings(columns=columns)
+    return examples, columns
 
 
-def mark_short_names(example: Example, name: str) -> None:
-    """Mark a person's first or last name, where it follows the whole one."""
-    parts = dict(example.record.fields).get(name, "").split()
-    for word in example.words[min(example.places(name), default=len(example.words)) :]:
+def _without_id(record: Record) -> str:
+    """An id is no field, and so cannot be printed: "Order 17" becomes "This order"."""
+    text = record.references[0]
+    if not isinstance(record.id, str) or any(value == record.id for _, value in record.fields):
+        return text
+    labelled = rf"^([A-Z][a-z]+) (?:#|No\. )?{re.escape(record.id)}(?=,? )"
+    return re.sub(labelled, lambda found: f"This {found[1].lower()}", text)
+
+
+def mark_names(example: Example, name: str) -> None:
+    """Mark the values that name the row, and a first or last name that follows the whole one."""
+    places = example.places(name) if name else []
+    parts = example.words[places[0]].text.split() if places else []
+    cell = dict(example.record.fields).get(name, "").split()
+    for word in example.words[min(places, default=len(example.words)) :]:
         if len(parts) > 1 and not word.field and word.text in (parts[0], parts[-1]):
-            word.field, word.formats = name, (f"{{}} | word({1 if word.text == parts[0] else -1})",)
+            is_first = cell[0].rstrip(",") == word.text
+            word.field, word.formats = name, (f"{{}} | word({1 if is_first else -1})",)
+        word.is_name = word.field == name
 
 
-def drop_own_articles(examples: Sequence[Example], name: str) -> None:
-    """Take out the "the" of "in the Netherlands", if the column's other values have none."""
-
-    def has_own(words: Sequence[Word], i: int) -> bool:
-        is_last = not any(word.is_content or word.field for word in words[i + 1 : i + 2])
-        return i > 1 and words[i - 1].key == "the" and is_last
-
+def drop_own_articles(examples: Sequence[Example]) -> None:
+    """Take out the "the" of "in the Netherlands", which the column's other values would lack."""
     values = [(e.words, i, w) for e in examples for i, w in enumerate(e.words) if w.field]
-    bare = {word.field for words, i, word in values if not i or words[i - 1].key != "the"}
+    bare = {w.field for words, i, w in values if not i or words[i - 1].key in {*PREPOSITIONS, ","}}
     for words, i, word in reversed(values):
-        if word.field in bare - {name} and not word.is_number and has_own(words, i):
-            del words[i - 1]
+        after = words[i + 1 : i + 2]
+        is_last = not any(w.field or w.key in POSSESSIVES or _may_be_noun(w) for w in after)
+        is_own = with_article(word.text) != word.text or word.field in bare
+        if i and words[i - 1].key == "the" and is_last and is_own and not word.is_number:
+            word.space = words.pop(i - 1).space
 
 
-def common_format(words: Sequence[Word], preferred: Sequence[str] = ()) -> str:
-    """Return the format that most of a column's mentions allow; of equals, the first."""
-    votes = Counter(format for word in words for format in word.formats)
-    return max(votes, key=lambda format: (votes[format], any(p in format for p in preferred)))
+def _may_be_noun(word: Word) -> bool:
+    is_verb = word.may_be("VERB") and word.key.endswith(("s", "ed"))
+    return word.is_content and not is_verb
 
 
 def _chosen(mentions: Sequence[Mention]) -> list[Mention]:
@@ -109,9 +126,14 @@ def _chosen(mentions: Sequence[Mention]) -> list[Mention]:
         mentions, key=lambda m: (-m.score, m.statement.facts[0].position, m.start)
     ):
         is_free = all(mention.end <= other.start or other.end <= mention.start for other in chosen)
-        is_new = all(other.statement is not mention.statement for other in chosen)
+        is_new = all(
+            other.statement is not mention.statement or _is_time(other) != _is_time(mention)
+            for other in chosen
+        )
         is_telling = mention.score > 3 or mention.statement.text.istitle()
-        may_recur = is_telling and number_of(mention.statement.value) is None
+        may_recur = (
+            is_telling and not mention.is_reworded and number_of(mention.statement.value) is None
+        )
         if is_free and mention.score > 0 and (is_new or may_recur):
             chosen.append(mention)
     best = {id(mention.statement): mention.score for mention in chosen[::-1]}
@@ -125,20 +147,26 @@ def _chosen(mentions: Sequence[Mention]) -> list[Mention]:
     ]
 
 
+def _is_time(mention: Mention) -> bool:
+    return "| time" in mention.formats[0]
+
+
 def _is_constant(
     mention: Mention, number: int, examples: Sequence[Example], found: Sequence[Sequence[Mention]]
 ) -> bool:
     """Whether another example has the same "3-year", though its cell is not 3."""
-    own = examples[number].words[mention.start : mention.end + 2]
+    words, field = examples[number].words, mention.statement.field
+    if number_of(mention.statement.value) is None:
+        return False
+    start, end = mention.start, mention.end
+    texts = [
+        text_of(words[start : i + 1]) for i in range(end, len(words))[:2] if words[i].is_content
+    ]
+    texts += [text_of(words[start - 2 : end])] * (start > 1 and words[start - 1].key == "-")
     for other, mentions in zip(examples, found, strict=True):
-        taken = {m.start for m in mentions if m.statement.field == mention.statement.field}
-        places = {start for start, _ in occurrences(other.words, text_of(own))}
-        if (
-            own[0].text[0].isdigit()
-            and own[-1].is_content
-            and places - {m.start for m in mentions}
-            and not taken
-        ):
+        taken = {i for m in mentions for i in range(m.start, m.end)}
+        places = (range(*at) for text in texts for at in occurrences(other.words, text))
+        if other.cell(field) != examples[number].cell(field) and any(map(taken.isdisjoint, places)):
             return True
     return False
 
@@ -155,8 +183,9 @@ def _with_company(
 def _mark(example: Example, mention: Mention, columns: dict[str, Column]) -> None:
     start, statement, value = mention.start, mention.statement, mention.statement.value
     is_number = number_of(value) is not None and statement.shape is not Shape.DATE
-    if mention.date_order:
-        columns[statement.field] = Column(format=mention.date_order)
+    is_number &= not _is_time(mention) and "| month" not in mention.formats[0]
+    if mention.column is not UNEXPLAINED:
+        columns.setdefault(statement.field, mention.column)
     before = example.words[start - 1] if start and not example.words[start].space else None
     formats = mention.formats
     value = value[0] if isinstance(value, Items) else value
@@ -176,18 +205,25 @@ def _mark(example: Example, mention: Mention, columns: dict[str, Column]) -> Non
         formats=tuple(dict.fromkeys(formats)),
         is_number=is_number,
         is_unbacked=mention.is_doubtful,
+        is_reworded=mention.is_reworded,
     )
 
 
-def _mentions(example: Example, statement: Statement, usual: str, lang: str) -> Iterator[Mention]:
-    places = defaultdict[tuple[int, int, str], dict[str, float]](dict)
-    for format, score, order, text in spelled_forms(example.record, statement, lang):
+def _mentions(
+    example: Example, statement: Statement, usual: str, cells: Collection[str], lang: str
+) -> Iterator[Mention]:
+    places = defaultdict[tuple[int, int, Column], dict[str, float]](dict)
+    for text, format, score, column in spellings(example.record, statement, cells, lang):
         for start, end in occurrences(example.words, text):
-            places[start, end, order].setdefault(format, score)
-    if not places:
+            is_respaced = "| time" in format and text_of(example.words[start:end]).rstrip(
+                "."
+            ) != text.rstrip(".")
+            if not is_respaced:
+                places[start, end, column].setdefault(format, score)
+    if is_reworded := not places:
         for start, end, format, score in near_misses(example.words, statement):
-            places[start, end, ""][format] = score
-    for (start, end, order), formats in places.items():
+            places[start, end, UNEXPLAINED][format] = score
+    for (start, end, column), formats in places.items():
         near = around(example.words, start, end)
         cues = (
             2.5 / (1 + d)
@@ -208,4 +244,6 @@ def _mentions(example: Example, statement: Statement, usual: str, lang: str) -> 
             continue  # too many numbers round to one digit
         score = max(formats.values()) + cue + min(length, 40) / 4 * (end - start > 1 or length > 3)
         is_bound = start > 1 and text_of(example.words[start - 2 : start]) == "out of" and not cue
-        yield Mention(start, end, statement, tuple(formats), score - 3 * is_bound, order)
+        yield Mention(
+            start, end, statement, tuple(formats), score - 3 * is_bound, column, is_reworded
+        )

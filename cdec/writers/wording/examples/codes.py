@@ -1,15 +1,15 @@
-"""Finding where examples put a value in other words: a yes or a no, or a code."""
+"""Finding where examples put a code in words that no codebook has."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from cdec.verify.grammar import NEGATIONS, ORDINALS
-from cdec.verify.values.places import find_places
-from cdec.verify.values.stemming import stem
-from cdec.verify.values.terms import terms_of
+from cdec.verify.grammar import ORDINALS
+from cdec.writers.wording.examples.conditions import NO, YES
+from cdec.writers.wording.examples.formats import DECODED
 from cdec.writers.wording.examples.words import (
+    Condition,
     Example,
     Word,
     abbreviates,
@@ -17,68 +17,18 @@ from cdec.writers.wording.examples.words import (
     refers_to,
     text_of,
 )
-from cdec.writers.wording.planning import GENDERS
 from cdec.writers.wording.shapes import Shape
 from cdec.writers.wording.statements import Statement
 from cdec.writers.wording.template.values import Value, number_of
 
-DECODED = "{} | decoded"
 _MOST_WORDS = 3  # for one code
 _ENOUGH = 2  # evidence for a code's words
-_GENDERED_NOUNS = (("man", "woman"), ("boy", "girl"))
-_BOUNDARIES = (",", ".", ";", "and", "but", "with")
 
 
 class _Candidate(NamedTuple):
     score: float
     start: int
     end: int
-
-
-def mark_flags(example: Example, statements: Sequence[Statement]) -> None:
-    """Mark the words of each yes-or-no heading, where the text agrees with the cell."""
-    words = example.words
-    for statement in (s for s in statements if s.shape in (Shape.YES, Shape.NO)):
-        is_yes = statement.shape is Shape.YES
-        own = [
-            i for i, w in enumerate(words) if w.is_content and refers_to(w.key, statement.header)
-        ]
-        for i in own:
-            if not words[i].flag and _is_denied(words, i) != is_yes:
-                words[i].flag = statement.field, is_yes
-        if lacked := re.search(r"([a-z]+)less\b", statement.header.lower()):  # wireless, wired
-            for i, word in enumerate(words):
-                if stem(word.key) == stem(lacked[1]) and _is_denied(words, i) == is_yes:
-                    word.flag = statement.field, is_yes
-
-
-def mark_gendered_nouns(example: Example, field: str, cells: Sequence[str]) -> dict[str, str]:
-    """Mark "man" or "girl" as the words of the gender column. Return each cell's word."""
-    for pair in _GENDERED_NOUNS:
-        for word in (word for word in example.words if word.key in pair):
-            word.field, word.formats, word.is_coded = field, (DECODED,), True
-            return {c: pair[c[0] in "fF"] for c in cells if c.lower() in GENDERS}
-    return {}
-
-
-def mark_free(example: Example, prices: Sequence[str]) -> None:
-    """Mark "free", which only a price of nothing backs."""
-    zeros = [
-        name for name, value in example.record.fields if name in prices and not value.strip("0.")
-    ]
-    for word in example.words:
-        if word.key == "free" and word.space and len(zeros) == 1:
-            word.flag = zeros[0], False
-
-
-def _is_denied(words: Sequence[Word], i: int) -> bool:
-    start = max((j for j in range(i) if words[j].key in _BOUNDARIES), default=0)
-    end = next((j for j in range(i, len(words)) if words[j].key in _BOUNDARIES), len(words))
-    keys = [word.key for word in words[start:end]]
-    is_prefixed = words[i].key.startswith("un") and not words[i].key.startswith(("uni", "under"))
-    return is_prefixed or any(
-        key in NEGATIONS or key.endswith(("n't", "n’t")) or key == "lacks" for key in keys
-    )
 
 
 def mark_codes(
@@ -94,9 +44,7 @@ def mark_codes(
             continue  # it is usually copied
         best = {}
         for number, (example, cell) in enumerate(zip(examples, cells, strict=True)):
-            is_said = example.places(field) or any(
-                w.flag and w.flag[0] == field for w in example.words
-            )
+            is_said = field in example.stated()
             if cell and isinstance(cell.value, Value) and not is_said:
                 ranked = sorted(_candidates(examples, cells, number, headers), reverse=True)
                 rivals = (
@@ -111,13 +59,14 @@ def mark_codes(
         for number, ((_, start, end), cell) in best.items():
             words = examples[number].words
             if cell.shape in (Shape.YES, Shape.NO):
-                for word in words[start:end]:
-                    word.flag = field, cell.shape is Shape.YES
+                is_sure = len({*coded} - examples[number].stated()) == 1 or _likeness(
+                    cell, words[start:end]
+                )
+                for word in words[start:end] if is_sure else ():
+                    word.condition = Condition(YES if cell.shape is Shape.YES else NO, (field,))
                 continue
             is_first = not start or words[start - 1].text in ".!?"
-            word = examples[number].merge(
-                start, end, field=field, formats=(DECODED,), is_coded=True
-            )
+            word = examples[number].merge(start, end, field=field, formats=(DECODED,))
             is_common = is_first and Word(word.text.split()[0], "").may_be("NOUN")
             found[field].setdefault(
                 cell.facts[0].value,
@@ -156,7 +105,7 @@ def _candidates(
         score += (
             1.5 * any(slots) + 0.5 * ((True, True) in holders) + 0.3 * ((False, False) in holders)
         )
-        yield _Candidate(score, start, end)
+        yield _Candidate(score + 0.2 * (start > 0 and text.istitle() == code.istitle()), start, end)
 
 
 def _plain(example: Example) -> str:
@@ -177,7 +126,8 @@ def _free_runs(words: Sequence[Word], headers: set[str]) -> Iterator[tuple[int, 
         )
         is_heading = word.text.islower() and any(refers_to(word.key, header) for header in headers)
         return word.is_content and not (
-            word.flag
+            word.condition
+            or word.text[0].isdigit()
             or is_measure
             or is_heading
             or (is_verb and word.text.islower())
@@ -204,14 +154,11 @@ def _free_runs(words: Sequence[Word], headers: set[str]) -> Iterator[tuple[int, 
 def _likeness(cell: Statement, words: Sequence[Word]) -> float:
     """How much the words look like a code: "full-time" for FT, or "Italian" for Italy."""
     code, text = cell.facts[0].value, text_of(words)
-    content = [word.key for word in words if word.is_content]
+    content = [part for word in words if word.is_content for part in word.key.split("-")]
     if cell.shape in (Shape.YES, Shape.NO):  # "wired", for a wireless that is false
         return 2.0 * (len(content) == 1 and content[0][:4] in cell.header.lower())
     if (number := number_of(cell.value)) is not None:
         return 3.0 * (ORDINALS.get(text.lower()) == number)
-    own, theirs = (_countries(spelled) for spelled in (code, text))
-    if own and own == theirs:
-        return 4 + len(content) / 10 * text.istitle()
     if "".join(word[0] for word in content) == code.lower() and len(code) > 1:
         return 3.5
     parts = [part.lower() for part in Word(code, "").text.replace("_", " ").split()]
@@ -221,15 +168,6 @@ def _likeness(cell: Statement, words: Sequence[Word]) -> float:
     if len(code) > 3 and text.lower().startswith(code.lower()[:-1]):
         return 3.5
     return (1.8 + 0.2 * min(len(code), 4) + 0.1 * len(content)) * abbreviates(code, text)
-
-
-def _countries(text: str) -> list[tuple[str, ...]]:
-    terms = [term for word in text.split() for term in terms_of(word, "en")]
-    return [
-        place.country
-        for span, place in find_places(terms)
-        if place.country and len(span) == len(terms)
-    ]
 
 
 def _in_same_place(words: Sequence[Word], start: int, end: int, other: Example, field: str) -> bool:
@@ -250,24 +188,3 @@ def _in_same_place(words: Sequence[Word], start: int, end: int, other: Example, 
 
 def _role(word: Word) -> str:
     return f"{{{word.field}}}" if word.field else "a" if word.key == "an" else word.key
-
-
-def with_nationalities(codes: Mapping[str, str], values: Sequence[str]) -> dict[str, str]:
-    """If the examples call countries by their adjectives, do so for the table's other countries."""
-    from countryinfo import all_countries
-
-    def is_adjective(text: str) -> bool:
-        return any(
-            p.adjective
-            for _, p in find_places([t for w in text.split() for t in terms_of(w, "en")])
-        )
-
-    if not all(_countries(code) and is_adjective(words) for code, words in codes.items()):
-        return dict(codes)
-    adjectives = {
-        tuple(_countries(c.name())): str(c.demonym()) for c in all_countries() if c.demonym()
-    }
-    adjectives.pop((), None)
-    return {
-        v: adjectives[key] for v in values if (key := tuple(_countries(v))) in adjectives
-    } | dict(codes)

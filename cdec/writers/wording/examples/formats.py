@@ -1,28 +1,36 @@
 """The ways in which an example may write a value, each with the expression that writes it so."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
+from typing import NamedTuple
 
 from cdec.records import Record
+from cdec.records.meanings import UNEXPLAINED, Column
 from cdec.verify.grammar import CARDINALS, FUNCTION_WORDS
 from cdec.verify.values.stemming import stem
+from cdec.writers.wording.examples import codebooks
 from cdec.writers.wording.examples.words import (
     Word,
+    refers_to,
     split,
     text_of,
 )
 from cdec.writers.wording.shapes import Shape
 from cdec.writers.wording.statements import Statement
+from cdec.writers.wording.template.calendar import day_in
 from cdec.writers.wording.template.rendering import Template
 from cdec.writers.wording.template.values import Items, Value, number_of
 
 AS_IT_PRINTS, AS_WRITTEN = "{}", "{} | string"  # the second gives 4171 no thousands mark
+DECODED = "{} | decoded"
 _TEXTS = (
     AS_IT_PRINTS, "{} | common", "{} | title", "{} | lower", "{} | capitalize", "{} | upper",
     '{} | common | replace(" ", "-")', "{} | words", '{} | reverse | join(" ")',
-    "{} | span", '{} | span("–")',
+    "{} | span", '{} | span("–")', "{} | apart", "{} | apart | common", "{} | apart | title",
+    "{} | month",
+    "{} | weekday", "{} | list | weekday", "{} | list | weekday | plural",
 )  # fmt: skip
 _NOUNS = ("{} | common | plural", "{} | common | singular", "{} | singular", "{} | plural")
 _LISTS = (
@@ -43,56 +51,92 @@ _DATES = (
     "MMMM d, y", "d MMMM y", "MMM d, y", "d MMM y", "y-MM-dd", "dd/MM/y", "M/d/y", "dd.MM.y",
     "MMMM do, y", "do MMMM y", "full", "EEEE d MMMM y", "MMMM y", "MMM y", "MMMM d", "d MMMM", "y",
 )  # fmt: skip
+_CLOCKS = [
+    f"2{point}30{space}{half}"
+    for point in ":."
+    for space in ("", " ")
+    for half in ("pm", "p.m.", "PM")
+]
+_TIMES = tuple(
+    f'{{}} | time("{like}")' for like in (*_CLOCKS, "2:00 pm", "2:00 PM", "2:00 p.m.", "14:30")
+)
+_SHORT_DATE = re.compile(r"\d\d?([-/.])\d\d?\1\d\d")
 _ROUGH = 0.005  # the most by which 685,000 may differ from its cell
 
 
-def spelled_forms(
-    record: Record, statement: Statement, lang: str
-) -> Iterator[tuple[str, float, str, str]]:
-    """Yield each format, how much a match in it counts, any order of a date, and what it prints."""
+class Spelling(NamedTuple):
+    text: str
+    format: str
+    score: float  # how much a match counts
+    column: Column = UNEXPLAINED  # what the column must mean, for the format to print this
+
+
+def spellings(
+    record: Record, statement: Statement, cells: Collection[str], lang: str
+) -> Iterator[Spelling]:
+    """Yield the ways to write a value. `cells` are those of its column."""
     value = statement.value
     formats = dict.fromkeys(_LISTS * (statement.shape in (Shape.LIST, Shape.TEXT)), 1.0)
-    versions = [("", value)]
+    columns = [UNEXPLAINED]
     if isinstance(value, Value) and value.reading.is_bare:
-        formats = (
-            dict.fromkeys(_NUMBERS, 1.0)
-            | dict.fromkeys(_ROUNDED, 0.5)
-            | dict.fromkeys(_SCALED, -0.4)
-        )
+        formats = dict.fromkeys(_NUMBERS, 1.0) | dict.fromkeys(_ROUNDED, 0.5)
         formats |= {"{} | month": 1.0} if "month" in statement.field else {}
+        formats |= dict.fromkeys(_TIMES[:-1], 2.0) | dict.fromkeys(_SCALED, -0.4)
+        if value < 0:
+            formats |= {own.replace("{}", "{} | abs"): 0.4 for own in (*_NUMBERS[:3], *_ROUNDED)}
     elif isinstance(value, Items) and None not in map(number_of, value):
         formats |= {"{} | span": 1.0, '{} | span("–")': 1.0, "{} | min": 0.5}
-    elif isinstance(value, Value) and statement.shape in (Shape.DATE, Shape.YEAR):
-        formats = {AS_IT_PRINTS: 1.0} | {f'{{}} | date("{pattern}")': 1.0 for pattern in _DATES}
+    elif isinstance(value, Value) and (
+        statement.shape in (Shape.DATE, Shape.YEAR)
+        or day_in(value.cell, lang)
+        or _SHORT_DATE.fullmatch(value.cell)
+    ):
+        formats = dict.fromkeys((AS_IT_PRINTS, "{} | month", "{} | span", '{} | span("–")'), 1.0)
+        formats |= {f'{{}} | date("{pattern}")': 1.0 for pattern in _DATES}
         if not value.reading.day:
-            versions += [(order, value.explained(format=order)) for order in ("mdy", "dmy")]
+            columns += [Column(format=order) for order in ("mdy", "dmy")]
     elif isinstance(value, Value):
         is_list = len(value.items()) > 1
         texts = dict.fromkeys(_TEXTS, 1.0) | dict.fromkeys(_NOUNS, 0.5)
         # One item says nothing of how a list is joined, so it agrees with any way.
+        formats |= {'{} | list | common | map("a") | series': 1.0} if is_list else {}
         formats = formats | texts if is_list or statement.shape is Shape.LIST else texts | formats
-    for order, version in versions:
+    if ":" in statement.text:
+        spanned = "{} | span" if re.search(r"\d ?[-–] ?\d\d?:", statement.text) else "{}"
+        formats |= {own.replace("{}", spanned): 1.0 for own in _TIMES}
+    for column in columns:
+        version = value.explained(format=column.format) if column.format else value  # type: ignore[union-attr]
         for format, score in formats.items():
             text = _printer(format, lang).fill(record, {"value": version}).text
-            is_new = not order or text != statement.text
-            is_letter = len(text) < 3 and text.isalpha() and text != statement.text
-            if text and is_new and not is_letter and (text != "0" or number_of(value) == 0):
-                yield format, score, order, text
+            is_same = text == statement.text
+            is_letter = len(text) < 3 and text.isalpha() and not is_same
+            is_idle = is_same and (
+                column.format or re.search(r"\| (time|month|weekday|apart)", format)
+            )
+            if text and not (is_idle or is_letter) and (text != "0" or number_of(value) == 0):
+                yield Spelling(text, format, score, column)
+    if isinstance(value, Value):
+        yield from _other_spellings(statement, value)
+        for column in codebooks.readings(value.cell, cells) if lang.startswith("en") else ():
+            words = column.decoded(value.cell) or ""
+            yield Spelling(words, DECODED, 0.8, column)
+
+
+def _other_spellings(statement: Statement, value: Value) -> Iterator[Spelling]:
+    """Yield spellings that no format gives, each with the format that comes nearest."""
     if statement.shape is Shape.AMOUNT:
-        yield AS_IT_PRINTS, 0.9, "", re.sub(r"\.0+(?!\d)", "", statement.text)
+        yield Spelling(re.sub(r"\.0+(?!\d)|^0(?=\d:)", "", statement.text), AS_IT_PRINTS, 0.9)
+        if bare := re.fullmatch(
+            r"([\d,.]+) ?(?:[a-z]+|\")", statement.text
+        ):  # "a 15-year warranty"
+            yield Spelling(bare[1], AS_IT_PRINTS, 0.4)
         if bare := re.fullmatch(r"[$£€¥₹]([\d,.]+)", statement.text):  # "20 dollars"
-            yield AS_IT_PRINTS, 0.4, "", bare[1].removesuffix(".00")
-    if time := re.fullmatch(r"(\d\d?):(\d\d)", statement.text):
-        hour, half = (int(time[1]) - 1) % 12 + 1, "am" if int(time[1]) < 12 else "pm"
-        for minutes in {f":{time[2]}", f".{time[2]}", "" if time[2] == "00" else f":{time[2]}"}:
-            yield AS_IT_PRINTS, 0.9, "", f"{hour}{minutes}{half}"
-    if isinstance(value, Value) and value.reading.is_bare:
-        yield AS_WRITTEN if value.cell.isdecimal() else AS_IT_PRINTS, 0.9, "", value.cell
-        yield AS_WRITTEN, 0.9, "", value.cell.removesuffix(".0")
+            yield Spelling(bare[1].removesuffix(".00"), AS_IT_PRINTS, 0.4)
+    if value.reading.is_bare:
+        yield Spelling(value.cell, AS_WRITTEN if value.cell.isdecimal() else AS_IT_PRINTS, 0.9)
+        yield Spelling(value.cell.removesuffix(".0"), AS_WRITTEN, 0.9)
         for word in (word for word, number in CARDINALS.items() if number == value.reading.number):
-            yield AS_IT_PRINTS, 0.8, "", word
-        if not value:
-            yield AS_IT_PRINTS, -2, "", "no"
+            yield Spelling(word, AS_IT_PRINTS, 0.8)
 
 
 @lru_cache(maxsize=256)
@@ -101,12 +145,13 @@ def _printer(format: str, lang: str) -> Template:
 
 
 def occurrences(words: Sequence[Word], text: str) -> Iterator[tuple[int, int]]:
-    wanted = [word.text for word in split(text)]
+    wanted = [word.text.rstrip(".") or "." for word in split(re.sub(r"(?<=\.m)\.$", "", text))]
     for start in range(len(words) - len(wanted) + 1):
-        own = [word.text for word in words[start : start + len(wanted)]]
+        own = [word.text.rstrip(".") or "." for word in words[start : start + len(wanted)]]
         is_first = not start or words[start - 1].text in ".!?:" or "\n" in words[start].space
+        own[0] = "The" if own[0] == "the" and wanted[0] == "The" else own[0]
         if own == wanted or (
-            is_first and own[1:] == wanted[1:] and own[0] == wanted[0].capitalize()
+            is_first and own[1:] == wanted[1:] and own[0] == wanted[0][:1].upper() + wanted[0][1:]
         ):
             end = start + len(wanted)
             is_glued = start and not words[start].space and words[start - 1].text.isalpha()
@@ -164,6 +209,8 @@ def near_misses(
                 and last.is_content
                 and content[-1] in own
             )
+            is_part &= statement.shape is Shape.LIST or letters.startswith(_letters(text_of(span)))
+            is_part &= not all(refers_to(w.key, statement.header) for w in span if w.is_content)
             is_whole = len(own) == shared == len(content) > 1 and last.is_content
             is_respelled = (
                 len(letters) > 4
@@ -176,7 +223,12 @@ def near_misses(
             is_lower = text_of(words[start + (start == 0) : best] or [first]).islower()
             is_title = statement.text.islower() and not is_lower
             case = " | common" if is_lower else " | title" * is_title
-            yield start, best, f"{{}}{' | list' * is_list}{case}", -0.5
+            yield (
+                start,
+                best,
+                f"{{}}{' | list' * (is_list and ' and ' in text_of(words[start:best]))}{case}",
+                -0.5,
+            )
 
 
 def _known(word: str, own: set[str]) -> str:

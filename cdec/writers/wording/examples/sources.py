@@ -1,217 +1,185 @@
-"""Writing a parsed sentence as a template, less the phrases that must go."""
+"""Writing a parsed sentence as a template."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 
 from cdec.text import inflection
 from cdec.verify.grammar import article_before
 from cdec.writers.wording.composing import in_series
+from cdec.writers.wording.examples.conditions import YES
+from cdec.writers.wording.examples.formats import DECODED
 from cdec.writers.wording.examples.tree import Node, Role, is_valued
-from cdec.writers.wording.examples.words import Word, is_unit, text_of
+from cdec.writers.wording.examples.words import POSSESSIVES, Condition, Tag, Word, is_unit, text_of
 from cdec.writers.wording.template.rendering import literal, quoted
 
-Claim = tuple[str, bool | None]  # a field, and for a yes-or-no field which of the two
-
-
-def claim_of(word: Word) -> Claim | None:
-    return word.flag or ((word.field, None) if word.field else None)
-
-
-def claims(node: Node | None) -> set[Claim]:
-    return set(filter(None, map(claim_of, node.words() if node else ())))
-
-
-def unbacked_runs(node: Node) -> Iterator[str]:
-    """Quote what must go: each phrase that holds no value, and the unbacked words of others."""
-    if (
-        not claims(node)
-        and not any(node.find(Role.ROW))
-        and node.role is not Role.ROW
-        and any(w.is_unbacked for w in node.words())
-    ):
-        yield text_of(list(node.words())).strip(" ,;()")
-        return
-    for is_lost, group in groupby(node.children, lambda child: _is_lost(child, node)):
-        own = Node(Role.PART, list(group))
-        if is_lost:
-            yield text_of(list(own.words())).strip(" ,;()")
-        else:
-            yield from (
-                run
-                for part in own.children
-                if isinstance(part, Node)
-                for run in unbacked_runs(part)
-            )
-
-
-def _is_lost(child: Node | Word, holder: Node) -> bool:
-    if isinstance(child, Word):
-        return child.is_unbacked and not child.field
-    words = list(child.words())
-    is_item = holder.role is Role.SERIES and not _says_something(child)
-    is_cut = (
-        child.role is Role.OPTIONAL
-        and not is_valued(words)
-        and any(w.is_unbacked and not w.is_spare for w in words)
-    )
-    return any(word.is_content for word in words) and (is_item or is_cut)
-
-
-def pruned(node: Node, must_go: Callable[[Word], bool]) -> Node | None:
-    """Take out each phrase that holds such a word. Return None if the whole cannot do without."""
-    kept: list[Node | Word] = []
-    lost = {id(word) for own in _compounds(node) if any(map(must_go, own)) for word in own}
-    for child in node.children:
-        if isinstance(child, Word):
-            if must_go(child) and not child.is_spare:
-                return None
-            kept += [] if must_go(child) or (id(child) in lost and not child.field) else [child]
-            continue
-        own = pruned(child, must_go)
-        if node.role is Role.SERIES:
-            kept += [own] if own and _says_something(own) else []
-        elif own:
-            kept.append(own)
-        elif child.role is not Role.OPTIONAL:
-            return None
-    return replace(node, children=kept) if kept or node.role is not Role.SERIES else None
-
-
-def _compounds(node: Node) -> Iterator[list[Word]]:
-    """Yield the words on either side of each hyphen, with it, since they go together."""
-    for own in zip(node.children, node.children[1:], node.children[2:], strict=False):
-        words = [word for word in own if isinstance(word, Word)]
-        if len(words) == 3 and words[1].key == "-" and not words[1].space:
-            yield words
-
-
-def _says_something(item: Node) -> bool:
-    return is_valued(list(item.words())) or any(item.find(Role.ROW))
+_LEADING = (Tag.VERB, Tag.PREPOSITION, Tag.PARTICIPLE)
+_HAVING = ("has", "have", "had", "with")  # after which a count of 0 is "no"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Source:
-    """Writes parsed sentences. `pronouns` has the expression for each of he, her and so on."""
+    """Writes parsed sentences. The mappings and collections are by field, but for `pronouns`."""
 
     variables: Mapping[str, str]
     formats: Mapping[str, str]
-    pronouns: Mapping[str, str]
+    units: Mapping[str, str]
+    pronouns: Mapping[str, str]  # the expression for each of he, his, him and so on
     is_english: bool
-    lists: Collection[str]  # the fields that may have several items
+    lists: Collection[str]  # a cell may have several items
     with_zeros: Collection[str]
-    units: Mapping[str, str]  # of the fields that print with one
+    with_remarks: Collection[str]  # a cell may hold words in place of a number
+    with_articles: Collection[str]  # a cell may be a place that takes "the"
     unnamed: str = ""  # what stands for a subject whose name is empty, if any row's is
 
     def sentence(self, node: Node, stop: str = "") -> str:
-        if (
-            self.unnamed.startswith("this ")
-            and any(node.find(Role.SUBJECT))
-            and any(node.find(Role.ROW))
-        ):
-            return replace(self, unnamed="this").sentence(node, stop)  # not "this lamp is a lamp"
-        return self._guarded(node, self._inside(node).strip() + literal(stop))
+        return self._guarded(node, self._inside(node, node.words()).strip() + literal(stop))
 
-    def _inside(self, node: Node) -> str:
+    def _inside(self, node: Node, sentence: Sequence[Word]) -> str:
+        words = node.words()
+        space = _space_before(words[0]) if words else ""
         if node.role is Role.SERIES:
-            items = [self.sentence(item) for item in node.children if isinstance(item, Node)]
+            own = (item for item in node.children if isinstance(item, Node))
+            items = [self._guarded(item, self._inside(item, sentence).strip()) for item in own]
             is_plain = len(items) == 1 and not items[0].startswith("{% if")
-            return node.space + (items[0] if is_plain else in_series(items, node.last))
-        parts, words = list[str](), list(node.children)
-        while words:
-            child = words.pop(0)
-            is_label = bool(parts) and parts[-1].strip().istitle()  # as in "Category 1 storm"
-            parts.append(
-                self._part(child)
-                if isinstance(child, Node)
-                else self._word(child, [] if is_label else words)
-            )
-        text = "".join(parts)
-        only = node.children[0] if len(node.children) == 1 else None
-        if node.role is Role.ARTICLE and isinstance(only, Word) and only.field in self.lists:
-            each = self.formats[only.field].format(self.variables[only.field]).split(" | series")[0]
-            return f'{node.space}{{{{ {each} | map("a") | series }}}}'
-        if node.role is Role.SUBJECT and self.unnamed:
-            either = f"{text.lstrip()}{{% or %}}{literal(self.unnamed)}"
-            return f"{node.space}{{% optional %}}{either}{{% endoptional %}}"
-        if node.role is Role.ARTICLE and not text.lstrip().startswith("{"):
-            return f"{node.space}{article_before(text.strip())} {text.lstrip()}"
+            return space + (items[0] if is_plain else in_series(items, node.last))
+        text, rest = "", node.children[node.role is Role.ARTICLE :]
+        while rest:
+            child = rest.pop(0)
+            if isinstance(child, Node):
+                text += self._part(child, sentence)
+            else:
+                text += self._word(child, rest, sentence)
         if node.role is Role.ARTICLE:
-            return f"{node.space}{{% filter a %}}{text.lstrip(' ')}{{% endfilter %}}"
+            return space + self._with_article(words[1:], text.lstrip())
+        if node.role is Role.SUBJECT and self.unnamed:
+            has_noun = any(word.is_row for word in sentence)  # not "this lamp is a lamp"
+            either = f"{text.lstrip()}{{% or %}}{'this' if has_noun else literal(self.unnamed)}"
+            return f"{space}{{% optional %}}{either}{{% endoptional %}}"
         return text
 
-    def _part(self, node: Node) -> str:
-        text = self._inside(node)
-        if node.role is not Role.OPTIONAL or not is_valued(list(node.words())):
+    def _with_article(self, words: Sequence[Word], text: str) -> str:
+        if len(words) == 1 and words[0].field in self.lists:
+            each = self._expression(words[0]).split(" | series")[0]
+            return f'{{{{ {each} | map("a") | series }}}}'
+        if text.startswith("{"):
+            return f"{{% filter a %}}{text}{{% endfilter %}}"
+        return f"{article_before(text)} {text}"
+
+    def _part(self, node: Node, sentence: Sequence[Word]) -> str:
+        text = self._inside(node, sentence)
+        if node.role is not Role.OPTIONAL:
             return text
         text = self._guarded(node, text)
-        return (
-            f"{{% optional %}}{text}{{% endoptional %}}"
-            if "{{" in text or "{% series" in text
-            else text
-        )
+        has_gaps = is_valued(node.words()) and ("{{" in text or "{% series" in text)
+        return f"{{% optional %}}{text}{{% endoptional %}}" if has_gaps else text
 
     def _guarded(self, node: Node, text: str) -> str:
-        """Put a phrase that speaks of a yes or a no under that condition."""
-        flags = dict.fromkeys(_own_flags(node, self.with_zeros))
-        tests = [self.variables[field] + ("" if is_yes else " == false") for field, is_yes in flags]
+        return self._under(list(self._conditions(node)), text)
+
+    def _under(self, conditions: Sequence[Condition], text: str) -> str:
+        tests = dict.fromkeys(own.in_jinja(self.variables) for own in conditions)
         return f"{{% if {' and '.join(tests)} %}}{text}{{% endif %}}" if tests else text
 
-    def _word(self, word: Word, following: list[Node | Word]) -> str:
-        space = " " if "\n" in word.space else word.space
-        first = following[0] if following else None
-        if word.key in ("a", "an") and isinstance(first, Word) and first.field:
-            del following[0]
-            return f"{space}{{% filter a %}}{self._word(first, following).strip()}{{% endfilter %}}"
+    def _conditions(self, node: Node) -> Iterator[Condition]:
+        """Yield the conditions of a phrase's words, but for those that a smaller phrase meets."""
+        children = node.children if node.role is not Role.SERIES else []
+        for child, after in zip(children, [*children[1:], None], strict=False):
+            if isinstance(child, Node):
+                yield from self._conditions(child) if child.role is not Role.OPTIONAL else ()
+                continue
+            yield from [child.condition] if child.condition and not child.is_spare else ()
+            # There is no "zero-car garage", and nothing "costs £0".
+            is_compound = isinstance(after, Word) and after.key == "-"
+            is_money = child.is_number and not child.text[0].isalnum() and child.text[0] != "-"
+            if child.field in self.with_zeros and (is_compound or is_money):
+                yield Condition(YES, (child.field,))
+            if child.field in self.with_remarks and child.is_number:
+                yield Condition("{0} is number", (child.field,))
+
+    def _word(self, word: Word, following: list[Node | Word], sentence: Sequence[Word]) -> str:
+        """Write a word, and take from `following` any noun that must agree with it."""
+        at = sentence.index(word)
+        before, after = sentence[:at], sentence[at + 1 :]
         if not word.field:
-            pronoun = self.pronouns.get(word.key)
-            return space + (f"{{{{ {pronoun} }}}}" if pronoun else literal(word.text))
-        format = self.formats[word.field]
-        format = format if word.is_number or format in word.formats else word.formats[0]
-        expression = format.replace(" | string", "").format(self.variables[word.field])
-        after = text_of(list(Node(Role.PART, following).words())).lstrip(" -")
-        if not after.startswith(self.units.get(word.field, "")) and "number" not in expression:
+            text = _space_before(word) + self._own(word, before, after)
+            return self._under([word.condition], text) if word.condition and word.is_spare else text
+        expression = self._expression(word)
+        if "| word(" in expression and not before:  # the whole name, if the opening is left out
+            whole = self._expression(replace(word, formats=[self.formats[word.field]]))
+            expression = f"{whole} | then({expression})"
+        has_unit = text_of(after).lstrip(" -").startswith(self.units.get(word.field, ""))
+        if not has_unit and "number" not in expression:
             expression += " | number"  # the sentence has its unit elsewhere, or in other words
-        if word.is_number and self.is_english and (noun := _counted(word, following)):
-            one, other = inflection.singular(noun), inflection.plural(noun)
-            zero = ', zero="no"' * (word.text.lower() == "no")
-            expression += f" | count({quoted(one)}, {quoted(other)}{zero})"
-        return f"{space}{{{{ {expression} }}}}"
+        if word.is_number and self.is_english:
+            expression += self._count(word, before, following)
+        is_bare = not before or before[-1].tag in (Tag.PREPOSITION, Tag.MARK)
+        is_head = not after or after[0].tag is not Tag.NOMINAL or after[0].key in POSSESSIVES
+        expression += " | the" * (word.field in self.with_articles and is_bare and is_head)
+        return f"{_space_before(word)}{{{{ {expression} }}}}"
+
+    def _count(self, number: Word, before: Sequence[Word], following: list[Node | Word]) -> str:
+        """Return the filter that makes a number's noun agree with it, or nothing."""
+        is_label = bool(before) and before[-1].is_content and before[-1].text.istitle()
+        if is_label or not (noun := _counted(number, following)):
+            return ""
+        leads = (w.key for w in reversed(before) if w.tag in _LEADING and w.key != "of")
+        zero = ', zero="no"' * (next(leads, "") in _HAVING and number.field in self.with_zeros)
+        one, other = quoted(inflection.singular(noun)), quoted(inflection.plural(noun))
+        return f" | count({one}, {other}{zero})"
+
+    def _own(self, word: Word, before: Sequence[Word], after: Sequence[Word]) -> str:
+        """Write a word as it is, unless it is a pronoun for the row."""
+        is_object = word.key == "her" and not (after and after[0].tag is Tag.NOMINAL)
+        pronoun = self.pronouns.get("him" if is_object else word.key)
+        if not pronoun:
+            return literal(word.text)
+        # The subject of a first sentence names the row, unless the sentence does so later.
+        is_subject = word.key in ("it", "they", "he", "she") and all(
+            w.tag is not Tag.VERB for w in before
+        )
+        if is_subject and not any(w.is_name or w.key == "this" for w in (*before, *after)):
+            return "{{ it }}"
+        # A pronoun may stand for someone whom every text names.
+        is_other = sum(own.is_content and own.text.istitle() for own in before) > 1
+        is_other &= not any(own.is_name or own.is_row for own in before)
+        return (
+            literal(word.text) if is_other or word.key in ("it", "they") else f"{{{{ {pronoun} }}}}"
+        )
+
+    def _expression(self, word: Word) -> str:
+        """Use the column's format, unless this mention is another part or form of the value."""
+        format = self.formats[word.field]
+        is_own = "| abs" in format + word.formats[0] or not word.is_number
+        if is_own and format != DECODED and not _is_variant(format, word):
+            format = word.formats[0]
+        return format.replace(" | string", "").replace("{}", self.variables[word.field], 1)
 
 
-def _own_flags(node: Node, with_zeros: Collection[str]) -> Iterator[tuple[str, bool]]:
-    """Yield the flags in a phrase that no smaller phrase can take away.
+def _is_variant(format: str, word: Word) -> bool:
+    """Whether a column's format prints a mention as it stands, apart from its case."""
+    plain = format.replace(" | apart", "").replace(" | common", "").removesuffix(" | span")
+    return format in word.formats or plain in word.formats or f"{plain} | common" in word.formats
 
-    A count in a compound is one too, since there is no "zero-car garage"; and so is a price.
-    """
-    for i, child in enumerate(node.children) if node.role is not Role.SERIES else ():
-        if isinstance(child, Node):
-            yield from _own_flags(child, with_zeros) if child.role is not Role.OPTIONAL else ()
-        elif child.flag:
-            yield child.flag
-        elif child.field in with_zeros and (
-            not child.text[0].isalnum()
-            or any(getattr(w, "key", "") == "-" for w in node.children[i + 1 : i + 2])
-        ):
-            yield child.field, True
+
+def _space_before(word: Word) -> str:
+    return " " if "\n" in word.space else word.space
 
 
 def _counted(number: Word, following: list[Node | Word]) -> str:
     """Take off the words that a number counts, and return them; or nothing."""
     nouns: list[Word] = []
-    for word in following:
-        if not isinstance(word, Word) or not (word.is_content or word.key == "-") or word.field:
-            break
-        if not nouns and not word.space:
+    for word, after in zip(following, [*following[1:], None], strict=False):
+        if isinstance(word, Node) or not (word.is_content and word.space) or word.tag in _LEADING:
             break
         nouns.append(word)
-        is_one = number.text.lower() in ("1", "one") and word.may_be("NOUN") and len(word.text) > 3
-        is_last = len(nouns) == len(following) or not getattr(
-            following[len(nouns)], "is_content", False
-        )
-        if (inflection.is_plural(word.key) and len(word.key) > 3) or (
-            is_one and (is_last or is_unit(word)) and inflection.is_countable(word.key)
+        is_last = not (isinstance(after, Word) and after.is_content) or is_unit(word)
+        is_one = number.text.lower() in ("1", "one") and word.may_be("NOUN") and is_last
+        is_one = is_one and inflection.is_countable(word.key)
+        if (
+            len(word.key) > 2
+            and (is_one or inflection.is_plural(word.key))
+            and (word.may_be("NOUN") or word.key[3:])
         ):
             del following[: len(nouns)]
-            return "".join(w.space + w.text for w in nouns).strip()
+            return text_of(nouns)
     return ""

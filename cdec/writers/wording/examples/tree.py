@@ -1,19 +1,18 @@
 """A sentence as nested phrases, each with what becomes of it when a value is missing."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
-from cdec.writers.wording.examples.words import Word
+from cdec.writers.wording.examples.words import Claim, Word
 
 
 class Role(Enum):
     PART = auto()  # what holds it cannot do without it
     OPTIONAL = auto()
     SERIES = auto()  # any of its children may go
-    ARTICLE = auto()  # its words take "a" or "an"
+    ARTICLE = auto()  # its first word is an "a" that must suit the next
     SUBJECT = auto()  # it names the row, and another word can stand in for it
-    ROW = auto()  # the noun that says what a row is
 
 
 @dataclass
@@ -21,16 +20,40 @@ class Node:
     role: Role
     children: list["Node | Word"] = field(default_factory=list)
     last: str = "and"  # before the last item of a series
-    space: str = ""  # before an article or a series
 
-    def words(self) -> Iterator[Word]:
-        for child in self.children:
-            yield from child.words() if isinstance(child, Node) else [child]
+    def words(self) -> list[Word]:
+        return [
+            word
+            for child in self.children
+            for word in (child.words() if isinstance(child, Node) else [child])
+        ]
 
-    def find(self, role: Role) -> Iterator["Node"]:
+    def claims(self) -> set[Claim]:
+        return {word.claim for word in self.words() if word.claim}
+
+    def descendants(self) -> Iterator["Node"]:
         for child in (child for child in self.children if isinstance(child, Node)):
-            yield from [child] if child.role is role else child.find(role)
+            yield child
+            yield from child.descendants()
+
+    def changed(self, change: Callable[[Word], Word]) -> "Node":
+        children = (c.changed(change) if isinstance(c, Node) else change(c) for c in self.children)
+        return replace(self, children=list(children))
+
+    def without(self, must_go: Callable[[Word], bool]) -> "Node | None":
+        """Take out the least phrase around each such word. Return None if that is the whole."""
+        kept: list[Node | Word] = []
+        for child in self.children:
+            if isinstance(child, Word):
+                if must_go(child) and not child.is_spare:
+                    return None
+                kept += [] if must_go(child) else [child]
+            elif own := child.without(must_go):
+                kept.append(own)
+            elif child.role is not Role.OPTIONAL and self.role is not Role.SERIES:
+                return None
+        return replace(self, children=kept) if kept or self.role is not Role.SERIES else None
 
 
 def is_valued(words: Sequence[Word]) -> bool:
-    return any(word.field or word.flag for word in words)
+    return any(word.claim for word in words)

@@ -56,8 +56,8 @@ class Blocks(Extension):
 
 
 def optional(body: str) -> str:
-    """Return the first alternative in which no cell is empty, or nothing."""
-    return _like(body, next(iter(_whole(body.split(marks.OR))), ""))
+    """Return the first alternative that has words, and no empty cell; or nothing."""
+    return _like(body, next(filter(str.strip, _whole(body.split(marks.OR))), ""))
 
 
 def sentence(body: str, capital: bool = True) -> str:

@@ -6,7 +6,6 @@ from decimal import Decimal
 from functools import reduce, wraps
 from typing import Any
 
-from babel.dates import get_month_names
 from babel.numbers import format_compact_decimal, is_currency
 from jinja2 import TemplateRuntimeError, Undefined
 from jinja2.filters import do_title
@@ -15,7 +14,7 @@ from markupsafe import Markup, escape
 from cdec.records.meanings import Column
 from cdec.text import inflection
 from cdec.verify.grammar import CARDINALS, ORDINALS
-from cdec.writers.wording.template import marks
+from cdec.writers.wording.template import calendar, marks
 from cdec.writers.wording.template.arithmetic import calculate
 from cdec.writers.wording.template.blocks import Mention, is_said
 from cdec.writers.wording.template.printing import (
@@ -40,6 +39,12 @@ from cdec.writers.wording.template.values import (
 _MOST_DECIMALS = 20
 _PRINTABLE = (str, Undefined)
 _RANGE = re.compile(r"(\d[\d.:]*) ?[-–] ?(\d[\d.:]*)( ?[^\d]*)")
+_TAKES_THE = re.compile(
+    r"(?!The )(?:United (?:States|Kingdom|Arab).*|(?:\w+ ){0,3}(?:Republic|Islands)(?: of .+)?"
+    r"|USA?|UK|UAE|USSR|Netherlands|Philippines|Bahamas|Maldives|Seychelles|Americas|Gambia"
+    r"|Soviet Union|District of Columbia|Middle East|Caribbean|Midwest)"
+)
+_WORD_BREAK = re.compile(r"(?<=[a-z]{2})(?:(?=[A-Z][a-z])|\.(?=[A-Za-z]{2}))|(?<=\w)_")
 _WORD = re.compile(r"[^\W_]+(?:['’]\w+)?")
 
 
@@ -69,6 +74,13 @@ def _respelling(change: Callable[[str], str]) -> Callable[..., Any]:
     return _for_each(apply)
 
 
+def _in_calendar(spell: Callable[[str, str], str]) -> Callable[..., Any]:
+    def apply(self: "Filters", value: Any) -> Any:
+        return value.written(spell(value.text, self.lang)) if isinstance(value, Value) else value
+
+    return _for_each(apply)
+
+
 def _like(value: Any, text: str) -> str:
     """Text that was made from the template's own HTML is not to be escaped again."""
     return Markup(text) if isinstance(value, Markup) else text
@@ -88,6 +100,17 @@ def in_running_text(text: str) -> str:
     return text if is_name or any(map(_is_place, titled)) else _WORD.sub(lowered, text)
 
 
+def _in_title_case(text: str) -> str:
+    """Like Jinja's `title`, but a Roman numeral stays."""
+    parts = re.split(r"(\b[IVX]{2,4}\b)", text)
+    return "".join(part if i % 2 else do_title(part) for i, part in enumerate(parts))
+
+
+def with_article(place: str) -> str:
+    """Put "the" before the name of a country or a region that takes it."""
+    return f"the {place}" if _TAKES_THE.fullmatch(place) else place
+
+
 def _is_place(word: str) -> bool:
     return not inflection.lemmas(word) and word.endswith(("an", "ish", "ese", "ch"))
 
@@ -103,9 +126,10 @@ class Filters:
         self.lang, self._is_html = lang, is_html
 
     lower, upper, trim = _respelling(str.lower), _respelling(str.upper), _respelling(str.strip)
-    title, common = _respelling(do_title), _respelling(in_running_text)
+    title, common = _respelling(_in_title_case), _respelling(in_running_text)
     plural, singular = _respelling(inflection.plural), _respelling(inflection.singular)
-    string = _respelling(str)
+    apart = _respelling(lambda text: _WORD_BREAK.sub(" ", text))
+    string, the = _respelling(str), _respelling(with_article)
 
     @_for_each
     def capitalize(self, value: Any) -> Any:
@@ -139,7 +163,7 @@ class Filters:
         noun = one if locale_of(self.lang).plural_form(number.normalize()) == "one" else other
         if zero and not number:
             value = value.written(zero) if isinstance(value, Value) else zero
-        elif isinstance(value, Value) and value.style.column.unit:
+        elif isinstance(value, Value) and value.style.column.unit and re.search(r"\d", value):
             value = value.explained(unit="")
         return self.concat([value, " ", noun])
 
@@ -225,11 +249,15 @@ class Filters:
         )
         return value.written(re.sub(r"\d[\d.,\s]*\d", short, value.text, count=1))
 
+    month, weekday = _in_calendar(calendar.with_month), _in_calendar(calendar.with_weekday)
+
     @_for_each
-    def month(self, value: Any) -> Any:
-        names = get_month_names("wide", locale=locale_of(self.lang))
-        name = names.get(int(value)) if isinstance(value, Value) and value.reading.is_bare else None
-        return value.written(name) if name else value
+    def time(self, value: Any, like: str = "2:30 pm") -> Any:
+        """Give a time of day in the style of a sample."""
+        if not isinstance(value, Value):
+            return value
+        text = calendar.on_clock(value.reading.day or value.text, like)
+        return value.written(text) if text else value
 
     @_for_each
     def decoded(self, value: Any) -> Any:
@@ -243,9 +271,10 @@ class Filters:
             raise TemplateRuntimeError('date takes a Unicode pattern, such as "d MMMM y"')
         if isinstance(value, Value) and not value.reading.day:
             value = value.explained(format="date") if value.reading.is_bare else value
-        if isinstance(value, Value) and value.reading.day:
-            return value.written(date_text(value.reading.day, value.style, format))
-        return value
+        day = isinstance(value, Value) and (
+            value.reading.day or calendar.day_in(value.cell, self.lang)
+        )
+        return value.written(date_text(day, value.style, format)) if day else value
 
     @_for_each
     def words(self, value: Any) -> Any:
@@ -264,7 +293,7 @@ class Filters:
         words = marks.unmarked(value).split()
         if abs(number) > len(words):
             return Empty(name=_name_of(value))
-        word = words[number - (number > 0)]
+        word = words[number - (number > 0)].rstrip(",")
         return value.written(word) if isinstance(value, Value) else word
 
     @_for_each

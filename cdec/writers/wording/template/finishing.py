@@ -176,7 +176,8 @@ def _rival_unit(words: str, unit: str) -> tuple[int, bool] | None:
     first = re.match(r"[ \xa0-]?([^\s.,;:!?)<]+) ?(\w*)", words)
     if not first or first[1] in FUNCTION_WORDS["en"]:
         return None
-    theirs, own = (spellings().get(word.lower(), frozenset()) for word in (first[1], unit))
+    words_of_unit = (first[1], "inch" if unit in '"″' else unit)
+    theirs, own = (spellings().get(word.lower(), frozenset()) for word in words_of_unit)
     if {one.dimension for one in theirs}.isdisjoint(one.dimension for one in own):
         return None
     is_same = bool(theirs & own) and first[1].lower() != unit.lower()  # Mb is not MB

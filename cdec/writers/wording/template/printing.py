@@ -108,7 +108,8 @@ def read(cell: str, style: Style) -> Reading:
     text = _LOOSE.sub("", " ".join(map(plain, _GAP.sub(", ", cell).split())))
     amount, affixes = _amount_in(cell, style)
     if amount is not None and not any(affixes):
-        text = with_unit(text, style, amount)  # as "1,250", which has its marks already
+        # As "1,250", which has its marks already.
+        text = number_text(amount, style) if column.currency else with_unit(text, style, amount)
     return Reading(text, cell.lower() not in _FALSE and amount != 0, amount, affixes=affixes)
 
 

@@ -1,0 +1,199 @@
+"""Finding the words of an example that hold only for some rows, and the test for those rows."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from decimal import Decimal
+
+from cdec.text import inflection
+from cdec.verify.calculating import cues
+from cdec.verify.values.stemming import stem
+from cdec.writers.wording.examples.words import (
+    Condition,
+    Example,
+    Word,
+    abbreviates,
+    denies,
+    echoes,
+    is_year,
+    refers_to,
+    sentences_of,
+)
+from cdec.writers.wording.shapes import Shape
+from cdec.writers.wording.statements import Statement
+from cdec.writers.wording.template.rendering import quoted
+from cdec.writers.wording.template.values import number_of
+
+YES, NO = "{0}", "{0} == false"  # a zero is a no
+FEW = 8  # different cells, in a column whose phrases are worth learning one by one
+_BOUNDARIES = (",", ".", ";", "and", "but", "with")
+_SIGNED = cues.POSITIVE | cues.NEGATIVE | cues.stems("late early ahead behind")
+_RANKING = cues.stems("lead led beat trailed defeat ahead behind") | cues.EXCEEDS | {*cues.MORE}
+_ALIKE = 0.6  # of their words and fields, which two examples of one pattern share
+_COMPARABLE = 4  # the most by which one number may exceed another that it is set against
+
+
+def mark_flags(example: Example, statements: Sequence[Statement]) -> None:
+    """Mark the words of each yes-or-no heading. Those that its cell denies are unbacked."""
+    words = example.words
+    for statement in (s for s in statements if s.shape in (Shape.YES, Shape.NO)):
+        is_yes = statement.shape is Shape.YES
+        lacked = re.search(r"([a-z]+)less\b", statement.header.lower())  # wireless, and wired
+        for i, word in enumerate(words):
+            is_opposite = bool(lacked and stem(word.key) == stem(lacked[1]))
+            if word.is_content and (is_opposite or refers_to(word.key, statement.header)):
+                agrees = (_is_denied(words, i) != is_opposite) != is_yes
+                if not word.condition:
+                    word.is_unbacked = not agrees
+                if agrees and not word.condition:
+                    word.condition = Condition(YES if is_yes else NO, (statement.field,))
+
+
+def mark_zeros(example: Example, statements: Sequence[Statement], prices: Sequence[str]) -> None:
+    """Mark "free", and the heading's words in "no fat", which only a zero backs."""
+    zeros = [s for s in statements if number_of(s.value) == 0 and not example.places(s.field)]
+    for statement in zeros:
+        for i, word in enumerate(example.words):
+            is_free = word.key == "free" and statement.field in prices
+            is_denied = word.is_content and _is_denied(example.words, i)
+            is_named = is_denied and refers_to(word.key, statement.header)
+            if is_free or is_named:
+                word.condition = Condition(NO, (statement.field,))
+    amounts = [
+        s.field for s in zeros if s.field not in example.stated() and s.shape is not Shape.NO
+    ]
+    denials = [word for word in example.words if word.key == "no"]
+    if len(amounts) == len(denials) == 1:
+        denials[0].condition = Condition(NO, (amounts[0],))
+
+
+def mark_comparisons(
+    example: Example,
+    statements: Sequence[Statement],
+    signed: Collection[str],
+    unsigned: Collection[str],
+) -> None:
+    """Tie "rose", "beat" or "higher" to the order or the sign of its numbers.
+
+    The `signed` columns have negative cells. Some example writes the `unsigned` with no minus.
+    """
+    numbers = {s.field: n for s in statements if (n := number_of(s.value)) is not None}
+    for _, words, _ in sentences_of(example.words):
+        places = {i: w.field for i, w in enumerate(words) if w.field in numbers and not is_year(w)}
+        for i, word in enumerate(words):
+            key = stem(word.key)
+            is_ranking = key in _RANKING or word.key in cues.COMPARATIVES or _outdoes(word)
+            is_change = key in cues.RISES | cues.FALLS and [
+                w.key for w in words[i + 1 : i + 2]
+            ] != ["to"]
+            is_heading = any(refers_to(word.key, s.header) for s in statements)
+            if word.field in unsigned:
+                word.condition = _as_ordered([word.field], numbers)
+            elif word.condition or (
+                is_heading and not (is_change or word.key in cues.COMPARATIVES)
+            ):
+                continue
+            elif key in _SIGNED and (near := _nearest(places, i)) in signed:
+                word.condition = _as_ordered([near], numbers)
+            elif (is_ranking or is_change) and (fields := _compared(places, numbers, i)):
+                word.condition = _as_ordered(fields, numbers)
+                word.is_spare = word.key in cues.COMPARATIVES and words[i - 1].may_be("VERB")
+
+
+def _outdoes(word: Word) -> bool:
+    return re.fullmatch(r"out[a-z]{3,}(?:ed|ing)", word.key) is not None and not word.may_be("ADJ")
+
+
+def _nearest(places: Mapping[int, str], at: int) -> str:
+    return places[min(places, key=lambda i: abs(i - at))] if places else ""
+
+
+def _compared(places: Mapping[int, str], numbers: Mapping[str, Decimal], at: int) -> list[str]:
+    """Return the fields of the two numbers that a word compares: of like size, if any are."""
+    before = [field for i, field in places.items() if i < at][-1:]
+    after = [field for i, field in places.items() if i > at][:2]
+    for fields in (before + after[:1], after):
+        sizes = sorted(abs(numbers[field]) for field in fields)
+        if sizes[1:] and sizes[1] <= _COMPARABLE * (sizes[0] + 1):
+            return fields
+    return after if after[1:] else []
+
+
+def _as_ordered(fields: Sequence[str], numbers: Mapping[str, Decimal]) -> Condition:
+    """Return the test that two fields are in an example's order, or that one has its sign."""
+    difference = numbers[fields[0]] - sum(numbers[field] for field in fields[1:])
+    sign = ">" if difference > 0 else "<" if difference < 0 else "=="
+    return Condition(f"{{0}} {sign} {'{1}' if fields[1:] else 0}", tuple(fields), states=False)
+
+
+def mark_unstated(
+    example: Example,
+    statements: Sequence[Statement],
+    examples: Sequence[Example],
+    cells: Mapping[str, Counter[str]],
+) -> None:
+    """Tie a word to a cell that the text does not copy, if it seems to speak of that cell.
+
+    "Daytime" then holds where the cell is "Day". In a column of many values, it is unbacked.
+    """
+    unstated = example.unstated(cells)
+    stated = [s.header for s in statements if s.field not in unstated]
+    for word in (w for w in example.words if w.is_content and not (w.condition or w.is_unbacked)):
+        users = [other for other in examples if stem(word.key) in other.stems()]
+        unlike = [other for other in examples if other not in users and _are_alike(example, other)]
+        for statement in (s for s in statements if s.field in unstated):
+            field, cell = statement.field, example.cell(statement.field)
+            if any(refers_to(word.key, header) for header in stated):
+                break
+            is_echo = all(echoes(word.key, user.cell(field)) for user in users)
+            if len(cells[field]) > FEW:
+                word.is_unbacked |= is_echo and not all(echoes(word.key, c) for c in cells[field])
+                continue
+            is_short = word.text.istitle() and abbreviates(cell, word.text)
+            is_named = len(users) > 1 and (is_short or refers_to(word.key, statement.header))
+            is_replaced = bool(unlike) and all(other.cell(field) != cell for other in unlike)
+            is_own = all(user.cell(field) == cell for user in users)
+            if is_echo or (is_own and (is_named or is_replaced)):
+                word.condition = Condition(f"{{0}} == {quoted(cell)}", (field,))
+
+
+def _are_alike(example: Example, other: Example) -> bool:
+    """Whether two examples follow one pattern, so that each difference between them has a cause."""
+    own, theirs = (
+        {w.field or w.key for w in e.words if w.field or w.is_content} for e in (example, other)
+    )
+    return len(own & theirs) >= _ALIKE * len(own | theirs)
+
+
+def mark_opposites(example: Example, other: Example, cells: Mapping[str, Counter[str]]) -> None:
+    """Mark the words that stand where another example states a yes or a no that this row lacks.
+
+    If that one says "to work remotely", this one's "to work on site" holds only for a no.
+    """
+    unstated = [field for field in example.unstated(cells) if len(cells[field]) <= FEW]
+    for i, own in ((i, word.condition) for i, word in enumerate(other.words) if word.condition):
+        field = own.fields[0]
+        if own.test in (YES, NO) and field in unstated and example.cell(field) != other.cell(field):
+            for j, word in enumerate(example.words):
+                is_new = (
+                    word.is_content and not word.condition and stem(word.key) not in other.stems()
+                )
+                if is_new and _neighbours(other.words, i) & _neighbours(example.words, j):
+                    word.condition = own._replace(test=NO if own.test == YES else YES)
+                    word.is_unbacked = len(unstated) > 1  # it may speak of another of them
+
+
+def _neighbours(words: Sequence[Word], i: int) -> set[tuple[int, str]]:
+    """Return the nearest value or content word on either side, if it is within two words."""
+    sides = {-1: words[max(0, i - 2) : i][::-1], 1: words[i + 1 : i + 3]}
+    near = {side: [w for w in own if w.field or w.is_content] for side, own in sides.items()}
+    return {(side, own[0].field or stem(own[0].key)) for side, own in near.items() if own}
+
+
+def _is_denied(words: Sequence[Word], i: int) -> bool:
+    start = max((j for j in range(i) if words[j].key in _BOUNDARIES), default=0)
+    end = next((j for j in range(i, len(words)) if words[j].key in _BOUNDARIES), len(words))
+    key = words[i].key
+    is_undone = key.startswith("un") and len(key) > 5 and bool(inflection.lemmas(key[2:]))
+    others = (word for word in words[start:end] if "-" not in word.key)
+    return is_undone or key.startswith("non") or any(map(denies, others))
