@@ -47,7 +47,7 @@ def borrowed(
     says_kind = any(one in COPULAS and other in ("a", "an") for one, other in pairwise(keys))
     leans = "<" in rest.layout or not BACK_REFERENCES.isdisjoint(set(keys) - {"also"})
     has_news = any(word.claim and not word.is_name for word in rest.words)
-    has_verb = any(word.tag is Tag.VERB for word in rest.words) or not sentence.opens
+    has_verb = rest.has_verb or not sentence.opens
     is_kept = has_news and has_verb and not (says_kind or leans)
     return rest._replace(node=rest.node.changed(guarded) if rest.node and is_kept else None)
 

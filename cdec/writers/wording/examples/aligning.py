@@ -134,6 +134,7 @@ def _chosen(mentions: Sequence[Mention]) -> list[Mention]:
         may_recur = (
             is_telling and not mention.is_reworded and number_of(mention.statement.value) is None
         )
+        may_recur &= all(m.statement is mention.statement or m[:2] != mention[:2] for m in mentions)
         if is_free and mention.score > 0 and (is_new or may_recur):
             chosen.append(mention)
     best = {id(mention.statement): mention.score for mention in chosen[::-1]}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from cdec.text import inflection
 from cdec.verify.calculating import cues
@@ -30,6 +30,17 @@ def mark_unbacked(sentence: Node, witnesses: Witnesses, is_english: bool) -> Non
         if not (is_english and node is not sentence and _belongs(node, before, witnesses)):
             for word in node.words():
                 word.is_unbacked, word.is_spare = word.key[:1].isalnum(), False
+
+
+def mark_outcomes(words: Sequence[Word], witnesses: Witnesses) -> None:
+    """Tie an example's verbs to the outcomes that they may tell of.
+
+    If as many stretches of it are unbacked, those are taken to tell of the outcomes.
+    """
+    runs = groupby((word for word in words if word.tag is not Tag.MARK), lambda w: w.is_unbacked)
+    if len(witnesses.outcomes) > sum(is_cut and len(list(run)) > 1 for is_cut, run in runs):
+        for word in (w for w in words if w.is_content and w.tag in (Tag.VERB, Tag.PARTICIPLE)):
+            word.condition = word.condition or witnesses.outcome_of(word)
 
 
 def _is_claim(before: list[Word], word: Word, after: list[Word], witnesses: Witnesses) -> bool:
@@ -114,11 +125,10 @@ def _belongs(phrase: Node, before: Sequence[Word], witnesses: Witnesses) -> bool
         return True
     if first.tag is Tag.MARK or first.key in _ADDING:
         return False
-    is_shared = all(map(witnesses.users, content))
+    is_shared = all(map(witnesses.is_shown_apart, content))
     if _ends_in_number(before) or _ends_in_number(before[:-1]):  # it may say what was measured
         return first.tag is Tag.PREPOSITION or is_shared
-    is_clause = first.tag is Tag.RELATIVE or (first.is_content and bool(witnesses.unstated))
-    return is_shared and not is_clause
+    return is_shared and first.tag is not Tag.RELATIVE
 
 
 def _phrase(before: Sequence[Word], after: Sequence[Word]) -> Iterator[Word]:

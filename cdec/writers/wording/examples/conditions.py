@@ -151,6 +151,7 @@ def mark_unstated(
                 continue
             is_short = word.text.istitle() and abbreviates(cell, word.text)
             is_named = len(users) > 1 and (is_short or refers_to(word.key, statement.header))
+            is_named |= word.key != field and stem(word.key) == stem(field)  # "accepted"
             is_replaced = bool(unlike) and all(other.cell(field) != cell for other in unlike)
             is_own = all(user.cell(field) == cell for user in users)
             if is_echo or (is_own and (is_named or is_replaced)):

@@ -14,7 +14,7 @@ from cdec.writers.wording.examples.additions import borrowed, learned_slots, saf
 from cdec.writers.wording.examples.formats import DECODED
 from cdec.writers.wording.examples.reading import Lesson, Sentence
 from cdec.writers.wording.examples.trying import Trial
-from cdec.writers.wording.examples.words import Claim, Tag, text_of
+from cdec.writers.wording.examples.words import Claim, text_of
 from cdec.writers.wording.file import Wording
 from cdec.writers.wording.proposing import ProposingWriter
 from cdec.writers.wording.template.rendering import quoted
@@ -113,7 +113,7 @@ def _merit(trial: Trial, sentences: Sequence[Sentence], unusual_words: int) -> f
         trial.fields_printed(" ".join(map(trial.block, sentences)))
         + sum(bool(test) for _, test in _claims(sentences)) / 2  # a yes holds for half the rows
         - _NO_OPENING * trial.silence(opening)
-        - _NO_VERB * sum(all(word.tag is not Tag.VERB for word in s.words) for s in prose)
+        - _NO_VERB * sum(not sentence.has_verb for sentence in prose)
         - _UNUSUAL_WORD * unusual_words
     )
 

@@ -218,8 +218,11 @@ def _subject(words: Sequence[Word], is_first: bool) -> list[Node]:
             fronted = Node(Role.OPTIONAL, [parse_phrases(words[:at])])
             return [fronted, *_subject(words[at:], is_first)]
     is_named = any(word.is_name for word in words) and POSSESSIVES.isdisjoint(w.key for w in words)
+    is_measure = any(word.key == "of" for word in words[:4])  # "a time of 2:10 won"
     is_row = words[0].key == "this" or (is_first and words[0].tag is Tag.DETERMINER)
-    node = parse_phrases(words, is_row and (is_valued(words) or words[0].key == "this"))
+    node = parse_phrases(
+        words, is_row and (words[0].key == "this" or (is_valued(words) and not is_measure))
+    )
     is_plain = all(word.tag in (Tag.NOMINAL, Tag.DETERMINER, Tag.MARK) for word in words)
     return [Node(Role.SUBJECT, [node]) if is_named and is_plain else node]
 

@@ -14,10 +14,10 @@ from cdec.records.meanings import Column, Meanings
 from cdec.text import inflection
 from cdec.verify.language import is_english, language, locale_for
 from cdec.writers.wording.examples import aligning, codebooks, codes, columns, conditions, parsing
-from cdec.writers.wording.examples.backing import mark_unbacked
+from cdec.writers.wording.examples.backing import mark_outcomes, mark_unbacked
 from cdec.writers.wording.examples.formats import DECODED
-from cdec.writers.wording.examples.tagging import is_past
-from cdec.writers.wording.examples.tree import Node
+from cdec.writers.wording.examples.tagging import is_past, main_verbs
+from cdec.writers.wording.examples.tree import Node, Role
 from cdec.writers.wording.examples.witnesses import Witnesses
 from cdec.writers.wording.examples.words import Claim, Example, Tag, Word, sentences_of
 from cdec.writers.wording.proposing import ProposingWriter
@@ -44,6 +44,10 @@ class Sentence(NamedTuple):
     @property
     def claims(self) -> set[Claim]:
         return self.node.claims() if self.node else set()
+
+    @property
+    def has_verb(self) -> bool:
+        return bool(main_verbs(self.words))
 
     @property
     def is_past(self) -> bool:
@@ -85,6 +89,7 @@ class Lesson:
         self.formats = self._chosen_formats()
         self._follow_currency_column()
         self.parsed = [list(self._sentences(example)) for example in self._examples]
+        self._distrust_missed_verbs()
         self.unusual = [
             self._mark_unbacked(*own) for own in zip(self._examples, self.parsed, strict=True)
         ]
@@ -152,6 +157,10 @@ class Lesson:
             conditions.mark_opposites(example, other, self.cells)
         for example, own in zip(self._examples, self._statements, strict=True):
             conditions.mark_unstated(example, own, self._examples, self.cells)
+        for example in self._examples:  # one that says "female" where the others say "woman"
+            for word in (word for word in example.words if word.field in self._columns):
+                words = self._columns[word.field].decoded(example.cell(word.field))
+                word.is_unbacked |= words is not None and words.lower() != word.text.lower()
         for word in self.words:  # no column was found to tell the sex
             word.text = _NEUTRAL.get(word.key, word.text) if not word.condition else word.text
 
@@ -200,6 +209,14 @@ class Lesson:
             opens = False
             is_first = is_first and all(word.field for word in words)  # a heading opens nothing
 
+    def _distrust_missed_verbs(self) -> None:
+        """Where most openings have a verb, one that seems to lack it may be misread. Keep it whole."""
+        openings = [sentence for own in self.parsed for sentence in own if sentence.opens]
+        verbless = [sentence for sentence in openings if not sentence.has_verb]
+        for sentence in verbless if 2 * len(verbless) < len(openings) else ():
+            assert sentence.node
+            sentence.node.role, sentence.node.children = Role.PART, [*sentence.words]
+
     def _may_not_suit_others(self, word: Word) -> bool:
         """Whether a value is reworded, in the plural, or a list of one."""
         is_alone = word.field in self.lists and not re.search(", | and ", word.text)
@@ -210,6 +227,7 @@ class Lesson:
         witnesses = Witnesses(example, self._examples, self._headers, self._usual, self.cells)
         for node in filter(None, (sentence.node for sentence in sentences)):
             mark_unbacked(node, witnesses, self.is_english)
+        mark_outcomes(example.words, witnesses)
         kept = (
             w
             for s in sentences

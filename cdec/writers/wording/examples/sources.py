@@ -119,7 +119,10 @@ class Source:
 
     def _count(self, number: Word, before: Sequence[Word], following: list[Node | Word]) -> str:
         """Return the filter that makes a number's noun agree with it, or nothing."""
-        is_label = bool(before) and before[-1].is_content and before[-1].text.istitle()
+        last = before[-1] if before else Word("", "")
+        is_label = (
+            last.may_be("NOUN") and last.tag is Tag.NOMINAL and not last.is_unclear
+        )  # "block 1"
         if is_label or not (noun := _counted(number, following)):
             return ""
         leads = (w.key for w in reversed(before) if w.tag in _LEADING and w.key != "of")

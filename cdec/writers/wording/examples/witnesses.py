@@ -9,8 +9,12 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from cdec.verify.values.stemming import stem
+from cdec.writers.wording.examples.codebooks import are_genders
 from cdec.writers.wording.examples.conditions import FEW
-from cdec.writers.wording.examples.words import Example, Word, refers_to
+from cdec.writers.wording.examples.words import Condition, Example, Word, refers_to
+from cdec.writers.wording.template.rendering import quoted
+
+_OUTCOMES = 4  # the most values of a column that says how something turned out
 
 
 class Witnesses:
@@ -28,6 +32,11 @@ class Witnesses:
         self.others = [other for other in examples if other is not example]
         self.unstated = example.unstated(cells)
         self._codes = [field for field in self.unstated if len(cells[field]) <= FEW]
+        self.outcomes = [
+            field
+            for field in self._codes
+            if len(cells[field]) <= _OUTCOMES and not are_genders(cells[field])
+        ]
         stated = [field for field in headers if field not in self.unstated]
         self._headers = [headers[field] for field in stated]
         self._usual = {stem(w) for f in stated for w in re.findall(r"\w+", usual.get(f, ""))}
@@ -65,6 +74,24 @@ class Witnesses:
     def is_shown_apart(self, word: Word) -> bool:
         """Whether a word is table-wide, and is said beside two values of each unstated code."""
         return self.is_table_wide(word) and self._differ(self.users(word), self._codes)
+
+    def outcome_of(self, verb: Word) -> Condition | None:
+        """Return the test for the outcomes that a verb may tell of, as "turned down" does.
+
+        An outcome is an unstated cell with few rivals, of which another example has one.
+        """
+        own, users = self._example, [self._example, *self.users(verb)]
+        fields = tuple(
+            field
+            for field in self.outcomes
+            if len({user.cell(field) for user in users}) == 1
+            if refers_to(verb.key, field)
+            or any(e.cell(field) != own.cell(field) for e in self.others)
+        )
+        if not fields or self.is_heading(verb) or self.is_usual(verb):
+            return None
+        tests = (f"{{{i}}} == {quoted(own.cell(field))}" for i, field in enumerate(fields))
+        return Condition(" and ".join(tests), fields, states=False)
 
     def has_rival(self, modifier: Word, noun: Word) -> bool:
         """Whether an example without a modifier has another word of its own before the noun."""

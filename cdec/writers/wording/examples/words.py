@@ -47,7 +47,7 @@ class Condition(NamedTuple):
     states: bool = True  # the first field; unlike "rose", which only says which way numbers go
 
     def in_jinja(self, variables: Mapping[str, str]) -> str:
-        return re.sub(r"\{(\d)\}", lambda at: variables[self.fields[int(at[1])]], self.test)
+        return re.sub(r"\{(\d+)\}(?= |$)", lambda at: variables[self.fields[int(at[1])]], self.test)
 
 
 @dataclass(eq=False)

@@ -41,7 +41,7 @@ _PRINTABLE = (str, Undefined)
 _RANGE = re.compile(r"(\d[\d.:]*) ?[-–] ?(\d[\d.:]*)( ?[^\d]*)")
 _TAKES_THE = re.compile(
     r"(?!The )(?:United (?:States|Kingdom|Arab).*|(?:\w+ ){0,3}(?:Republic|Islands)(?: of .+)?"
-    r"|USA?|UK|UAE|USSR|Netherlands|Philippines|Bahamas|Maldives|Seychelles|Americas|Gambia"
+    r"|U\.?S\.?A?\.?|UK|UAE|USSR|Netherlands|Philippines|Bahamas|Maldives|Seychelles|Americas|Gambia"
     r"|Soviet Union|District of Columbia|Middle East|Caribbean|Midwest)"
 )
 _WORD_BREAK = re.compile(r"(?<=[a-z]{2})(?:(?=[A-Z][a-z])|\.(?=[A-Za-z]{2}))|(?<=\w)_")
