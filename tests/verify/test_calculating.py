@@ -107,6 +107,7 @@ DAYS = {
         for day, temp, clouds in [(1, 7.8, 8), (2, 24.9, 60), (3, 15.2, 100)]
     ]
 }
+REVIEWS = {"visits": [{"review_stars": stars} for stars in (3, 4, 2)]}
 ORDERS = {
     "rows": [
         {"buyer": buyer, "state": state, "quantity": quantity, "sales_eur": sales}
@@ -124,6 +125,8 @@ ORDERS = {
 @pytest.mark.parametrize(
     ("fields", "true", "false"),
     [
+        (DAYS, "The temp ranges from 7.8 to 24.9.", "The temp ranges from 15.2 to 24.9."),
+        (REVIEWS, "The stars range from 2 to 4.", "The stars range from 3 to 4."),
         (ORDERS, "Oxby placed three orders.", "Oxby placed four orders."),
         (ORDERS, "Oxby had the highest total sales.", "Marl had the highest total sales."),
         (ORDERS, "All of Marl's orders were shipped.", "All of Oxby's orders were shipped."),
@@ -150,6 +153,10 @@ def test_a_number_or_a_row_that_fits_by_chance_settles_nothing(fields, true, fal
         (LIFE, "Ida Lorn taught for sixteen years."),
         (ORDERS, "Oxby has 7 shipped in total."),
         (DAYS, "Under clouds, temperatures range from 8 °C to 24 °C."),
+        (DAYS, "Temperatures have highs ranging from 15 °C to 25 °C."),
+        (DAYS, "Temperatures generally range from 15 °C to 25 °C."),
+        (DAYS, "At night the maximum temperature is 15.2 °C."),
+        (REVIEWS, "In one review, prices range from $11 to $15."),
         (DAYS, "It falls under a calm sky."),
         ({"sensors": "light, motion, heat"}, "It has a 2 MP sensor."),
         (GAME, "Oxby and Marl were tied at halftime."),

@@ -9,7 +9,7 @@ from cdec.verify.calculating.comparing import measures_at
 from cdec.verify.calculating.cues import Measure
 from cdec.verify.calculating.settling import accept, decide, leave_open, shown
 from cdec.verify.calculating.tables import Figure
-from cdec.verify.grammar import ORDINALS
+from cdec.verify.grammar import ORDINALS, word_set
 from cdec.verify.values.amounts import Amount
 from cdec.verify.values.terms import is_year
 
@@ -17,6 +17,11 @@ _LEVELS = {"high": 1, "low": -1}  # as in "a high of 12"
 _ENDS_OF_A_PERIOD = ("from", "to", "through", "between", "since")
 _EXTREMES = {*cues.SUPERLATIVES, *cues.MOST, *cues.PEAKS, *_LEVELS, "max", "min", "best", "last"}
 _SUMMARIES = cues.TOTALS | {"average", "most", "least", "fewest"}
+# These may leave some rows out, and do not say which.
+_NARROWING = word_set(
+    """highs lows generally typically usually when daytime nighttime overnight night morning
+    afternoon evening"""
+)
 _REACH = 8  # terms from a superlative to its amount
 
 
@@ -126,6 +131,8 @@ def _check_extreme(clause: Clause, i: int, series: Series, said: Said | None) ->
         return len(groups) == 1 and _check_group(clause, i, series, mentions[0])
     if said and not (single and right and said.entries):
         right = [top for top in right if _states(said, top)]
+    if not right and not single and clause.exactly(_NARROWING):
+        return False
     top = (right or tops)[0]
     extreme = "greatest" if series.sign > 0 else "least"
     row = table.row_name(next(r for r, figure in series.column.figures.items() if figure == top))
@@ -224,10 +231,13 @@ def check_ranges(clause: Clause) -> None:
     working = (
         f"{series.column.name} runs from {shown(ranked[0].value)} to {shown(ranked[-1].value)}"
     )
+    # Only a part of a column's name, such as "review" of `review_stars`, may be there by chance.
+    is_sure = any(fit) or clause.sentence.naming(series.column.name.rpartition(" ")[2])
+    is_sure = (is_sure or ranked[0].units) and not clause.exactly(_NARROWING)
     for said, end, holds, sign in zip(ends, (ranked[0], ranked[-1]), fit, (1, -1), strict=True):
         if holds:
             accept(text, said, working, [end.entry])
-        elif sign * (said.amount.readings[0] - end.value) < said.amount.step:
+        elif not is_sure or sign * (said.amount.readings[0] - end.value) < said.amount.step:
             leave_open(text, said.numbers)  # too wide or cut short, which is loose but not false
         else:
             decide(text, said.numbers, False, working, [end.entry], shown(end.value))
