@@ -97,6 +97,30 @@ def test_a_yes_or_no_field_is_named_by_the_words_that_tell_it_apart(text):
     assert_marks(game | {"has_linux_release": "yes", "has_mac_release": "no"}, text)
 
 
+REVIEW = "We came on a wet day with two dogs and no staff were about, " + "so we sat down, " * 4
+
+
+@pytest.mark.parametrize(
+    ("fields", "text"),
+    [
+        ({"lining": "wool"}, "Orb has a non-slip wool lining."),
+        ({"lining": "non-slip wool"}, "Orb is lined with wool."),
+        ({"lining": "wool"}, "Orb has a [[non-wool]] lining."),
+        ({"pet_friendly": "no"}, "Orb is non-pet-friendly."),
+        ({"roof_rack": "no"}, "On Orb, a roof rack is not fitted."),
+        ({"roof_rack": "yes"}, "On Orb, a [[roof rack]] is not fitted."),
+        ({"heated": "no"}, "Orb is cooled rather than heated."),
+        ({"heated": "yes"}, "Orb is cooled instead of [[heated]]."),
+        ({"review": REVIEW}, "Orb has staff, but no dogs."),
+        ({"reservations": "no"}, "Orb serves lunch. It has no reservations."),
+        ({"extras": {"AirPlay": True, "HiFi": True}}, "Orb has AirPlay and HiFi."),
+        ({"extras": {"HiFi": False}}, "Orb has [[HiFi]]."),
+    ],
+)
+def test_a_denial_and_a_name_reach_as_far_as_their_own_words(fields, text):
+    assert_marks({"table": {"name": "Orb"} | fields}, text)
+
+
 @pytest.mark.parametrize(
     ("price", "text"),
     [

@@ -6,14 +6,16 @@ from cdec.verify.grammar import CLAUSE_OPENERS, COPULAS, NEGATIONS, NO, PREPOSIT
 from cdec.verify.matching.runs import Run
 from cdec.verify.matching.text import Kind, MatchedText
 from cdec.verify.values.index import Entry, label_stems
-from cdec.verify.values.terms import TokenType
+from cdec.verify.values.terms import Term, TokenType
 
 _DENIALS = NEGATIONS | word_set("n't 't lack lacks lacking unavailable")
+_REJECTIONS = {("rather", "than"), ("instead", "of")}
 _SCOPE_ENDS = CLAUSE_OPENERS - word_set("or nor with")
 _NO_DENIAL_BEFORE = word_set("only far more less fewer")
 _NOTHING = _DENIALS | NO | word_set("0 none n nil")
 _REACH = 8  # terms before a word, in which a negation may govern it
 _CLOSE = 3
+_PROSE = 24  # terms; so long a value shares a word or two with a text by chance
 
 
 def check_polarity(text: MatchedText, runs: list[Run]) -> None:
@@ -23,9 +25,12 @@ def check_polarity(text: MatchedText, runs: list[Run]) -> None:
         first = next((i for i in run.terms if text.terms[i].type is TokenType.WORD), None)
         if inside or first is None or text.kind(first) > Kind.PART:
             continue
+        values = [(entries[n].value.terms, at) for n, at in run.places]
+        if len(run.terms) < _CLOSE and all(len(terms) > _PROSE for terms, _ in values):
+            continue
         known = [
-            any(term.key in _DENIALS for term in entries[n].value.terms[max(at - _CLOSE, 0) : at])
-            for n, at in run.places
+            any(_denies(terms, j, at) for j in range(max(at - _CLOSE, 0), at))
+            for terms, at in values
         ]
         lost = all(known) and not _is_denied(text, first, _REACH)
         added = not any(known) and _is_denied(text, first, _CLOSE)
@@ -36,14 +41,13 @@ def check_polarity(text: MatchedText, runs: list[Run]) -> None:
         # A yes-or-no field is stated by the words of its name.
         fields = match.entries if match and match.kind is Kind.FIELD else ()
         named = [n for n in fields if _naming_stems(entries, n, len(fields) == 1) <= stems]
+        named = named or [n for n in fields if entries[n].label.replace(" ", "") == text.keys[i]]
         named = [n for n in named if _speaks_of(text, i, entries[n])]
         if len(named) != 1:
             continue
         entry = entries[named[0]]
         if entry.truth is not None:
-            # "Step-free" states `step_free`, and denies nothing.
-            is_free = text.key(i + 1) == "free" and "free" in entry.label.split()
-            agrees = entry.truth != _is_denied(text, i + is_free, _REACH)
+            agrees = entry.truth != _is_name_denied(text, i, label_stems(entry.name))
             text.matches[i] = text.differing(named[0], 0, Kind.EQUAL if agrees else Kind.POLARITY)
         elif entry.value.text == "0" and _is_denied(text, i, _CLOSE):  # "no parking"
             text.matches[i] = text.differing(named[0], 0, Kind.EQUAL)
@@ -74,13 +78,31 @@ def _naming_stems(entries: Sequence[Entry], n: int, told_apart: bool) -> Set[str
     return own.difference(*(label_stems(entry.label) for entry in others))
 
 
-def _is_denied(text: MatchedText, i: int, reach: int) -> bool:
+def _denies(terms: Sequence[Term], j: int, i: int) -> bool:
+    """May term `j` deny the later term `i`? "Non" is a prefix, and denies only the next."""
+    if terms[j].key == "non":
+        return j + 1 == i
+    return terms[j].key in _DENIALS or (terms[j].key, terms[j + 1].key) in _REJECTIONS
+
+
+def _is_name_denied(text: MatchedText, i: int, name: Set[str]) -> bool:
+    """Look before and after all the words of a name: "step-free" states `step_free`."""
+    first = last = i
+    while first > max(i - _CLOSE, 0) and text.terms[first - 1].stem in name:
+        first -= 1
+    while last + 1 < min(i + _CLOSE, len(text.terms)) and text.terms[last + 1].stem in name:
+        last += 1
+    return _is_denied(text, first, _REACH, last)
+
+
+def _is_denied(text: MatchedText, i: int, reach: int, last: int = 0) -> bool:
+    after = max(i, last) + 1
     for j in range(i - 1, max(i - reach, 0) - 1, -1):
-        if text.keys[j] in _DENIALS and text.key(j + 1) not in _NO_DENIAL_BEFORE:
+        if _denies(text.terms, j, i) and text.key(j + 1) not in _NO_DENIAL_BEFORE:
             return True
         if text.keys[j] in _SCOPE_ENDS or text.keys[j] in ".;":
             break
-    if text.key(i + 1) == "free" or text.keys[max(i - 2, 0) : i] == ["out", "of"]:
+    if text.key(after) == "free" or text.keys[max(i - 2, 0) : i] == ["out", "of"]:
         return True
-    answer = text.key(i + 2) if text.key(i + 1) in COPULAS | {":"} else ""  # "NFC: no"
+    answer = text.key(after + 1) if text.key(after) in COPULAS | {":"} else ""  # "NFC: no"
     return reach > _CLOSE and answer in _DENIALS | NO

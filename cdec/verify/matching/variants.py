@@ -56,7 +56,12 @@ def _field_word(text: MatchedText, i: int) -> Match | None:
     prefixes = (term.key[:end] for end in range(_ROOT, min(len(term.key), 12)))
     stem = next((stem for stem in (term.stem, *joined, *prefixes) if stem in labels), None)
     if stem is None and len(term.stem) >= _ROOT:
-        stem = next((s for s in list(labels)[:MOST_PLACES] if term.stem in s), None)
+        # "Place" is a part of `birthplace`, but "serve" is none of `reservations`.
+        known = list(labels)[:MOST_PLACES]
+        stem = next((s for s in known if s.startswith(term.stem) or term.stem in s[3:]), None)
+    if stem is None:  # the name `WiFi` was read as two words
+        cuts = ((term.key[:at], term.key[at:]) for at in range(2, min(len(term.key) - 1, 12)))
+        stem = next((b for a, b in cuts if {*labels.get(a, ())} & {*labels.get(b, ())}), None)
     if stem is None:
         return None
     entries = tuple(labels[stem][:MOST_PLACES])
