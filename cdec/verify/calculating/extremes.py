@@ -232,8 +232,8 @@ def check_ranges(clause: Clause) -> None:
         f"{series.column.name} runs from {shown(ranked[0].value)} to {shown(ranked[-1].value)}"
     )
     # Only a part of a column's name, such as "review" of `review_stars`, may be there by chance.
-    is_sure = any(fit) or clause.sentence.naming(series.column.name.rpartition(" ")[2])
-    is_sure = (is_sure or ranked[0].units) and not clause.exactly(_NARROWING)
+    is_named = clause.sentence.naming(series.column.name.rpartition(" ")[2])
+    is_sure = (is_named or any(fit) or ranked[0].units) and not clause.exactly(_NARROWING)
     for said, end, holds, sign in zip(ends, (ranked[0], ranked[-1]), fit, (1, -1), strict=True):
         if holds:
             accept(text, said, working, [end.entry])
