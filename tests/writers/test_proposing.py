@@ -1,5 +1,6 @@
 """Wording a table with nothing given."""
 
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -12,9 +13,10 @@ from cdec.records import records_from_objects
 from cdec.records.meanings import Column, Meanings
 from cdec.verify.verifier import Assessment, Code, Finding, Reason
 from cdec.writers.wording.file import Wording
-from cdec.writers.wording.phrasing import learning
+from cdec.writers.wording.phrasing import glossary, learning
 from cdec.writers.wording.phrasing.table import SHIPPED, phrase_table
 from cdec.writers.wording.proposing import ProposingWriter
+from cdec.writers.wording.shapes import Shape
 from cdec.writers.wording.writer import TemplateWriter
 from cdec.writers.writer import best_texts
 
@@ -31,6 +33,12 @@ def texts(rows, **meanings):
         ({"guests": 40, "fee": 9, "delay": 5, "officialTitle": "Pastor"}, "Pastor has"),
         ({"name": "Lark", "No.eggs": 4}, "no eggs"),
         ({"name": "Lark", "Incubate": 14}, "14 incubate"),
+        ({"name": "Lark", "price": 9, "store type": "Licensed"}, "sold at"),
+        ({"name": "Lark", "Computer": 569}, "a computer of"),
+        ({"name": "Lark", "seatbelt": 0.42}, "a seat belt of"),
+        ({"name": "Lark", "drinkage": "yes"}, "has a drink age"),
+        ({"name": "Lark", "walkers": 63.25}, "63.25 walkers"),
+        ({"emp_title": "teacher", "annual_income": 900, "term": 60}, "Teacher has"),
         ({"name": "Alto", "Business.Associate.Present": "no"}, "is not business"),
     ],
 )
@@ -53,7 +61,7 @@ def test_a_word_is_added_to_a_heading_only_if_tables_agree(tmp_path):
     def phrase(*sentences):
         lines = (f"# pump | the\nflow_l | 9 | flow | L | {sentence}" for sentence in sentences)
         (tmp_path / "tables.txt").write_text("\n\n".join(lines))
-        table = learning.learn(list(learning.read_corpus(tmp_path)))
+        table = learning.learn(list(learning.read_corpus(tmp_path)), tmp_path / "no glossary")
         return table.phrase("flow", "amount volume", "the").sentence
 
     assert phrase("It moves {}.", "It moves {}.") == "It moves {value}."
@@ -84,6 +92,14 @@ def test_a_word_is_added_to_a_heading_only_if_tables_agree(tmp_path):
         ({"comedy": "yes"}, "“comedy” entry of Orb is yes"),
         ({"category": "Kitchenware"}, "is in the Kitchenware category"),
         ({"type": "Gloves"}, "is in the Gloves category"),
+        ({"altitude_mean_meters": 1400}, "an average altitude of 1,400 m"),
+        ({"carbohydrate": 37}, "a carbohydrate content of 37"),
+        ({"pct_moisture": 12}, "a moisture content of 12%"),
+        ({"origin": "USA"}, " the USA"),
+        ({"city": "Porto", "country": "Portugal", "floors": 2}, "is in Porto, Portugal"),
+        ({"longevity_hours": "3-5"}, "3-5 hours"),
+        ({"opening_hours": "9am-5pm"}, "is open 9am-5pm"),
+        ({"publisher": "Holt", "published": 1990}, "was published by Holt in 1990."),
     ],
 )
 def test_a_heading_gets_the_words_that_it_calls_for(fields, said):
@@ -95,6 +111,122 @@ def test_a_row_with_no_name_is_introduced_by_its_kind_or_by_what_a_row_is():
     rows = [{"species": "Elm", "height_m": height} for height in (9, 12)]
     assert texts(rows)[0].startswith("This is an elm. It")
     assert texts([{"bedrooms": 2}], row="flat") == ["This flat has 2 bedrooms."]
+
+
+def table(text):
+    """Return the rows of a table whose lines are parted by semicolons."""
+    headings, *lines = (line.strip().split(",") for line in text.split(";"))
+    return [dict(zip(headings, line, strict=True)) for line in lines]
+
+
+def first_texts(rows):
+    """Return the first row's text, worded by itself and by the template for all the rows."""
+    records = list(records_from_objects(rows))
+    wording, _ = ProposingWriter(Wording(), Options(), records).propose()
+    return texts(rows)[0], best_texts(TemplateWriter(wording, Options()), records)[0].text
+
+
+@pytest.mark.parametrize(
+    ("rows", "text"),
+    [
+        (
+            "title,year,director,runtime_min; Tide,1990,Ada Quill,92",
+            "Tide is a 1990 film directed by Ada Quill. It runs for 92 minutes.",
+        ),
+        (
+            "year,month,day,magnitude,deaths; 1990,Mar,4,6.1,3",
+            "This earthquake occurred on March 4, 1990, and caused 3 deaths. "
+            "It had a magnitude of 6.1.",
+        ),
+        (
+            "operator,flight phase,height_ft; Alto Air,climb,7000",
+            "This incident involved an aircraft of Alto Air and occurred during the climb phase "
+            "at a height of 7,000 ft.",
+        ),
+        (
+            "customer name,order date,quantity; Ada Quill,1990-05-04,2",
+            "This order was placed by Ada Quill on May 4, 1990, and had a quantity of 2.",
+        ),
+        (
+            "contestant,season,age; Ada Quill,3,22",
+            "Ada Quill competed in season 3 and was 22 years old at the time.",
+        ),
+        (
+            "country,continent,year,population; Peru,South America,1990,900",
+            "Peru is a country in South America. In 1990, it had a population of 900.",
+        ),
+        (
+            "year,visitors,revenue; 1990,40,900",
+            "In 1990, the revenue was 900, and the number of visitors was 40.",
+        ),
+        ("product name,price; Trail Shoes,£9", "The Trail Shoes cost £9."),
+    ],
+)
+def test_the_headings_together_tell_what_a_row_is_and_when_it_held(rows, text):
+    by_row, by_template = first_texts(table(rows))
+    assert by_row == text
+    assert by_template == text or "Shoes" in text  # only a row's own name shows its number
+
+
+def test_a_surname_that_stands_first_is_said_once():
+    assert texts(table("surname,first name,sex,age; Quill,Ada,f,34"))[0].count("Quill") == 1
+
+
+def test_an_age_beside_a_date_is_not_said_to_hold_now():
+    [text] = texts(table("name,sex,age,admitted; Ada Quill,f,34,1990-05-04"))
+    assert "a recorded age of 34" in text
+
+
+def test_a_year_that_all_rows_share_is_not_when_they_were_made():
+    rows = [{"name": f"Mill {i}", "looms": i + 2, "year": 2016} for i in range(6)]
+    assert texts(rows)[0] == "In 2016, Mill 0 had 2 looms."
+
+
+def test_a_place_that_many_rows_share_does_not_name_them():
+    rows = [{"state": "Ohio", "income": 900 + i, "population": 40} for i in range(6)]
+    assert not texts(rows)[0].startswith("Ohio")
+
+
+def test_a_date_in_parts_reads_well_with_any_part_empty():
+    rows = table("year,month,day,magnitude,deaths; 1990,3,4,6,3; 1990,3,,6,3; 1990,,4,6,3")
+    records = list(records_from_objects(rows))
+    wording, _ = ProposingWriter(Wording(), Options(), records).propose()
+    written = best_texts(TemplateWriter(wording, Options()), records)
+    for result, date in zip(written, ("on March 4, 1990", "in March 1990", "in 1990"), strict=True):
+        assert result.text.startswith(f"This earthquake occurred {date}")
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "said"),
+    [
+        ("state", ["WA", "OH", "TX"], "Washington"),
+        ("state", ["WA", "NSW", "VIC"], "WA"),
+        ("state", ["WA"], "WA"),
+        ("built", ["04/05/2019", "25/05/2019"], "May 4, 2019"),
+        ("built", ["04/05/2019", "05/25/2019"], "April 5, 2019"),
+        ("built", ["04/05/2019"], "04/05/2019"),
+        ("artist", ["Quill, Ada", "Moss, Ina", "Holt, Teo"], "by Ada Quill"),
+        ("artist", ["Holt, Inc.", "Moss, Ltd.", "Lumo, Co."], "by Holt, Inc."),
+    ],
+)
+def test_a_cell_is_respelled_only_if_its_column_shows_how(heading, cells, said):
+    rows = [{"name": f"Orb {i}", heading: cell} for i, cell in enumerate(cells)]
+    assert all(said in text for text in first_texts(rows))
+
+
+def test_each_line_of_the_glossary_is_well_formed():
+    for (title, *about), lines in glossary.read_blocks(learning.GLOSSARY):
+        if title in ("spellings", "units", "codes"):
+            continue
+        assert not about or about[1] in ("present", "past", "dated", "observed")
+        for headings, kinds, *cells in lines:
+            if not cells:
+                assert kinds in ("NAME", "KIND", "SKIP", "NEVER", "-"), headings
+                continue
+            assert {kind.split()[0] for kind in kinds.split(", ")} <= {*Shape, "flag"}, headings
+            assert cells[0].startswith(("It ", "Its ")), headings
+            has_value = re.search(r"\{(?:lower|place|who)?\}", cells[0]) is not None
+            assert (" / " in cells[0]) == (kinds == "flag") != has_value, headings
 
 
 def test_an_explained_column_is_no_longer_cryptic(caplog):

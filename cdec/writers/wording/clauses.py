@@ -13,9 +13,12 @@ from cdec.writers.wording.phrasing.table import (
     ANY_THING,
     KIND,
     LITERAL,
+    LOWER,
     PERSON,
+    PLACE,
     SKIP,
     VALUE,
+    WHO,
     Heading,
     phrase_table,
     plain_phrase,
@@ -28,23 +31,26 @@ IS_KIND = f"It is a {VALUE}."
 _IDENTIFIER = re.compile(
     r"(?:^| )(?:id|uuid|guid|url|uri|slug|website)$|^(?:index|unnamed \d+)$", re.I
 )
-# Under these, any countable noun says what a thing is. Under `type`, it may be "Fire" or "Manual".
-_CERTAIN_KINDS = ("instance of", "occupation", "profession", "job title", "species", "breed")
+_CLOCK = re.compile(r"\d(?::\d| ?[ap]\.?m\b)", re.I)
 _ANY_COLUMN = Column()
 
 
 class Clause(NamedTuple):
     pattern: str  # a sentence, with {value} and perhaps {name}
     filters: str = ""  # that the value goes through, such as ' | unit("kg")'
-    opening: str = ""  # its place in "X is a KIND", if it has one
+    opening: str = ""  # its place in "X is a KIND", or before a comma that starts a sentence
     is_price: bool = False  # which comes last
     is_open: bool = False  # it ends in a list or a quotation, so that an "and" would run on
     attested: int = 0  # tables of the corpus that word the heading
     is_number: bool = False  # so that a noun after it must agree
+    rank: int = 0  # its place in the glossary, if it has one
+    values: str = ""  # what they are, as a `Phrase` has it
+    time: str = ""  # "year", "month" or "day" for that part of the row's date, or else "date"
 
 
 def heading_of(statement: Statement) -> Heading:
-    return phrase_table().read(statement.header, statement.shape in NUMBERS)
+    is_measure = statement.shape in NUMBERS and not _CLOCK.search(statement.facts[0].value)
+    return phrase_table().read(statement.header, is_measure)
 
 
 def is_identifier(statement: Statement) -> bool:
@@ -59,26 +65,28 @@ def _is_bookkeeping(header: str) -> bool:
     return not meaning or bool(_IDENTIFIER.search(meaning)) or (role == SKIP and share > 0.5)
 
 
-def names_kind(statement: Statement) -> bool:
+def names_kind(statement: Statement, theme: str = "") -> bool:
     """Whether "It is a {value}" is sure to be right."""
     is_text = isinstance(statement.value, Value | Items) and statement.shape in (
         Shape.TEXT,
         Shape.LIST,
         Shape.AMOUNT,
     )
-    return is_text and _names_kind(statement.header, statement.text, statement.shape is Shape.LIST)
+    is_list = statement.shape is Shape.LIST
+    return is_text and _names_kind(statement.header, statement.text, is_list, theme)
 
 
 @lru_cache(maxsize=1 << 12)
-def _names_kind(header: str, text: str, is_list: bool) -> bool:
+def _names_kind(header: str, text: str, is_list: bool, theme: str) -> bool:
     table = phrase_table()
     meaning = table.read(header).meaning
-    role, share = table.role(meaning)
-    if (role != KIND or share < 0.5) and meaning not in _CERTAIN_KINDS:
+    role, share = table.role(meaning, theme)
+    is_code = len(text) < 4 and text.isupper()
+    if role != KIND or share < 0.5 or is_code:
         return False
     if not inflection.is_countable(text) or len(text.split()) > 8:
         return False
-    if meaning in _CERTAIN_KINDS:
+    if share == 1:  # the glossary vouches for it. Under any `type`, it may be "Fire" or "Manual".
         return True
     start, head, _ = inflection.head_of(text)
     classes = inflection.lemmas(head)
@@ -107,18 +115,25 @@ def learned_clause(statement: Statement, of: str, is_kind: bool, is_plain: bool 
         shape = Shape.NUMBER if value[0].reading.is_bare else Shape.AMOUNT
         value = value[0]
     column = value.style.column if isinstance(value, Value) else _ANY_COLUMN
-    meaning, unit = phrase_table().read(statement.header, shape in NUMBERS)
+    meaning, unit = heading_of(statement._replace(shape=shape))
     own_unit = column.currency or column.unit
     kind = kind_of(shape, statement.facts[0].value, own_unit or unit)
     if is_kind and not is_plain:
         is_proper = meaning in ("species", "breed") and not _is_common(statement.text)
-        is_list = meaning in _CERTAIN_KINDS and ", " in statement.text
+        is_list = ", " in statement.text
         return Clause(IS_KIND, " | list" * is_list + " | common" * (not is_proper), attested=1)
-    is_group = shape is Shape.TEXT and meaning in ("type", "category") and not is_plain
+    is_group = shape is Shape.TEXT and meaning == "type" and not is_plain
     if is_group and inflection.is_plural(statement.text) and " and " not in statement.text:
-        return Clause(f"It is in the {VALUE} category.", attested=1)
+        meaning = "category"
     unit = "" if own_unit else unit
-    clause = _clause(meaning, unit, shape, kind, of, is_range, is_plain or _is_to_come(statement))
+    clause = _clause(meaning, unit, shape, kind, of, is_range, is_plain)
+    verb = clause.pattern.split()[1]
+    is_ahead = is_to_come(statement) and inflection.is_verb_form(verb, "VBD")
+    is_uncountable = f"has {VALUE} " in clause.pattern and re.search(r"\.\d*[1-9]", statement.text)
+    if is_ahead or (is_uncountable and kind == Shape.NUMBER and not clause.attested):
+        clause = _clause(meaning, unit, shape, kind, of, is_range, True)
+    if unit and shape is Shape.AMOUNT and statement.text[-1].isdigit():  # a range takes no filter
+        return clause._replace(pattern=clause.pattern.replace(VALUE, f"{VALUE} {unit}"), opening="")
     is_long = re.fullmatch(r"-?[1-9]\d*\.\d{4,}", statement.facts[0].value) and not is_range
     if is_long and not re.match("lat|lon", meaning):
         return clause._replace(filters=f" | round(2){clause.filters}")
@@ -129,13 +144,25 @@ def learned_clause(statement: Statement, of: str, is_kind: bool, is_plain: bool 
     return clause
 
 
+def as_figure(clause: Clause) -> Clause | None:
+    """Reword "It has a mean of 4" as "Its mean is 4", for a row that is no thing, only a time."""
+    found = re.fullmatch(r"It ha[sd] (?:an? )?([^{]+) of (\{value\}.*)", clause.pattern)
+    count = re.fullmatch(r"It ha[sd] \{value\} (.+)\.", clause.pattern)
+    if found:
+        verb = "are" if inflection.is_plural(found[1]) else "is"
+        return clause._replace(pattern=f"Its {found[1]} {verb} {found[2]}", is_price=False)
+    if count and not count[1].startswith("of "):
+        return clause._replace(pattern=f"Its number of {count[1]} is {VALUE}.")
+    return None
+
+
 def says_it_ended(statement: Statement) -> bool:
     """Whether it tells of a death or a closure that has come about."""
     is_timed = statement.shape in (Shape.DATE, Shape.YEAR)
     return (
         _ends(statement.header, is_timed)
         and statement.shape is not Shape.NO
-        and not _is_to_come(statement)
+        and not is_to_come(statement)
     )
 
 
@@ -161,9 +188,12 @@ def option_clause(statement: Statement, usual: Clause) -> Clause:
     return Clause(pattern, is_open=is_list, attested=1) if is_list or meaning == "size" else usual
 
 
-def _is_to_come(statement: Statement) -> bool:
+def is_to_come(statement: Statement) -> bool:
     """Whether it is a date that has not yet come, which "was released on" would misstate."""
     day = statement.value.reading.day if isinstance(statement.value, Value) else None
+    if not day and statement.shape in (Shape.DATE, Shape.YEAR):
+        years = re.findall(r"\b[12]\d{3}\b", statement.text)
+        return bool(years) and int(years[0]) > date.today().year
     return day is not None and day.toordinal() > date.today().toordinal()
 
 
@@ -172,8 +202,13 @@ def _suits(clause: Clause, text: str) -> bool:
     """A code must have its heading beside it, and only a quality can follow "It is"."""
     if clause.pattern.startswith("Its "):
         return True
+    if clause.rank and not clause.values:  # the glossary vouches for it
+        return len(text) > 1 or not re.search(r"\b(?:a|the|by) \{", clause.pattern)
+    is_code = clause.values in (LOWER, PLACE) and len(text) < 3 and text not in ("UK", "US")
+    if is_code or text.lower() in ("none", "other"):
+        return False
     words = re.findall(r"[^\W\d]+", text) or [""]
-    if clause.pattern == f"It is {VALUE}.":
+    if clause.pattern == f"It is {VALUE}." and not clause.rank:
         is_quality = any(
             "ADJ" in inflection.lemmas(w) or inflection.is_participle(w) for w in words
         )
@@ -182,9 +217,8 @@ def _suits(clause: Clause, text: str) -> bool:
         )
         return is_quality or is_nationality or words[0].lower() in PREPOSITIONS
     is_last = clause.pattern.endswith(f"{VALUE}.")
-    wants_name = "common" not in clause.filters and re.search(
-        r"ed (?:in|at) \{value\}\.", clause.pattern
-    )
+    is_located = re.search(r"ed (?:in|at) \{value\}\.", clause.pattern)
+    wants_name = clause.values in (PLACE, WHO) or (is_located and not clause.values)
     if wants_name and text.islower() and all(map(inflection.lemmas, words)):
         return False  # a `base` of "oak" is no place
     return (
@@ -206,7 +240,7 @@ def _clause(
     pattern = phrase.denial if shape is Shape.NO else phrase.sentence
     if shape is Shape.LIST and f"a {VALUE}" in pattern:
         pattern = plain_phrase(meaning, kind).sentence
-    filters = " | common" * phrase.lower
+    filters = " | common" * (phrase.values == LOWER)
     if unit:
         filters += f' | {"currency" if is_currency(unit) else "unit"}("{unit}")'
     if is_range and pattern.endswith(f"{VALUE}."):
@@ -215,8 +249,10 @@ def _clause(
         filters = " | list" + filters
     is_open = shape in (Shape.LIST, Shape.PROSE)
     is_price = kind == MONEY or pattern.startswith("It costs")
-    opening = phrase.opening if not (is_open or is_range) else ""
-    return Clause(pattern, filters, opening, is_price, is_open, phrase.count, shape in ALIKE)
+    opening = phrase.opening if not (is_open or is_range or shape is Shape.NO) else ""
+    clause = Clause(pattern, filters, opening, is_price, is_open, phrase.count, shape in ALIKE)
+    time = "date" * (shape in (Shape.DATE, Shape.YEAR))
+    return clause._replace(rank=phrase.rank, values=phrase.values, time=time)
 
 
 def _is_common(text: str) -> bool:

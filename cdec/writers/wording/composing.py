@@ -1,21 +1,31 @@
 """Joining clauses into the sentences of a template, so that any of them may be empty."""
 
+import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import IntEnum, auto
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from cdec.text import inflection
-from cdec.verify.grammar import FUNCTION_WORDS, PREPOSITIONS
+from cdec.verify.grammar import COPULAS, FUNCTION_WORDS, PREPOSITIONS
 from cdec.writers.wording.clauses import Clause
-from cdec.writers.wording.phrasing.table import KIND, VALUE
+from cdec.writers.wording.phrasing.table import KIND, PLACE, VALUE
 from cdec.writers.wording.template.rendering import literal, quoted
 
 NAME = "{name}"
+THE = '"the"'  # as `its`, for a row that is only a time
+_IT = "{{ it }}"
+_VERB = re.compile(  # one that says something by itself, and the word after it
+    r"It ((?:is|was) [a-z]+(?:ed|ilt|ade|old|own|eld|orn)|t\w+ place"
+    r"|(?!is|was|ha[sd]|d[oi]|can)[a-z]+) (\S+)"
+)
 _SLOT = re.compile(r"(\b[Aa]n? \{value\}|\{value\}|\{name\})")
 _POSSESSIVE = re.compile(r"Its (.+?) ((?:is|are|was|were|include[sd]?|reads?) .*)")
+_HAS = ("has", "have", "had")
 _LONG_SENTENCE = 100  # characters of patterns, after which no further clause is joined on
+_MOST_MERGED = 3  # clauses after one verb
 _MOST_MODIFIERS = 2  # on either side of the opening's noun
 
 
@@ -24,6 +34,7 @@ class Form(IntEnum):
 
     KIND = auto()  # It is a {value}.
     VERB = auto()  # It was built in {value}.
+    IS = auto()  # It is {value} wide.
     HAS = auto()  # It has {value} doors.
     OWN = auto()  # Its colour is {value}.
     PRICE = auto()  # It costs {value}.
@@ -45,8 +56,10 @@ class Slot(NamedTuple):
         if not pattern.startswith("It "):
             return Form.OWN if _POSSESSIVE.fullmatch(pattern) else Form.OTHER
         _, verb, following, *_ = [*pattern.split(), ""]
-        is_having = verb == "has" and following != "not" and not _is_perfect(pattern)
-        return Form.PRICE if self.clause.is_price else Form.HAS if is_having else Form.VERB
+        is_having = verb in ("has", "had") and following != "not" and not _is_perfect(pattern)
+        is_quality = verb in ("is", "was") and not _leads_on(pattern[3:])
+        form = Form.HAS if is_having else Form.IS if is_quality else Form.VERB
+        return Form.PRICE if self.clause.is_price else form
 
 
 class Subject(NamedTuple):
@@ -59,20 +72,26 @@ class Subject(NamedTuple):
     is_plural: bool = False  # the pronoun is "they"
     is_setting: bool = False  # the name says where the statements hold, as a year does
     has_ended: bool = False  # so the text is in the past
+    was_observed: bool = False  # so all but its opening is
+    is_several: bool = False  # the name is a plural too
 
 
 def compose(slots: Sequence[Slot], subject: Subject, capitalise: bool = True) -> str:
     """Return the source of a template that makes each clause whose value is there."""
-    slots = sorted(slots, key=_place)
-    is_past = subject.has_ended
-    if is_past:
-        slots = [_in_tense(slot, "VBD") for slot in slots]
+    slots = sorted(_with_whole_places(_with_whole_date(slots)), key=_place)
     if subject.is_setting:
         slots = [slot for slot in slots if slot.form is not Form.KIND] or slots
-    opening, slots = _opening(slots, subject, "was" if is_past else "is")
+    opening, title, slots = _opening(slots, subject)
+    if subject.has_ended or subject.was_observed:
+        slots = [_in_tense(slot, "VBD") for slot in slots]
     sentences = [opening] if opening else []
-    for run in _runs(slots, is_past):
-        sentences.append(_sentence(run, subject, is_first=not sentences))
+    settings = [slot for slot in slots if slot.clause.opening.endswith(",")]
+    settings *= len(settings) < len(slots)
+    lead = "".join(_optional(slot, f"{slot.clause.opening} ") for slot in settings)
+    for run in _runs([slot for slot in slots if slot not in settings]):
+        sentence = _sentence(run, subject, is_first=not (sentences or subject.its == THE))
+        sentences.append(lead + sentence.replace(_IT, title, 1))
+        lead, title = "", _IT
     if opening and not subject.name:
         subject = subject._replace(name='"this"')
     return in_template(subject, sentences, capitalise)
@@ -80,7 +99,7 @@ def compose(slots: Sequence[Slot], subject: Subject, capitalise: bool = True) ->
 
 def further_sentences(slots: Sequence[Slot], subject: Subject) -> list[str]:
     """Return the source of sentences that are to follow others."""
-    runs = _runs(sorted(slots, key=_place), is_past=False)
+    runs = _runs(sorted(slots, key=_place))
     return [_sentence(run, subject, is_first=False) for run in runs]
 
 
@@ -139,11 +158,43 @@ def _is_perfect(pattern: str) -> bool:
     return verb != "was" and (word == "been" or (is_object and inflection.is_participle(word)))
 
 
-def _place(slot: Slot) -> tuple[Form, bool, bool]:
+def _place(slot: Slot) -> tuple[Form, bool, bool, bool, float]:
     """Put counts first and denials last: "no lid and a price of 9 and 4 doors" is unclear."""
     pattern = slot.clause.pattern
     is_denial = re.search(r" (?:no|not) ", pattern) is not None and not slot.condition
-    return slot.form, not pattern.startswith(f"It has {VALUE}"), is_denial
+    is_count = pattern.startswith(f"It has {VALUE}")
+    form = Form.VERB if slot.form is Form.IS else slot.form
+    return form, slot.clause.is_open, not is_count, is_denial, slot.clause.rank or math.inf
+
+
+def _with_whole_date(slots: Sequence[Slot]) -> list[Slot]:
+    """Say a month with its day and its year, and without the day where that is empty."""
+    parts = {s.clause.time: s for s in slots if s.clause.time in ("year", "month", "day")}
+    if "month" not in parts or len(parts) == 1:
+        return list(slots)
+    year, month, day = (parts[p].variable if p in parts else "" for p in ("year", "month", "day"))
+    clause = parts["month"].clause._replace(filters="")
+    vague = f'(({month} | month ~ " " if {month}) ~ {year})' if year else f"({month} | month)"
+    whole = [Slot(vague, clause, f"not ({month} and {day})" * bool(day))]
+    if day:
+        exact = f'{month} | month ~ " " ~ {day}' + f' ~ (", " ~ {year} if {year})' * bool(year)
+        on = [
+            text.replace(f"in {VALUE}", f"on {VALUE}") for text in (clause.pattern, clause.opening)
+        ]
+        whole.insert(0, Slot(f"({exact})", clause._replace(pattern=on[0], opening=on[1])))
+    return [*whole, *(slot for slot in slots if slot not in parts.values())]
+
+
+def _with_whole_places(slots: Sequence[Slot]) -> Iterator[Slot]:
+    """Make one slot of the places that share a sentence: "in Lisbon, Portugal"."""
+    places = sorted((s for s in slots if s.clause.values == PLACE), key=lambda s: s.clause.rank)
+    for slot in slots:
+        own = [s for s in places if slot in places and s.clause.pattern == slot.clause.pattern]
+        if len(own) < 2:
+            yield slot
+        elif slot is own[0]:
+            whole = f'([{", ".join(map(_value, own))}] | select | join(", ") or {slot.variable})'
+            yield Slot(whole, slot.clause._replace(filters=""))
 
 
 def _in_tense(slot: Slot, tag: str) -> Slot:
@@ -158,32 +209,44 @@ def _in_tense(slot: Slot, tag: str) -> Slot:
     return slot._replace(clause=slot.clause._replace(pattern=pattern))
 
 
-def _opening(slots: Sequence[Slot], subject: Subject, verb: str) -> tuple[str, list[Slot]]:
-    """Write "X is a red lamp by Lumo", if the row has a kind. Return the other slots too."""
-    kinds = [s for s in slots if re.fullmatch(r"It (?:is|was) an? \{value\}\.?", s.clause.pattern)]
-    before = [s for s in slots if s.clause.opening.endswith(KIND)][:_MOST_MODIFIERS]
+def _opening(slots: Sequence[Slot], subject: Subject) -> tuple[str, str, list[Slot]]:
+    """Write "X is a red lamp by Lumo", if the row has a kind.
+
+    Also return what the next sentence calls the row, and the other slots. An event with no name
+    gets no opening, and is called "this red alert".
+    """
+    kinds = [slot for slot in slots if slot.form is Form.KIND]
+    ranked = sorted(slots, key=lambda slot: slot.clause.rank or math.inf)
+    before = [s for s in ranked if s.clause.opening.endswith(KIND)][:_MOST_MODIFIERS]
     before.sort(key=lambda slot: f" of {VALUE}" in slot.clause.pattern)  # a red oak desk
-    after = [s for s in slots if s.clause.opening.startswith(KIND)]
-    after = list({s.clause.opening.split()[-2]: s for s in after[::-1]}.values())[::-1]
-    after = sorted(after, key=lambda s: not s.clause.opening.endswith(f"by {VALUE}"))[
-        :_MOST_MODIFIERS
-    ]
+    after = [s for s in ranked if s.clause.opening.startswith(KIND)]
+    leads = [slot.clause.opening.partition(VALUE)[0] for slot in after]
+    leads = ["verb" if len(lead) > 2 else lead[-1] for lead in (own.split() for own in leads)]
+    after = [slot for i, slot in enumerate(after) if leads[i] not in leads[:i]][:_MOST_MODIFIERS]
+    after.sort(
+        key=lambda s: (len(s.clause.opening.split()), f" by {VALUE}" not in s.clause.opening)
+    )
     if subject.is_setting or not (kinds or (subject.row and (subject.name or before or after))):
-        return "", list(slots)
+        return "", _IT, list(slots)
     noun = literal(subject.row)
     if kinds:
         is_proper = subject.row and not kinds[0].clause.filters  # "an Adelie penguin"
         noun = f"{{{{ {_value(kinds[0])} }}}}" + f" {noun}" * bool(is_proper)
     start = "".join(_optional(s, s.clause.opening.removesuffix(KIND)) for s in before)
     end = "".join(_optional(s, s.clause.opening.removeprefix(KIND)) for s in after)
+    others = [slot for slot in slots if slot not in (*kinds[:1], *before)]
+    if subject.has_ended and not subject.name and any(s.form is Form.VERB for s in others):
+        return "", f"{{% optional %}}this {start}{noun}{{% or %}}{_IT}{{% endoptional %}}", others
     if kinds and not start and noun.endswith("}}"):
         phrase = f"{{{{ {_value(kinds[0])} | a }}}}"
     else:
         phrase = f"{{% filter a %}}{start}{noun}{{% endfilter %}}"
-    opening = f"{{{{ it }}}} {verb} {phrase}{end}."
+    verb = "was" if subject.has_ended else "are" if subject.is_several else "is"
+    opening = f"{_IT} {verb} {phrase}{end}."
     if kinds and (before or after):  # with no kind, they are said in their own words
-        opening += "{% or %}" + _sentence([*before, *after], subject, is_first=True)
-    return opening, [s for s in slots if s not in (*kinds[:1], *before, *after)]
+        spare = [_in_tense(s, "VBD") if subject.has_ended else s for s in (*before, *after)]
+        opening += "{% or %}" + _sentence(spare, subject, is_first=True)
+    return opening, _IT, [slot for slot in others if slot not in after]
 
 
 def _optional(slot: Slot, pattern: str) -> str:
@@ -203,69 +266,78 @@ def _grouped(expression: str) -> str:
     return expression if re.fullmatch(r'\w+|"[^"]*"', expression) else f"({expression})"
 
 
-def _runs(slots: Sequence[Slot], is_past: bool) -> Iterator[list[Slot]]:
+def _runs(slots: Sequence[Slot]) -> Iterator[list[Slot]]:
     """Yield the slots of each sentence."""
-
-    def form_of(slot: Slot) -> Form:
-        is_having = is_past and slot.clause.pattern.startswith("It had ")
-        return Form.HAS if is_having else max(slot.form, Form.VERB)
-
-    leads = [" ".join(slot.clause.pattern.split()[:3]) for slot in slots]
-    together = (
-        leads.index(lead) if s.form is Form.VERB and not s.condition else i
-        for i, (s, lead) in enumerate(zip(slots, leads, strict=True))
-    )
-    slots = [
-        slot for _, slot in sorted(zip(together, slots, strict=True), key=lambda pair: pair[0])
-    ]
-    forms = list(map(form_of, slots))
-    for rare in (Form.HAS, Form.PRICE):  # a short sentence joins the verbs
-        if forms.count(rare) == 1 and forms.count(Form.VERB) in (1, 2):
-            forms[forms.index(rare)] = Form.VERB
+    verbs = list(map(_shared_verb, slots))
+    places = {
+        s: (verbs.index(verb), bool(s.clause.time)) for s, verb in zip(slots, verbs, strict=True)
+    }
+    slots = sorted(slots, key=places.__getitem__)
+    forms = [max(slot.form, Form.VERB) for slot in slots]
+    for rare in (Form.IS, Form.HAS, Form.PRICE):  # a short sentence joins the verbs
+        sizes = Counter(dict(zip((slot.variable for slot in slots), forms, strict=True)).values())
+        if sizes[rare] == 1 and (rare is not Form.PRICE or sizes[Form.VERB] in (1, 2, 4)):
+            forms = [Form.VERB if form is rare else form for form in forms]
     for form, group in groupby(
         sorted(zip(forms, slots, strict=True), key=lambda p: p[0]), lambda p: p[0]
     ):
         own = [slot for _, slot in group]
-        total, most = (
-            len({slot.variable for slot in own}),
-            {Form.OTHER: 1, Form.HAS: 4}.get(form, 3),
-        )
-        size = -(-total // -(-total // most))  # four clauses are two and two
+        units = [list(unit) for _, unit in groupby(own, _shared_verb)]
+        units = [
+            unit[at : at + _MOST_MERGED]
+            for unit in units
+            for at in range(0, len(unit), _MOST_MERGED)
+        ]
+        most = {Form.OTHER: 1, Form.HAS: 4}.get(form, 3)
+        size = math.ceil(len(units) / math.ceil(len(units) / most))  # four are two and two
         run: list[Slot] = []
-        for _, twins in groupby(own, lambda slot: slot.variable):  # a yes and its no count as one
-            run += twins
-            said = {slot.variable: len(slot.clause.pattern) for slot in run}
-            if len(said) == size or sum(said.values()) > _LONG_SENTENCE or run[-1].clause.is_open:
+        count = 0
+        for unit in units:
+            run, count = run + unit, count + 1
+            length = sum({slot.variable: len(slot.clause.pattern) for slot in run}.values())
+            # A whole date or place holds a comma, so a longer series would need semicolons.
+            is_full = count == size or (count > 1 and any(s.variable[0] == "(" for s in run))
+            if (
+                is_full
+                or len(unit) == _MOST_MERGED
+                or length > _LONG_SENTENCE
+                or run[-1].clause.is_open
+            ):
                 yield run
-                run = []
+                run, count = [], 0
         if run:
             yield run
 
 
 def _sentence(run: Sequence[Slot], subject: Subject, is_first: bool) -> str:
     patterns = [slot.clause.pattern.removesuffix(".") for slot in run]
-    stop = "" if patterns[-1].endswith(("”", "!", "?")) else "."
+    is_quoted = run[-1].clause.is_open and patterns[-1].endswith("”")
+    stop = "" if is_quoted or patterns[-1].endswith(("!", "?")) else "."
     if run[0].form is Form.OTHER:
         return "".join(
             _guarded(s, fill(p + stop, _value(s), s.clause.is_number, subject.name or "it"))
             for s, p in zip(run, patterns, strict=True)
         )
-    if subject.is_plural and not is_first:
+    if subject.is_several or (subject.is_plural and not is_first):
         patterns = [_in_tense(slot, "VBP").clause.pattern.removesuffix(".") for slot in run]
     if all(slot.form is Form.OWN for slot in run):
         lead = "for {{ it }}, " * (is_first and subject.is_setting)
-        patterns, last = _possessives(patterns, subject, is_first), ", and"
+        patterns, last, is_shared = _possessives(patterns, subject, is_first), ", and", True
     else:
         patterns = [_as_predicate(pattern) for pattern in patterns]
         verbs = {pattern.split()[0] for pattern in patterns}
-        is_shared = len(verbs) == 1 and verbs <= {"has", "have", "had", "was"}
-        is_shared |= verbs == {"is"} and not any(map(_leads_on, patterns))
-        is_shared &= len({" ".join(p.split()[:2]) for p in patterns}) > 1 or verbs != {"was"}
+        is_shared = len(verbs) == 1 and verbs <= {*_HAS, *COPULAS}
+        if verbs.isdisjoint(_HAS):  # "is red and round"; "was built and sold"
+            seconds = {pattern.split()[1] for pattern in patterns if " " in pattern}
+            is_passive = len(seconds) == len(patterns) > 1 and all(
+                map(inflection.is_participle, seconds)
+            )
+            is_shared &= not any(map(_leads_on, patterns)) or (is_passive and "is" not in verbs)
         is_shared &= not any(" not " in f"{p} " or _is_perfect(f"It {p}") for p in patterns)
         lead, last = "{{ it }} " + f"{min(verbs)} " * is_shared, "and"
         patterns = [pattern.partition(" ")[2] for pattern in patterns] if is_shared else patterns
     items = [_guarded(s, _filled(p, s, subject)) for s, p in zip(run, patterns, strict=True)]
-    items = _merged(items) if last == "and" else items
+    items = _merged(items, run) if not is_shared else items
     return (
         lead + (in_series(items, last) if len(items) > 1 or run[0].condition else items[0]) + stop
     )
@@ -280,28 +352,41 @@ def _filled(pattern: str, slot: Slot, subject: Subject) -> str:
         is_word = re.fullmatch(r'"\w+"', subject.its)
         start = (subject.its.strip('"') if is_word else f"{{{{ {subject.its} }}}}") + space
     else:
-        start, rest = (verb + space, rest) if verb in ("has", "have", "had") else ("", pattern)
+        start, rest = (verb + space, rest) if verb in _HAS else ("", pattern)
     return start + fill(lead + rest, _value(slot), slot.clause.is_number, name).removeprefix(lead)
 
 
 def _leads_on(predicate: str) -> bool:
     """Whether "is" goes on with a participle, an article or a preposition, which need it."""
-    second = predicate.split()[1]
-    return second in FUNCTION_WORDS["en"] or inflection.is_participle(second)
+    second, *others = predicate.split()[1:] or [""]
+    is_linked = second in FUNCTION_WORDS["en"] or not PREPOSITIONS.isdisjoint(others)
+    return is_linked or inflection.is_participle(second)
 
 
-def _merged(items: Sequence[str]) -> list[str]:
-    """Say a verb once: "was published by X on Y", and "belongs to A and B"."""
+def _shared_verb(slot: Slot) -> tuple[str, bool]:
+    """Return the verb that a clause may share with others, and whether a preposition follows it.
+
+    Failing that, return its variable, which a yes shares with its no.
+    """
+    found = _VERB.match(slot.clause.pattern)
+    if not found or slot.clause.is_open or (slot.condition and not slot.clause.time):
+        return slot.variable, False
+    return found[1], found[2] in PREPOSITIONS
+
+
+def _merged(items: Sequence[str], run: Sequence[Slot]) -> list[str]:
+    """Say a verb once: "was published by X on Y", and "includes a lid and no cord"."""
     merged = []
-    for lead, group in groupby(items, lambda item: " ".join(item.split()[:2])):
-        own, second = list(group), lead.rpartition(" ")[2]
-        is_passive = inflection.is_participle(second)
-        rests = [item.removeprefix(lead).strip() for item in own]
-        rests.sort(key=lambda rest: is_passive and rest.startswith("by "))
-        is_distinct = len({rest.split()[0] for rest in rests if rest}) == len(rests)
-        is_alike = len({rest.startswith("{{") for rest in rests}) == 1  # not "size M and red"
-        if len(own) > 1 and ((second in PREPOSITIONS and is_alike) or (is_passive and is_distinct)):
-            own = [f"{lead} {in_series(rests, '' if is_passive else 'and')}"]
+    pairs = zip(items, run, strict=True)
+    for (verb, leads_on), group in groupby(pairs, lambda pair: _shared_verb(pair[1])):
+        own = [item for item, _ in group]
+        plain = [item.split(" ") for item in own if not item.startswith("{%")]
+        if len(plain) > 1:
+            size = len(verb.split())
+            if leads_on and {(w[size], w[size + 1]) for w in plain} == {(plain[0][size], "the")}:
+                size, leads_on = size + 1, False  # "belongs to the A and the B"
+            rests = in_series([" ".join(w[size:]) for w in plain], "" if leads_on else "and")
+            own = [f"{' '.join(plain[0][:size])} {rests}", *own[len(plain) :]]
         merged += own
     return merged
 

@@ -1,20 +1,23 @@
 """Wording a table with nothing given, from what its first rows show of each column."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
 from cdec.options import Options
 from cdec.records import Fact, Record
-from cdec.records.meanings import headings_of
+from cdec.records.meanings import Meanings, headings_of
 from cdec.records.shops import shop_of
 from cdec.text.inflection import is_plural, lemmas
+from cdec.writers.wording import composing
 from cdec.writers.wording.clauses import (
     Clause,
+    as_figure,
     heading_of,
     is_identifier,
+    is_to_come,
     names_kind,
     option_clause,
     says_it_ended,
@@ -23,21 +26,26 @@ from cdec.writers.wording.composing import Slot, Subject, compose
 from cdec.writers.wording.file import NAME, Wording
 from cdec.writers.wording.phrasing import table as roles
 from cdec.writers.wording.phrasing.headings import is_currency
-from cdec.writers.wording.phrasing.table import ANY_THING, PERSON, THE, phrase_table
+from cdec.writers.wording.phrasing.table import ANY_THING, PERSON, THE, Theme, phrase_table, role_of
 from cdec.writers.wording.planning import FieldWriter, gender_in
 from cdec.writers.wording.shapes import ALIKE, NUMBERS, Shape
 from cdec.writers.wording.statements import Reader, Statement, Topic
 from cdec.writers.wording.survey import (
     MOSTLY,
+    columns_of,
+    evident_meanings,
     fields_in_name,
     has_items,
+    is_inverted,
+    is_time,
     is_timed,
     naming_field,
-    role_of,
+    theme_of,
     yes_or_no_fields,
 )
 from cdec.writers.wording.template.variables import Cells, variable_for
 
+_TURNED = ' | list | reverse | join(" ")'  # "Doig, Peter" as "Peter Doig"
 _ENOUGH_CLEAR = 3  # columns, beside which cryptic ones can be spared
 
 
@@ -47,51 +55,100 @@ class ProposingWriter(FieldWriter):
     def __init__(self, wording: Wording, options: Options, sample: Sequence[Record]) -> None:
         self._sample = sample = list({r.fields: r for r in sample if not r.triples}.values())
         wording = replace(wording, yes_or_no=[*wording.yes_or_no, *yes_or_no_fields(sample)])
-        reader = Reader(Cells(wording.meanings, yes_or_no=wording.yes_or_no))
-        name = options.name_field or wording.name or naming_field(sample, reader)
-        super().__init__(replace(wording, name=name), options)
+        # Only rows under one header share a class, and a set of columns to choose from.
+        self._is_table = (
+            len({headings_of(r) for r in sample if not (r.references and options.examples)}) == 1
+        )
         self._shop = shop_of(headings_of(sample[0])) if sample and sample[0].rows else None
+        reader = Reader(Cells(wording.meanings, yes_or_no=wording.yes_or_no))
+        rows = [reader.topics(record)[0] for record in sample]
+        self._theme = theme_of(rows) if self._is_table and not self._shop else ""
+        theme = phrase_table().themes.get(self._theme)
+        name = options.name_field or wording.name or naming_field(rows, self._theme)
+        if not options.examples:  # which show how their writer spells a code
+            wording = replace(wording, meanings=wording.meanings.over(evident_meanings(rows)))
+        super().__init__(replace(wording, name=name), options)
         self._rows = [self.reader.topics(record)[0] for record in sample]
-        self._columns = defaultdict[str, list[Statement]](list)
-        for statement in (statement for row in self._rows for statement in row.statements):
-            self._columns[statement.field].append(statement)
+        self._columns = columns_of(self._rows)
         columns = self._columns.items()
         self._shapes = {
             field: Counter(s.shape for s in own).most_common(1)[0][0] for field, own in columns
         }
         self._lists = {field for field, own in columns if has_items(own)}
-        self._kinds = {field: 2 * sum(map(names_kind, own)) > len(own) for field, own in columns}
-        self.cryptic = [
-            field
+        self._kinds = {
+            field: 2 * sum(names_kind(s, self._theme) for s in own) > len(own)
             for field, own in columns
-            if not is_identifier(own[0]) and self._is_cryptic(own[0])
-        ]
-        # Only rows under one header share a class, and a set of columns to choose from.
-        self._is_table = len(set(map(headings_of, sample))) == 1
+        }
         self._whole = Topic(
             next((row.name for row in self._rows if row.name), None),
             [self._typical(own) for own in self._columns.values()],
         )
         self._class = THE if self._shop else super().class_of(self._whole)
+        self._class = theme.of if theme and theme.of != ANY_THING else self._class
         names = {row.name.value for row in self._rows if row.name}
         self.in_name = fields_in_name(self._rows) - {f for f, own in self._kinds.items() if own}
         common = [name for name in names if lemmas(name.split()[-1])]
         if not self._class and 2 * len(common) > len(names) >= 5:
             self._class = ANY_THING  # few people's names end in a common word
-        self._is_catalogue = bool(names) and (
-            self._class == THE or len(names) >= MOSTLY * len(self._rows)
-        )
+        self._find_time(theme, names)
+        texts = {self.name_field: [*names]} | {f: [s.text for s in own] for f, own in columns}
+        self._inverted = {  # for each column of inverted names, whether a comma has no other use
+            field: all(is_inverted(text) for text in own if "," in text)
+            for field, own in texts.items()
+            if sum(map(is_inverted, own)) >= max(_ENOUGH_CLEAR, len(own) / 4)
+        }
         self._like_years = {
             field
             for field, own in columns
             if any(s.shape is Shape.YEAR and self._in_column(s).shape is Shape.NUMBER for s in own)
         }
         self._first_part, self._last_part = self._parts_of_name()
-        clear = [s for s in self._whole.statements if s.field not in self.cryptic]
-        self._spares_cryptic = sum(not is_identifier(s) for s in clear) >= _ENOUGH_CLEAR
         self._currency = next(
             (f for f, own in columns if f == "currency" and all(is_currency(s.text) for s in own)),
             "",
+        )
+        said = [s for s in self._whole.statements if not is_identifier(s)]
+        self.cryptic = [statement.field for statement in said if self._is_cryptic(statement)]
+        self._spares_cryptic = len(said) - len(self.cryptic) >= _ENOUGH_CLEAR
+        if theme and not options.examples and self._may_call_rows(theme.row, names):
+            self.wording = replace(
+                self.wording, meanings=wording.meanings.over(Meanings(theme.row))
+            )
+
+    def _find_time(self, theme: Theme | None, names: Collection[str]) -> None:
+        """Find the columns that date a row, and so the tense."""
+        said = [s for s in self._whole.statements if not is_identifier(s)]
+        self._times = {heading_of(s).meaning: s for s in said if is_time(s)}
+        self._dates = [s for s in said if s.shape in (Shape.DATE, Shape.YEAR)]
+        # A year is that of an observation if a name recurs or is a person's, all rows have the
+        # same one, or it starts a row with no name. Otherwise it may be when the thing was made.
+        years = [statement.text for statement in self._columns.get("year", ())]
+        recurs = 0 < len(names) < MOSTLY * len(self._rows) or len(set(years)) == 1 < len(years) // 2
+        is_first = not names and any(map(is_time, said[:1]))
+        tense = theme.tense if theme else "present"
+        unworded = self._times.keys() & {"year", "date"} - set(theme.signs if theme else ())
+        is_observed = recurs or is_first or self._class == PERSON or "date" in unworded
+        is_observed |= tense != "present"
+        self._is_observed = bool(unworded) and is_observed and self._class != THE
+        tense = "observed" if self._is_observed and tense == "present" else tense
+        first = [*self._times.values(), *self._dates * (tense == "dated")][:1]
+        has_gone = any(not any(map(is_to_come, self._columns[s.field])) for s in first)
+        self._tense = tense if tense == "past" or has_gone else "present"
+        is_thing = (
+            names or self._class == PERSON or any(self._kinds.values()) or self.wording.meanings.row
+        )
+        self._is_series = self._tense == "observed" and not (is_thing or self.options.examples)
+
+    def _may_call_rows(self, noun: str, names: Collection[str]) -> bool:
+        """Whether a theme's noun is sure to be right, and adds something to the names."""
+        if not (noun and names):
+            return bool(noun) and not self._is_series
+        clauses = (self.clause(s, self._class) for s in self._whole.statements if self.is_wanted(s))
+        return (
+            role_of(self.name_field, self._theme)[1] > 0.9  # a `region` is no country
+            and (self._class != PERSON or self._tense == "present")
+            and any(roles.KIND in clause.opening for clause in clauses)
+            and 2 * sum(noun.split()[-1] in name.lower() for name in names) <= len(names)
         )
 
     def propose(self, doubted: Sequence[str] = ()) -> tuple[Wording, dict[str, str]]:
@@ -172,6 +229,9 @@ class ProposingWriter(FieldWriter):
             )
             return [Slot(variable, yes, variable), Slot(variable, no, f"{variable} == false")]
         clause = self.clause(typical, self._class, is_plain)
+        if field in self._inverted:  # one filter must suit every row
+            turned = _TURNED * (self._inverted[field] and clause.values == roles.WHO)
+            clause = clause._replace(filters=clause.filters.removesuffix(_TURNED) + turned)
         has_remarks = typical.shape in NUMBERS and any(s.shape is Shape.TEXT for s in own)
         return [Slot(variable, clause, f"{variable} is number" * has_remarks)]
 
@@ -183,13 +243,15 @@ class ProposingWriter(FieldWriter):
     def table_subject(self) -> Subject:
         """Return the subject of any row, in terms of the table's own variables."""
         subject = self.subject(self._whole, self._class)
+        if not self._inverted.get(self.name_field):
+            subject = subject._replace(name=subject.name.replace(_TURNED, ""))
         names = {"name": self.variable(self._whole.name.name) if self._whole.name else ""}
         names |= {key: self.variable(field) for key, field in self._parts().items()}
         name = re.sub(
             r'"[^"]*"|\b\w*name\b', lambda part: names.get(part[0], part[0]), subject.name
         )
         if name and not all(row.name for row in self._rows):
-            unnamed = f"this {subject.row or ('person' if self._class == PERSON else 'one')}"
+            unnamed = "this person" if self._class == PERSON else "this one"
             name = f'{name} if {names["name"]} is defined else "{unnamed}"'
         is_gendered = subject.it in ('"he"', '"she"')
         return subject._replace(
@@ -211,7 +273,13 @@ class ProposingWriter(FieldWriter):
 
     def topics(self, record: Record) -> list[Topic]:
         return [
-            topic._replace(statements=list(map(self._in_column, topic.statements)))
+            topic._replace(
+                statements=[
+                    self._in_column(s)
+                    for s in topic.statements
+                    if not topic.name or self.is_wanted(s)
+                ]
+            )
             for topic in super().topics(record)
         ]
 
@@ -244,10 +312,28 @@ class ProposingWriter(FieldWriter):
         return self._class if self._is_table else super().class_of(topic)
 
     def clause(self, statement: Statement, of: str, is_plain: bool = False) -> Clause:
-        # Where a name recurs, or there is none, a year or a date may be that of the observation.
-        is_observed = not self._is_catalogue and heading_of(statement).meaning in ("year", "date")
-        clause = super().clause(statement, of, is_plain or is_observed)
-        if self._shop and self._shop.is_option(statement.field) and not is_plain:
+        meaning = heading_of(statement).meaning
+        clause = super().clause(statement, self._theme or of, is_plain)
+        if is_plain:
+            return clause
+        if meaning in self._times and is_time(statement):
+            return self._time_clause(statement, clause)
+        may_change = meaning in phrase_table().themes[roles.DATED_ROW].signs
+        if may_change and self._dates and not (self._is_observed or self._theme):
+            return super().clause(statement, roles.DATED_ROW)  # it may be the age on that date
+        if self._is_series and clause.values == roles.PLACE:
+            return clause._replace(opening=f"in {roles.VALUE},")
+        if self._is_series:
+            literal, plain = (
+                super().clause(statement, roles.LITERAL),
+                super().clause(statement, of, True),
+            )
+            return as_figure(clause) or as_figure(literal) or plain
+        if clause.values in (roles.PLACE, roles.WHO) and statement.shape is Shape.TEXT:
+            turns = clause.values == roles.WHO and statement.field in self._inverted
+            filters = _TURNED * (turns and is_inverted(statement.text))
+            return clause._replace(filters=" | title" * statement.text.islower() + filters)
+        if self._shop and self._shop.is_option(statement.field):
             return option_clause(statement, clause)
         if self._currency and clause.is_price and statement.shape is Shape.NUMBER:
             return clause._replace(filters=f" | currency({self._currency}){clause.filters}")
@@ -257,11 +343,37 @@ class ProposingWriter(FieldWriter):
             return clause._replace(filters=" | number")
         return clause
 
+    def _time_clause(self, statement: Statement, usual: Clause) -> Clause:
+        """Word the row's own date, or a part of it. A month gets the words of a year."""
+        part = heading_of(statement).meaning
+        if part == "month" and not self._times.keys().isdisjoint(("year", "day")):
+            statement = statement._replace(header="year", shape=Shape.YEAR)
+        elif part in ("month", "day"):
+            return usual._replace(filters=" | month" * (part == "month"), time=part)
+        of = roles.DATED_ROW if self._is_observed else self._theme or self._class
+        clause = super().clause(statement, of)
+        if len(self._dates) > 1 and clause.opening.endswith(","):  # "In 1990, she was born in 1950"
+            clause = clause._replace(opening="")
+        return clause._replace(filters=" | month" * (part == "month"), time=part)
+
     def subject(self, topic: Topic, of: str, is_one_of_several: bool = False) -> Subject:
         subject = super().subject(topic, of, is_one_of_several)
+        if self._tense != "present":
+            is_over = self._tense != "observed" and not (topic.name and of == PERSON)
+            subject = subject._replace(has_ended=subject.has_ended or is_over, was_observed=True)
+        if self._is_series:
+            subject = subject._replace(its=composing.THE)
         if topic.name and self.wording.subject == NAME and not is_one_of_several:
             names = [row.name.value for row in self._rows[:20] if row.name] or [topic.name.value]
             name = "name | title" if all(map(str.islower, names)) else "name"
+            turns = (
+                of == PERSON and topic.name.name in self._inverted and is_inverted(topic.name.value)
+            )
+            ends_in_article = re.fullmatch(r"[^,]+, (?:The|An?)", topic.name.value) is not None
+            name += _TURNED * (turns or ends_in_article)
+            last = topic.name.value.split()[-1]
+            if of == THE and topic is not self._whole and lemmas(last) and is_plural(last):
+                subject = subject._replace(it='"they"', its='"their"', row="", is_several=True)
             has_article = any(re.match(r"(?i)(?:the|an?) ", one) for one in names)
             name = '(first_name ~ " " if first_name) ~ ' * bool(self._first_part) + name
             name += ' ~ (" " ~ last_name if last_name)' * bool(self._last_part)
@@ -312,8 +424,12 @@ class ProposingWriter(FieldWriter):
         return self._in_column((lists or [s for s in own if s.shape is self._shapes[s.field]])[0])
 
     def _is_cryptic(self, statement: Statement) -> bool:
+        """Whether its heading is no English, or fits no sentence without a guess at its sense."""
         is_count_of_days = statement.shape is Shape.NUMBER and statement.field.endswith("_at")
-        return is_count_of_days or phrase_table().is_cryptic(heading_of(statement).meaning)
+        clause = self.clause(statement, self._class)
+        is_odd = not clause.attested and phrase_table().is_cryptic(heading_of(statement).meaning)
+        is_day = clause.time == "day" and "month" in self._times
+        return is_count_of_days or is_odd or ("” entry is" in clause.pattern and not is_day)
 
     def _spellings(self, field: str) -> set[str]:
         return {

@@ -30,7 +30,7 @@ _MONTH = f"(?:{'|'.join(MONTHS)})\\.?"
 _YEAR = r"(?:1\d|20)\d\d"
 _DIGIT_DATE = r"\d{4}-\d\d-\d\d|\d\d?([-/.])\d\d?\1\d{4}"
 _SHAPES = {
-    Shape.DATE: rf"(?:\d\d?\w{{0,2}} {_MONTH},? \d|{_MONTH} \d\d?\b|{_DIGIT_DATE}).*",
+    Shape.DATE: rf"(?:\d\d?\w{{0,2}} {_MONTH},? \d|{_MONTH} \d\d?(?!\d)|{_DIGIT_DATE}).*",
     Shape.YEAR: rf"(?:{_MONTH}\W+)*{_YEAR}(?:\.0|\s*[-–;(,]\s*\D.*|\s*[-–(]\s*\d.*)?",
     Shape.NUMBER: r"[-+]?[\d,]*\.?\d+(?:e[-+]\d\d)?",
     Shape.AMOUNT: r"(?:[^\w\s]{0,3}|(?:usd|eur|gbp|chf|inr|rs\.?))\s?\d.*",

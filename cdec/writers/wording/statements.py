@@ -13,6 +13,7 @@ from cdec.records.pairs import lacks_name
 from cdec.records.record import KeyPath
 from cdec.verify.names import is_name_field, subject_names
 from cdec.writers.wording.phrasing.headings import in_words
+from cdec.writers.wording.phrasing.table import FIRST, NAME, role_of
 from cdec.writers.wording.shapes import FLAGS, Shape, objection_to, shape_of
 from cdec.writers.wording.template.marks import unmarked
 from cdec.writers.wording.template.values import Entry, Items, Value
@@ -20,6 +21,7 @@ from cdec.writers.wording.template.variables import Cells
 
 _STAND_IN = re.compile(r"\[\w+\]")  # a blank node, as the subject of triples
 _MOST_ITEMS = 8
+UNNAMED = " "  # as a name field: no field names the rows
 
 
 class Statement(NamedTuple):
@@ -72,12 +74,7 @@ class Reader:
             named = (fact for fact in facts if fact.name == self._name_field)
             return next((fact for fact in named if not self._objection_to(fact)), None)
         facts = [fact for fact in facts if not self._objection_to(fact)]
-        names = [fact for fact in facts if is_name_field(fact.name) or fact is facts[0]]
-        names = [fact for fact in names if fact.name.endswith(("name", "title"))]
-        names = names or [fact for fact in subject_names(record) if fact in facts[:3]]
-        # A job title says what one is, and a title in a late column is as likely someone else's.
-        late = {fact.name for fact in facts[3:] if re.search(".title$", fact.name)}
-        names = [fact for fact in names if fact.name not in ("job_title", *late)]
+        names = [fact for fact in (*facts[:1], *subject_names(record)) if _is_name(fact, facts)]
         fuller = [fact for fact in facts if fact.path[-1:] == ("name",) and len(fact.path) == 2]
         return next((f for f in fuller + names if names and names[0].value in f.value), None)
 
@@ -180,6 +177,14 @@ class Reader:
 @lru_cache(maxsize=64)
 def _headers(headings: tuple[str, ...]) -> dict[str, str]:
     return {normalise_name(heading): heading for heading in headings}
+
+
+def _is_name(fact: Fact, facts: Sequence[Fact]) -> bool:
+    """Of fields such as `book_title` and `job_title`, the corpus knows which name their row."""
+    if is_name_field(fact.name):
+        return fact in facts
+    is_early = fact.name.endswith(("name", "title")) and fact in facts[:3]
+    return is_early and role_of(fact.name)[0] in (NAME, FIRST)
 
 
 def _is_number(statement: Statement) -> bool:

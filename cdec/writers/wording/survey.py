@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from cdec.records import Record
 from cdec.records.blanks import is_blank
+from cdec.records.meanings import Column, Meanings
 from cdec.text.inflection import is_plural, is_verb_form
-from cdec.verify.grammar import PREPOSITIONS
+from cdec.verify.grammar import MONTHS, PREPOSITIONS
 from cdec.writers.wording.clauses import (
     heading_of,
     is_identifier,
@@ -15,12 +16,15 @@ from cdec.writers.wording.clauses import (
 )
 from cdec.writers.wording.phrasing import table as roles
 from cdec.writers.wording.phrasing.headings import FLAG
-from cdec.writers.wording.phrasing.table import phrase_table
-from cdec.writers.wording.shapes import FLAGS, Shape, shape_of
-from cdec.writers.wording.statements import Reader, Statement, Topic
+from cdec.writers.wording.phrasing.table import phrase_table, role_of
+from cdec.writers.wording.shapes import FLAGS, Shape
+from cdec.writers.wording.statements import UNNAMED, Statement, Topic
 from cdec.writers.wording.template.values import Value
 
 MOSTLY = 0.8
+_INVERTED = re.compile(
+    r"(?:[a-z]+ )*[\w'’-]+, (?!(?:Inc|Ltd|Jr|Sr|The|Co)\b)[^\W\da-z](?![A-Z])[^,;|&/(]*"
+)
 _TELLING = 5  # rows, from which it shows whether a column tells them apart
 
 
@@ -64,54 +68,100 @@ def is_timed(statement: Statement) -> bool:
     )
 
 
-def role_of(header: str) -> tuple[str, float]:
-    return phrase_table().role(phrase_table().read(header).meaning)
+def is_time(statement: Statement) -> bool:
+    """Whether it is the row's date or a part of it, as year 2 of a course and day 300 are not."""
+    part, text = heading_of(statement).meaning, statement.text.lower()
+    if part in ("year", "date"):
+        return statement.shape in (Shape.YEAR, Shape.DATE)
+    if text.isdecimal():
+        return 1 <= int(text) <= {"month": 12, "day": 31}.get(part, 0)
+    return part == "month" and text in MONTHS
 
 
-def naming_field(sample: Sequence[Record], reader: Reader) -> str:
-    """Find an early field that tells the rows apart, unless one is called a name already."""
-    rows = [reader.topics(record)[0] for record in sample]
-    if not rows or any(row.name and row.name.name in ("name", "title") for row in rows):
+def columns_of(rows: Iterable[Topic]) -> dict[str, list[Statement]]:
+    columns: dict[str, list[Statement]] = {}
+    for statement in (statement for row in rows for statement in row.statements):
+        columns.setdefault(statement.field, []).append(statement)
+    return columns
+
+
+def theme_of(rows: Sequence[Topic]) -> str:
+    """Return the glossary's name for this sort of table, if its headings give that away."""
+    columns = [own for own in columns_of(rows).values() if not is_identifier(own[0])]
+    names = [phrase_table().read(row.name.name).meaning for row in rows if row.name][:1]
+    first = [own for own in columns if not is_time(own[0])][:1]
+    names += [
+        heading_of(own[0]).meaning for own in first if len(own) >= _TELLING and _are_apart(own)
+    ]
+    meanings = {*names, *(heading_of(own[0]).meaning for own in columns)}
+    return phrase_table().theme_of(meanings, *names[:1])
+
+
+def _are_apart(column: Sequence[Statement]) -> bool:
+    return len({statement.text for statement in column}) >= MOSTLY * len(column)
+
+
+def evident_meanings(rows: Sequence[Topic]) -> Meanings:
+    """Explain the columns of well-known codes, and of dates whose cells show their order."""
+    explained = {}
+    for field, own in columns_of(rows).items():
+        cells = {statement.facts[0].value for statement in own}
+        codes = phrase_table().codes.get(heading_of(own[0]).meaning.lower(), {})
+        column = Column(values=tuple(codes.items()))
+        known = set(filter(column.decoded, cells))
+        # Among many codes, one may match by chance: WA is Washington only beside other states.
+        is_sure = len(known) >= (3 if len(codes) > 30 else 1)
+        if is_sure and all(len(cell) > 3 for cell in cells - known):
+            explained[field] = column
+        orders = [Column(format=order) for order in ("dmy", "mdy")]
+        if len(fitting := [order for order in orders if all(map(order.iso_date, cells))]) == 1:
+            explained[field] = fitting[0]
+    return Meanings(columns=explained)
+
+
+def is_inverted(name: str) -> bool:
+    """Whether it may be a person's name with the surname first, as "Doig, Peter" is."""
+    return _INVERTED.fullmatch(name) is not None
+
+
+def naming_field(rows: Sequence[Topic], theme: str) -> str:
+    """Find the field that surely names the rows, where the reader's own choice will not do."""
+    columns = {f: own for f, own in columns_of(rows).items() if not is_identifier(own[0])}
+    named = {row.name.name for row in rows if row.name}
+    # In a table of orders, a `customer_name` does not name the row.
+    default = UNNAMED * any(role_of(name, theme)[0] != roles.NAME for name in named)
+    if not (default or named.isdisjoint(("name", "title"))):
         return ""
-    if first := next((name for name, _ in sample[0].fields if role_of(name)[0] == roles.FIRST), ""):
+    if first := next((name for name in (*named, *columns) if role_of(name)[0] == roles.FIRST), ""):
         return first
-    values = defaultdict[str, list[str]](list)
-    for row in rows:
-        for statement in [s for s in row.statements if not is_identifier(s)][:2]:
-            is_text = statement.shape is not Shape.PROSE and re.search(
-                r"[^\W\d]{3}|^[A-Z]", statement.text
-            )
-            is_early = row.name is None or statement.facts[0].position < row.name.position
-            if (
-                is_text
-                and is_early
-                and statement.shape is not Shape.DATE
-                and not names_kind(statement)
-            ):
-                values[statement.field].append(statement.text)
+    early = [field for field, own in columns.items() if not is_time(own[0])][:2]
+    texts = [field for field, own in columns.items() if own[0].shape is Shape.TEXT]
+    # A table's only text may name a thing that has several rows, as a country has years.
+    times = [own for own in columns.values() if is_time(own[0])]
+    is_series = len(texts) == 1 and not all(map(_are_apart, times))
 
-    def is_name(field: str) -> bool:
-        (role, share), own = role_of(field), values[field]
-        if len(own) < MOSTLY * len(rows):
-            return False
+    def certainty(field: str) -> int:
+        (role, share), own = role_of(field, theme), columns[field]
+        count = sum(bool(re.search(r"[^\W\d]{3}|^[A-Z]", s.text)) for s in own)
+        is_late = any(row.name and row.name.position < own[0].facts[0].position for row in rows[:1])
+        is_other = own[0].shape in (Shape.PROSE, Shape.DATE) or names_kind(own[0], theme)
+        if is_other or count < (0.5 if share == 1 else MOSTLY) * len(rows):
+            return 0
+        phrase = phrase_table().phrase(heading_of(own[0]).meaning, Shape.TEXT, roles.ANY_THING)
+        if share == 1:  # the glossary vouches for its role, but many things lie in one place
+            is_named = _are_apart(own) or (field in early and (times or not phrase.values))
+            return 3 * (role == roles.NAME and bool(is_named))
+        if field not in early or is_late:
+            return 0
         if role == roles.NAME and share > MOSTLY - 0.1:
-            return True
-        is_worded = (
-            phrase_table()
-            .phrase(phrase_table().read(field).meaning, Shape.TEXT, roles.ANY_THING)
-            .count
-        )
+            return 2
         if len(rows) < _TELLING:
-            return not is_worded and shape_of(own[0]) is Shape.TEXT
-        # The first column may name a thing that has several rows, as a country has years.
-        is_first = (
-            role == roles.NAME and field == next(iter(values)) and len(set(own)) >= 4 * _TELLING
-        )
-        return len(set(own)) >= (0.3 if is_first else MOSTLY) * len(own)
+            return own[0].shape is Shape.TEXT and not phrase.count
+        if role == roles.NAME or (phrase.values == roles.PLACE and field == early[0]):
+            return 2 * (_are_apart(own) or is_series)
+        return _are_apart(own) and not phrase.count
 
-    return max(
-        filter(is_name, values), key=lambda field: role_of(field)[0] == roles.NAME, default=""
-    )
+    return max([default, *columns], key=lambda field: certainty(field) if field in columns else 0)
 
 
 def fields_in_name(rows: Sequence[Topic]) -> set[str]:

@@ -3,10 +3,9 @@
 A phrase that adds a word to its heading, as "weighs" does, is kept only if tables agree on it.
 """
 
-import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -15,19 +14,22 @@ import msgspec
 from cdec.text import inflection
 from cdec.verify.grammar import FUNCTION_WORDS
 from cdec.verify.values.stemming import stem
+from cdec.writers.wording.phrasing import glossary
 from cdec.writers.wording.phrasing import table as keys
 from cdec.writers.wording.phrasing.headings import FLAG, dimension_of, in_words, kind_of
-from cdec.writers.wording.phrasing.table import REST, RESTS, VALUE, Phrase, PhraseTable, key
+from cdec.writers.wording.phrasing.table import VALUE, Phrase, PhraseTable, key
 from cdec.writers.wording.shapes import Shape, shape_of
 
 CORPUS = Path(__file__).with_name("corpus")
+GLOSSARY = CORPUS / "glossary"
 _AGREED = 0.7  # the share of a heading's tables that must add the same word
 _COMMON = 12  # headings that take a word, such as "comes", before one table may vouch for it
-_LEAST_HEADINGS = 3  # behind a pattern for headings that the corpus lacks
+_LEAST_HEADINGS = 3  # behind an abbreviation, or the role of a last word
 
 _TWO_SENSES = ("min", "nm", "in")  # minimum, nanometres, a preposition
 
 T = TypeVar("T")
+_dumps = msgspec.json.Encoder(order="deterministic").encode
 
 
 class Line(NamedTuple):
@@ -53,30 +55,19 @@ class Table(NamedTuple):
 
 
 def read_corpus(folder: Path = CORPUS) -> Iterator[Table]:
-    for path in sorted(folder.glob("*.txt")):
-        for block in path.read_text(encoding="utf-8").strip().split("\n\n"):
-            first, *lines = block.strip().splitlines()
-            subject, of = first.removeprefix("# ").split(" | ")
-            yield Table(subject, of.strip(), list(map(_line, lines)))
+    for (subject, of), lines in glossary.read_blocks(folder):
+        yield Table(subject, of, [_line(*cells) for cells in lines])
 
 
-def _line(text: str) -> Line:
-    header, value, *others = (cell.strip() for cell in text.split("|"))
+def _line(header: str, value: str, *others: str) -> Line:
     if len(others) == 1:
         return Line(header, value, others[0])
     meaning, unit, written, opening = [*others, ""][:4]
     written = written.replace("It had ", "It has ")  # the heading does not give the tense
-    sentence, _, denial = _slotted(written).partition(" / ")
-    ends = opening == "ENDED"
-    phrase = Phrase(sentence, denial, "" if ends else _slotted(opening), "{lower}" in written, ends)
-    return Line(header, value, "", meaning, unit, phrase)
+    return Line(header, value, "", meaning, unit, glossary.written_phrase(written, opening))
 
 
-def _slotted(text: str) -> str:
-    return re.sub(r"\ban (?=\{)", "a ", re.sub(r"\{(?:lower)?\}", VALUE, text))
-
-
-def learn(tables: Sequence[Table]) -> PhraseTable:
+def learn(tables: Sequence[Table], glossary_folder: Path = GLOSSARY) -> PhraseTable:
     lines = [line for table in tables for line in table.lines]
     words = {word.lower() for line in lines for word in re.findall(r"\w{2,}", line.meaning)}
     kinds = [table.subject for table in tables]
@@ -86,13 +77,12 @@ def learn(tables: Sequence[Table]) -> PhraseTable:
         *_units(lines),
         words={word for word in words if not inflection.lemmas(word)},
         kinds={inflection.head_of(kind)[1].lower() for kind in kinds},
-        roles={},
-        classes={},
-        phrases={},
     )
+    glossary.add_words(learned, glossary_folder)
     learned.roles = _roles(lines, learned)
     learned.classes = _classes(tables, learned)
-    learned.phrases = _general_phrases(lines) | _exact_phrases(tables, learned)
+    learned.phrases = _exact_phrases(tables, learned)
+    glossary.add_phrases(learned, glossary_folder)
     return learned
 
 
@@ -239,67 +229,12 @@ def _best(phrases: Sequence[Phrase], meaning: str, common: set[str], adds: bool)
     is_usual = sum(phrase.opening == opening for phrase in phrases) >= max(2, len(phrases) / 2)
     return Phrase(
         sentence,
-        Counter(phrase.denial for phrase in own).most_common(1)[0][0],
-        opening if is_usual and adds else "",
-        lower=2 * sum(phrase.lower for phrase in phrases) > len(phrases),
-        ends=sum(phrase.ends for phrase in phrases) >= max(2, _AGREED * len(phrases)),
         count=len(phrases),
+        values=keys.LOWER * (2 * sum(bool(phrase.values) for phrase in phrases) > len(phrases)),
+        denial=Counter(phrase.denial for phrase in own).most_common(1)[0][0],
+        opening=opening if is_usual and adds else "",
+        ends=sum(phrase.ends for phrase in phrases) >= max(2, _AGREED * len(phrases)),
     )
-
-
-def _general_phrases(lines: Iterable[Line]) -> dict[str, Phrase]:
-    """Learn patterns such as "It has {value} {rest}", for "number of" and any plural."""
-    found = defaultdict[str, dict[str, Phrase]](dict)  # each heading has one vote
-    for line in (line for line in lines if line.phrase.sentence):
-        for form in {line.meaning, *_with_auxiliary(line)}:
-            for words, rest in keys.generalisations(form):
-                pattern = Phrase(
-                    _abstracted(line.phrase.sentence, rest),
-                    _abstracted(line.phrase.denial, rest),
-                    lower=line.phrase.lower and not words.endswith(">"),
-                )
-                found[key(words, line.kind.split()[0])][form] = pattern
-    general = {}
-    for place, votes in found.items():
-        words, kind = place.rsplit(" | ", 1)
-        usable = Counter(
-            (phrase.sentence, phrase.denial)
-            for phrase in votes.values()
-            if _suits_any(phrase, re.sub("<.*>", "", words), kind)
-        )
-        for texts, count in usable.most_common(1):
-            is_vaguest = words.startswith("<") and words.endswith(">")
-            if count >= max(
-                _LEAST_HEADINGS - (not is_vaguest),
-                len(votes) / (8 if kind in ("number", "amount", FLAG) and is_vaguest else 3),
-            ):
-                lower = sum(phrase.lower for phrase in votes.values()) >= _AGREED * len(votes)
-                general[place] = Phrase(*texts, lower=lower)
-    return general
-
-
-def _with_auxiliary(line: Line) -> list[str]:
-    """A meaning drops the verb of `is_vegan`, which tells a new heading's sentence."""
-    first, _, rest = in_words(line.header).partition(" ")
-    return [f"{first} {line.meaning}"] if rest and first in ("is", "has", "can") else []
-
-
-def _abstracted(sentence: str, rest: str) -> str:
-    for written, slot in ((rest, REST), (inflection.plural(rest), RESTS)):
-        sentence = re.sub(rf"(?<![\w{{-]){re.escape(written)}(?![\w}}-])", slot, sentence)
-    return sentence.replace(f" an {REST}", f" a {REST}")
-
-
-def _suits_any(phrase: Phrase, fixed: str, kind: str) -> bool:
-    """Whether a pattern says its heading and no more, whatever words the heading has."""
-    sentence = phrase.sentence
-    if "{rest" not in sentence or (phrase.denial and "{rest" not in phrase.denial):
-        return False
-    is_attribute = f"{VALUE} {REST}" in sentence and re.search(r"\b(?:a|the) \{value", sentence)
-    # Only a word that counts or marks a list may go unsaid.
-    loses_word = not _has_all(sentence, fixed) and f"has {VALUE} {{rest" not in sentence
-    is_vague = kind in (Shape.TEXT, Shape.LIST) and f"{VALUE} {{rest" in sentence
-    return not (_added(sentence + phrase.denial, fixed) or is_attribute or loses_word or is_vague)
 
 
 def _content(text: str) -> list[str]:
@@ -325,10 +260,10 @@ def _agreed(votes: Sequence[T], share: float = _AGREED) -> T | None:
 def to_json(table: PhraseTable) -> str:
     """Write one entry a line, in order, so that a change to the corpus gives a readable diff."""
     parts = []
-    for name, part in msgspec.to_builtins(table, order="deterministic").items():
-        text = json.dumps(part, ensure_ascii=False)
+    for name, part in msgspec.structs.asdict(table).items():
+        text = _dumps(part).decode()
         if isinstance(part, dict):
-            entries = (json.dumps({k: v}, ensure_ascii=False)[1:-1] for k, v in part.items())
+            entries = (_dumps({k: part[k]}).decode()[1:-1] for k in sorted(part))
             text = "{\n" + ",\n".join(entries) + "\n}"
         parts.append(f'"{name}": {text}')
     return "{" + ",\n".join(parts) + "}\n"

@@ -2,15 +2,16 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache, lru_cache
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
 from cdec.text import inflection
-from cdec.verify.grammar import FUNCTION_WORDS, article_before
+from cdec.verify.grammar import FUNCTION_WORDS, PREPOSITIONS, article_before
 from cdec.writers.wording.phrasing.headings import (
     FLAG,
     MONEY,
@@ -22,21 +23,47 @@ from cdec.writers.wording.phrasing.headings import (
 from cdec.writers.wording.shapes import Shape
 
 SHIPPED = Path(__file__).with_name("phrases.json")
-VALUE, REST, RESTS = "{value}", "{rest}", "{rests}"  # the last two in a pattern for many headings
+VALUE, REST = "{value}", "{rest}"  # the last in a pattern for many headings
 KIND = "KIND"  # a role; in an opening, the place of the noun
 NAME, FIRST, LAST, SKIP = "NAME", "FIRST", "LAST", "SKIP"
 PERSON, THE, BARE = CLASSES = ("person", "the", "bare")  # THE: things named with an article
 ANY_THING, LITERAL = "thing", "literal"  # phrases for either class of thing; for any class
+WIDE_CLASSES = {
+    PERSON: (),
+    THE: (),
+    ANY_THING: (THE, BARE),
+    LITERAL: (*CLASSES, ANY_THING),
+}  # and within
+DATED_ROW = "dated row"  # the theme for the date and the age in a table of no other theme
+LOWER, PLACE, WHO = "lower", "place", "who"  # values: common words, or names
+_STATISTICS = ("minimum", "maximum", "mean", "median", "average", "total")  # these stand first
+_RANGES = (f"{Shape.AMOUNT} ", f"{Shape.AMOUNT} +")  # the kinds of 2-5 and 10+, which have no unit
+_KNOWN = 0.3  # the share of a table's headings that its theme must have
 _SURE = 0.9  # the probability at which a table's class is taken as known
 
 
-class Phrase(msgspec.Struct, frozen=True, omit_defaults=True):
+class Phrase(msgspec.Struct, frozen=True, omit_defaults=True, array_like=True):
     sentence: str  # starts with "It" or "Its"
-    denial: str = ""  # for a no
-    opening: str = ""  # its place in "X is a KIND", if it has one
-    lower: bool = False  # the values are common words
-    ends: bool = False  # a row that has this field is no more
     count: int = 0  # the tables that have the heading
+    rank: int = 0  # its place in the glossary, whose order a text follows
+    values: str = ""  # LOWER, PLACE or WHO, if that is known
+    opening: str = ""  # its place in "X is a KIND", or before a comma that starts a sentence
+    denial: str = ""  # for a no
+    ends: bool = False  # a row that has this field is no more
+
+
+class Theme(msgspec.Struct, frozen=True):
+    """A sort of table, such as one of flights, in which headings have senses of their own."""
+
+    of: str  # the class of its rows
+    tense: str  # present, past, dated or observed, as the README of the corpus explains
+    row: str = ""  # what a row is, if that is certain
+    signs: dict[str, int] = {}  # its headings; each that gives it away has a number, not 0
+    against: set[str] = set()  # headings that rule it out
+
+    def sign(self, meaning: str) -> int | None:
+        """Look up a heading in `signs`. A `hotel name` stands for a `hotel`."""
+        return self.signs.get(meaning.lower(), self.signs.get(meaning.removesuffix(" name")))
 
 
 class Heading(NamedTuple):
@@ -52,17 +79,26 @@ class PhraseTable(msgspec.Struct, dict=True, eq=False):
     measured: dict[str, list[str]]  # for a unit that has other senses, the nouns that it measures
     words: set[str]  # of headings, which the dictionary lacks
     kinds: set[str]  # nouns that say what a thing is
-    roles: dict[str, tuple[str, float]]  # with the share of the tables that agree
-    classes: dict[str, tuple[int, int, int]]  # for each word, its tables of each class
-    phrases: dict[str, Phrase]  # by `key`
+    roles: dict[str, tuple[str, float]] = {}  # with the share of the tables that agree
+    classes: dict[str, tuple[int, int, int]] = {}  # for each word, its tables of each class
+    phrases: dict[str, Phrase] = {}  # by `key`
+    codes: dict[str, dict[str, str]] = {}  # by heading, the words for values such as "Mar"
+    themes: dict[str, Theme] = {}
 
     @lru_cache(maxsize=1 << 12)  # noqa: B019 (there is one table)
     def read(self, header: str, is_number: bool = False) -> Heading:
         """Write out a heading's abbreviations, and take out the unit of a column of numbers."""
         words, unit = in_words(header).split(), ""
+        words = [part for word in words for part in self._parted(word)]
+        if is_number and words[1:] and self.units.get(words[0]) == "%":
+            words = [*words[1 + (words[1] == "of") :], "%"]
         if is_number:
             words, unit = self._without_unit(words)
-        words = [self.spellings.get(part, part) for word in words for part in self._parted(word)]
+        words = " ".join(self.spellings.get(word, word) for word in words).split()
+        if len(words) > 1 and words[-1] in _STATISTICS and words[-2] not in FUNCTION_WORDS["en"]:
+            words.insert(0, words.pop())
+        if len(words) == 3 and words[0] in ("year", "date") and words[1] == "of":
+            words = [words[2], words[0]]
         if len(words) == 2 and words[0] in ("year", "date") and inflection.is_participle(words[1]):
             del words[0]
         if len(words) > 1 and re.fullmatch(r"(?:19|20)\d\d", words[-1]) and words[-2] != "in":
@@ -77,11 +113,13 @@ class PhraseTable(msgspec.Struct, dict=True, eq=False):
         """Part two words that run together, as in `lotsize`."""
 
         def is_word(part: str) -> bool:
-            return part in ("of", "per") or (len(part) > 2 and bool(inflection.lemmas(part)))
+            is_short = part in ("of", "per") or part in self.spellings
+            return is_short or (len(part) > 2 and bool(inflection.lemmas(part)))
 
-        if word.isalpha() and word.islower() and not (is_word(word) or word in self.words):
+        is_known = is_word(word) or word in self.words or word in self.units
+        if word.isalpha() and word.islower() and not is_known:
             for at in sorted(range(3, len(word) - 1), key=lambda at: abs(len(word) - 2 * at)):
-                if is_word(word[:at]) and is_word(word[at:]) and word[:at] not in self.spellings:
+                if is_word(word[:at]) and is_word(word[at:]):
                     return [word[:at], word[at:]]
         return [word]
 
@@ -99,8 +137,12 @@ class PhraseTable(msgspec.Struct, dict=True, eq=False):
                 return words[:at], unit
         return words, ""
 
-    def role(self, meaning: str) -> tuple[str, float]:
+    def role(self, meaning: str, theme: str = "") -> tuple[str, float]:
         """Return NAME, FIRST, LAST, KIND, SKIP or nothing, and how far tables agree on it."""
+        if own := self.themes.get(theme):
+            for words in (meaning.lower(), meaning.lower().removesuffix(" name")):
+                if words in own.signs:
+                    return self.roles.get(key(words, theme), ("", 1.0))
         *start, last = meaning.lower().split() or [""]
         by_ending = self.roles.get(f"* {last}", ("", 0.0)) if start else ("", 0.0)
         return self.roles.get(meaning.lower(), by_ending)
@@ -131,33 +173,47 @@ class PhraseTable(msgspec.Struct, dict=True, eq=False):
             return CLASSES[odds.index(max(odds))]
         return ANY_THING if odds[0] < 0.2 * sum(odds) else ""
 
+    def theme_of(self, meanings: Collection[str], first: str = "") -> str:
+        """Return the theme that has two signs among some headings, and knows many, or "".
+
+        `first` is the heading of a column that may name the rows. If it is a sign, it counts twice.
+        """
+        unclear = set(filter(self.is_cryptic, meanings))
+
+        def fit(title: str) -> int:
+            theme = self.themes[title]
+            known = {own: n for own in meanings if (n := theme.sign(own)) is not None}
+            has_names = any(self.roles.get(key(own, title)) == (NAME, 1) for own in theme.signs)
+            is_named = bool(known.get(first)) and self.role(first, title)[0] == NAME
+            signs = len(set(known.values()) - {0}) + is_named
+            if signs < 2 or len(known) < max(2, _KNOWN * len({*meanings} - unclear | {*known})):
+                return 0
+            is_misfit = first in ("name", "title") and not (has_names or first in known)
+            return (signs + len(known)) * (theme.against.isdisjoint(meanings) and not is_misfit)
+
+        return max(["", *self.themes], key=lambda title: fit(title) if title else 0)
+
     @lru_cache(maxsize=1 << 12)  # noqa: B019
     def phrase(self, meaning: str, kind: str, of: str = "") -> Phrase:
-        """Find the sentence for a heading, a `kind_of` value and a class of rows."""
-        classes = {PERSON: [PERSON], "": [], LITERAL: []}.get(of, [of, ANY_THING])
-        for own in (*classes, LITERAL):
-            for other in _stand_ins(kind):
-                found = self.phrases.get(key(meaning.lower(), other, own))
+        """Find the sentence for a heading, a `kind_of` value, and a theme or a class of rows."""
+        theme, of = (of, self.themes[of].of) if of in self.themes else ("", of)
+        tiers = [[theme], [of, *[ANY_THING] * (of in (THE, BARE))], [LITERAL]]
+        for (words, rest), tier, other in product(_forms(meaning), tiers, _stand_ins(kind)):
+            for found in (self.phrases.get(key(words, other, own)) for own in tier):
                 if found and (fitted := _fitted(found, other, kind)):
-                    return fitted
-        # A lone noun with a yes may be had, as a garage is, or been, as a comedy is.
-        is_open = (
-            kind == FLAG and " " not in meaning and outline(meaning or "-") in ("NOUN", "MASS")
-        )
-        for words, rest in () if kind == Shape.PROSE or is_open else generalisations(meaning):
-            # Nothing has 14 incubate, or is business associate present.
-            is_guess = words == "<VERB>" or (
-                kind == FLAG and rest.count(" ") > 1 and rest == meaning
-            )
-            if not is_guess and (found := self.phrases.get(key(words, kind.split()[0]))):
-                texts = (_filled(found.sentence, rest), _filled(found.denial, rest))
-                return Phrase(*texts, lower=found.lower)
+                    sentence, denial = filled(fitted.sentence, rest), filled(fitted.denial, rest)
+                    return Phrase(sentence, values=found.values, denial=denial) if rest else fitted
         return plain_phrase(meaning, kind)
 
 
 @cache
 def phrase_table() -> PhraseTable:
     return msgspec.json.decode(SHIPPED.read_bytes(), type=PhraseTable)
+
+
+def role_of(header: str, theme: str = "") -> tuple[str, float]:
+    """Return the role of a column, as `PhraseTable.role` does for its meaning."""
+    return phrase_table().role(phrase_table().read(header).meaning, theme)
 
 
 def plain_phrase(meaning: str, kind: str) -> Phrase:
@@ -167,9 +223,11 @@ def plain_phrase(meaning: str, kind: str) -> Phrase:
     last = outline(meaning).split()[-1] if meaning else "UNKNOWN"
     verb, _, rest = meaning.partition(" ")
     if kind == FLAG and rest and verb in ("is", "has"):
-        return Phrase(f"It {meaning}.", f"It {verb} {'not' if verb == 'is' else 'no'} {rest}.")
+        return Phrase(
+            f"It {meaning}.", denial=f"It {verb} {'not' if verb == 'is' else 'no'} {rest}."
+        )
     if kind == FLAG:
-        return Phrase(f"Its “{meaning}” entry is yes.", f"Its “{meaning}” entry is no.")
+        return Phrase(f"Its “{meaning}” entry is yes.", denial=f"Its “{meaning}” entry is no.")
     if last.islower() or last in ("PARTICIPLE", "ADJECTIVE", "VERB"):
         return Phrase(f"Its “{meaning}” entry is {VALUE}.")
     if kind == Shape.LIST:
@@ -180,17 +238,21 @@ def plain_phrase(meaning: str, kind: str) -> Phrase:
 
 
 def key(*parts: str) -> str:
-    return " | ".join(parts)
+    return "|".join(parts)
 
 
-def generalisations(meaning: str) -> Iterator[tuple[str, str]]:
-    """Yield ever vaguer forms of a heading, each with the words that its outline stands for."""
+def _forms(meaning: str) -> Iterator[tuple[str, str]]:
+    """Yield a heading and ever vaguer forms of it, with the words that `*` or an outline hides."""
     words = meaning.split()
-    for at in (2, 1):
-        if rest := " ".join(words[at:]):
-            yield f"{' '.join(words[:at]).lower()} <{outline(rest)}>", rest
-    if rest := " ".join(words[:-1]):
-        yield f"<{outline(rest)}> {words[-1].lower()}", rest
+    yield meaning.lower(), ""
+    if words[1:] and words[-1] == "name":  # a director name is worded as a director is
+        yield " ".join(words[:-1]).lower(), ""
+    for at in range(len(words) - 1, 0, -1):
+        start, rest = " ".join(words[:at]).lower(), " ".join(words[at:])
+        yield from ((f"{start} {hidden}", rest) for hidden in (f"<{outline(rest)}>", "*"))
+    for at in range(1, len(words)) if PREPOSITIONS.isdisjoint(words[:-1]) else ():
+        rest, end = " ".join(words[:at]), " ".join(words[at:]).lower()
+        yield from ((f"{hidden} {end}", rest) for hidden in (f"<{outline(rest)}>", "*"))
     if words:
         yield f"<{outline(meaning)}>", meaning
 
@@ -204,24 +266,29 @@ def _stand_ins(kind: str) -> list[str]:
         Shape.DATE: [Shape.YEAR],
         Shape.YEAR: [Shape.DATE],
     }
-    return [kind, *others.get(kind, [Shape.NUMBER] if kind.startswith(Shape.AMOUNT) else [])]
+    is_amount = kind.startswith(Shape.AMOUNT)
+    return [kind, *others.get(kind, [Shape.AMOUNT, Shape.NUMBER] if is_amount else [])]
 
 
 def _fitted(phrase: Phrase, made_for: str, kind: str) -> Phrase | None:
-    if made_for == kind:
+    """Adapt a phrase to another kind of value than it was made for, if that can be done."""
+    sentence, opening = phrase.sentence, phrase.opening
+    if made_for in (kind, Shape.AMOUNT):
         return phrase
-    sentence = phrase.sentence
     if kind in (Shape.DATE, Shape.YEAR):
-        old, new = (" in ", " on ") if kind == Shape.DATE else (" on ", " in ")
-        sentence = sentence.replace(old + VALUE, new + VALUE)
+        old, new = ("in ", "on ") if kind == Shape.DATE else ("on ", "in ")
+        sentence, opening = (text.replace(old + VALUE, new + VALUE) for text in (sentence, opening))
+        opening = opening if new + VALUE in opening else ""
     elif kind in (Shape.TEXT, Shape.LIST):
         if sentence.startswith("Its") or re.search(r"\b(?:an?|the) \{", sentence):
             return None
-    elif not sentence.endswith(f"{VALUE}."):  # the noun after it would be a second unit
-        return None
-    return msgspec.structs.replace(phrase, sentence=sentence, opening="")
+    elif not (sentence.endswith(f"{VALUE}.") or kind in _RANGES):
+        return None  # the noun after it would be a second unit
+    return msgspec.structs.replace(phrase, sentence=sentence, opening=opening)
 
 
-def _filled(pattern: str, rest: str) -> str:
-    pattern = pattern.replace(f" a {REST}", f" {article_before(rest)} {REST}")
-    return pattern.replace(RESTS, inflection.plural(rest)).replace(REST, rest)
+def filled(pattern: str, words: str, slot: str = REST) -> str:
+    """Put a heading's words in a pattern, with the article that they need."""
+    return pattern.replace(f" a {slot}", f" {article_before(words or 'x')} {slot}").replace(
+        slot, words
+    )
