@@ -99,7 +99,7 @@ def compose(slots: Sequence[Slot], subject: Subject, capitalise: bool = True) ->
 
 def further_sentences(slots: Sequence[Slot], subject: Subject) -> list[str]:
     """Return the source of sentences that are to follow others."""
-    runs = _runs(sorted(slots, key=_place))
+    runs = _runs(sorted(_with_whole_places(slots), key=_place))
     return [_sentence(run, subject, is_first=False) for run in runs]
 
 
@@ -187,7 +187,8 @@ def _with_whole_date(slots: Sequence[Slot]) -> list[Slot]:
 
 def _with_whole_places(slots: Sequence[Slot]) -> Iterator[Slot]:
     """Make one slot of the places that share a sentence: "in Lisbon, Portugal"."""
-    places = sorted((s for s in slots if s.clause.values == PLACE), key=lambda s: s.clause.rank)
+    places = [slot for slot in slots if slot.clause.values == PLACE and not slot.condition]
+    places.sort(key=lambda slot: slot.clause.rank)
     for slot in slots:
         own = [s for s in places if slot in places and s.clause.pattern == slot.clause.pattern]
         if len(own) < 2:
