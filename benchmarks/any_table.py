@@ -23,7 +23,7 @@ from benchmarks import harness
 from benchmarks.harness import DATA
 from cdec.records import read_records, record_to_line
 
-ROWS_RATED = 16  # of each table
+ROWS_RATED = 10  # of each table
 MAKER = Path(__file__).parents[1] / "docs" / "make_products.py"
 
 

@@ -305,3 +305,20 @@ def test_a_proposed_phrase_that_the_verifier_doubts_turns_plain():
     (result,) = best_texts(CheckedWording(checker), records)
     assert result.status == "checked"
     assert all(words in result.text for words in ("weight", "3 kg", "costs £9"))
+
+
+def test_a_name_gets_no_plural_verb_where_the_first_sentence_is_empty():
+    full = {"name": "Ben Fischer", "occupation": "baker", "nationality": "Swiss", "salary": 9}
+    rows = [full | {"age": 30}, dict.fromkeys(full, "") | {"name": "Ada Moss", "age": 41}]
+    records = list(records_from_objects(rows))
+    wording, _ = ProposingWriter(Wording(), Options(), records).propose()
+    text = TemplateWriter(wording, Options()).word(records[1]).draft.text
+    assert text.startswith("Ada Moss")
+    assert not re.search("Moss (are|have)", text)
+
+
+def test_a_date_with_a_year_of_two_digits_is_not_put_in_an_order():
+    rows = [
+        {"name": name, "opened": day} for name, day in (("Orb", "19/05/04"), ("Arc", "21/11/02"))
+    ]
+    assert "19/05/04" in texts(rows)[0]

@@ -83,7 +83,7 @@ def compose(slots: Sequence[Slot], subject: Subject, capitalise: bool = True) ->
         slots = [slot for slot in slots if slot.form is not Form.KIND] or slots
     opening, title, slots = _opening(slots, subject)
     if subject.has_ended or subject.was_observed:
-        slots = [_in_tense(slot, "VBD") for slot in slots]
+        slots = [in_tense(slot, "VBD") for slot in slots]
     sentences = [opening] if opening else []
     settings = [slot for slot in slots if slot.clause.opening.endswith(",")]
     settings *= len(settings) < len(slots)
@@ -92,6 +92,8 @@ def compose(slots: Sequence[Slot], subject: Subject, capitalise: bool = True) ->
         sentence = _sentence(run, subject, is_first=not (sentences or subject.its == THE))
         sentences.append(lead + sentence.replace(_IT, title, 1))
         lead, title = "", _IT
+    if subject.is_plural and subject.name and sentences[1:]:  # later verbs suit only "they"
+        sentences[0] += f"{{% or %}}{_IT}."
     if opening and not subject.name:
         subject = subject._replace(name='"this"')
     return in_template(subject, sentences, capitalise)
@@ -198,7 +200,7 @@ def _with_whole_places(slots: Sequence[Slot]) -> Iterator[Slot]:
             yield Slot(whole, slot.clause._replace(filters=""))
 
 
-def _in_tense(slot: Slot, tag: str) -> Slot:
+def in_tense(slot: Slot, tag: str) -> Slot:
     """Put a clause's verb in the past, or in the plural."""
     pattern = slot.clause.pattern
     if own := _POSSESSIVE.fullmatch(pattern):
@@ -245,7 +247,7 @@ def _opening(slots: Sequence[Slot], subject: Subject) -> tuple[str, str, list[Sl
     verb = "was" if subject.has_ended else "are" if subject.is_several else "is"
     opening = f"{_IT} {verb} {phrase}{end}."
     if kinds and (before or after):  # with no kind, they are said in their own words
-        spare = [_in_tense(s, "VBD") if subject.has_ended else s for s in (*before, *after)]
+        spare = [in_tense(s, "VBD") if subject.has_ended else s for s in (*before, *after)]
         opening += "{% or %}" + _sentence(spare, subject, is_first=True)
     return opening, _IT, [slot for slot in others if slot not in after]
 
@@ -320,7 +322,7 @@ def _sentence(run: Sequence[Slot], subject: Subject, is_first: bool) -> str:
             for s, p in zip(run, patterns, strict=True)
         )
     if subject.is_several or (subject.is_plural and not is_first):
-        patterns = [_in_tense(slot, "VBP").clause.pattern.removesuffix(".") for slot in run]
+        patterns = [in_tense(slot, "VBP").clause.pattern.removesuffix(".") for slot in run]
     if all(slot.form is Form.OWN for slot in run):
         lead = "for {{ it }}, " * (is_first and subject.is_setting)
         patterns, last, is_shared = _possessives(patterns, subject, is_first), ", and", True

@@ -114,7 +114,9 @@ def evident_meanings(rows: Sequence[Topic]) -> Meanings:
         if is_sure and all(len(cell) > 3 for cell in cells - known):
             explained[field] = column
         orders = [Column(format=order) for order in ("dmy", "mdy")]
-        if len(fitting := [order for order in orders if all(map(order.iso_date, cells))]) == 1:
+        fitting = [order for order in orders if all(map(order.iso_date, cells))]
+        # In 19/05/04, any part may be the year.
+        if len(fitting) == 1 and all(re.search(r"\d{4}", cell) for cell in cells):
             explained[field] = fitting[0]
     return Meanings(columns=explained)
 

@@ -6,8 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from cdec.verify.grammar import COPULAS
-from cdec.writers.wording.composing import Form, Slot
-from cdec.writers.wording.composing import _in_tense as in_tense
+from cdec.writers.wording.composing import Form, Slot, in_tense
 from cdec.writers.wording.examples.formats import DECODED
 from cdec.writers.wording.examples.parsing import BACK_REFERENCES
 from cdec.writers.wording.examples.reading import Lesson, Sentence

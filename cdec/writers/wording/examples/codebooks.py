@@ -6,11 +6,12 @@ from collections.abc import Callable, Collection, Iterator
 from functools import cache
 
 from cdec.records.meanings import Column
+from cdec.writers.wording.phrasing.table import phrase_table
+from cdec.writers.wording.template.filters import with_article
 
 _MOST_CODES = 70  # different cells in a column that a wording file spells out one by one
 _GENDER_WORDS = (("male", "female"), ("man", "woman"), ("boy", "girl"))
 _GENDERS = {"m": 0, "male": 0, "f": 1, "female": 1}
-_COUNTRIES_WITH_STATES = ("US", "CA", "AU")
 
 Codebook = Callable[[str], str | None]  # gives the words for a cell, if it knows it
 
@@ -18,7 +19,7 @@ Codebook = Callable[[str], str | None]  # gives the words for a cell, if it know
 def readings(cell: str, column: Collection[str]) -> Iterator[Column]:
     """Yield each codebook that reads a cell, as the `values` that it gives the cell's column."""
     for book in _codebooks():
-        if book(cell) in (None, cell):
+        if book(cell) in (None, cell, with_article(cell)):
             continue
         values = tuple((own, words) for own in column if (words := book(own)))
         if len(column) / 2 < len(values) and (len(values) <= _MOST_CODES or book is _nationality):
@@ -34,29 +35,16 @@ def are_genders(cells: Counter[str]) -> bool:
 
 @cache
 def _codebooks() -> list[Codebook]:
+    glossary = (tuple(codes.items()) for codes in phrase_table().codes.values())
     return [
         *map(_gender, _GENDER_WORDS),
-        *map(_state, _COUNTRIES_WITH_STATES),
+        *(dict(book).get for book in dict.fromkeys(glossary)),
         *(_country, _nationality, _numbered),
     ]
 
 
 def _gender(words: tuple[str, str]) -> Codebook:
     return lambda cell: words[_GENDERS[cell.lower()]] if cell.lower() in _GENDERS else None
-
-
-def _state(country: str) -> Codebook:
-    def name(cell: str) -> str | None:
-        import pycountry
-
-        state = (
-            len(cell) < 4
-            and cell.isalpha()
-            and pycountry.subdivisions.get(code=f"{country}-{cell}")
-        )
-        return state.name if state else None
-
-    return name
 
 
 def _country(cell: str) -> str | None:

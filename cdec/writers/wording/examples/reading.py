@@ -157,12 +157,10 @@ class Lesson:
             conditions.mark_opposites(example, other, self.cells)
         for example, own in zip(self._examples, self._statements, strict=True):
             conditions.mark_unstated(example, own, self._examples, self.cells)
-        for example in self._examples:  # one that says "female" where the others say "woman"
+        for example in self._examples:  # one may say "female" where the others say "woman"
             for word in (word for word in example.words if word.field in self._columns):
-                words = self._columns[word.field].decoded(example.cell(word.field))
-                word.is_unbacked |= words is not None and words.lower() != word.text.lower()
-        for word in self.words:  # no column was found to tell the sex
-            word.text = _NEUTRAL.get(word.key, word.text) if not word.condition else word.text
+                usual = self._columns[word.field].decoded(example.cell(word.field)) or word.text
+                word.is_unbacked |= usual.lower() != word.text.lower()
 
     def _chosen_formats(self) -> dict[str, str]:
         mentions = defaultdict(list)
@@ -210,7 +208,7 @@ class Lesson:
             is_first = is_first and all(word.field for word in words)  # a heading opens nothing
 
     def _distrust_missed_verbs(self) -> None:
-        """Where most openings have a verb, one that seems to lack it may be misread. Keep it whole."""
+        """Keep whole an opening in which no verb was found, if most of the others have one."""
         openings = [sentence for own in self.parsed for sentence in own if sentence.opens]
         verbless = [sentence for sentence in openings if not sentence.has_verb]
         for sentence in verbless if 2 * len(verbless) < len(openings) else ():
@@ -228,6 +226,8 @@ class Lesson:
         for node in filter(None, (sentence.node for sentence in sentences)):
             mark_unbacked(node, witnesses, self.is_english)
         mark_outcomes(example.words, witnesses)
+        for word in (w for w in example.words if w.is_row and not witnesses.is_shown_apart(w)):
+            word.text = _NEUTRAL.get(word.key, word.text)  # no column was found to tell the sex
         kept = (
             w
             for s in sentences
