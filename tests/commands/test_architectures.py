@@ -41,6 +41,7 @@ def test_training_and_generating(cli, small_data, checkpoints, tmp_path, arch, k
     assert json.loads((tmp_path / "model" / "config.json").read_text())["arch"] == arch
 
 
+@pytest.mark.slow
 def test_a_pretrained_run_freezes_layers_and_resumes_without_its_source(
     small_data, checkpoints, tmp_path
 ):

@@ -80,7 +80,11 @@ def test_stock_fairseq_prints_the_same_texts_and_builds_the_same_network(
 
 
 @pytest.mark.parametrize(
-    "flags", [[], [*RNN, "--form", "paper", "--encoder-embed-dim", 8]], ids=["default", "paper"]
+    "flags",
+    [
+        pytest.param([], id="default", marks=pytest.mark.slow),
+        pytest.param([*RNN, "--form", "paper", "--encoder-embed-dim", 8], id="paper"),
+    ],
 )
 def test_a_users_formula_changes_training_and_the_confidences(
     cli, small_data, mine, tmp_path, flags

@@ -93,6 +93,7 @@ def test_fp16_takes_the_step_that_float32_takes_even_after_overflows(train, tmp_
     assert (half - exact).norm() < 0.01 * exact.norm()
 
 
+@pytest.mark.slow
 def test_a_run_resumes_with_fp16_kept_or_switched(train, tmp_path):
     def last(name):
         return torch.load(tmp_path / name / "checkpoint_last.pt")

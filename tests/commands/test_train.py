@@ -134,6 +134,7 @@ def test_the_model_folder_is_the_best_checkpoint(straight):
     )
 
 
+@pytest.mark.slow
 def test_two_processes_learn_what_one_does_and_resume(small_data, tmp_path):
     schedule = ["--total-num-update", 20, "--warmup-updates", 2]
     train(small_data, tmp_path / "one", *schedule, "--update-freq", 2, "--max-update", 9)

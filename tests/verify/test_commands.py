@@ -188,6 +188,7 @@ def test_score_needs_no_reference_for_them(cli, people, hyp):
     assert "no references" in result.err
 
 
+@pytest.mark.slow
 def test_faithfulness_follows_peoples_ratings(cli, corpora, tmp_path):
     text = (corpora / "ratings/webnlg2020.jsonl").read_text(encoding="utf-8")
     rows = [json.loads(line) for line in text.splitlines()]
