@@ -74,6 +74,8 @@ def test_words_that_the_examples_share_are_kept_as_they_stand(pattern):
         ("county", "GRANT ERIE", "is in Grant County", "is in Erie County"),
         ("depth", '10" 14"', "is a 10-inch mattress", "is a 14-inch mattress"),
         ("weight", "37.9 83.81666", "weighs 37.9 kg", "weighs 83.82 kg"),
+        ("share", "0.4 0.35", "polled 40%", "polled 35%"),
+        ("checks", "2 0", "appears in two databases", "appears in no databases"),
         ("delay", "1 7", "left one day late", "left seven days late"),
     ],
 )
@@ -98,6 +100,12 @@ def test_a_spelling_carries_over_to_the_other_cells(heading, cells, example, exp
             "Orb opened at 100 and closed higher at 104.",
             "Arc opened at 90 and closed higher at 95.",
             "higher",
+        ),
+        (
+            "home,away,goals,conceded / Ely,Rye,1,3 / Bath,York,0,2 / Hull,Kent,1,1",
+            "Ely hosted Rye, and lost 1-3.",
+            "Bath hosted York, and lost 0-2.",
+            "lost",
         ),
         (
             "name,change / Orb,1.5 / Arc,4.5 / Halo,-2.5",
@@ -217,3 +225,9 @@ def test_a_short_name_is_not_the_first_that_a_text_gives():
     table = "name,season,born / Ada Moss,7,1967 / Eve Falk,,1979"
     text = described(table, "Ada Moss competed in season 7. Ada was born in 1967.")[1]
     assert text.startswith("Eve Falk")
+
+
+def test_a_count_is_not_said_twice_where_one_example_words_its_zero():
+    table = "name,episodes,wins / Ada,9,0 / Eve,5,2 / Joe,4,0"
+    texts = "Ada lasted 9 episodes and had no wins.", "Eve is a baker. Eve had two wins."
+    assert described(table, *texts)[2] == "Joe lasted 4 episodes and had no wins."

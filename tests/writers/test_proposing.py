@@ -322,3 +322,15 @@ def test_a_date_with_a_year_of_two_digits_is_not_put_in_an_order():
         {"name": name, "opened": day} for name, day in (("Orb", "19/05/04"), ("Arc", "21/11/02"))
     ]
     assert "19/05/04" in texts(rows)[0]
+
+
+@pytest.mark.parametrize(
+    ("row", "wrong"),
+    [
+        ({"sp": "B", "sex": "M", "FL": 12.8, "RW": 10.9}, "person"),
+        ({"year": 1984, "date": "1985-04-20", "round": 28, "goals": 2}, "1984"),
+        ({"laps": 40, "prize": 900, "country": "Canada"}, "is in Canada"),
+    ],
+)
+def test_a_row_with_no_name_gets_no_guessed_kind_time_or_place(row, wrong):
+    assert wrong not in texts([row])[0]

@@ -313,6 +313,7 @@ def test_a_printed_number_and_a_sum_read_back_as_themselves(x, y):
         ("month", "May - Sep", "May to September"),
         ("month", "all year", "all year"),
         ("weekday", "Tues", "Tuesday"),
+        ("string", "3.99e-10", "3.99e-10"),
         ("time", "14:05", "2:05 pm"),
         ("time('2.30AM')", "00:00", "12AM"),
         ("time('2:00 pm')", 12, "12:00 pm"),

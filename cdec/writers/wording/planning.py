@@ -130,8 +130,9 @@ class FieldWriter(WordingWriter):
             return PERSON
         names = [topic.name.name] if topic.name else []
         of = _class_of((*names, *(statement.header for statement in topic.statements)))
-        if of in (PERSON, "") and gender_in(topic):
-            return PERSON
+        if of in (PERSON, "") and (gender := gender_in(topic)):
+            others = tuple(s.header for s in topic.statements if s is not gender)
+            return PERSON if names or _class_of(others) == PERSON else ANY_THING  # a crab has a sex
         if of in (PERSON, ""):
             is_personal = topic.name and not re.search(r"\d", topic.name.value)
             return of if is_personal else ANY_THING

@@ -289,6 +289,8 @@ class ProposingWriter(FieldWriter):
     def objection_to(self, statement: Statement) -> str:
         if statement.field in self.in_name:
             return "the name says it"
+        if self._times.keys() >= {"year", "date"} and heading_of(statement).meaning == "year":
+            return "the row has a date"
         if statement.field in self.cryptic and self._spares_cryptic:
             return "its heading is cryptic"
         in_words = statement.shape is Shape.TEXT and not re.search(r"\d", statement.text)
@@ -329,6 +331,11 @@ class ProposingWriter(FieldWriter):
                 super().clause(statement, of, True),
             )
             return as_figure(clause) or as_figure(literal) or plain
+        is_known = (
+            self.name_field or self._theme or self.wording.meanings.row or any(self._kinds.values())
+        )
+        if clause.values == roles.PLACE and not (is_known or self._class == PERSON):
+            return super().clause(statement, of, True)  # a winner's country is not where a race is
         if clause.values in (roles.PLACE, roles.WHO) and statement.shape is Shape.TEXT:
             turns = clause.values == roles.WHO and statement.field in self._inverted
             filters = _TURNED * (turns and is_inverted(statement.text))

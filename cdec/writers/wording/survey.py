@@ -144,7 +144,7 @@ def naming_field(rows: Sequence[Topic], theme: str) -> str:
 
     def certainty(field: str) -> int:
         (role, share), own = role_of(field, theme), columns[field]
-        count = sum(bool(re.search(r"[^\W\d]{3}|^[A-Z]", s.text)) for s in own)
+        count = sum(bool(re.search(r"[^\W\d]{3}|^[A-Z]..", s.text)) for s in own)
         is_late = any(row.name and row.name.position < own[0].facts[0].position for row in rows[:1])
         is_other = own[0].shape in (Shape.PROSE, Shape.DATE) or names_kind(own[0], theme)
         if is_other or count < (0.5 if share == 1 else MOSTLY) * len(rows):

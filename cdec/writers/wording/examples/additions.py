@@ -33,11 +33,16 @@ def borrowed(
         return is_printed or (bool(test) and word.claim in said)
 
     def guarded(word: Word) -> Word:
-        if not word.claim or word.is_name or (word.claim[0], "") not in said:
+        field, _ = word.claim or ("", "")
+        others = [
+            f"not ({test})" if test else _UNSAID for own, test in sorted(said) if own == field
+        ]
+        if word.is_name or not others or (not word.field and (field, "") not in said):
             return word
-        own = word.condition or Condition("", word.claim[:1])
-        test = " and ".join(filter(None, [own.test, _UNSAID]))
-        return replace(word, condition=own._replace(test=test))
+        own = word.condition or Condition("", (field,))
+        return replace(
+            word, condition=own._replace(test=" and ".join(filter(None, [own.test, *others])))
+        )
 
     if sentence.opens and sentence.node:
         sentence = sentence._replace(node=_with_pronoun(sentence.node, lesson))

@@ -216,10 +216,8 @@ def _mentions(
     places = defaultdict[tuple[int, int, Column], dict[str, float]](dict)
     for text, format, score, column in spellings(example.record, statement, cells, lang):
         for start, end in occurrences(example.words, text):
-            is_respaced = "| time" in format and text_of(example.words[start:end]).rstrip(
-                "."
-            ) != text.rstrip(".")
-            if not is_respaced:
+            written = text_of(example.words[start:end])
+            if "| time" not in format or written.rstrip(".") == text.rstrip("."):  # 2pm or 2 pm
                 places[start, end, column].setdefault(format, score)
     if is_reworded := not places:
         for start, end, format, score in near_misses(example.words, statement):
@@ -244,6 +242,7 @@ def _mentions(
         if length == 1 and not cue and all(re.search(r"\(\d\)", format) for format in formats):
             continue  # too many numbers round to one digit
         score = max(formats.values()) + cue + min(length, 40) / 4 * (end - start > 1 or length > 3)
+        score += [word.key for word in after] == ["%"]  # as 40% is a share of 0.4
         is_bound = start > 1 and text_of(example.words[start - 2 : start]) == "out of" and not cue
         yield Mention(
             start, end, statement, tuple(formats), score - 3 * is_bound, column, is_reworded

@@ -118,7 +118,7 @@ def _belongs(phrase: Node, before: Sequence[Word], witnesses: Witnesses) -> bool
     words = phrase.words()
     first, content = words[0], [word for word in words if word.is_content]
     if not content or any(word.is_row for word in words):
-        return True
+        return not any(word.is_unbacked for word in content) or bool(before)  # "A quantity, …"
     if phrase.role is not Role.OPTIONAL or first.tag is Tag.CONJUNCTION:
         return False
     if any(map(witnesses.is_heading, content)):

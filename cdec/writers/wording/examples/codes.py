@@ -92,6 +92,7 @@ def _candidates(
             continue
         beside = [w for w in (*words[start - 1 : start], *words[end : end + 1]) if w.is_content]
         score = _likeness(cell, words[start:end])
+        score += 0.2 * bool(score and start and text.istitle() and code.istitle())  # R, Republican
         score += (
             2
             * any(refers_to(w.key, cell.header) for w in beside)
@@ -100,12 +101,12 @@ def _candidates(
         slots = [
             _in_same_place(words, start, end, e, cell.field)
             for e, c in others
-            if c.facts[0].value != code
+            if c.facts[0].value != code and examples[number].is_like(e)
         ]
         score += (
             1.5 * any(slots) + 0.5 * ((True, True) in holders) + 0.3 * ((False, False) in holders)
         )
-        yield _Candidate(score + 0.2 * (start > 0 and text.istitle() == code.istitle()), start, end)
+        yield _Candidate(score, start, end)
 
 
 def _plain(example: Example) -> str:

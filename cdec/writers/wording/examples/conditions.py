@@ -29,7 +29,7 @@ FEW = 8  # different cells, in a column whose phrases are worth learning one by 
 _BOUNDARIES = (",", ".", ";", "and", "but", "with")
 _SIGNED = cues.POSITIVE | cues.NEGATIVE | cues.stems("late early ahead behind")
 _RANKING = cues.stems("lead led beat trailed defeat ahead behind") | cues.EXCEEDS | {*cues.MORE}
-_ALIKE = 0.6  # of their words and fields, which two examples of one pattern share
+_RESULTS = cues.WINS | cues.LOSSES | cues.DRAWS
 _COMPARABLE = 4  # the most by which one number may exceed another that it is set against
 
 
@@ -82,22 +82,24 @@ def mark_comparisons(
         places = {i: w.field for i, w in enumerate(words) if w.field in numbers and not is_year(w)}
         for i, word in enumerate(words):
             key = stem(word.key)
-            is_ranking = key in _RANKING or word.key in cues.COMPARATIVES or _outdoes(word)
-            is_change = key in cues.RISES | cues.FALLS and [
-                w.key for w in words[i + 1 : i + 2]
-            ] != ["to"]
+            following = [w.key or w.field in numbers for w in words[i + 1 : i + 4]]
+            has_score = following in ([True, "-", True], [True, "–", True])
+            is_ranking = key in _RANKING or _outdoes(word) or (key in _RESULTS and has_score)
+            is_change = key in cues.RISES | cues.FALLS and following[:1] != ["to"]
+            is_graded = word.key in cues.COMPARATIVES
             is_heading = any(refers_to(word.key, s.header) for s in statements)
             if word.field in unsigned:
                 word.condition = _as_ordered([word.field], numbers)
-            elif word.condition or (
-                is_heading and not (is_change or word.key in cues.COMPARATIVES)
-            ):
+            elif word.condition or (is_heading and not (is_change or is_graded or has_score)):
                 continue
             elif key in _SIGNED and (near := _nearest(places, i)) in signed:
                 word.condition = _as_ordered([near], numbers)
-            elif (is_ranking or is_change) and (fields := _compared(places, numbers, i)):
-                word.condition = _as_ordered(fields, numbers)
-                word.is_spare = word.key in cues.COMPARATIVES and words[i - 1].may_be("VERB")
+            elif is_ranking or is_change or is_graded:
+                later = {at: field for at, field in places.items() if at > i}
+                fields = _compared(later if has_score else places, numbers, i)
+                fields = fields or [*later.values()][: is_change and following[:1] == [True]]
+                word.condition = _as_ordered(fields, numbers) if fields else None
+                word.is_spare = is_graded and words[i - 1].may_be("VERB")
 
 
 def _outdoes(word: Word) -> bool:
@@ -140,7 +142,7 @@ def mark_unstated(
     stated = [s.header for s in statements if s.field not in unstated]
     for word in (w for w in example.words if w.is_content and not (w.condition or w.is_unbacked)):
         users = [other for other in examples if stem(word.key) in other.stems()]
-        unlike = [other for other in examples if other not in users and _are_alike(example, other)]
+        unlike = [other for other in examples if other not in users and example.is_like(other)]
         for statement in (s for s in statements if s.field in unstated):
             field, cell = statement.field, example.cell(statement.field)
             if any(refers_to(word.key, header) for header in stated):
@@ -156,14 +158,6 @@ def mark_unstated(
             is_own = all(user.cell(field) == cell for user in users)
             if is_echo or (is_own and (is_named or is_replaced)):
                 word.condition = Condition(f"{{0}} == {quoted(cell)}", (field,))
-
-
-def _are_alike(example: Example, other: Example) -> bool:
-    """Whether two examples follow one pattern, so that each difference between them has a cause."""
-    own, theirs = (
-        {w.field or w.key for w in e.words if w.field or w.is_content} for e in (example, other)
-    )
-    return len(own & theirs) >= _ALIKE * len(own | theirs)
 
 
 def mark_opposites(example: Example, other: Example, cells: Mapping[str, Counter[str]]) -> None:

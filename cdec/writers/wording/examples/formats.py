@@ -19,15 +19,17 @@ from cdec.writers.wording.examples.words import (
 )
 from cdec.writers.wording.shapes import Shape
 from cdec.writers.wording.statements import Statement
+from cdec.writers.wording.survey import is_inverted
 from cdec.writers.wording.template.calendar import day_in
 from cdec.writers.wording.template.rendering import Template
 from cdec.writers.wording.template.values import Items, Value, number_of
 
 AS_IT_PRINTS, AS_WRITTEN = "{}", "{} | string"  # the second gives 4171 no thousands mark
 DECODED = "{} | decoded"
+_TURNED = '{} | reverse | join(" ")'  # "Doig, Peter" as "Peter Doig"
 _TEXTS = (
     AS_IT_PRINTS, "{} | common", "{} | title", "{} | lower", "{} | capitalize", "{} | upper",
-    '{} | common | replace(" ", "-")', "{} | words", '{} | reverse | join(" ")',
+    '{} | common | replace(" ", "-")', "{} | words", _TURNED,
     "{} | span", '{} | span("–")', "{} | apart", "{} | apart | common", "{} | apart | title",
     "{} | month",
     "{} | weekday", "{} | list | weekday", "{} | list | weekday | plural",
@@ -219,7 +221,16 @@ def near_misses(
             if is_part or is_whole or (is_respelled and last.text[-1].isalnum()):
                 best = end
         if best:
-            best += [w.space + w.text for w in words[best : best + 1]] == ["+"]
+            ending = [w.space + w.text for w in words[best : best + 1]]
+            best += (
+                ending in (["+"], ["."]) and ending[0] in statement.text and best < len(words) - 1
+            )
+            if (
+                is_inverted(statement.text)
+                and _letters(first.text) != letters[: len(_letters(first.text))]
+            ):
+                yield start, best, _TURNED, -0.5
+                continue
             is_lower = text_of(words[start + (start == 0) : best] or [first]).islower()
             is_title = statement.text.islower() and not is_lower
             case = " | common" if is_lower else " | title" * is_title

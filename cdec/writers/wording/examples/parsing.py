@@ -18,7 +18,7 @@ from cdec.writers.wording.examples.words import POSSESSIVES, Tag, Word, depths, 
 from cdec.writers.wording.template.values import SERIAL
 
 _LIST_OPENERS = ("with", "including", "featuring", "plus")
-BACK_REFERENCES = word_set("them another also too remaining former latter")
+BACK_REFERENCES = word_set("them another also too so remaining former latter")
 
 
 class _Kind(Enum):
@@ -297,9 +297,13 @@ def _first_item(words: Sequence[Word], second: Sequence[Word]) -> int | None:
     start = max((i for i in after_verbs if is_valued(words[i:])), default=lead_length(words))
     if start == len(words) or any(word.key == ":" for word in words[start:]):
         return None
-    numbers = (i for i in places if i > start and words[i].is_number and words[i - 1].key == "of")
-    if like.is_number and inflection.is_plural(words[(at := next(numbers, 0)) - 2].key) and at:
-        return at  # "scores of 64 in X and 31 in Y"
+    for at in range(max(start, 2), len(words)) if like.is_number else ():
+        if (
+            words[at].is_number
+            and words[at - 1].key == "of"
+            and inflection.is_plural(words[at - 2].key)
+        ):
+            return at  # "scores of 64 in X and 31 in Y"
     # A noun before the first value may belong to each item, as in "a bill 43 mm long and 14 deep".
     is_like = words[start].is_number or not like.is_number or len(second) != 3
     return start if is_like and not (words[start].key == "no" and like.is_content) else None

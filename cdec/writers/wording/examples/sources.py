@@ -83,13 +83,14 @@ class Source:
     def _conditions(self, node: Node) -> Iterator[Condition]:
         """Yield the conditions of a phrase's words, but for those that a smaller phrase meets."""
         children = node.children if node.role is not Role.SERIES else []
-        for child, after in zip(children, [*children[1:], None], strict=False):
+        for i, child in enumerate(children):
             if isinstance(child, Node):
                 yield from self._conditions(child) if child.role is not Role.OPTIONAL else ()
                 continue
             yield from [child.condition] if child.condition and not child.is_spare else ()
             # There is no "zero-car garage", and nothing "costs £0".
-            is_compound = isinstance(after, Word) and after.key == "-"
+            after = [own.key for own in children[i + 1 : i + 3] if isinstance(own, Word)]
+            is_compound = after[:1] == ["-"] and after[-1] != ""  # unlike the score 0-2
             is_money = child.is_number and not child.text[0].isalnum() and child.text[0] != "-"
             if child.field in self.with_zeros and (is_compound or is_money):
                 yield Condition(YES, (child.field,))
@@ -126,7 +127,8 @@ class Source:
         if is_label or not (noun := _counted(number, following)):
             return ""
         leads = (w.key for w in reversed(before) if w.tag in _LEADING and w.key != "of")
-        zero = ', zero="no"' * (next(leads, "") in _HAVING and number.field in self.with_zeros)
+        is_said_no = next(leads, "") in _HAVING or "| words" in self.formats[number.field]
+        zero = ', zero="no"' * (is_said_no and number.field in self.with_zeros)
         one, other = quoted(inflection.singular(noun)), quoted(inflection.plural(noun))
         return f" | count({one}, {other}{zero})"
 

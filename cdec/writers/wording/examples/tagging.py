@@ -127,6 +127,10 @@ def _verb_score(words: Sequence[Word], i: int) -> int:
         return _SURE
     if before and before.is_number and word.may_be("NOUN") and not is_year(before):
         return _NO
+    is_fronted = words[0].tag is Tag.PREPOSITION or words[0].key.endswith(("ed", "ing"))
+    commas = [j for j, own in enumerate(words) if own.key == ","]
+    if is_fronted and commas and i < commas[0] and word.may_be("NOUN") and not has_object:
+        return _NO  # "In mint condition, …"
     if is_unit(word) or (words[i + 1 : i + 2] and words[i + 1].key == "of" and word.may_be("NOUN")):
         return _NO
     if is_base and not (
@@ -135,7 +139,7 @@ def _verb_score(words: Sequence[Word], i: int) -> int:
         is_plural = before and (
             before.field or inflection.is_plural(before.key) or before.key == "%"
         )
-        is_order = not before or before.tag in (Tag.CONJUNCTION, Tag.MARK)
+        is_order = not before or before.tag is Tag.CONJUNCTION or before.key == ";"
         is_plain = has_object or not (word.may_be("NOUN") or word.may_be("ADJ"))
         return _LIKELY if is_plain and (is_plural or is_order) else _MAYBE * bool(is_plural)
     if not before:

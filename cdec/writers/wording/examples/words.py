@@ -18,6 +18,7 @@ from cdec.writers.wording.phrasing.headings import in_words
 from cdec.writers.wording.phrasing.table import phrase_table
 from cdec.writers.wording.template.finishing import TAG
 
+_ALIKE = 0.6  # of their words and fields, which two examples of one pattern share
 POSSESSIVES = frozenset(("'s", "’s", "'", "’"))
 _WORD = re.compile(
     r"""</?[A-Za-z][^<>]*> | &\w+; | \d+(?:[.,]\d+)* | ['’]s\b | [ap]\.m(?:\.(?=[ ,;][^A-Z]))?
@@ -47,7 +48,9 @@ class Condition(NamedTuple):
     states: bool = True  # the first field; unlike "rose", which only says which way numbers go
 
     def in_jinja(self, variables: Mapping[str, str]) -> str:
-        return re.sub(r"\{(\d+)\}(?= |$)", lambda at: variables[self.fields[int(at[1])]], self.test)
+        return re.sub(
+            r"\{(\d+)\}(?=[ )]|$)", lambda at: variables[self.fields[int(at[1])]], self.test
+        )
 
 
 @dataclass(eq=False)
@@ -103,6 +106,13 @@ class Example:
 
     def stems(self) -> set[str]:
         return {stem(word.key) for word in self.words}
+
+    def is_like(self, other: "Example") -> bool:
+        """Whether the two follow one pattern, so that each difference between them has a cause."""
+        own, theirs = (
+            {w.field or w.key for w in e.words if w.field or w.is_content} for e in (self, other)
+        )
+        return len(own & theirs) >= _ALIKE * len(own | theirs)
 
     def stated(self) -> set[str]:
         return {word.claim[0] for word in self.words if word.claim}

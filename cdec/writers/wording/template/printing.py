@@ -39,6 +39,7 @@ _FALSE = NO | word_set("n none non nee nej não falsch faux falso")
 _MAY_BE_YEAR = range(1000, 2200)
 _SERIAL_DAYS, _SERIAL_START = range(10_000, 80_000), date(1899, 12, 30)  # as Excel counts
 _LONGEST_COUNT = 12  # digits; a longer whole number with no unit is a label
+_MOST_ZEROS = 8  # after the point; a smaller number keeps its exponent
 _EXACT = Context(prec=200, rounding=ROUND_HALF_UP)
 
 
@@ -87,6 +88,8 @@ def read(cell: str, style: Style) -> Reading:
         if is_label:
             keeps_zero = column.format or "version" in style.name
             return Reading(cell if keeps_zero else cell.removesuffix(".0"), bool(number), number)
+        if "e" in cell.lower() and not -_MOST_ZEROS <= number.adjusted() <= 2 * _MOST_ZEROS:
+            return Reading(cell, bool(number), number)
         if day := _counted_day(number, style):
             return Reading(date_text(day, style), day=day)
         return Reading(number_text(number, style), bool(number), number, is_bare=True)
