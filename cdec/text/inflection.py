@@ -88,7 +88,7 @@ def _is_mass(noun: str) -> bool:
 def plural(phrase: str) -> str:
     start, head, tail = head_of(phrase)
     is_other = bool(lemmas(head)) and "NOUN" not in lemmas(head)
-    if is_plural(phrase) or is_other or not head[-1:].isalpha():
+    if is_plural(phrase) or head == "people" or is_other or not head[-1:].isalpha():
         return phrase
     return start + (f"{head}s" if head.isupper() else forms(head, "NNS")[0]) + tail
 
@@ -96,6 +96,8 @@ def plural(phrase: str) -> str:
 @lru_cache(maxsize=1 << 12)
 def singular(phrase: str) -> str:
     start, head, tail = head_of(phrase)
+    if head == "people":  # which the dictionary takes for a singular
+        return f"{start}person{tail}"
     if not is_plural(phrase):
         return phrase
     one = lemmas(head).get("NOUN", (head.removesuffix("s"),))[0]

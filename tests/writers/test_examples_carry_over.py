@@ -75,6 +75,7 @@ def test_words_that_the_examples_share_are_kept_as_they_stand(pattern):
         ("depth", '10" 14"', "is a 10-inch mattress", "is a 14-inch mattress"),
         ("weight", "37.9 83.81666", "weighs 37.9 kg", "weighs 83.82 kg"),
         ("share", "0.4 0.35", "polled 40%", "polled 35%"),
+        ("crew", "4 1", "carries 4 people", "carries 1 person"),
         ("checks", "2 0", "appears in two databases", "appears in no databases"),
         ("delay", "1 7", "left one day late", "left seven days late"),
     ],
@@ -169,6 +170,11 @@ def test_a_word_that_rests_on_the_numbers_is_said_only_where_they_agree(
             "retired",
         ),
         ("name,score / Ada,4.0 / Eve,3.1", ["Ada scored a perfect 4.0."], "perfect"),
+        (
+            "season,play,play1 / 2,foe,foe / 1,foe,friend",
+            ["The round was in season 2. Both chose foe."],
+            "Both",
+        ),
         ("name,mass / Orb,2 / Arc,90", ["Orb weighs just 2 kg."], "just"),
         (
             "name,goal,raised / Orb,3000,6400 / Arc,1500,700",
@@ -231,3 +237,10 @@ def test_a_count_is_not_said_twice_where_one_example_words_its_zero():
     table = "name,episodes,wins / Ada,9,0 / Eve,5,2 / Joe,4,0"
     texts = "Ada lasted 9 episodes and had no wins.", "Eve is a baker. Eve had two wins."
     assert described(table, *texts)[2] == "Joe lasted 4 episodes and had no wins."
+
+
+def test_a_number_keeps_the_scale_of_the_word_after_it():
+    table = "name,town,profit / Orb,,38 / Arc,,52 / Halo,Ely,1200 / Kite,Rye,41"
+    small = [f"{name} made ${n} million." for name, n in (("Orb", 38), ("Arc", 52))]
+    text = described(table, *small, "Halo, of Ely, made $1.2 billion.")[3]
+    assert text.endswith(("$41 million.", "$0.04 billion.", "$0.041 billion."))

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
+from itertools import product
 
 from cdec.text import inflection
 from cdec.verify.calculating import cues
@@ -158,6 +159,15 @@ def mark_unstated(
             is_own = all(user.cell(field) == cell for user in users)
             if is_echo or (is_own and (is_named or is_replaced)):
                 word.condition = Condition(f"{{0}} == {quoted(cell)}", (field,))
+
+
+def mark_agreements(example: Example, unstated: Collection[str]) -> None:
+    """Tie the "both" of "both chose tea" to the two cells that one value stands for."""
+    for _, words, _ in sentences_of(example.words):
+        for value, other in product((word.field for word in words if word.field), unstated):
+            for word in words if example.cell(value) == example.cell(other) else ():
+                if word.key in ("both", "each", "all", "also"):
+                    word.condition = Condition("{0} == {1}", (other, value), states=False)
 
 
 def mark_opposites(example: Example, other: Example, cells: Mapping[str, Counter[str]]) -> None:

@@ -156,6 +156,7 @@ class Lesson:
         for example, other in permutations(self._examples, 2):
             conditions.mark_opposites(example, other, self.cells)
         for example, own in zip(self._examples, self._statements, strict=True):
+            conditions.mark_agreements(example, example.unstated(self.cells))
             conditions.mark_unstated(example, own, self._examples, self.cells)
         for example in self._examples:  # one may say "female" where the others say "woman"
             for word in (word for word in example.words if word.field in self._columns):

@@ -100,7 +100,11 @@ class Source:
     def _word(self, word: Word, following: list[Node | Word], sentence: Sequence[Word]) -> str:
         """Write a word, and take from `following` any noun that must agree with it."""
         at = sentence.index(word)
-        before, after = sentence[:at], sentence[at + 1 :]
+        before, after = sentence[:at], list(sentence[at + 1 :])
+        if word.key in ("a", "an") and following[:1] == after[:1] != [] and after[0].field:
+            del following[0]
+            value = self._word(after[0], following, sentence).lstrip()
+            return f"{_space_before(word)}{{% filter a %}}{value}{{% endfilter %}}"
         if not word.field:
             text = _space_before(word) + self._own(word, before, after)
             return self._under([word.condition], text) if word.condition and word.is_spare else text
@@ -154,7 +158,12 @@ class Source:
     def _expression(self, word: Word) -> str:
         """Use the column's format, unless this mention is another part or form of the value."""
         format = self.formats[word.field]
-        is_own = "| abs" in format + word.formats[0] or not word.is_number
+        if word.is_number:  # its sign and its scale go with the words around it
+            is_unlike = format.partition(")")[0] != word.formats[0].partition(")")[0]
+            is_scaled = "(" in (format[0], word.formats[0][0])
+            is_own = "| abs" in format + word.formats[0] or (is_scaled and is_unlike)
+        else:
+            is_own = True
         if is_own and format != DECODED and not _is_variant(format, word):
             format = word.formats[0]
         return format.replace(" | string", "").replace("{}", self.variables[word.field], 1)
@@ -182,7 +191,7 @@ def _counted(number: Word, following: list[Node | Word]) -> str:
         is_one = is_one and inflection.is_countable(word.key)
         if (
             len(word.key) > 2
-            and (is_one or inflection.is_plural(word.key))
+            and (is_one or inflection.singular(word.key) != word.key)
             and (word.may_be("NOUN") or word.key[3:])
         ):
             del following[: len(nouns)]

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
+from cdec.verify.grammar import YES
 from cdec.verify.values.stemming import stem
 from cdec.writers.wording.examples.codebooks import are_genders
 from cdec.writers.wording.examples.conditions import FEW
@@ -78,16 +79,17 @@ class Witnesses:
     def outcome_of(self, verb: Word) -> Condition | None:
         """Return the test for the outcomes that a verb may tell of, as "turned down" does.
 
-        An outcome is an unstated cell with few rivals, of which another example has one.
+        An outcome is an unstated cell with few rivals: a yes, or one in which the examples differ.
         """
         own, users = self._example, [self._example, *self.users(verb)]
-        fields = tuple(
-            field
-            for field in self.outcomes
-            if len({user.cell(field) for user in users}) == 1
-            if refers_to(verb.key, field)
-            or any(e.cell(field) != own.cell(field) for e in self.others)
-        )
+
+        def is_news(field: str) -> bool:
+            is_yes = own.cell(field).lower() in ("1", *YES) and len(users) <= len(self.others)
+            differs = any(other.cell(field) != own.cell(field) for other in self.others)
+            return is_yes or differs or refers_to(verb.key, field)
+
+        shared = (f for f in self.outcomes if len({user.cell(f) for user in users}) == 1)
+        fields = tuple(filter(is_news, shared))
         if not fields or self.is_heading(verb) or self.is_usual(verb):
             return None
         tests = (f"{{{i}}} == {quoted(own.cell(field))}" for i, field in enumerate(fields))
