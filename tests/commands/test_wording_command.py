@@ -176,8 +176,9 @@ def ask(word, server):
 def test_an_endpoint_gets_the_headings_five_rows_the_codes_and_the_users_wishes(ask, texts):
     rows = "".join(f"Lamp{i},{'red' if i < 39 else 'teal'},2,12,7,{i % 12}x\n" for i in range(40))
     flags = "--examples", "ours.csv", "--instruction", "Be brief.", "--ban-words", "cheap"
-    (brief,) = ask(GOOD, flags=flags, table=ROWS.partition("Orb")[0] + rows).sent
+    brief, proofs = ask(GOOD, flags=flags, table=ROWS.partition("Orb")[0] + rows).sent
     assert len(re.findall(r"Lamp\d", brief)) == 5
+    assert re.findall(r"Lamp\d+", proofs) == re.findall(r"Lamp\d+", brief)
     wanted = "weight", "margin", "teal", "The Orb is a red lamp.", "Be brief.", "cheap"
     assert all(words in brief for words in (*wanted, *(f'"{i}x"' for i in range(12))))
     assert texts("--wording", "new.toml")[-1] == "Lamp39 is teal."
@@ -230,10 +231,27 @@ def test_an_answer_is_read_from_its_code_block(ask, answer):
 )
 def test_a_fault_is_sent_back_and_the_mended_answer_is_kept(ask, answer, complaint):
     result = ask(answer, GOOD)
-    assert len(result.sent) == 2
     assert complaint in result.sent[1]
+    assert ["Proofread" in request for request in result.sent].count(True) == 1
     assert "Orb is red." in result.out
     assert "Faults" not in result.out
+
+
+@pytest.mark.parametrize(
+    ("second", "text"),
+    [
+        ("OK. The texts read well.", "Orb is red."),
+        (GOOD.replace(" is ", " looks "), "Orb looks red."),
+    ],
+)
+def test_a_model_proofreads_the_texts_of_its_template_once(ask, texts, second, text):
+    _, proofs = ask(GOOD, second, FALSE).sent
+    assert "> Orb is red." in proofs
+    assert texts("--wording", "new.toml")[0] == text
+
+
+def test_a_proofreading_that_spoils_the_template_is_not_kept(ask):
+    assert ask(GOOD, FALSE).file["text"].strip() == tomllib.loads(GOOD)["text"]
 
 
 def test_faults_are_sent_back_three_times_and_the_answer_with_fewest_is_kept(ask):
@@ -299,7 +317,8 @@ def test_a_currency_that_the_table_does_not_show_is_refused(ask, texts, answer):
 def test_a_currency_in_a_heading_is_accepted(ask):
     answer = PRICED % "{{ price_eur }}" + "[columns]\nprice_eur.currency = 'EUR'"
     result = ask(answer, table=ROWS.replace("price", "Price (EUR)"))
-    assert (len(result.sent), "Orb costs €12." in result.out) == (1, True)
+    assert "Orb costs €12." in result.out
+    assert "faults" not in result.sent[1]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Asking a large model for a table's template, once, and sending back what is wrong with it."""
+"""Asking a large model for a table's template, once, and sending back its texts and faults."""
 
 import json
 import logging
@@ -22,16 +22,19 @@ from cdec.writers.wording.file import Wording, column_lines, parse_wording
 from cdec.writers.wording.shapes import shape_of
 from cdec.writers.wording.template.printing import locale_of
 from cdec.writers.wording.template.variables import field_named, unknown_names, variable_for
+from cdec.writers.wording.writer import TemplateWriter
 
 logger = logging.getLogger(__name__)
 
 _ROUNDS = 4  # answers, at most
-_ROWS_SENT, _MOST_COLUMNS, _LONGEST_CELL, _MOST_FAULTS = 5, 80, 160, 12
+_ROWS_SENT, _MOST_COLUMNS, _MOST_FAULTS = 5, 80, 12
+_LONGEST_CELL, _LONGEST_TEXT = 160, 1000  # characters
 _FEW_VALUES = 12  # a column with no more is shown whole, if they repeat, as codes do
 _CODE_BLOCK = re.compile(r"```(?:toml)?[ \r]*\n(.*?)```", re.DOTALL | re.IGNORECASE)
 _CURRENCY = re.compile(r"[$£€¥₹]|\b[A-Z]{3}\b(?![ ]*=)")
 _USUAL_CURRENCIES = ("USD", "GBP", "EUR", "JPY", "INR")
 _SOURCE = "the answer"
+_CONTROL = {"role": "user", "content": "Say OK."}
 
 
 def ask_for_wording(
@@ -43,43 +46,56 @@ def ask_for_wording(
 ) -> Wording:
     """Return the answer with fewest faults. `given` has what the user said of the table."""
     task = {"role": "system", "content": Path(__file__).with_name("prompt.txt").read_text("utf-8")}
-    messages = [
-        task,
-        {"role": "user", "content": inert("\n".join(_brief(given, options, records)))},
-    ]
+    shown = _rows_to_show(records)
+    brief = {"role": "user", "content": inert("\n".join(_brief(given, options, records, shown)))}
     told = [options.instruction or "", *(example.references[0] for example in options.examples)]
     usable: list[tuple[int, Wording]] = []
+    exchange: list[dict[str, str]] = []
+    faults: list[str] = []
     for number in range(1, _ROUNDS + 1):
         try:
-            answer = client.ask(messages, control=[task, {"role": "user", "content": "Say OK."}])
+            answer = client.ask([task, brief, *exchange], control=[task, _CONTROL])
         except (Capped, NoAnswer) as cause:
             if usable:
                 break
             why = client.spent() if isinstance(cause, Capped) else f"it {cause}"
             advice = "; give it a larger context" * ("'length'" in why)
             raise CdecError(f"the endpoint gave no template that works: {why}{advice}") from None
+        if usable and not faults and not re.search(r"\btext *=", answer):  # it said OK
+            break
+        has_proofread, texts = bool(usable), []
         try:
             wording, faults = _read(answer, given, records, told)
             faults += faults_of(wording)
             usable.append((len(faults), wording))
+            texts = [TemplateWriter(wording, options).word(row).draft.text for row in shown]
         except CdecError as error:
             faults = [str(error)]
         logger.info("faults in answer %d: %d", number, len(faults))
-        if not faults:
+        if has_proofread and not faults:
             break
-        listed = "".join(f"\n- {fault}" for fault in faults[:_MOST_FAULTS])
-        complaint = (
-            f"It was tried on the table. Mend these faults, and send the whole file:{listed}"
-        )
-        messages[2:] = [
+        exchange = [
             {"role": "assistant", "content": answer},
-            {"role": "user", "content": inert(complaint)},
+            {"role": "user", "content": inert("\n".join(_feedback(texts, faults)))},
         ]
     if not usable:
         raise CdecError(
             f"the endpoint gave no template that works ({faults[0]}); try a larger model"
         )
     return min(reversed(usable), key=lambda pair: pair[0])[1]
+
+
+def _feedback(texts: Sequence[str], faults: Sequence[str]) -> Iterator[str]:
+    """A model cannot foresee how its template reads, so it is shown that, faults or none."""
+    if texts:
+        yield "It gives those rows these texts:"
+        yield from (f"> {_short(text, _LONGEST_TEXT)}" for text in texts)
+        yield "Proofread them, and mend whatever an editor would not print as it stands."
+    if faults:
+        yield "It was tried on the table. Mend these faults, and send the whole file:"
+        yield from (f"- {fault}" for fault in faults[:_MOST_FAULTS])
+    else:
+        yield "Send the whole file if you change it. If not, answer only OK."
 
 
 def _read(
@@ -121,10 +137,33 @@ def _read(
     ), faults
 
 
-def _brief(given: Wording, options: Options, records: Sequence[Record]) -> Iterator[str]:
+def _cells(records: Sequence[Record]) -> dict[str, Counter[str]]:
+    """Count each column's values. A blank is there too, with a count of 0."""
     cells = defaultdict[str, Counter[str]](Counter)
     for name, value in (field for record in records for field in record.fields):
         cells[name][value] += not is_blank(value)
+    return cells
+
+
+def _is_coded(column: Counter[str]) -> bool:
+    return len(column) <= min(_FEW_VALUES, column.total() / 2)
+
+
+def _rows_to_show(records: Sequence[Record]) -> list[Record]:
+    """Choose the rows that show most codes, and most shapes of value."""
+    coded = {name for name, column in _cells(records).items() if _is_coded(column)}
+
+    def features(record: Record) -> list[Hashable]:
+        return [(name, v if name in coded else shape_of(v)) for name, v in record.fields]
+
+    shown = covering(records, features, _ROWS_SENT)
+    return list(dict.fromkeys([*shown, *records[:3]])) if len(shown) < 3 else shown
+
+
+def _brief(
+    given: Wording, options: Options, records: Sequence[Record], shown: Sequence[Record]
+) -> Iterator[str]:
+    cells = _cells(records)
     names = sorted(cells, key=lambda name: -cells[name].total())[:_MOST_COLUMNS]
     written = {normalise_name(heading): heading for heading in headings_of(records[0])}
     variables = {
@@ -132,20 +171,13 @@ def _brief(given: Wording, options: Options, records: Sequence[Record]) -> Itera
         for name in cells
         if name in names
     }
-    is_coded = {name: len(own) <= min(_FEW_VALUES, own.total() / 2) for name, own in cells.items()}
-
     yield f"The columns, in {len(records)} rows:"
     for name, variable in variables.items():
         filled = sum(any(n == name and not is_blank(v) for n, v in r.fields) for r in records)
         facts = [f"heading {_json(written.get(name, name))}", f"empty in {len(records) - filled}"]
         facts += ["may hold several values"] * (cells[name].total() > filled)
-        facts += [f"values {_json([*map(_short, +cells[name])])}"] * is_coded[name]
+        facts += [f"values {_json([*map(_short, +cells[name])])}"] * _is_coded(cells[name])
         yield f"- {variable}: {'; '.join(facts)}"
-
-    def features(record: Record) -> list[Hashable]:
-        return [
-            (name, value if is_coded[name] else shape_of(value)) for name, value in record.fields
-        ]
 
     def as_json(record: Record) -> str:
         values = defaultdict(list)
@@ -157,8 +189,7 @@ def _brief(given: Wording, options: Options, records: Sequence[Record]) -> Itera
         )
 
     yield "\nSome rows:"
-    shown = covering(records, features, _ROWS_SENT)
-    yield from map(as_json, dict.fromkeys([*shown, *records[:3]]) if len(shown) < 3 else shown)
+    yield from map(as_json, shown)
     for example in options.examples:
         yield f"\nIts owner describes {as_json(example)} so; follow that style:"
         yield example.references[0]
@@ -178,8 +209,8 @@ def _brief(given: Wording, options: Options, records: Sequence[Record]) -> Itera
     yield from filter(None, [options.instruction])
 
 
-def _short(cell: str) -> str:
-    return cell if len(cell) <= _LONGEST_CELL else f"{cell[:_LONGEST_CELL]}…"
+def _short(text: str, most: int = _LONGEST_CELL) -> str:
+    return text if len(text) <= most else f"{text[:most]}…"
 
 
 def _json(value: object) -> str:
