@@ -58,7 +58,7 @@ def head_of(phrase: str) -> tuple[str, str, str]:
 
 @lru_cache(maxsize=1 << 14)
 def is_plural(phrase: str) -> bool:
-    head = head_of(phrase)[1].rpartition("-")[2]
+    head = re.split("[-/]", head_of(phrase)[1])[-1]
     if nouns := lemmas(head).get("NOUN"):
         return nouns[0] != head.lower() or (head.endswith("s") and _is_mass(head.lower()))
     return not lemmas(head) and re.fullmatch(r"[a-z]{2,}[^siu]s|[A-Z]{2,}s", head) is not None

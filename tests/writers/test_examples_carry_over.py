@@ -244,3 +244,28 @@ def test_a_number_keeps_the_scale_of_the_word_after_it():
     small = [f"{name} made ${n} million." for name, n in (("Orb", 38), ("Arc", 52))]
     text = described(table, *small, "Halo, of Ely, made $1.2 billion.")[3]
     assert text.endswith(("$41 million.", "$0.04 billion.", "$0.041 billion."))
+
+
+@pytest.mark.parametrize(
+    ("table", "example", "text"),
+    [
+        ("name,trained / Orb,4 / Arc,0", "Orb trained 4 workers.", "Arc trained no workers."),
+        ("name,age / Orb,4 / Arc,0", "Orb is 4 years old.", "Arc is 0 years old."),
+        ("name,bib_num / Ada,47 / Eve,5498", "Ada wore bib 47.", "Eve wore bib 5498."),
+        (
+            "name,ccn,beds / ST ANN HOSPICE,11,4 / ELM LODGE,12,9",
+            "St Ann hospice (CCN 11) has 4 beds.",
+            "Elm Lodge (CCN 12) has 9 beds.",
+        ),
+    ],
+)
+def test_a_value_unlike_the_examples_is_worded_as_a_person_would(table, example, text):
+    assert described(table, example)[1] == text
+
+
+def test_a_verb_is_not_said_of_an_outcome_that_no_example_has():
+    table = "name,age,survived,days / Ada,40,dead,16 / Eve,51,dead,219 / Joe,45,alive,900"
+    pattern = "{} joined at the age of {} and died {} days later."
+    texts = described(table, pattern.format("Ada", 40, 16), pattern.format("Eve", 51, 219))
+    assert "died" in texts[0]
+    assert "died" not in texts[2]

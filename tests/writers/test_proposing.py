@@ -48,6 +48,24 @@ def test_a_heading_is_not_forced_into_a_phrase_that_misstates_it(row, wrong):
     assert wrong not in result.text
 
 
+@pytest.mark.parametrize(
+    ("row", "wrong"),
+    [
+        ({"hair": "Dark", "head": "Wide", "freq": 2}, "headed"),
+        ({"litter": "B", "deaths": 1}, "caused"),
+        ({"name": "Utah", "expendpp": 5.1, "ptratio": 18, "tsalary": 34, "total": 917}, "comes"),
+        ({"name": "Neon", "bp": 27}, "blood"),
+        ({"name": "Ely", "dist": 4}, "distance"),
+        (dict.fromkeys(["read", "write", "socst", "ses", "schtyp", "prog"], 5), "speed"),
+        ({"date": "2015-12-21", "month": 12, "births": 9}, "in December"),
+    ],
+)
+def test_no_sense_is_guessed_for_a_heading_that_has_several(row, wrong):
+    (text,) = texts([row])
+    assert str(list(row.values())[-1]) in text
+    assert wrong not in text
+
+
 def test_a_run_together_heading_is_parted_in_the_middle():
     assert phrase_table().read("homeownership").meaning == "home ownership"
 

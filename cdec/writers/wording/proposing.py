@@ -13,6 +13,7 @@ from cdec.records.shops import shop_of
 from cdec.text.inflection import is_plural, lemmas
 from cdec.writers.wording import composing
 from cdec.writers.wording.clauses import (
+    IS_KIND,
     Clause,
     as_figure,
     heading_of,
@@ -51,6 +52,8 @@ _ENOUGH_CLEAR = 3  # columns, beside which cryptic ones can be spared
 
 class ProposingWriter(FieldWriter):
     """`sample` is the table's first records. `wording` may explain the table."""
+
+    _is_understood = True  # it is known what a row is, so a heading may call for a verb
 
     def __init__(self, wording: Wording, options: Options, sample: Sequence[Record]) -> None:
         self._sample = sample = list({r.fields: r for r in sample if not r.triples}.values())
@@ -109,6 +112,13 @@ class ProposingWriter(FieldWriter):
         )
         said = [s for s in self._whole.statements if not is_identifier(s)]
         self.cryptic = [statement.field for statement in said if self._is_cryptic(statement)]
+        is_thing = self.name_field or self._class == PERSON or any(self._kinds.values())
+        self._is_understood = bool(
+            self._theme
+            or self.wording.meanings.row
+            or not self._is_table
+            or (is_thing and 2 * len(self.cryptic) <= len(said))
+        )
         self._spares_cryptic = len(said) - len(self.cryptic) >= _ENOUGH_CLEAR
         if theme and not options.examples and self._may_call_rows(theme.row, names):
             self.wording = replace(
@@ -289,7 +299,7 @@ class ProposingWriter(FieldWriter):
     def objection_to(self, statement: Statement) -> str:
         if statement.field in self.in_name:
             return "the name says it"
-        if self._times.keys() >= {"year", "date"} and heading_of(statement).meaning == "year":
+        if "date" in self._times and heading_of(statement).meaning in self._times.keys() - {"date"}:
             return "the row has a date"
         if statement.field in self.cryptic and self._spares_cryptic:
             return "its heading is cryptic"
@@ -331,11 +341,10 @@ class ProposingWriter(FieldWriter):
                 super().clause(statement, of, True),
             )
             return as_figure(clause) or as_figure(literal) or plain
-        is_known = (
-            self.name_field or self._theme or self.wording.meanings.row or any(self._kinds.values())
-        )
-        if clause.values == roles.PLACE and not (is_known or self._class == PERSON):
-            return super().clause(statement, of, True)  # a winner's country is not where a race is
+        if not (self._is_understood or clause.is_price or clause.pattern == IS_KIND):
+            # A winner's country is not where a race is, and a skull's head does not head it.
+            is_text = statement.shape in (Shape.TEXT, Shape.LIST)
+            clause = super().clause(statement, roles.LITERAL, is_plain=is_text)
         if clause.values in (roles.PLACE, roles.WHO) and statement.shape is Shape.TEXT:
             turns = clause.values == roles.WHO and statement.field in self._inverted
             filters = _TURNED * (turns and is_inverted(statement.text))

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from cdec.records import Record
 from cdec.records.blanks import is_blank
 from cdec.records.meanings import Column, Meanings
-from cdec.text.inflection import is_plural, is_verb_form
+from cdec.text.inflection import is_plural, is_verb_form, lemmas
 from cdec.verify.grammar import MONTHS, PREPOSITIONS
 from cdec.writers.wording.clauses import (
     heading_of,
@@ -101,6 +101,11 @@ def _are_apart(column: Sequence[Statement]) -> bool:
     return len({statement.text for statement in column}) >= MOSTLY * len(column)
 
 
+def _is_common(text: str) -> bool:
+    """Whether it is an ordinary word, as "teacher" and "Dark" are, and so no name."""
+    return bool(lemmas(text)) and (text.islower() or "ADJ" in lemmas(text))
+
+
 def evident_meanings(rows: Sequence[Topic]) -> Meanings:
     """Explain the columns of well-known codes, and of dates whose cells show their order."""
     explained = {}
@@ -158,7 +163,7 @@ def naming_field(rows: Sequence[Topic], theme: str) -> str:
         if role == roles.NAME and share > MOSTLY - 0.1:
             return 2
         if len(rows) < _TELLING:
-            return own[0].shape is Shape.TEXT and not phrase.count
+            return own[0].shape is Shape.TEXT and not (phrase.count or _is_common(own[0].text))
         if role == roles.NAME or (phrase.values == roles.PLACE and field == early[0]):
             return 2 * (_are_apart(own) or is_series)
         return _are_apart(own) and not phrase.count

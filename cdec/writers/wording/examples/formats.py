@@ -201,7 +201,7 @@ def near_misses(
             if (
                 not first.is_content
                 or sum(word not in own for word in content) > 1
-                or (last.text == "." and "." not in statement.text)
+                or (last.text in (".", "(") and last.text not in statement.text)
             ):
                 break
             shared = len(set(content) & own)
@@ -232,7 +232,8 @@ def near_misses(
                 yield start, best, _TURNED, -0.5
                 continue
             is_lower = text_of(words[start + (start == 0) : best] or [first]).islower()
-            is_title = statement.text.islower() and not is_lower
+            is_shouted = statement.text.isupper() and not text_of(words[start:best]).isupper()
+            is_title = (statement.text.islower() or is_shouted) and not is_lower
             case = " | common" if is_lower else " | title" * is_title
             yield (
                 start,

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from cdec.text import inflection
-from cdec.verify.grammar import article_before
+from cdec.verify.grammar import COPULAS, article_before
 from cdec.writers.wording.composing import in_series
 from cdec.writers.wording.examples.conditions import YES
 from cdec.writers.wording.examples.formats import DECODED
@@ -13,7 +13,6 @@ from cdec.writers.wording.examples.words import POSSESSIVES, Condition, Tag, Wor
 from cdec.writers.wording.template.rendering import literal, quoted
 
 _LEADING = (Tag.VERB, Tag.PREPOSITION, Tag.PARTICIPLE)
-_HAVING = ("has", "have", "had", "with")  # after which a count of 0 is "no"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,8 +129,9 @@ class Source:
         )  # "block 1"
         if is_label or not (noun := _counted(number, following)):
             return ""
-        leads = (w.key for w in reversed(before) if w.tag in _LEADING and w.key != "of")
-        is_said_no = next(leads, "") in _HAVING or "| words" in self.formats[number.field]
+        leads = (w.key for w in reversed(before) if w.tag in _LEADING)
+        # "Has no doors" and "trained no workers", but not "is no years old" or "out of no games".
+        is_said_no = next(leads, "") not in (*COPULAS, "of", "") and not is_unit(Word(noun, ""))
         zero = ', zero="no"' * (is_said_no and number.field in self.with_zeros)
         one, other = quoted(inflection.singular(noun)), quoted(inflection.plural(noun))
         return f" | count({one}, {other}{zero})"

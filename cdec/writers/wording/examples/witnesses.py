@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
+from cdec.text.inflection import is_participle
 from cdec.verify.grammar import YES
 from cdec.verify.values.stemming import stem
 from cdec.writers.wording.examples.codebooks import are_genders
@@ -79,14 +80,15 @@ class Witnesses:
     def outcome_of(self, verb: Word) -> Condition | None:
         """Return the test for the outcomes that a verb may tell of, as "turned down" does.
 
-        An outcome is an unstated cell with few rivals: a yes, or one in which the examples differ.
+        An outcome is an unstated cell with few rivals: a yes, one in which the examples differ, or
+        one under a heading such as `survived`.
         """
         own, users = self._example, [self._example, *self.users(verb)]
 
         def is_news(field: str) -> bool:
             is_yes = own.cell(field).lower() in ("1", *YES) and len(users) <= len(self.others)
             differs = any(other.cell(field) != own.cell(field) for other in self.others)
-            return is_yes or differs or refers_to(verb.key, field)
+            return is_yes or differs or refers_to(verb.key, field) or is_participle(field)
 
         shared = (f for f in self.outcomes if len({user.cell(f) for user in users}) == 1)
         fields = tuple(filter(is_news, shared))

@@ -38,7 +38,7 @@ DATED_ROW = "dated row"  # the theme for the date and the age in a table of no o
 LOWER, PLACE, WHO = "lower", "place", "who"  # values: common words, or names
 _STATISTICS = ("minimum", "maximum", "mean", "median", "average", "total")  # these stand first
 _RANGES = (f"{Shape.AMOUNT} ", f"{Shape.AMOUNT} +")  # the kinds of 2-5 and 10+, which have no unit
-_KNOWN = 0.3  # the share of a table's headings that its theme must have
+_KNOWN = 0.4  # the share of a table's headings that its theme must have
 _SURE = 0.9  # the probability at which a table's class is taken as known
 
 
@@ -145,6 +145,8 @@ class PhraseTable(msgspec.Struct, dict=True, eq=False):
                     return self.roles.get(key(words, theme), ("", 1.0))
         *start, last = meaning.lower().split() or [""]
         by_ending = self.roles.get(f"* {last}", ("", 0.0)) if start else ("", 0.0)
+        if by_ending[0] == NAME and self.is_cryptic(meaning):  # an `emp title` may be anyone's
+            by_ending = "", 0.0
         return self.roles.get(meaning.lower(), by_ending)
 
     def is_cryptic(self, meaning: str) -> bool:
@@ -178,7 +180,6 @@ class PhraseTable(msgspec.Struct, dict=True, eq=False):
 
         `first` is the heading of a column that may name the rows. If it is a sign, it counts twice.
         """
-        unclear = set(filter(self.is_cryptic, meanings))
 
         def fit(title: str) -> int:
             theme = self.themes[title]
@@ -186,7 +187,7 @@ class PhraseTable(msgspec.Struct, dict=True, eq=False):
             has_names = any(self.roles.get(key(own, title)) == (NAME, 1) for own in theme.signs)
             is_named = bool(known.get(first)) and self.role(first, title)[0] == NAME
             signs = len(set(known.values()) - {0}) + is_named
-            if signs < 2 or len(known) < max(2, _KNOWN * len({*meanings} - unclear | {*known})):
+            if signs < 2 or len(known) < max(2, _KNOWN * len(meanings)):
                 return 0
             is_misfit = first in ("name", "title") and not (has_names or first in known)
             return (signs + len(known)) * (theme.against.isdisjoint(meanings) and not is_misfit)

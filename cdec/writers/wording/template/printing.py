@@ -28,7 +28,7 @@ _LOOSE = re.compile(r" (?=[,;.)\]]+(?: |$))|(?<=[(\[]) |(?<=\d) (?=: \d)|(?<=\d 
 _GAP = re.compile(r"(?<=[\w)])(?:\s{3,}|\s?\n\s?)(?=\w)")  # where a cell had a line break
 # A heading that ends in one of these labels a thing, and neither counts nor measures it.
 _LABEL = re.compile(
-    r"(?:^|_)(?:no|nr|number|ref|reference|model|ean|upc|mpn|plz|tel|fax|mobile|port|login|file"
+    r"(?:^|_)(?:no|nr|num|number|ref|reference|model|ean|upc|mpn|plz|tel|fax|mobile|port|login|file"
     r"|title|handle|tag|slug|key|serial)$|(?:(?:^|_|[^aeiou])id|code|zip|sku|isbn|gtin|phone"
     r"|name|version|timestamp|_at)$"
 )
