@@ -19,6 +19,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
+import cdec
 from benchmarks import harness
 from benchmarks.harness import DATA
 from cdec.records import read_records, record_to_line
@@ -39,12 +40,19 @@ def write_sample(folder: Path) -> None:
         table = list(read_records(rows))
         drawn = random.Random(1).sample(range(len(table)), ROWS_RATED)
         records += [replace(table[i], id=f"{rows.parent.name}-{i}") for i in drawn]
-        ways = {"nothing": [], "examples": ["--examples", rows.with_name("examples.csv")]}
+        ways = {"nothing": {}, "examples": {"examples": rows.with_name("examples.csv")}}
         if (wording := rows.with_name("endpoint.toml")).exists():
-            ways["endpoint"] = ["--wording", wording]
-        for way, flags in ways.items():
-            lines = generated("--input", rows, *flags)
-            texts[way] += [lines[i] | {"id": f"{rows.parent.name}-{i}"} for i in drawn]
+            ways["endpoint"] = {"wording": wording}
+        for way, given in ways.items():
+            results = cdec.load(**given).generate(rows, faithful=True)
+            texts[way] += [
+                {
+                    "id": f"{rows.parent.name}-{i}",
+                    "text": results[i].text,
+                    "status": results[i].status,
+                }
+                for i in drawn
+            ]
     (folder / "records.jsonl").write_bytes(b"".join(map(record_to_line, records)))
     for way, lines in texts.items():
         (folder / f"{way}.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from cdec.faithful.branches import BranchChecker, branch_of
 from cdec.records import Record
+from cdec.records.limits import listing
+from cdec.records.names import loose_name
 from cdec.verify.verifier import Verifier
 from cdec.writers.wording.covering import covering
 from cdec.writers.wording.template.rendering import Draft
@@ -37,17 +39,19 @@ def try_wording(
         draft = drafts[id(record)]
         for fault in (fault for ruling in checker.rule(record, draft) for fault in ruling.faults):
             faults.setdefault(fault.words, f"no column backs “{fault.words}”: {fault.reason}")
-        for key, slip in _slips(writer, draft):
+        for key, slip in _slips(writer, record, draft):
             faults.setdefault(key, f"{slip}, in: {draft.text}" if draft.text else slip)
     return Tryout([(record, drafts[id(record)].text) for record in rows], list(faults.values()))
 
 
-def _slips(writer: WordingWriter, draft: Draft) -> Iterator[tuple[str, str]]:
+def _slips(writer: WordingWriter, record: Record, draft: Draft) -> Iterator[tuple[str, str]]:
     """Yield the faults that need no verifier, each with a key by which it is told once."""
     for name in draft.empty:
         yield f"{{{name}}}", f"{name} is printed where it is empty, so its sentence is left out"
     if not draft.sentences and not draft.empty:
-        yield "", "a row gets no text"
+        filled = {loose_name(fact.name) for fact in record.facts if not writer.cells.is_blank(fact)}
+        empty = [name for name in writer.wording.named_fields if loose_name(name) not in filled]
+        yield "", "a row gets no text" + f" if it lacks {listing(empty)}" * bool(empty)
     for sentence in draft.sentences if writer.wording.lang.startswith("en") else ():
         own = "".join("X" if piece.facts else piece.text for piece in sentence)
         if slip := _SLIP.search(own):

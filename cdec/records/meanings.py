@@ -4,13 +4,16 @@ import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import datetime
 from itertools import accumulate
 
 from cdec.records.names import loose_name, normalise_name
 from cdec.records.record import Fact, Record, triple_fields
 
-_DIGIT_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?: 0?0:00(?::00)?)?", re.ASCII)
+_DIGIT_DATE = re.compile(
+    r"(\d{4}|\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d?)(?: (\d\d?):(\d\d)(?::(\d\d))? ?([ap]m)?)?",
+    re.ASCII | re.IGNORECASE,
+)
 FORMATS = ("text", "number", "year", "date", "dmy", "mdy")  # the last two for 04/05/2019
 
 
@@ -35,11 +38,19 @@ class Column:
         return next((words for code, words in self.values if code.casefold() in spellings), None)
 
     def iso_date(self, cell: str) -> str | None:
-        """Read a date such as 04/05/2019, if the format gives its order."""
-        if self.format in ("dmy", "mdy") and (parts := _DIGIT_DATE.fullmatch(cell)):
-            numbers = dict(zip(self.format, map(int, parts.groups()), strict=True))
-            with suppress(ValueError):
-                return date(full_year(numbers["y"]), numbers["m"], numbers["d"]).isoformat()
+        """Read 2019/05/04, or 04/05/2019 if the format gives its order. A time may follow."""
+        parts = _DIGIT_DATE.fullmatch(cell)
+        if not parts or self.format == "text":
+            return None
+        order = "ymd" if len(parts[1]) == 4 and "/" in cell else self.format
+        if order not in ("ymd", "dmy", "mdy"):
+            return None
+        own = dict(zip(order, map(int, parts.groups()[:3]), strict=True))
+        hour, minute, second = (int(part or 0) for part in parts.groups()[3:6])
+        hour = hour % 12 + 12 * (parts[7].lower() == "pm") if parts[7] else hour
+        with suppress(ValueError):
+            moment = datetime(full_year(own["y"]), own["m"], own["d"], hour, minute, second)
+            return moment.isoformat(" ").removesuffix(" 00:00:00")
         return None
 
 

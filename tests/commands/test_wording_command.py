@@ -198,7 +198,7 @@ def test_an_endpoint_gets_the_headings_five_rows_the_codes_and_the_users_wishes(
 )
 def test_a_private_or_ignored_column_is_never_sent(ask, server, flags, given):
     result = ask(FALSE, GOOD, flags=("--examples", "ours.csv", *flags), given=given)
-    assert len(result.sent) == 2
+    assert len(result.sent) == 3
     assert not re.search("7,?77|margin|profit", json.dumps(server.asked), re.IGNORECASE)
 
 
@@ -221,6 +221,10 @@ def test_an_answer_is_read_from_its_code_block(ask, answer):
         (FALSE, "“99”"),
         ('text = "{{ name }} weighs {{ weight }}."', "weight is printed where it is empty"),
         ('text = "{{ name }} costs {{ price }}."', "price is printed where it is empty"),
+        (
+            'text = "{% optional %}{{ name }} weighs {{ weight }}.{% endoptional %}"',
+            "lacks 'weight'",
+        ),
         ('text = "{{ name }} is {{ color }}."', "color"),
         ('text = "{{ name | shout }}"', "shout"),
         ('text = "{% if %}"', "line 1"),
@@ -232,22 +236,21 @@ def test_an_answer_is_read_from_its_code_block(ask, answer):
 def test_a_fault_is_sent_back_and_the_mended_answer_is_kept(ask, answer, complaint):
     result = ask(answer, GOOD)
     assert complaint in result.sent[1]
-    assert ["Proofread" in request for request in result.sent].count(True) == 1
+    assert len(result.sent) == 3
     assert "Orb is red." in result.out
     assert "Faults" not in result.out
 
 
-@pytest.mark.parametrize(
-    ("second", "text"),
-    [
-        ("OK. The texts read well.", "Orb is red."),
-        (GOOD.replace(" is ", " looks "), "Orb looks red."),
-    ],
-)
-def test_a_model_proofreads_the_texts_of_its_template_once(ask, texts, second, text):
-    _, proofs = ask(GOOD, second, FALSE).sent
-    assert "> Orb is red." in proofs
-    assert texts("--wording", "new.toml")[0] == text
+def test_a_model_proofreads_the_texts_of_its_template_until_it_changes_nothing(ask, texts):
+    _, first, second = ask(GOOD, GOOD.replace(" is ", " looks "), "OK, the texts do.", FALSE).sent
+    assert "> Orb is red." in first
+    assert "> Orb looks red." in second
+    assert texts("--wording", "new.toml")[0] == "Orb looks red."
+
+
+def test_a_count_that_looks_like_a_year_gets_its_mark_whatever_the_model_says(ask, texts):
+    ask(PRICED % "{{ price }}", table=ROWS.replace(",12,", ",1750,"))
+    assert texts("--wording", "new.toml")[0] == "Orb costs 1,750."
 
 
 def test_a_proofreading_that_spoils_the_template_is_not_kept(ask):

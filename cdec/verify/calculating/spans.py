@@ -10,6 +10,7 @@ from cdec.verify.calculating import cues
 from cdec.verify.calculating.clauses import Clause, Said
 from cdec.verify.calculating.results import Result
 from cdec.verify.calculating.settling import decide, leave_open
+from cdec.verify.calculating.tables import DAYS
 from cdec.verify.grammar import word_set
 from cdec.verify.matching.text import Kind
 from cdec.verify.values.index import label_stems
@@ -17,7 +18,6 @@ from cdec.verify.values.terms import is_year
 from cdec.verify.values.units import Unit
 
 _MOST_DATES = 12  # among more, some pair is nearly any time apart
-_DAYS = {name[:end].lower(): day for day, name in enumerate(WEEKDAYS) for end in (3, None)}
 _BOUNDS = word_set("over under than before past")  # "over the age of 80"
 _BESIDE = 4  # terms between a weekday and its date
 
@@ -143,10 +143,10 @@ def _lengths(
 def check_weekdays(clause: Clause) -> None:
     """Work out a weekday from the date beside it, or else from the record's dates."""
     text = clause.text
-    if clause.keys.isdisjoint(_DAYS):
+    if clause.keys.isdisjoint(DAYS):
         return
     days = {number: day for number, date in text.index.dates if (day := date.day)}
-    for i in (i for i in clause.terms if text.keys[i] in _DAYS):
+    for i in (i for i in clause.terms if text.keys[i] in DAYS):
         matches = (text.matches[j] for j in clause.terms if 0 < abs(j - i) <= _BESIDE)
         dated = [match.entries for match in matches if match and match.is_date]
         beside = [number for number in (dated[-1] if dated else ()) if number in days]
@@ -154,11 +154,11 @@ def check_weekdays(clause: Clause) -> None:
             continue  # the record names the day itself, or it is "sun" or "sat"
         neighbours = (text.key(i + step) for step in (-2, 2))
         in_name = text.kind(i).is_value and text.kind(i + 1).is_value and text.is_name(i + 1)
-        if not _DAYS.keys().isdisjoint(neighbours) or (in_name and not text.terms[i + 1].month):
+        if not DAYS.keys().isdisjoint(neighbours) or (in_name and not text.terms[i + 1].month):
             continue  # "Monday to Friday", "the Sunday Post"
         if not (meant := beside or list(days)):
             continue
-        right = [number for number in meant if days[number].weekday() == _DAYS[text.keys[i]]]
+        right = [number for number in meant if days[number].weekday() == DAYS[text.keys[i]]]
         if len({days[number] for number in meant}) == 1 or (right and len(meant) == 2):
             number = (right or meant)[0]
             name = WEEKDAYS[days[number].weekday()]

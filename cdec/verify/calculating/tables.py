@@ -24,7 +24,7 @@ _ITEM_BREAK = re.compile(r"\s*[;|\n]\s*|,\s+(?:and\s+)?|\s+/\s+|(?<=\D),(?=\D)")
 _LONGEST_ITEM = 40  # characters; a cell with a longer one is prose
 _KEY_WORD = re.compile(r"[^\W\d_]{3,}(?=\d{1,4}(?:_|$))|[^_]+")  # team1 has two, and q1 one
 _PERIOD = re.compile(r"(?:q|h|fy|week|wk|day|year|month|quarter)? ?(\d{1,4})(?:[-/ ]?q?(\d\d?))?")
-_DAYS = {name[:end].lower(): n for n, name in enumerate(WEEKDAYS) for end in (3, None)}
+DAYS = {name[:end].lower(): n for n, name in enumerate(WEEKDAYS) for end in (3, None)}
 _TIME_NAMES = label_stems("year season date day week month quarter period")
 _NO_MEASURE = label_stems("id index code zip")
 
@@ -140,8 +140,8 @@ def _figure(entry: Entry, number: int, amount: Amount) -> Figure:
 def time_in(text: str) -> Time | None:
     """Read a month, a weekday, a year or a numbered period. The first two start with 0."""
     text = text.lower()
-    if text in MONTHS or text in _DAYS:
-        return 0, MONTHS.get(text) or _DAYS[text]
+    if text in MONTHS or text in DAYS:
+        return 0, MONTHS.get(text) or DAYS[text]
     period = _PERIOD.fullmatch(text)
     return (1, int(period[1]), int(period[2] or 0)) if period else None
 

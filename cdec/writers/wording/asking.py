@@ -20,8 +20,10 @@ from cdec.records.meanings import Meanings, headings_of
 from cdec.writers.wording.covering import covering
 from cdec.writers.wording.file import Wording, column_lines, parse_wording
 from cdec.writers.wording.shapes import shape_of
+from cdec.writers.wording.statements import Reader
+from cdec.writers.wording.survey import evident_formats
 from cdec.writers.wording.template.printing import locale_of
-from cdec.writers.wording.template.variables import field_named, unknown_names, variable_for
+from cdec.writers.wording.template.variables import Cells, field_named, unknown_names, variable_for
 from cdec.writers.wording.writer import TemplateWriter
 
 logger = logging.getLogger(__name__)
@@ -61,9 +63,9 @@ def ask_for_wording(
             why = client.spent() if isinstance(cause, Capped) else f"it {cause}"
             advice = "; give it a larger context" * ("'length'" in why)
             raise CdecError(f"the endpoint gave no template that works: {why}{advice}") from None
-        if usable and not faults and not re.search(r"\btext *=", answer):  # it said OK
+        if usable and not faults and _changes_nothing(answer, exchange[0]["content"]):
             break
-        has_proofread, texts = bool(usable), []
+        texts = []
         try:
             wording, faults = _read(answer, given, records, told)
             faults += faults_of(wording)
@@ -72,8 +74,6 @@ def ask_for_wording(
         except CdecError as error:
             faults = [str(error)]
         logger.info("faults in answer %d: %d", number, len(faults))
-        if has_proofread and not faults:
-            break
         exchange = [
             {"role": "assistant", "content": answer},
             {"role": "user", "content": inert("\n".join(_feedback(texts, faults)))},
@@ -83,6 +83,10 @@ def ask_for_wording(
             f"the endpoint gave no template that works ({faults[0]}); try a larger model"
         )
     return min(reversed(usable), key=lambda pair: pair[0])[1]
+
+
+def _changes_nothing(answer: str, last: str) -> bool:
+    return answer == last or not re.search(r"\btext *=", answer)
 
 
 def _feedback(texts: Sequence[str], faults: Sequence[str]) -> Iterator[str]:
@@ -132,6 +136,8 @@ def _read(
         if field_named(name, tuple(known)):
             columns[name] = replace(column, private=False)
     meanings = given.meanings.over(Meanings(own.meanings.row, columns))
+    reader = Reader(Cells(meanings, given.lang))
+    meanings = meanings.over(evident_formats([reader.topics(record)[0] for record in records]))
     return replace(
         given, text=own.text, fields={}, approved=(), meanings=meanings, source="the template"
     ), faults

@@ -34,7 +34,8 @@ from cdec.writers.wording.statements import Reader, Statement, Topic
 from cdec.writers.wording.survey import (
     MOSTLY,
     columns_of,
-    evident_meanings,
+    evident_codes,
+    evident_formats,
     fields_in_name,
     has_items,
     is_inverted,
@@ -68,8 +69,10 @@ class ProposingWriter(FieldWriter):
         self._theme = theme_of(rows) if self._is_table and not self._shop else ""
         theme = phrase_table().themes.get(self._theme)
         name = options.name_field or wording.name or naming_field(rows, self._theme)
+        meanings = wording.meanings.over(evident_formats(rows))
         if not options.examples:  # which show how their writer spells a code
-            wording = replace(wording, meanings=wording.meanings.over(evident_meanings(rows)))
+            meanings = meanings.over(evident_codes(rows))
+        wording = replace(wording, meanings=meanings)
         super().__init__(replace(wording, name=name), options)
         self._rows = [self.reader.topics(record)[0] for record in sample]
         self._columns = columns_of(self._rows)
@@ -99,11 +102,6 @@ class ProposingWriter(FieldWriter):
             field: all(is_inverted(text) for text in own if "," in text)
             for field, own in texts.items()
             if sum(map(is_inverted, own)) >= max(_ENOUGH_CLEAR, len(own) / 4)
-        }
-        self._like_years = {
-            field
-            for field, own in columns
-            if any(s.shape is Shape.YEAR and self._in_column(s).shape is Shape.NUMBER for s in own)
         }
         self._first_part, self._last_part = self._parts_of_name()
         self._currency = next(
@@ -353,10 +351,6 @@ class ProposingWriter(FieldWriter):
             return option_clause(statement, clause)
         if self._currency and clause.is_price and statement.shape is Shape.NUMBER:
             return clause._replace(filters=f" | currency({self._currency}){clause.filters}")
-        column = self.wording.meanings.of(statement.field)
-        is_bare = not (clause.filters or column.unit or column.currency)
-        if statement.field in self._like_years and is_bare:
-            return clause._replace(filters=" | number")
         return clause
 
     def _time_clause(self, statement: Statement, usual: Clause) -> Clause:

@@ -106,8 +106,8 @@ def _is_common(text: str) -> bool:
     return bool(lemmas(text)) and (text.islower() or "ADJ" in lemmas(text))
 
 
-def evident_meanings(rows: Sequence[Topic]) -> Meanings:
-    """Explain the columns of well-known codes, and of dates whose cells show their order."""
+def evident_codes(rows: Sequence[Topic]) -> Meanings:
+    """Explain the columns of well-known codes."""
     explained = {}
     for field, own in columns_of(rows).items():
         cells = {statement.facts[0].value for statement in own}
@@ -118,12 +118,28 @@ def evident_meanings(rows: Sequence[Topic]) -> Meanings:
         is_sure = len(known) >= (3 if len(codes) > 30 else 1)
         if is_sure and all(len(cell) > 3 for cell in cells - known):
             explained[field] = column
-        orders = [Column(format=order) for order in ("dmy", "mdy")]
-        fitting = [order for order in orders if all(map(order.iso_date, cells))]
-        # In 19/05/04, any part may be the year.
-        if len(fitting) == 1 and all(re.search(r"\d{4}", cell) for cell in cells):
-            explained[field] = fitting[0]
     return Meanings(columns=explained)
+
+
+def evident_formats(rows: Sequence[Topic]) -> Meanings:
+    """Give the formats that no one cell shows: a date's order, and that 1750 is no year."""
+    formats = {field: _evident_format(own) for field, own in columns_of(rows).items()}
+    return Meanings(columns={field: Column(format=own) for field, own in formats.items() if own})
+
+
+def _evident_format(column: Sequence[Statement]) -> str:
+    cells = {statement.facts[0].value for statement in column}
+    orders = [order for order in ("dmy", "mdy") if all(map(Column(format=order).iso_date, cells))]
+    if len(orders) == 1 and all(re.search(r"\d{4}", cell) for cell in cells):
+        return orders[0]  # but in 19/05/04, any part may be the year
+    bare = [s for s in column if isinstance(s.value, Value) and s.value.reading.is_bare]
+    like_years = [statement for statement in bare if re.fullmatch(r"\d{4}", statement.text)]
+    if not like_years or heading_of(like_years[0]).unit:
+        return ""
+    are_years = 2 * sum(s.shape is Shape.YEAR for s in bare) >= len(bare) and is_timed(
+        like_years[0]
+    )
+    return "" if are_years else "number"
 
 
 def is_inverted(name: str) -> bool:

@@ -28,9 +28,7 @@ def format_of(
     `clause` is what the column's heading and cells call for.
     """
     filters = clause.filters if clause else ""
-    preferred = [" | series", " | list"] * holds_lists(clause) + [" | number"] * (
-        filters == " | number"
-    )
+    preferred = [" | series", " | list"] * holds_lists(clause)
     votes = Counter(format for word in mentions for format in word.formats)
     format = max(votes, key=lambda own: (votes[own], any(p in own for p in preferred)))
     if format in (AS_IT_PRINTS, "{} | number") and all(word.is_number for word in mentions):

@@ -76,7 +76,8 @@ def _respelling(change: Callable[[str], str]) -> Callable[..., Any]:
 
 def _in_calendar(spell: Callable[[str, str], str]) -> Callable[..., Any]:
     def apply(self: "Filters", value: Any) -> Any:
-        return value.written(spell(value.text, self.lang)) if isinstance(value, Value) else value
+        text = spell(marks.unmarked(value), self.lang)
+        return value.written(text) if isinstance(value, Value) else text
 
     return _for_each(apply)
 
