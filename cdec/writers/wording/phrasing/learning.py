@@ -24,7 +24,7 @@ CORPUS = Path(__file__).with_name("corpus")
 GLOSSARY = CORPUS / "glossary"
 _AGREED = 0.7  # the share of a heading's tables that must add the same word
 _COMMON = 12  # headings that take a word, such as "comes", before one table may vouch for it
-_LEAST_HEADINGS = 3  # behind an abbreviation, or the role of a last word
+_LEAST_HEADINGS = 3  # behind a new spelling of a word, or the role of a last word
 
 _TWO_SENSES = ("min", "nm", "in")  # minimum, nanometres, a preposition
 
@@ -96,21 +96,21 @@ def _letters(text: str) -> str:
 
 
 def _spellings(lines: Sequence[Line]) -> dict[str, str]:
-    """Find the words of headings that their meanings write out, or put in capitals."""
+    """Find the words of headings that their meanings give capitals or a hyphen, as "Wi-Fi".
+
+    Abbreviations are left to the glossary: a few tables cannot show that `pub` has one sense.
+    """
     found = defaultdict[str, list[str]](list)
     for line in lines:
-        meant = line.meaning.split()
+        meant = {_letters(word): word for word in line.meaning.split()}
         for word in filter(str.isalpha, in_words(line.header).split()):
-            if word in meant:
-                found[word].append(word)
-            elif full := next((w for w in meant if _abbreviates(word, w)), None):
-                found[word].append(full)
+            if _letters(word) in meant:
+                found[word].append(meant[_letters(word)])
     return {
-        short: full
-        for short, own in found.items()
-        if (full := _agreed(own)) and full != short and stem(full) != stem(short) and len(short) > 1
-        if own.count(full) >= _LEAST_HEADINGS or _letters(full) == _letters(short)
-        if own.count(full) >= _LEAST_HEADINGS or not inflection.lemmas(short)
+        word: full
+        for word, own in found.items()
+        if (full := _agreed(own)) and full != word and len(word) > 1
+        if own.count(full) >= _LEAST_HEADINGS or not inflection.lemmas(word)
     }
 
 
