@@ -100,5 +100,5 @@ def singular(phrase: str) -> str:
         return f"{start}person{tail}"
     if not is_plural(phrase):
         return phrase
-    one = lemmas(head).get("NOUN", (head.removesuffix("s"),))[0]
+    one = lemmas(head).get("NOUN", (re.sub(r"(?:(?<=x)e|(?<=[cs]h)e)?s$", "", head),))[0]
     return start + head[0] + one[1:] + tail

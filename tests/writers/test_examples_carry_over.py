@@ -269,3 +269,59 @@ def test_a_verb_is_not_said_of_an_outcome_that_no_example_has():
     texts = described(table, pattern.format("Ada", 40, 16), pattern.format("Eve", 51, 219))
     assert "died" in texts[0]
     assert "died" not in texts[2]
+
+
+@pytest.mark.parametrize(
+    ("table", "example", "text"),
+    [
+        ("name,sales / Orb,42.6 / Arc,1250", "Orb made $42.6 million.", "Arc made $1.25 billion."),
+        ("name,sales / Orb,6.42 / Arc,0.22", "Orb sold 6.42 million.", "Arc sold 220,000."),
+        ("name,price / Orb,249.00 / Arc,69.00 / Box,8.50", "Orb costs £249.", "Arc costs £69."),
+        (
+            "name,area,baths / Orb,900,2 / Arc,700,1",
+            "Orb offers 900 square feet and 2 baths.",
+            "Arc offers 700 square feet and 1 bath.",
+        ),
+        (
+            "name,hours / Orb,3420 / Arc,2175",
+            "Orb has run 3,420 hours.",
+            "Arc has run 2,175 hours.",
+        ),
+        ("name,sixes / Ada,2 / Eve,1", "Ada hit two sixes.", "Eve hit one six."),
+        (
+            "name,cuisine / Orb,Thai / Arc,Street Food",
+            "Orb serves Thai food.",
+            "Arc serves Street Food.",
+        ),
+        (
+            "name,score / Ada,6-4 7-5 / Eve,6-1 6-2",
+            "Ada won 6-4, 7-5.",
+            "Eve won 6-1 6-2.",
+        ),
+        (
+            "name,operator,operational / Orb,Holt,no / Arc,Tin,no / Box,Lumo,yes",
+            "Orb is operated by Holt and is no longer operational.",
+            "Arc is operated by Tin and is no longer operational.",
+        ),
+    ],
+)
+def test_the_words_around_a_value_suit_another_rows(table, example, text):
+    assert described(table, example)[1].startswith(text)
+
+
+def test_an_adjective_is_not_put_where_the_example_has_a_noun():
+    table = "name,year,intake / Rex,2019,Stray / Tom,2021,Abandoned"
+    assert described(table, "Rex came in 2019 as a stray.")[1] == "Tom came in 2021."
+
+
+def test_a_country_is_not_tied_to_the_sex_of_the_example_that_names_it():
+    table = "name,sex,bib,country / Ada,F,4,GBR / Joe,M,7,KEN / Tom,M,9,IRL / Eve,F,5,NED"
+    texts = (
+        f"{name} wore bib {bib} and represented {country}."
+        for name, bib, country in [
+            ("Ada", 4, "Great Britain"),
+            ("Joe", 7, "Kenya"),
+            ("Tom", 9, "Ireland"),
+        ]
+    )
+    assert "Britain" not in described(table, *texts)[3]

@@ -55,6 +55,11 @@ def test_a_heading_is_not_forced_into_a_phrase_that_misstates_it(row, wrong):
         ({"litter": "B", "deaths": 1}, "caused"),
         ({"name": "Utah", "expendpp": 5.1, "ptratio": 18, "tsalary": 34, "total": 917}, "comes"),
         ({"name": "Neon", "bp": 27}, "blood"),
+        ({"name": "Biwt", "check_time": 46}, "check-in"),
+        ({"name": "Elm Lodge", "SquareFeet": 900}, "a square of"),
+        ({"name": "Elm Lodge", "rent_pa": 900}, "Pa"),
+        ({"name": "Etna", "Pop. within 30 km": 900}, "900 km"),
+        ({"salary_type": "year", "salary": 900}, "a year"),
         ({"name": "Ely", "dist": 4}, "distance"),
         (dict.fromkeys(["read", "write", "socst", "ses", "schtyp", "prog"], 5), "speed"),
         ({"date": "2015-12-21", "month": 12, "births": 9}, "in December"),
@@ -352,3 +357,18 @@ def test_a_date_with_a_year_of_two_digits_is_not_put_in_an_order():
 )
 def test_a_row_with_no_name_gets_no_guessed_kind_time_or_place(row, wrong):
     assert wrong not in texts([row])[0]
+
+
+@pytest.mark.parametrize(
+    ("headings", "row", "wrong"),
+    [
+        ("Tour Code,Tour Name,Days", "NP{0},Trek {0},9", "name is Trek"),
+        ("Session Title,Speaker,Room", "Talk {0},Ada {0},B", "title is Talk"),
+        ("Sighting Date,Species,Calves", "Thu {0} Aug 2023,Porpoise,2", "2023 is a"),
+    ],
+)
+def test_a_title_names_a_row_rather_than_a_code_a_speaker_or_a_date(headings, row, wrong):
+    rows = table("; ".join([headings, *map(row.format, range(1, 7))]))
+    text = texts(rows)[0]
+    assert all(cell in text or cell.lower() in text for cell in rows[0].values())
+    assert wrong not in text

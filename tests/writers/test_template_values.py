@@ -102,6 +102,8 @@ def test_a_column_may_be_called_range(variable):
         ('format = "year"', "2019-05-04", "2019"),
         ('format = "date"', "45292", "January 1, 2024"),
         ('format = "dmy"', "04/05/2019", "May 4, 2019"),
+        ('format = "mdy"', "7/31/20 4:30 PM", "July 31, 2020, 4:30\u202fPM"),
+        ('means = "day"', "2019/11/17", "November 17, 2019"),
         ('format = "mdy"', "04/05/2019", "April 5, 2019"),
         ('format = "mdy"', "31/05/2019", "31/05/2019"),
         ('values = { 2 = "used" }', "2.0", "used"),

@@ -84,7 +84,7 @@ def _names_kind(header: str, text: str, is_list: bool, theme: str) -> bool:
     is_code = len(text) < 4 and text.isupper()
     if role != KIND or share < 0.5 or is_code:
         return False
-    if not inflection.is_countable(text) or len(text.split()) > 8:
+    if not inflection.is_countable(text) or len(text.split()) > 8 or text.endswith("'s"):
         return False
     if share == 1:  # the glossary vouches for it. Under any `type`, it may be "Fire" or "Manual".
         return True

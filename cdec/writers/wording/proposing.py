@@ -41,6 +41,7 @@ from cdec.writers.wording.survey import (
     is_inverted,
     is_time,
     is_timed,
+    kind_fields,
     naming_field,
     theme_of,
     yes_or_no_fields,
@@ -81,10 +82,9 @@ class ProposingWriter(FieldWriter):
             field: Counter(s.shape for s in own).most_common(1)[0][0] for field, own in columns
         }
         self._lists = {field for field, own in columns if has_items(own)}
-        self._kinds = {
-            field: 2 * sum(names_kind(s, self._theme) for s in own) > len(own)
-            for field, own in columns
-        }
+        self._kinds = dict.fromkeys(self._columns, False) | dict.fromkeys(
+            kind_fields(self._rows, self._theme), True
+        )
         self._whole = Topic(
             next((row.name for row in self._rows if row.name), None),
             [self._typical(own) for own in self._columns.values()],

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from cdec.records import Record
 from cdec.records.blanks import is_blank
 from cdec.records.meanings import Column, Meanings
-from cdec.text.inflection import is_plural, is_verb_form, lemmas
+from cdec.text.inflection import is_plural, is_verb_form, lemmas, singular
 from cdec.verify.grammar import MONTHS, PREPOSITIONS
 from cdec.writers.wording.clauses import (
     heading_of,
@@ -17,7 +17,7 @@ from cdec.writers.wording.clauses import (
 from cdec.writers.wording.phrasing import table as roles
 from cdec.writers.wording.phrasing.headings import FLAG
 from cdec.writers.wording.phrasing.table import phrase_table, role_of
-from cdec.writers.wording.shapes import FLAGS, Shape
+from cdec.writers.wording.shapes import FLAGS, NUMBERS, Shape
 from cdec.writers.wording.statements import UNNAMED, Statement, Topic
 from cdec.writers.wording.template.values import Value
 
@@ -25,6 +25,7 @@ MOSTLY = 0.8
 _INVERTED = re.compile(
     r"(?:[a-z]+ )*[\w'’-]+, (?!(?:Inc|Ltd|Jr|Sr|The|Co)\b)[^\W\da-z](?![A-Z])[^,;|&/(]*"
 )
+_LABEL = re.compile(r"(?:#| no| number| code| reference)$")  # a heading, of values such as "A-17"
 _TELLING = 5  # rows, from which it shows whether a column tells them apart
 
 
@@ -37,7 +38,7 @@ def yes_or_no_fields(sample: Sequence[Record]) -> Iterator[str]:
     table = phrase_table()
     for name, own in values.items():
         meaning, shapes = table.read(name).meaning, set(map(FLAGS.get, own))
-        is_count = is_plural(meaning) and not (
+        is_count = singular(meaning) != meaning and not (
             " " in meaning and is_verb_form(meaning.split()[0], "VBZ")
         )
         if None in shapes or (is_count and not own.isdisjoint("10")):
@@ -83,6 +84,17 @@ def columns_of(rows: Iterable[Topic]) -> dict[str, list[Statement]]:
     for statement in (statement for row in rows for statement in row.statements):
         columns.setdefault(statement.field, []).append(statement)
     return columns
+
+
+def kind_fields(rows: Sequence[Topic], theme: str) -> Iterator[str]:
+    """Find the columns that say what a row is. Beside a `salary`, a `salary type` does not."""
+    columns = columns_of(rows)
+    words = {field: heading_of(own[0]).meaning.split() for field, own in columns.items()}
+    amounts = {w for f, own in columns.items() if own[0].shape in NUMBERS for w in words[f][-1:]}
+    for field, own in columns.items():
+        is_of_amount = not amounts.isdisjoint(words[field][:-1])
+        if 2 * sum(names_kind(s, theme) for s in own) > len(own) and not is_of_amount:
+            yield field
 
 
 def theme_of(rows: Sequence[Topic]) -> str:
@@ -157,27 +169,45 @@ def naming_field(rows: Sequence[Topic], theme: str) -> str:
         return ""
     if first := next((name for name in (*named, *columns) if role_of(name)[0] == roles.FIRST), ""):
         return first
-    early = [field for field, own in columns.items() if not is_time(own[0])][:2]
+    meanings = {field: heading_of(own[0]).meaning.lower() for field, own in columns.items()}
+    untimed = [field for field, own in columns.items() if not is_time(own[0])]
+    labels = {f for f in untimed[:1] if _LABEL.search(meanings[f]) and not role_of(f)[0]}
+    early = [field for field in untimed if field not in labels][:2]
     texts = [field for field, own in columns.items() if own[0].shape is Shape.TEXT]
     # A table's only text may name a thing that has several rows, as a country has years.
     times = [own for own in columns.values() if is_time(own[0])]
     is_series = len(texts) == 1 and not all(map(_are_apart, times))
 
-    def certainty(field: str) -> int:
-        (role, share), own = role_of(field, theme), columns[field]
+    def certainty(field: str) -> float:
+        """From 0, for no name, to over 3."""
+        (role, share), own, meaning = role_of(field, theme), columns[field], meanings[field]
+        is_titled = meaning.endswith((" name", " title")) and _are_apart(own)
         count = sum(bool(re.search(r"[^\W\d]{3}|^[A-Z]..", s.text)) for s in own)
         is_late = any(row.name and row.name.position < own[0].facts[0].position for row in rows[:1])
         is_other = own[0].shape in (Shape.PROSE, Shape.DATE) or names_kind(own[0], theme)
-        if is_other or count < (0.5 if share == 1 else MOSTLY) * len(rows):
+        if is_titled and early[:1] == [field] and len(rows) >= _TELLING:
+            return 3.5
+        if (
+            is_other
+            or "date" in meaning.split()
+            or count < (0.5 if share == 1 else MOSTLY) * len(rows)
+        ):
             return 0
-        phrase = phrase_table().phrase(heading_of(own[0]).meaning, Shape.TEXT, roles.ANY_THING)
+        phrase = phrase_table().phrase(meaning, Shape.TEXT, roles.ANY_THING)
+        if field in labels:  # for want of a better name
+            return 0.5 * (_are_apart(own) and not named)
         if share == 1:  # the glossary vouches for its role, but many things lie in one place
             is_named = _are_apart(own) or (field in early and (times or not phrase.values))
-            return 3 * (role == roles.NAME and bool(is_named))
+            return (3 + 0.5 * is_titled) * (role == roles.NAME and bool(is_named))
         if field not in early or is_late:
             return 0
         if role == roles.NAME and share > MOSTLY - 0.1:
             return 2
+        earlier = (
+            [columns[other] for other in texts[: texts.index(field)]] if field in texts else []
+        )
+        if labels or any(map(_are_apart, earlier)):
+            return 0  # a coin's `ruler` follows its denomination
         if len(rows) < _TELLING:
             return own[0].shape is Shape.TEXT and not (phrase.count or _is_common(own[0].text))
         if role == roles.NAME or (phrase.values == roles.PLACE and field == early[0]):

@@ -48,7 +48,7 @@ def _is_claim(before: list[Word], word: Word, after: list[Word], witnesses: Witn
     last, following = [_NOTHING, *before][-1], [*after, _NOTHING][0]
     if word.key in cues.MULTIPLIES or word.key in cues.FACTORS:
         return not witnesses.is_heading(word)
-    if word.condition:
+    if word.condition or (last.key, word.key) == ("no", "longer"):
         return False
     if denies(word) and following.key != ".":  # only a cell can back a denial
         return not any(own.claim and not own.field for own in _phrase(before, after))

@@ -38,9 +38,17 @@ def format_of(
     while _rounds_too_much(format, cells, is_money):
         places = int(format[-2]) + 1
         format = f"{{}} | round({places})" if places < 4 and not is_money else AS_IT_PRINTS
+    is_whole = any(not _decimals(word.text) for word in mentions)  # "£249" for 249.00
+    if is_money and format == AS_IT_PRINTS and is_whole and max(map(_decimals, cells)) == 2:
+        format = "{} | round(2)"
     if _holds_names(cells) and sum(word.text.islower() for word in mentions) < 2:
         format = format.replace(" | common", "")
-    if format in (AS_IT_PRINTS, "{} | common") and any(map(_RUN_TOGETHER.fullmatch, cells)):
+    is_coded = len(cells) < cells.total()  # unlike names, whose spelling is their own
+    if (
+        format in (AS_IT_PRINTS, "{} | common")
+        and is_coded
+        and any(map(_RUN_TOGETHER.fullmatch, cells))
+    ):
         return "{} | apart | common"
     if format == AS_IT_PRINTS and (case := _case_of(mentions, cells)):
         format += case
@@ -95,22 +103,35 @@ def explained(
     if values and any(words[i].formats[0] != DECODED for words, i in places):
         values = {cell: cell for cell in cells if is_word(cell)} | values  # some need no decoding
     if any(not words[i].is_number and not words[i].is_name for words, i in places):
-        misfits = (cell for cell in cells if _is_misfit(cell, shown))
+        wants_noun = all(_is_head(words, i) for words, i in places)
+        misfits = (cell for cell in cells if _is_misfit(cell, shown, wants_noun))
         values |= {cell: "" for cell in misfits if values.get(cell, cell) == cell}
     return replace(column, values=tuple(values.items()))
 
 
-def _is_misfit(cell: str, shown: Collection[str]) -> bool:
-    """Whether a cell is a filler, or a remark, in a place where the examples have neither."""
+def _is_head(words: Sequence[Word], i: int) -> bool:
+    """Whether a value stands alone after an article, as in "came as a stray on"."""
+    is_last = not any(word.field or word.may_be("NOUN") for word in words[i + 1 : i + 2])
+    return i > 0 and words[i - 1].key in ("a", "an", "the") and is_last
+
+
+def _is_misfit(cell: str, shown: Collection[str], wants_noun: bool) -> bool:
+    """Whether a cell is a filler, a remark or no noun, in a place where the examples have none."""
 
     def is_remark(text: str) -> bool:
         return not _CLAUSE_WORDS.isdisjoint(
             re.findall(r"\b[a-z]+\b(?!-)", text.capitalize() if text.isupper() else text)
         )
 
+    def is_no_noun(text: str) -> bool:
+        classes = inflection.lemmas(text)
+        return bool(classes) and "NOUN" not in classes
+
     is_new = cell.lower() not in shown
     return is_new and bool(
-        _FILLER.fullmatch(cell) or (is_remark(cell) and not any(map(is_remark, shown)))
+        _FILLER.fullmatch(cell)
+        or (wants_noun and is_no_noun(cell) and not any(map(is_no_noun, shown)))
+        or (is_remark(cell) and not any(map(is_remark, shown)))
     )
 
 

@@ -9,6 +9,7 @@ from itertools import product
 from cdec.text import inflection
 from cdec.verify.calculating import cues
 from cdec.verify.values.stemming import stem
+from cdec.writers.wording.examples.codebooks import are_genders
 from cdec.writers.wording.examples.words import (
     Condition,
     Example,
@@ -42,7 +43,11 @@ def mark_flags(example: Example, statements: Sequence[Statement]) -> None:
         lacked = re.search(r"([a-z]+)less\b", statement.header.lower())  # wireless, and wired
         for i, word in enumerate(words):
             is_opposite = bool(lacked and stem(word.key) == stem(lacked[1]))
-            if word.is_content and (is_opposite or refers_to(word.key, statement.header)):
+            is_of_value = any(
+                w.field and refers_to(word.key, w.field) for w in words[i + 1 : i + 3]
+            )
+            is_named = refers_to(word.key, statement.header) and not is_of_value  # "operated by X"
+            if word.is_content and (is_opposite or is_named):
                 agrees = (_is_denied(words, i) != is_opposite) != is_yes
                 if not word.condition:
                     word.is_unbacked = not agrees
@@ -156,6 +161,7 @@ def mark_unstated(
             is_named = len(users) > 1 and (is_short or refers_to(word.key, statement.header))
             is_named |= word.key != field and stem(word.key) == stem(field)  # "accepted"
             is_replaced = bool(unlike) and all(other.cell(field) != cell for other in unlike)
+            is_replaced &= not are_genders(cells[field])  # of which the pronouns tell
             is_own = all(user.cell(field) == cell for user in users)
             if is_echo or (is_own and (is_named or is_replaced)):
                 word.condition = Condition(f"{{0}} == {quoted(cell)}", (field,))

@@ -49,6 +49,8 @@ _SCALED = (
         for n in (2, 1, 0)
     ),
 )
+# A column in millions may reach a billion, or fall to thousands.
+_IN_MILLIONS = tuple(f"({{}} * {10**power}) | compact(3)" for power in (6, 9))
 _DATES = (
     "MMMM d, y", "d MMMM y", "MMM d, y", "d MMM y", "y-MM-dd", "dd/MM/y", "M/d/y", "dd.MM.y",
     "MMMM do, y", "do MMMM y", "full", "EEEE d MMMM y", "MMMM y", "MMM y", "MMMM d", "d MMMM", "y",
@@ -84,6 +86,7 @@ def spellings(
         formats = dict.fromkeys(_NUMBERS, 1.0) | dict.fromkeys(_ROUNDED, 0.5)
         formats |= {"{} | month": 1.0} if "month" in statement.field else {}
         formats |= dict.fromkeys(_TIMES[:-1], 2.0) | dict.fromkeys(_SCALED, -0.4)
+        formats |= dict.fromkeys(_IN_MILLIONS, 1.0)
         if value < 0:
             formats |= {own.replace("{}", "{} | abs"): 0.4 for own in (*_NUMBERS[:3], *_ROUNDED)}
     elif isinstance(value, Items) and None not in map(number_of, value):
@@ -189,8 +192,7 @@ def near_misses(
             elif text_of(words[i : i + 2]) == f"{float(number) / 1e6:.1f} million":
                 yield i, i + 2, "{} | compact", 0.0
         return
-    if not re.search(r"[^\W\d]", statement.text):
-        return  # "20,23" is not another spelling of "20 Hz to 23 kHz"
+    has_words = re.search(r"[^\W\d]", statement.text) is not None
     own = {stem(part) for part in re.findall(r"\w+", statement.text.lower().replace("_", " "))}
     letters, is_list = _letters(statement.text), statement.shape is Shape.LIST
     for start, first in enumerate(words):
@@ -218,7 +220,10 @@ def near_misses(
                 len(letters) > 4
                 and SequenceMatcher(None, letters, _letters(text_of(span))).ratio() > 0.92
             )
-            if is_part or is_whole or (is_respelled and last.text[-1].isalnum()):
+            is_like = is_part or is_whole or (is_respelled and last.text[-1].isalnum())
+            # "6-4, 7-5" is the cell "6-4 7-5", but "20 Hz to 23 kHz" is not "20,23".
+            is_same = len(own) > 2 and letters == _letters(text_of(span))
+            if is_like if has_words else is_same and (last.text.isdecimal() or last.text == ")"):
                 best = end
         if best:
             ending = [w.space + w.text for w in words[best : best + 1]]
@@ -232,8 +237,10 @@ def near_misses(
                 yield start, best, _TURNED, -0.5
                 continue
             is_lower = text_of(words[start + (start == 0) : best] or [first]).islower()
-            is_shouted = statement.text.isupper() and not text_of(words[start:best]).isupper()
-            is_title = (statement.text.islower() or is_shouted) and not is_lower
+            is_shouted = statement.text.isupper() and re.search(
+                "[A-Z][a-z]{2}", text_of(words[start:best])
+            )
+            is_title = bool(statement.text.islower() or is_shouted) and not is_lower
             case = " | common" if is_lower else " | title" * is_title
             yield (
                 start,

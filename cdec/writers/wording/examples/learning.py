@@ -129,6 +129,7 @@ def _opening(
         sources.append(f"{{{{ it }}}} is {{{{ {quoted(lesson.row)} | a }}}}.")
     elif lesson.is_english:
         slots = learned_slots(trial, fields - _fields(base[1:]))
+        slots = [slot for slot in slots if slot.clause.time != "year"]  # of what, none can tell
         fluent = [slot for slot in slots if slot.clause.attested and slot.form is not Form.OWN]
         learned = (s for own in (fluent, slots) for s in further_sentences(own, trial.subject))
         sources += [source for source in learned if "{{ it }}" in source]

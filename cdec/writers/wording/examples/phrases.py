@@ -73,6 +73,8 @@ def _is_bound(before: Sequence[Word], chunk: Sequence[Word]) -> bool:
     """Whether the words before a phrase need it, as in "a score | of 8" and "2 km | from Ely"."""
     if chunk[0].key == "of" and (before[-1].is_name or before[-1].is_row):
         return False
+    if chunk[0].key == "as" and before[-1].field:  # "came in 2019 | as a stray"
+        return False
     is_distance = chunk[0].key in ("from", "above", "below") and _ends_in_measure(before)
     return chunk[0].key in _BOUND or is_distance or before[-1].key == ":"
 
@@ -154,6 +156,7 @@ def _noun_phrase(words: Sequence[Word], is_row: bool) -> Node:
             is_rating = after is head and after[0].is_number and len(after) == 1  # "a perfect 4"
             is_adjective = word.may_be("ADJ") and (is_rating or not word.may_be("NOUN"))
             is_modifier = noun.is_row or (is_valued(words) and bool(start or word.may_be("ADJ")))
+            is_modifier |= bool(start) and word.text[0].isupper() and noun.text.islower()
             word.is_spare |= is_adjective or (is_modifier and not after[0].is_number)
     node.children += head
     return node

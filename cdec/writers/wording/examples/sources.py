@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from cdec.text import inflection
-from cdec.verify.grammar import COPULAS, article_before
+from cdec.verify.grammar import COPULAS, article_before, word_set
 from cdec.writers.wording.composing import in_series
 from cdec.writers.wording.examples.conditions import YES
 from cdec.writers.wording.examples.formats import DECODED
@@ -13,6 +13,7 @@ from cdec.writers.wording.examples.words import POSSESSIVES, Condition, Tag, Wor
 from cdec.writers.wording.template.rendering import literal, quoted
 
 _LEADING = (Tag.VERB, Tag.PREPOSITION, Tag.PARTICIPLE)
+_BEFORE_FIGURES = COPULAS | word_set("of to than about around roughly some over under")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +48,7 @@ class Source:
             if isinstance(child, Node):
                 text += self._part(child, sentence)
             else:
-                text += self._word(child, rest, sentence)
+                text += self._word(child, rest, sentence, opens=not text)
         if node.role is Role.ARTICLE:
             return space + self._with_article(words[1:], text.lstrip())
         if node.role is Role.SUBJECT and self.unnamed:
@@ -96,8 +97,17 @@ class Source:
             if child.field in self.with_remarks and child.is_number:
                 yield Condition("{0} is number", (child.field,))
 
-    def _word(self, word: Word, following: list[Node | Word], sentence: Sequence[Word]) -> str:
-        """Write a word, and take from `following` any noun that must agree with it."""
+    def _word(
+        self,
+        word: Word,
+        following: list[Node | Word],
+        sentence: Sequence[Word],
+        opens: bool = False,
+    ) -> str:
+        """Write a word, and take from `following` any noun that must agree with it.
+
+        It `opens` its phrase, if no word of that stands before it.
+        """
         at = sentence.index(word)
         before, after = sentence[:at], list(sentence[at + 1 :])
         if word.key in ("a", "an") and following[:1] == after[:1] != [] and after[0].field:
@@ -115,23 +125,23 @@ class Source:
         if not has_unit and "number" not in expression:
             expression += " | number"  # the sentence has its unit elsewhere, or in other words
         if word.is_number and self.is_english:
-            expression += self._count(word, before, following)
+            is_spelled = not before and word.text.isalpha() and "| words" not in expression
+            expression += " | words" * is_spelled + self._count(word, before, following, opens)
         is_bare = not before or before[-1].tag in (Tag.PREPOSITION, Tag.MARK)
         is_head = not after or after[0].tag is not Tag.NOMINAL or after[0].key in POSSESSIVES
         expression += " | the" * (word.field in self.with_articles and is_bare and is_head)
         return f"{_space_before(word)}{{{{ {expression} }}}}"
 
-    def _count(self, number: Word, before: Sequence[Word], following: list[Node | Word]) -> str:
+    def _count(
+        self, number: Word, before: Sequence[Word], following: list[Node | Word], opens: bool
+    ) -> str:
         """Return the filter that makes a number's noun agree with it, or nothing."""
         last = before[-1] if before else Word("", "")
-        is_label = (
-            last.may_be("NOUN") and last.tag is Tag.NOMINAL and not last.is_unclear
-        )  # "block 1"
-        if is_label or not (noun := _counted(number, following)):
+        is_label = last.may_be("NOUN") and last.tag is Tag.NOMINAL and not last.is_unclear
+        if (is_label and not opens) or not (noun := _counted(number, following)):  # "block 1"
             return ""
-        leads = (w.key for w in reversed(before) if w.tag in _LEADING)
-        # "Has no doors" and "trained no workers", but not "is no years old" or "out of no games".
-        is_said_no = next(leads, "") not in (*COPULAS, "of", "") and not is_unit(Word(noun, ""))
+        # "Has no doors" and "trained no workers", but not "is no years old" or "about no people".
+        is_said_no = last.key not in _BEFORE_FIGURES and not is_unit(Word(noun, ""))
         zero = ', zero="no"' * (is_said_no and number.field in self.with_zeros)
         one, other = quoted(inflection.singular(noun)), quoted(inflection.plural(noun))
         return f" | count({one}, {other}{zero})"

@@ -38,6 +38,7 @@ class Witnesses:
             field
             for field in self._codes
             if len(cells[field]) <= _OUTCOMES and not are_genders(cells[field])
+            if not (len(cells[field]) > 2 and all(map(str.isdecimal, cells[field])))  # a count
         ]
         stated = [field for field in headers if field not in self.unstated]
         self._headers = [headers[field] for field in stated]

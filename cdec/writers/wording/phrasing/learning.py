@@ -26,7 +26,7 @@ _AGREED = 0.7  # the share of a heading's tables that must add the same word
 _COMMON = 12  # headings that take a word, such as "comes", before one table may vouch for it
 _LEAST_HEADINGS = 3  # behind a new spelling of a word, or the role of a last word
 
-_TWO_SENSES = ("min", "nm", "in")  # minimum, nanometres, a preposition
+_TWO_SENSES = ("min", "nm", "in", "mb", "pa")  # minimum, nanometres, millibars, per annum
 
 T = TypeVar("T")
 _dumps = msgspec.json.Encoder(order="deterministic").encode

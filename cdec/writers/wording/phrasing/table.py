@@ -133,7 +133,13 @@ class PhraseTable(msgspec.Struct, dict=True, eq=False):
                 unit = ending
             noun = self.spellings.get(words[at - 1], words[at - 1])
             is_plain = is_bracketed or noun in self.measured.get(ending, [noun])
-            if unit and is_plain and noun not in FUNCTION_WORDS["en"]:
+            # The unit may belong to the word before it: `square feet`, `pop within 30 km`.
+            is_bound = noun in FUNCTION_WORDS["en"] or noun in ("square", "sq", "cubic")
+            if (
+                unit
+                and is_plain
+                and not (is_bound or (noun.isdecimal() and len(noun) < 4 and not is_bracketed))
+            ):
                 return words[:at], unit
         return words, ""
 

@@ -164,8 +164,10 @@ class Filters:
         noun = one if locale_of(self.lang).plural_form(number.normalize()) == "one" else other
         if zero and not number:
             value = value.written(zero) if isinstance(value, Value) else zero
-        elif isinstance(value, Value) and value.style.column.unit and re.search(r"\d", value):
-            value = value.explained(unit="")
+        elif isinstance(value, Value) and re.search(r"\d", value):
+            is_like_year = re.fullmatch(r"\d{4}", value) and value.reading.is_bare
+            if value.style.column.unit or is_like_year:
+                value = value.explained(unit="", format="number")
         return self.concat([value, " ", noun])
 
     def length(self, value: Any) -> Any:
@@ -239,14 +241,15 @@ class Filters:
 
     @_for_each
     def compact(self, value: Any, digits: int = 0) -> Any:
-        """Give a million or more as 10.4 million, and round less to any significant `digits`."""
+        """Give a million or more as 10.4 million, and any number to some significant `digits`."""
         if not (isinstance(value, Value) and value.reading.is_bare):
             return value
+        length = len(str(abs(int(value))))
         if abs(float(value)) < 1e6:
-            return self.round(value, digits - len(str(abs(int(value))))) if digits else value
-        locale = locale_of(self.lang)
+            return self.round(value, digits - length) if digits else value
+        decimals = max(0, digits - (length - 1) % 3 - 1) if digits else 1
         short = format_compact_decimal(
-            float(value), format_type="long", locale=locale, fraction_digits=1
+            float(value), format_type="long", locale=locale_of(self.lang), fraction_digits=decimals
         )
         return value.written(re.sub(r"\d[\d.,\s]*\d", short, value.text, count=1))
 

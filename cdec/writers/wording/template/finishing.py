@@ -41,6 +41,7 @@ _ARTICLE = re.compile(f"([aA]){ARTICLE} ([^{ARTICLE}]*){ARTICLE}")
 _NEXT_WORD = re.compile(rf"(?:[ -]|{TAG.pattern}|{OPEN}[^{MIDDLE}]*{MIDDLE})*(\w*)")
 _UNIT = re.compile(r"(?<=\d)\s?([^\d\s.,][^\d]{0,20})$")
 _SYMBOL = re.compile(r"[$£€¥₹]")
+_ECHO = re.compile(r"(?<=[^\W\d]) ([^\W\d]{3,})\x00 \1(s?)\b", re.IGNORECASE)
 _MOST_NESTED = 4
 _BULLET = re.compile(r"\s+(?:[-*•]|\d+\.) |\s+<")
 
@@ -149,11 +150,19 @@ def _tidy(words: str) -> str:
 
 @lru_cache(maxsize=1 << 12)
 def _said_once(before: str, value: str, after: str) -> tuple[str, str, str]:
-    """Give a unit, a currency or a full stop once, where both value and template have it."""
+    """Give a unit, a currency, a noun or a full stop once, if both value and template have it."""
     if value.endswith(".") and after.startswith(".") and not after.startswith(".."):
         return before, value, after[1:]
     if value.startswith("The ") and before.endswith(("The ", " the ")):
         before = before[:-4]
+    if echo := _ECHO.search(f"{value}\0{after}"):  # "Fast Food food", "a quarter cask casks"
+        return (
+            (before, value[: echo.start()], after)
+            if echo[2]
+            else (before, value, after[len(echo[1]) + 1 :])
+        )
+    if re.match(r" [mb]illion\b", after):
+        value = re.sub(r"(?<=\.\d)0$", "", value)  # the cents of $4.50
     if (sign := _SYMBOL.search(value)) and len(value) < 24 and _SYMBOL.fullmatch(before[-1:]):
         before = before[:-1]
     unit = sign or _UNIT.search(value)
@@ -173,7 +182,7 @@ def _rival_unit(words: str, unit: str) -> tuple[int, bool] | None:
     stem = re.escape(unit.removesuffix("s")) + "s?" if len(unit) > 3 else re.escape(unit)
     if same := re.match(rf"[ \xa0-]?{stem}(?![\w/])", words):
         return same.end(), True
-    first = re.match(r"[ \xa0-]?([^\s.,;:!?)<]+) ?(\w*)", words)
+    first = re.match(r"[ \xa0-]?([^\s.,;:!?)<-]+) ?(\w*)", words)
     if not first or first[1] in FUNCTION_WORDS["en"]:
         return None
     words_of_unit = (first[1], "inch" if unit in '"″' else unit)
