@@ -38,7 +38,7 @@ def write_sample(folder: Path) -> None:
     records, texts = [], defaultdict(list)
     for rows in sorted(folder.glob("*/rows.csv")):
         table = list(read_records(rows))
-        drawn = random.Random(1).sample(range(len(table)), ROWS_RATED)
+        drawn = random.Random(1).sample(range(len(table)), min(len(table), ROWS_RATED))
         records += [replace(table[i], id=f"{rows.parent.name}-{i}") for i in drawn]
         ways = {"nothing": {}, "examples": {"examples": rows.with_name("examples.csv")}}
         if (wording := rows.with_name("endpoint.toml")).exists():

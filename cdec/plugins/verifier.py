@@ -21,7 +21,7 @@ from cdec.models import int8
 from cdec.models.devices import choose_device
 from cdec.plugins.arguments import training_parser
 from cdec.plugins.trainer import CdecTrainer
-from cdec.process import cpu_has_bf16
+from cdec.process import cpu_has_bf16, limit_kernel_caches
 from cdec.verify.learned.network import Batch, Network
 from cdec.verify.training.labels import Example
 from cdec.verify.training.objective import Targets, collate, loss
@@ -99,6 +99,7 @@ def fit(network: Network, examples: Sequence[Example], flags: Sequence[str]) -> 
     logging.getLogger("fairseq.logging.progress_bar").setLevel(logging.INFO)
 
     metrics.reset()
+    limit_kernel_caches()
     if int8.runs_on(choose_device("cpu" if cfg.common.cpu else None)):
         int8.quantise(network.encoder.frozen)
     trainer = CdecTrainer(cfg, task, _Model(network), _Criterion(task))

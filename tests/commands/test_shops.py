@@ -221,7 +221,7 @@ def taught(run, mug="", lamp=""):
 
 def test_an_example_gives_the_currency_and_teaches_no_bookkeeping(run):
     mug, lamp = taught(run, lamp="The Orb Lamp is made by Lumo and costs £45. We have 7733 left.")
-    assert lamp == "The Orb Lamp is made by Lumo and costs £45.00."
+    assert lamp == "The Orb Lamp is made by Lumo and costs £45."
     assert "£16.50" in mug
     assert not BOOKKEEPING.search(mug)
 

@@ -25,6 +25,7 @@ from cdec.writers.wording.clauses import (
 )
 from cdec.writers.wording.composing import Slot, Subject, compose
 from cdec.writers.wording.file import NAME, Wording
+from cdec.writers.wording.naming import naming_field
 from cdec.writers.wording.phrasing import table as roles
 from cdec.writers.wording.phrasing.headings import is_currency
 from cdec.writers.wording.phrasing.table import ANY_THING, PERSON, THE, Theme, phrase_table, role_of
@@ -42,7 +43,6 @@ from cdec.writers.wording.survey import (
     is_time,
     is_timed,
     kind_fields,
-    naming_field,
     theme_of,
     yes_or_no_fields,
 )

@@ -1,4 +1,4 @@
-"""What a table's first rows show: which column names a row, and which are lists or flags."""
+"""What a table's first rows show: its theme, and which columns are lists, flags, kinds or times."""
 
 import re
 from collections import defaultdict
@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from cdec.records import Record
 from cdec.records.blanks import is_blank
 from cdec.records.meanings import Column, Meanings
-from cdec.text.inflection import is_plural, is_verb_form, lemmas, singular
+from cdec.text.inflection import is_plural, is_verb_form, singular
 from cdec.verify.grammar import MONTHS, PREPOSITIONS
 from cdec.writers.wording.clauses import (
     heading_of,
@@ -16,17 +16,16 @@ from cdec.writers.wording.clauses import (
 )
 from cdec.writers.wording.phrasing import table as roles
 from cdec.writers.wording.phrasing.headings import FLAG
-from cdec.writers.wording.phrasing.table import phrase_table, role_of
+from cdec.writers.wording.phrasing.table import phrase_table
 from cdec.writers.wording.shapes import FLAGS, NUMBERS, Shape
-from cdec.writers.wording.statements import UNNAMED, Statement, Topic
+from cdec.writers.wording.statements import Statement, Topic
 from cdec.writers.wording.template.values import Value
 
 MOSTLY = 0.8
 _INVERTED = re.compile(
     r"(?:[a-z]+ )*[\w'’-]+, (?!(?:Inc|Ltd|Jr|Sr|The|Co)\b)[^\W\da-z](?![A-Z])[^,;|&/(]*"
 )
-_LABEL = re.compile(r"(?:#| no| number| code| reference)$")  # a heading, of values such as "A-17"
-_TELLING = 5  # rows, from which it shows whether a column tells them apart
+TELLING = 5  # rows, from which it shows whether a column tells them apart
 
 
 def yes_or_no_fields(sample: Sequence[Record]) -> Iterator[str]:
@@ -102,20 +101,14 @@ def theme_of(rows: Sequence[Topic]) -> str:
     columns = [own for own in columns_of(rows).values() if not is_identifier(own[0])]
     names = [phrase_table().read(row.name.name).meaning for row in rows if row.name][:1]
     first = [own for own in columns if not is_time(own[0])][:1]
-    names += [
-        heading_of(own[0]).meaning for own in first if len(own) >= _TELLING and _are_apart(own)
-    ]
+    names += [heading_of(own[0]).meaning for own in first if len(own) >= TELLING and are_apart(own)]
     meanings = {*names, *(heading_of(own[0]).meaning for own in columns)}
     return phrase_table().theme_of(meanings, *names[:1])
 
 
-def _are_apart(column: Sequence[Statement]) -> bool:
+def are_apart(column: Sequence[Statement]) -> bool:
+    """Whether it tells most rows apart."""
     return len({statement.text for statement in column}) >= MOSTLY * len(column)
-
-
-def _is_common(text: str) -> bool:
-    """Whether it is an ordinary word, as "teacher" and "Dark" are, and so no name."""
-    return bool(lemmas(text)) and (text.islower() or "ADJ" in lemmas(text))
 
 
 def evident_codes(rows: Sequence[Topic]) -> Meanings:
@@ -159,64 +152,6 @@ def is_inverted(name: str) -> bool:
     return _INVERTED.fullmatch(name) is not None
 
 
-def naming_field(rows: Sequence[Topic], theme: str) -> str:
-    """Find the field that surely names the rows, where the reader's own choice will not do."""
-    columns = {f: own for f, own in columns_of(rows).items() if not is_identifier(own[0])}
-    named = {row.name.name for row in rows if row.name}
-    # In a table of orders, a `customer_name` does not name the row.
-    default = UNNAMED * any(role_of(name, theme)[0] != roles.NAME for name in named)
-    if not (default or named.isdisjoint(("name", "title"))):
-        return ""
-    if first := next((name for name in (*named, *columns) if role_of(name)[0] == roles.FIRST), ""):
-        return first
-    meanings = {field: heading_of(own[0]).meaning.lower() for field, own in columns.items()}
-    untimed = [field for field, own in columns.items() if not is_time(own[0])]
-    labels = {f for f in untimed[:1] if _LABEL.search(meanings[f]) and not role_of(f)[0]}
-    early = [field for field in untimed if field not in labels][:2]
-    texts = [field for field, own in columns.items() if own[0].shape is Shape.TEXT]
-    # A table's only text may name a thing that has several rows, as a country has years.
-    times = [own for own in columns.values() if is_time(own[0])]
-    is_series = len(texts) == 1 and not all(map(_are_apart, times))
-
-    def certainty(field: str) -> float:
-        """From 0, for no name, to over 3."""
-        (role, share), own, meaning = role_of(field, theme), columns[field], meanings[field]
-        is_titled = meaning.endswith((" name", " title")) and _are_apart(own)
-        count = sum(bool(re.search(r"[^\W\d]{3}|^[A-Z]..", s.text)) for s in own)
-        is_late = any(row.name and row.name.position < own[0].facts[0].position for row in rows[:1])
-        is_other = own[0].shape in (Shape.PROSE, Shape.DATE) or names_kind(own[0], theme)
-        if is_titled and early[:1] == [field] and len(rows) >= _TELLING:
-            return 3.5
-        if (
-            is_other
-            or "date" in meaning.split()
-            or count < (0.5 if share == 1 else MOSTLY) * len(rows)
-        ):
-            return 0
-        phrase = phrase_table().phrase(meaning, Shape.TEXT, roles.ANY_THING)
-        if field in labels:  # for want of a better name
-            return 0.5 * (_are_apart(own) and not named)
-        if share == 1:  # the glossary vouches for its role, but many things lie in one place
-            is_named = _are_apart(own) or (field in early and (times or not phrase.values))
-            return (3 + 0.5 * is_titled) * (role == roles.NAME and bool(is_named))
-        if field not in early or is_late:
-            return 0
-        if role == roles.NAME and share > MOSTLY - 0.1:
-            return 2
-        earlier = (
-            [columns[other] for other in texts[: texts.index(field)]] if field in texts else []
-        )
-        if labels or any(map(_are_apart, earlier)):
-            return 0  # a coin's `ruler` follows its denomination
-        if len(rows) < _TELLING:
-            return own[0].shape is Shape.TEXT and not (phrase.count or _is_common(own[0].text))
-        if role == roles.NAME or (phrase.values == roles.PLACE and field == early[0]):
-            return 2 * (_are_apart(own) or is_series)
-        return _are_apart(own) and not phrase.count
-
-    return max([default, *columns], key=lambda field: certainty(field) if field in columns else 0)
-
-
 def fields_in_name(rows: Sequence[Topic]) -> set[str]:
     """Find the columns that most names spell out, as a product's title does its brand."""
     votes = defaultdict[str, list[bool]](list)
@@ -229,5 +164,5 @@ def fields_in_name(rows: Sequence[Topic]) -> set[str]:
     return {
         field
         for field, own in votes.items()
-        if len(own) >= _TELLING and sum(own) >= MOSTLY * len(own)
+        if len(own) >= TELLING and sum(own) >= MOSTLY * len(own)
     }

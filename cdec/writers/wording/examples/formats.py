@@ -66,6 +66,8 @@ _TIMES = tuple(
 )
 _SHORT_DATE = re.compile(r"\d\d?([-/.])\d\d?\1\d\d")
 _ROUGH = 0.005  # the most by which 685,000 may differ from its cell
+_LONGEST = 40  # words of a respelled cell
+_NearMiss = tuple[int, int, str, float]  # first word, end, expression, and how well it fits
 
 
 class Spelling(NamedTuple):
@@ -171,83 +173,89 @@ def occurrences(words: Sequence[Word], text: str) -> Iterator[tuple[int, int]]:
                 yield start, end
 
 
-def near_misses(
-    words: Sequence[Word], statement: Statement
-) -> Iterator[tuple[int, int, str, float]]:
+def near_misses(words: Sequence[Word], statement: Statement) -> Iterator[_NearMiss]:
     """Find a roughly rounded number, or a text that is respelled, reordered or shortened."""
     if isinstance(statement.value, Items) and None not in map(number_of, statement.value):
-        spelled = [re.sub(r"\.0*$|(?<=\.\d)0$", "", w.text.replace(",", "")) for w in words]
-        least, most = (f"{float(pick(statement.value)):g}" for pick in (min, max))
-        for i in (
-            i for i, text in enumerate(spelled) if text == least and most in spelled[i : i + 4]
-        ):
+        return _ranges(words, statement.value)
+    if number := number_of(statement.value):
+        return _roundings(words, float(number))
+    return _respellings(words, statement)
+
+
+def _ranges(words: Sequence[Word], numbers: Items) -> Iterator[_NearMiss]:
+    spelled = [re.sub(r"\.0*$|(?<=\.\d)0$", "", word.text.replace(",", "")) for word in words]
+    least, most = (f"{float(pick(numbers)):g}" for pick in (min, max))
+    for i, text in enumerate(spelled):
+        if text == least and most in spelled[i : i + 4]:
             between = '("–")' * (words[i + 1].key in "–-")
             yield i, spelled.index(most, i) + 1, f"{{}} | span{between}", 1.0
-        return
-    if number := number_of(statement.value):
-        for i, word in enumerate(words):
-            if re.fullmatch(r"\d{1,3}(?:,\d{3})*,\d00", word.text):
-                if abs(int(word.text.replace(",", "")) / float(number) - 1) < _ROUGH:
-                    yield i, i + 1, "{} | compact", 0.0
-            elif text_of(words[i : i + 2]) == f"{float(number) / 1e6:.1f} million":
-                yield i, i + 2, "{} | compact", 0.0
-        return
-    has_words = re.search(r"[^\W\d]", statement.text) is not None
-    own = {stem(part) for part in re.findall(r"\w+", statement.text.lower().replace("_", " "))}
-    letters, is_list = _letters(statement.text), statement.shape is Shape.LIST
+
+
+def _roundings(words: Sequence[Word], number: float) -> Iterator[_NearMiss]:
+    for i, word in enumerate(words):
+        if re.fullmatch(r"\d{1,3}(?:,\d{3})*,\d00", word.text):
+            if abs(int(word.text.replace(",", "")) / number - 1) < _ROUGH:
+                yield i, i + 1, "{} | compact", 0.0
+        elif text_of(words[i : i + 2]) == f"{number / 1e6:.1f} million":
+            yield i, i + 2, "{} | compact", 0.0
+
+
+def _respellings(words: Sequence[Word], statement: Statement) -> Iterator[_NearMiss]:
+    cell = statement.text
+    stems = {stem(part) for part in re.findall(r"\w+", cell.lower().replace("_", " "))}
     for start, first in enumerate(words):
-        best = None
-        for end in range(start + 1, min(start + 40, len(words)) + 1):
-            span, last = words[start:end], words[end - 1]
-            content = [_known(stem(word.key), own) for word in span if word.is_content]
-            if (
-                not first.is_content
-                or sum(word not in own for word in content) > 1
-                or (last.text in (".", "(") and last.text not in statement.text)
-            ):
-                break
-            shared = len(set(content) & own)
-            is_part = (
-                shared >= max(2, len(own) / 3)
-                and content[0] in own
-                and last.is_content
-                and content[-1] in own
-            )
-            is_part &= statement.shape is Shape.LIST or letters.startswith(_letters(text_of(span)))
-            is_part &= not all(refers_to(w.key, statement.header) for w in span if w.is_content)
-            is_whole = len(own) == shared == len(content) > 1 and last.is_content
-            is_respelled = (
-                len(letters) > 4
-                and SequenceMatcher(None, letters, _letters(text_of(span))).ratio() > 0.92
-            )
-            is_like = is_part or is_whole or (is_respelled and last.text[-1].isalnum())
-            # "6-4, 7-5" is the cell "6-4 7-5", but "20 Hz to 23 kHz" is not "20,23".
-            is_same = len(own) > 2 and letters == _letters(text_of(span))
-            if is_like if has_words else is_same and (last.text.isdecimal() or last.text == ")"):
-                best = end
-        if best:
-            ending = [w.space + w.text for w in words[best : best + 1]]
-            best += (
-                ending in (["+"], ["."]) and ending[0] in statement.text and best < len(words) - 1
-            )
-            if (
-                is_inverted(statement.text)
-                and _letters(first.text) != letters[: len(_letters(first.text))]
-            ):
-                yield start, best, _TURNED, -0.5
-                continue
-            is_lower = text_of(words[start + (start == 0) : best] or [first]).islower()
-            is_shouted = statement.text.isupper() and re.search(
-                "[A-Z][a-z]{2}", text_of(words[start:best])
-            )
-            is_title = bool(statement.text.islower() or is_shouted) and not is_lower
-            case = " | common" if is_lower else " | title" * is_title
-            yield (
-                start,
-                best,
-                f"{{}}{' | list' * (is_list and ' and ' in text_of(words[start:best]))}{case}",
-                -0.5,
-            )
+        lengths = [
+            len(span)
+            for span in _spans_near(words[start : start + _LONGEST], cell, stems)
+            if _spells(span, statement, stems)
+        ]
+        if not lengths:
+            continue
+        end = start + lengths[-1]
+        if end < len(words) - 1 and not words[end].space:
+            end += words[end].text in ("+", ".") and words[end].text in cell
+        if is_inverted(cell) and not _letters(cell).startswith(_letters(first.text)):
+            yield start, end, _TURNED, -0.5
+            continue
+        written = text_of(words[start:end])
+        filters = " | list" * (statement.shape is Shape.LIST and " and " in written)
+        if text_of(words[start + (start == 0) : end] or [first]).islower():
+            filters += " | common"
+        elif cell.islower() or (cell.isupper() and re.search("[A-Z][a-z]{2}", written)):
+            filters += " | title"
+        yield start, end, "{}" + filters, -0.5
+
+
+def _spans_near(words: Sequence[Word], cell: str, stems: set[str]) -> Iterator[Sequence[Word]]:
+    """Give ever more of the first words, while all but one of them are the cell's."""
+    foreign = 0
+    for end, word in enumerate(words if words[0].is_content else (), 1):
+        foreign += word.is_content and _known(stem(word.key), stems) not in stems
+        if foreign > 1 or (word.text in (".", "(") and word.text not in cell):
+            return
+        yield words[:end]
+
+
+def _spells(span: Sequence[Word], statement: Statement, stems: set[str]) -> bool:
+    """Whether the words are the cell's start, its words in another order, or nearly its letters."""
+    letters, written, last = _letters(statement.text), _letters(text_of(span)), span[-1]
+    if not re.search(r"[^\W\d]", statement.text):
+        # "6-4, 7-5" is the cell "6-4 7-5", but "20 Hz to 23 kHz" is not "20,23".
+        return len(stems) > 2 and letters == written and (last.text.isdecimal() or last.text == ")")
+    keys = [word.key for word in span if word.is_content]
+    content = [_known(stem(key), stems) for key in keys]
+    shared = len(stems.intersection(content))
+    is_part = (
+        shared >= max(2, len(stems) / 3)
+        and {content[0], content[-1]} <= stems
+        and (statement.shape is Shape.LIST or letters.startswith(written))
+        and not all(refers_to(key, statement.header) for key in keys)
+    )
+    is_whole = len(stems) == shared == len(content) > 1
+    if last.is_content and (is_part or is_whole):
+        return True
+    is_close = len(letters) > 4 and SequenceMatcher(None, letters, written).ratio() > 0.92
+    return is_close and last.text[-1].isalnum()
 
 
 def _known(word: str, own: set[str]) -> str:

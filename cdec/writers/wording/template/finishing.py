@@ -156,11 +156,10 @@ def _said_once(before: str, value: str, after: str) -> tuple[str, str, str]:
     if value.startswith("The ") and before.endswith(("The ", " the ")):
         before = before[:-4]
     if echo := _ECHO.search(f"{value}\0{after}"):  # "Fast Food food", "a quarter cask casks"
-        return (
-            (before, value[: echo.start()], after)
-            if echo[2]
-            else (before, value, after[len(echo[1]) + 1 :])
-        )
+        noun, plural_ending = echo.groups()
+        if plural_ending:
+            return before, value[: echo.start()], after
+        return before, value, after[len(noun) + 1 :]
     if re.match(r" [mb]illion\b", after):
         value = re.sub(r"(?<=\.\d)0$", "", value)  # the cents of $4.50
     if (sign := _SYMBOL.search(value)) and len(value) < 24 and _SYMBOL.fullmatch(before[-1:]):
