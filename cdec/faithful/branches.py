@@ -5,7 +5,7 @@ A branch is one of the sentences that a template can make, with blanks for its v
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from cdec.verify.loading import MATCHING
 from cdec.verify.verdict import AuditedToken, Verdict
 from cdec.verify.verifier import Code, Verifier
 from cdec.writers.wording.shapes import FLAGS
+from cdec.writers.wording.survey import yes_or_no_fields
 from cdec.writers.wording.template.finishing import Sentence
 from cdec.writers.wording.template.rendering import Draft
 from cdec.writers.wording.writer import WordingWriter
@@ -75,6 +76,7 @@ class BranchChecker:
         self._verifier = lru_cache(1)(lambda: explaining(load(), writer.wording.meanings))
         self._memory = {} if memory is None else memory
         self._users: dict[Branch, list[tuple[Record, Draft]]] | None = None
+        self._flags = {*writer.wording.yes_or_no, *yes_or_no_fields(sample)}
         self._verdict = lru_cache(_MOST_TRIALS)(self._audit)  # one text has several branches
 
     def rule(self, record: Record, draft: Draft) -> list[Ruling]:
@@ -137,10 +139,8 @@ class BranchChecker:
 
     def _trial(self, branch: Branch, record: Record, draft: Draft) -> _Trial:
         """Audit a whole text, and keep what was found in this branch's sentence."""
-        verdict, wording = (
-            self._verdict(_as_printed(record, draft, self.writer.wording.yes_or_no), draft.text),
-            self.writer.wording,
-        )
+        verdict = self._verdict(_as_printed(record, draft, self._flags), draft.text)
+        wording = self.writer.wording
         at = list(map(branch_of, draft.sentences)).index(branch)
         start = sum(len(piece.text) for sentence in draft.sentences[:at] for piece in sentence)
         phrases = () if isinstance(wording.approved, bool) else wording.approved
@@ -235,7 +235,7 @@ def _ruling(branch: Branch, trials: Sequence[_Trial]) -> Ruling:
     return Ruling(tuple(faults), tuple(backing.items()), trials[0].caveat)
 
 
-def _as_printed(record: Record, draft: Draft, yes_or_no: Sequence[str]) -> Record:
+def _as_printed(record: Record, draft: Draft, yes_or_no: Collection[str]) -> Record:
     """Give the record its numbers, dates and codes as the text has them. They are no news."""
     pieces = [p for own in draft.sentences for p in own if p.facts and not p.is_calculated]
     uses = Counter(piece.facts[0] for piece in pieces)

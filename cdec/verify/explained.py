@@ -61,7 +61,8 @@ def _restored(assessment: Assessment, shown: Record, record: Record) -> Assessme
 
     def restored(finding: Finding) -> Finding:
         reason, source = finding.reason, finding.source
-        reason = reason._replace(field=reason.field and names.get(reason.field))
+        message = reason.message and " ".join(names.get(w, w) for w in reason.message.split(" "))
+        reason = reason._replace(message=message, field=reason.field and names.get(reason.field))
         if source is None:
             return finding._replace(reason=reason)
         if source.position not in facts:

@@ -253,3 +253,15 @@ def test_the_verifier_never_sees_a_private_column(verifier):
     rows, settings = rows_of("origin", "Peru"), "[columns]\norigin = { private = true }"
     assert checked("{{ name }} is from Peru.", rows, settings) == [False]
     assert [pair.record.fields for pair in verifier.pairs] == [(("name", "Orb"),)]
+
+
+def test_a_column_of_ones_and_zeros_is_shown_to_the_verifier_as_yes_and_no(verifier):
+    written("{{ name }}{% if cancelled %} was cancelled{% endif %}.", rows_of("cancelled", 1, 0, 0))
+    assert {dict(pair.record.fields)["cancelled"] for pair in verifier.pairs} == {"yes", "no"}
+
+
+def test_a_fault_names_the_column_and_not_its_meaning():
+    settings = '[columns]\npool = { means = "private pool" }'
+    (result,) = written("{{ name }} has a private pool.", rows_of("pool", "no"), settings)
+    assert "pool is no" in result.reason
+    assert "private_pool" not in result.reason

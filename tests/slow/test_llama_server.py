@@ -81,13 +81,13 @@ def test_a_template_is_kept_or_its_faults_are_sent_back(cli, monkeypatch, tmp_pa
         cli("wording", *flags, "--endpoint", url, "--output", wording, fails=fault)
 
     # A refused parameter or order of roles would be an error, and one more request.
-    assert [response.status_code for response in responses] == [200] * (4 if fault else 1)
+    assert [response.status_code for response in responses] == [200] * (4 if fault else 2)
     first, *later = (json.loads(response.request.body)["messages"] for response in responses)
-    for *opening, answered, complaint in later:
+    for *opening, answered, feedback in later:
         assert opening == first
         assert answered == {"role": "assistant", "content": answer}
-        assert complaint["role"] == "user"
-        assert fault in complaint["content"]
+        assert feedback["role"] == "user"
+        assert (fault or "Orb is red.") in feedback["content"]
     if fault:
         assert not wording.exists()
     else:

@@ -325,3 +325,72 @@ def test_a_country_is_not_tied_to_the_sex_of_the_example_that_names_it():
         ]
     )
     assert "Britain" not in described(table, *texts)[3]
+
+
+@pytest.mark.parametrize(
+    ("table", "example", "text"),
+    [
+        (
+            "name,5G,year / Orb,yes,2020 / Arc,no,2021",
+            "Orb is a 5G phone from 2020.",
+            "Arc is a phone from 2021.",
+        ),
+        (
+            "name,grades / Orb,9-12 / Arc,6-8",
+            "Orb teaches grades 9 through 12.",
+            "Arc teaches grades 6 through 8.",
+        ),
+        ("name,days / Orb,1 / Arc,14", "Orb was shot in a single day.", "Arc was shot in 14 days."),
+        (
+            "name,materials / Orb,brick/slate / Arc,stone/iron/glass",
+            "Orb is built of brick and slate.",
+            "Arc is built of stone, iron and glass.",
+        ),
+    ],
+)
+def test_a_term_a_range_or_a_count_is_not_copied_to_other_rows(table, example, text):
+    assert described(table, example)[1] == text
+
+
+def test_the_words_for_one_state_are_not_given_to_another():
+    table = (
+        "name,year,status / Orb,2002,Removed / Arc,1982,Active / Box,2013,Active"
+        " / Jar,1999,Active / Tin,2001,Active"
+    )
+    texts = described(
+        table,
+        "Orb was a charity founded in 2002, and has since been removed from the register.",
+        "Arc is a charity founded in 1982.",
+        "Box is a charity founded in 2013.",
+    )
+    assert texts[3] == "Jar is a charity founded in 1999."
+
+
+def test_a_verb_in_the_passive_does_not_bear_out_the_active():
+    table = (
+        "name,attacker,defender,outcome / Ely,Mercia,Kent,attacker won"
+        " / Rye,Essex,Wessex,defender won / Bath,Gwent,Powys,defender won"
+        " / York,Deira,Elmet,attacker won"
+    )
+    texts = described(
+        table,
+        "At Ely, Mercia attacked and defeated Kent.",
+        "At Rye, Essex attacked but was defeated by Wessex.",
+    )
+    assert texts[2:] == [
+        "At Bath, Gwent attacked but was defeated by Powys.",
+        "At York, Deira attacked and defeated Elmet.",
+    ]
+
+
+def test_a_ship_is_not_called_by_a_surname():
+    table = "ship,gross_tonnage,crew / Polar Tern,12500,125 / Glacier Queen,92000,910"
+    text = described(table, "Polar Tern is a 12,500-ton ship. She carries 125 crew.")[1]
+    assert text.endswith(". Glacier Queen carries 910 crew.")
+
+
+def test_the_heading_before_a_date_is_not_taken_for_a_status():
+    table = "name,registered,status / Orb,2013-05-14,Registered / Arc,2007-09-11,Under inquiry"
+    text = described(table, "Registered on 14 May 2013, Orb is a charity.")[1]
+    assert "registered on" in text.lower()
+    assert "inquiry" not in text

@@ -372,3 +372,24 @@ def test_a_title_names_a_row_rather_than_a_code_a_speaker_or_a_date(headings, ro
     text = texts(rows)[0]
     assert all(cell in text or cell.lower() in text for cell in rows[0].values())
     assert wrong not in text
+
+
+def test_a_row_with_a_key_of_its_own_is_not_named_by_its_place():
+    counties = ["Elko", "Canyon", "Klamath", "Lane", "Marion", "Teton"]
+    rows = [{"parcel_id": f"9-{i}", "county": c, "acres": 10 + i} for i, c in enumerate(counties)]
+    assert not texts(rows)[0].startswith("Elko")
+    assert texts([{"county": row["county"], "acres": row["acres"]} for row in rows])[0].startswith(
+        "Elko"
+    )
+
+
+@pytest.mark.parametrize(("cell", "written"), [("2021-04", "April 2021"), ("2011-12", "2011-12")])
+def test_a_month_is_spelled_out_but_a_season_is_not(cell, written):
+    assert written in texts([{"name": "Orb", "released": cell}])[0]
+
+
+def test_an_adjective_is_no_kind():
+    assert (
+        "is a traditional."
+        not in texts([{"name": "Oak", "school_type": "Traditional", "enrollment": 9}])[0]
+    )

@@ -435,3 +435,8 @@ def test_a_plural_or_a_mass_noun_gets_no_article_unless_a_noun_follows(template,
 )
 def test_a_unit_a_currency_or_a_full_stop_is_said_once(template, cell, text):
     assert filled(template, x=cell) == text
+
+
+def test_the_date_filter_spells_out_a_month_with_no_day():
+    (result,) = writer_for('{{ out | date("MMMM y") }}').generate([{"out": "2022-11"}])
+    assert result.text == "November 2022"

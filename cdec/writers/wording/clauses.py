@@ -86,10 +86,10 @@ def _names_kind(header: str, text: str, is_list: bool, theme: str) -> bool:
         return False
     if not inflection.is_countable(text) or len(text.split()) > 8 or text.endswith("'s"):
         return False
-    if share == 1:  # the glossary vouches for it. Under any `type`, it may be "Fire" or "Manual".
-        return True
     start, head, _ = inflection.head_of(text)
     classes = inflection.lemmas(head)
+    if share == 1:  # the glossary vouches for it. Under any `type`, it may be "Fire" or "Manual".
+        return classes.keys() != {"ADJ"}
     is_thing = "NOUN" in classes and not inflection.may_be_mass(head.lower())
     # A category may be where a thing belongs, as "Kitchen" is.
     is_known = head.lower() in table.kinds or (
@@ -137,11 +137,19 @@ def learned_clause(statement: Statement, of: str, is_kind: bool, is_plain: bool 
     is_long = re.fullmatch(r"-?[1-9]\d*\.\d{4,}", statement.facts[0].value) and not is_range
     if is_long and not re.match("lat|lon", meaning):
         return clause._replace(filters=f" | round(2){clause.filters}")
+    if _is_month(statement.text):
+        return clause._replace(filters=f" | month{clause.filters}")
     if shape is Shape.TEXT and not _suits(clause, statement.text):
         clause = _clause(meaning, unit, shape, kind, LITERAL, is_range, is_plain)
         if not _suits(clause, statement.text):
             return _clause(meaning, unit, shape, kind, of, is_range, True)
     return clause
+
+
+def _is_month(text: str) -> bool:
+    """2021-04 is a month, but 2011-12 may be a season."""
+    found = re.fullmatch(r"\d\d(\d\d)-(0[1-9]|1[0-2])", text)
+    return found is not None and int(found[2]) != int(found[1]) + 1
 
 
 def as_figure(clause: Clause) -> Clause | None:

@@ -67,6 +67,8 @@ class _Candidates:
         if field in self._labels:
             is_needed = not any(row.name for row in self._rows)
             return _Claim.LABEL if is_apart and is_needed else _Claim.NONE
+        if self._phrase(field).values == roles.PLACE and self._is_beside_key(field):
+            return _Claim.NONE
         if not is_in_glossary:
             return self._claim_by_place(field, role, share)
         # Many things lie in one place, so a place that recurs is a name only if the rows are dated.
@@ -94,6 +96,12 @@ class _Candidates:
         else:
             is_name = self._is_apart(field)
         return _Claim.UNKNOWN_HEADING if is_name and not phrase.count else _Claim.NONE
+
+    def _is_beside_key(self, field: str) -> bool:
+        """Whether the rows are keyed as something else: with a `parcel id`, none is its county."""
+        first = next(iter(columns_of(self._rows).values()))
+        noun, _, last = heading_of(first[0]).meaning.lower().rpartition(" ")
+        return last == "id" and bool(lemmas(noun)) and noun not in self._meanings[field].split()
 
     def _holds_names(self, field: str, least_share: float) -> bool:
         own = self.columns[field]

@@ -215,6 +215,10 @@ class ProposingWriter(FieldWriter):
         return self._whole.name.name if self._whole.name else ""
 
     @property
+    def may_be_people(self) -> bool:
+        return self._class in (PERSON, "")
+
+    @property
     def gender_field(self) -> str:
         return gender.field if (gender := gender_in(self._whole)) else ""
 

@@ -139,7 +139,7 @@ def _evident_format(column: Sequence[Statement]) -> str:
         return orders[0]  # but in 19/05/04, any part may be the year
     bare = [s for s in column if isinstance(s.value, Value) and s.value.reading.is_bare]
     like_years = [statement for statement in bare if re.fullmatch(r"\d{4}", statement.text)]
-    if not like_years or heading_of(like_years[0]).unit:
+    if not like_years:
         return ""
     are_years = 2 * sum(s.shape is Shape.YEAR for s in bare) >= len(bare) and is_timed(
         like_years[0]

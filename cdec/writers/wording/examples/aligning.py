@@ -74,7 +74,7 @@ def align(
     for number, (example, mentions) in enumerate(zip(examples, found, strict=True)):
         rescored = [_with_company(m, example, company[m.statement.field], number) for m in mentions]
         rescored = [m for m in rescored if not _is_constant(m, number, examples, found)]
-        chosen.append(_chosen(rescored))
+        chosen.append(_chosen([m for m in rescored if not _is_heading(m, rescored)]))
     for example, mentions in zip(examples, chosen, strict=True):
         for mention in sorted(mentions, key=lambda mention: -mention.start):
             _mark(example, mention, columns)
@@ -170,6 +170,14 @@ def _is_constant(
         if other.cell(field) != examples[number].cell(field) and any(map(taken.isdisjoint, places)):
             return True
     return False
+
+
+def _is_heading(mention: Mention, mentions: Sequence[Mention]) -> bool:
+    """Whether it heads the next value: "Registered on 4 May" tells of no status Registered."""
+    following = (other for other in mentions if 0 <= other.start - mention.end <= 1)
+    return any(
+        other.statement.header.lower() == mention.statement.text.lower() for other in following
+    )
 
 
 def _with_company(

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
-from itertools import product
+from itertools import pairwise, product
 
 from cdec.text import inflection
 from cdec.verify.calculating import cues
@@ -20,6 +20,7 @@ from cdec.writers.wording.examples.words import (
     is_year,
     refers_to,
     sentences_of,
+    split,
 )
 from cdec.writers.wording.shapes import Shape
 from cdec.writers.wording.statements import Statement
@@ -39,7 +40,7 @@ def mark_flags(example: Example, statements: Sequence[Statement]) -> None:
     """Mark the words of each yes-or-no heading. Those that its cell denies are unbacked."""
     words = example.words
     for statement in (s for s in statements if s.shape in (Shape.YES, Shape.NO)):
-        is_yes = statement.shape is Shape.YES
+        is_yes, term = statement.shape is Shape.YES, _joined_term(example, statement.header)
         lacked = re.search(r"([a-z]+)less\b", statement.header.lower())  # wireless, and wired
         for i, word in enumerate(words):
             is_opposite = bool(lacked and stem(word.key) == stem(lacked[1]))
@@ -47,12 +48,23 @@ def mark_flags(example: Example, statements: Sequence[Statement]) -> None:
                 w.field and refers_to(word.key, w.field) for w in words[i + 1 : i + 3]
             )
             is_named = refers_to(word.key, statement.header) and not is_of_value  # "operated by X"
-            if word.is_content and (is_opposite or is_named):
+            if word.is_content and (is_opposite or is_named or word.key == term):
                 agrees = (_is_denied(words, i) != is_opposite) != is_yes
                 if not word.condition:
                     word.is_unbacked = not agrees
                 if agrees and not word.condition:
                     word.condition = Condition(YES if is_yes else NO, (statement.field,))
+
+
+def _joined_term(example: Example, heading: str) -> str:
+    """Make one word of a heading such as "5G" or "Title I", whose parts mean nothing apart."""
+    parts = [word.key for word in split(heading.replace("_", " ").rstrip("?"))]
+    if len(parts) == 1 or all(len(part) > 1 and part.isalpha() for part in parts):
+        return ""
+    keys = [word.key for word in example.words]
+    starts = (i for i in range(len(keys)) if keys[i : i + len(parts)] == parts)
+    start = next(starts, None)
+    return "" if start is None else example.merge(start, start + len(parts)).key
 
 
 def mark_zeros(example: Example, statements: Sequence[Statement], prices: Sequence[str]) -> None:
@@ -162,9 +174,25 @@ def mark_unstated(
             is_named |= word.key != field and stem(word.key) == stem(field)  # "accepted"
             is_replaced = bool(unlike) and all(other.cell(field) != cell for other in unlike)
             is_replaced &= not are_genders(cells[field])  # of which the pronouns tell
+            is_replaced &= not word.key[0].isdigit()  # a number may be any cell's
             is_own = all(user.cell(field) == cell for user in users)
             if is_echo or (is_own and (is_named or is_replaced)):
                 word.condition = Condition(f"{{0}} == {quoted(cell)}", (field,))
+
+
+def mark_states(
+    example: Example, examples: Sequence[Example], cells: Mapping[str, Counter[str]]
+) -> None:
+    """Tie a value such as that of "went unsold" to itself, if other states get other words."""
+    for before, word in pairwise(example.words):
+        own, cell = cells.get(word.field, Counter()), example.cell(word.field)
+        is_state = "ADJ" in inflection.lemmas(cell.lower()) or inflection.is_participle(cell)
+        is_state &= len(own) <= min(FEW, own.total() / 2)
+        unlike = [other for other in examples if other.cell(word.field) not in (cell, "")]
+        if is_state and unlike and (before.may_be("VERB") or before.key == "been"):
+            pairs = (pair for other in unlike for pair in pairwise(other.words))
+            if not any((one.key, to.field) == (before.key, word.field) for one, to in pairs):
+                word.condition = Condition(f"{{0}} == {quoted(cell)}", (word.field,))
 
 
 def mark_agreements(example: Example, unstated: Collection[str]) -> None:

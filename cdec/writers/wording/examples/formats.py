@@ -26,13 +26,14 @@ from cdec.writers.wording.template.values import Items, Value, number_of
 
 AS_IT_PRINTS, AS_WRITTEN = "{}", "{} | string"  # the second gives 4171 no thousands mark
 DECODED = "{} | decoded"
+ONE = "a single"
 _TURNED = '{} | reverse | join(" ")'  # "Doig, Peter" as "Peter Doig"
+_SPANS = ("{} | span", '{} | span("–")', '{} | span(" through ")')
 _TEXTS = (
     AS_IT_PRINTS, "{} | common", "{} | title", "{} | lower", "{} | capitalize", "{} | upper",
     '{} | common | replace(" ", "-")', "{} | words", _TURNED,
-    "{} | span", '{} | span("–")', "{} | apart", "{} | apart | common", "{} | apart | title",
-    "{} | month",
-    "{} | weekday", "{} | list | weekday", "{} | list | weekday | plural",
+    *_SPANS, "{} | apart", "{} | apart | common", "{} | apart | title",
+    "{} | month", "{} | weekday", "{} | list | weekday", "{} | list | weekday | plural",
 )  # fmt: skip
 _NOUNS = ("{} | common | plural", "{} | common | singular", "{} | singular", "{} | plural")
 _LISTS = (
@@ -98,7 +99,7 @@ def spellings(
         or day_in(value.cell, lang)
         or _SHORT_DATE.fullmatch(value.cell)
     ):
-        formats = dict.fromkeys((AS_IT_PRINTS, "{} | month", "{} | span", '{} | span("–")'), 1.0)
+        formats = dict.fromkeys((AS_IT_PRINTS, "{} | month", *_SPANS), 1.0)
         formats |= {f'{{}} | date("{pattern}")': 1.0 for pattern in _DATES}
         if not value.reading.day:
             columns += [Column(format=order) for order in ("mdy", "dmy")]
@@ -108,17 +109,19 @@ def spellings(
         # One item says nothing of how a list is joined, so it agrees with any way.
         formats |= {'{} | list | common | map("a") | series': 1.0} if is_list else {}
         formats = formats | texts if is_list or statement.shape is Shape.LIST else texts | formats
+        columns += [Column(separator="/")] * ("/" in value.cell and not is_list)
     if ":" in statement.text:
         spanned = "{} | span" if re.search(r"\d ?[-–] ?\d\d?:", statement.text) else "{}"
         formats |= {own.replace("{}", spanned): 1.0 for own in _TIMES}
     for column in columns:
-        version = value.explained(format=column.format) if column.format else value  # type: ignore[union-attr]
+        given = {"format": column.format} if column.format else {"separator": column.separator}
+        version = value if column is UNEXPLAINED else value.explained(**given)  # type: ignore[union-attr]
         for format, score in formats.items():
             text = _printer(format, lang).fill(record, {"value": version}).text
             is_same = text == statement.text
             is_letter = len(text) < 3 and text.isalpha() and not is_same
             is_idle = is_same and (
-                column.format or re.search(r"\| (time|month|weekday|apart)", format)
+                column is not UNEXPLAINED or re.search(r"\| (time|month|weekday|apart)", format)
             )
             if text and not (is_idle or is_letter) and (text != "0" or number_of(value) == 0):
                 yield Spelling(text, format, score, column)
@@ -144,6 +147,8 @@ def _other_spellings(statement: Statement, value: Value) -> Iterator[Spelling]:
         yield Spelling(value.cell.removesuffix(".0"), AS_WRITTEN, 0.9)
         for word in (word for word, number in CARDINALS.items() if number == value.reading.number):
             yield Spelling(word, AS_IT_PRINTS, 0.8)
+        if value.reading.number == 1:
+            yield Spelling(ONE, "{} | words", 0.8)
 
 
 @lru_cache(maxsize=256)

@@ -14,14 +14,14 @@ from cdec.writers.wording.examples.additions import borrowed, learned_slots, saf
 from cdec.writers.wording.examples.formats import DECODED
 from cdec.writers.wording.examples.reading import Lesson, Sentence
 from cdec.writers.wording.examples.trying import Trial
-from cdec.writers.wording.examples.words import Claim, text_of
+from cdec.writers.wording.examples.words import Claim, Tag, text_of
 from cdec.writers.wording.file import Wording
 from cdec.writers.wording.proposing import ProposingWriter
 from cdec.writers.wording.template.rendering import quoted
 
-# What an example's merit loses, in fields stated: for a row with no opening; for each sentence with
-# no verb; and for each word that no heading or other example has.
-_NO_OPENING, _NO_VERB, _UNUSUAL_WORD = 4, 1, 0.3
+# What an example's merit loses, in fields stated: for a row with no opening; for a "was" where most
+# have "is"; for each sentence with no verb; and for each word that no heading or other example has.
+_NO_OPENING, _HAS_ENDED, _NO_VERB, _UNUSUAL_WORD = 4, 4, 1, 0.3
 _OR = "{% or %}"
 
 
@@ -80,8 +80,8 @@ def _template(trial: Trial, wanted: set[str]) -> str:
     first = next(i for i, sentence in enumerate(base) if sentence.opens)
     opened = _fields(lesson.parsed[ranked[0]][first : first + 1])
     blocks = list(map(trial.block, base))
-    blocks[first] = _opening(trial, base[first:], others, opened)
-    said, further = _claims(base), list[str]()
+    blocks[first], conditional = _opening(trial, base[first:], others, opened)
+    said, further = _claims(base) | conditional, list[str]()
 
     def body(*more: str) -> str:
         text = "".join(sentence.layout + own for sentence, own in zip(base, blocks, strict=True))
@@ -108,23 +108,36 @@ def _template(trial: Trial, wanted: set[str]) -> str:
 def _merit(trial: Trial, sentences: Sequence[Sentence], unusual_words: int) -> float:
     """Count the fields that an example's sentences state of a row, less their demerits."""
     opening = "".join(trial.block(sentence) for sentence in sentences if sentence.opens)
+    present = [_opens_with(own, "is") for own in trial.lesson.parsed]
     prose = (s for s in sentences if s.node and not s.layout.strip() and trial.lesson.is_english)
     return (
         trial.fields_printed(" ".join(map(trial.block, sentences)))
         + sum(bool(test) for _, test in _claims(sentences)) / 2  # a yes holds for half the rows
         - _NO_OPENING * trial.silence(opening)
+        - _HAS_ENDED * (_opens_with(sentences, "was") and 2 * sum(present) > len(present))
         - _NO_VERB * sum(not sentence.has_verb for sentence in prose)
         - _UNUSUAL_WORD * unusual_words
     )
 
 
+def _opens_with(sentences: Sequence[Sentence], verb: str) -> bool:
+    verbs = (w.key for s in sentences if s.opens for w in s.words if w.tag is Tag.VERB)
+    return next(verbs, "") == verb
+
+
 def _opening(
     trial: Trial, base: Sequence[Sentence], others: Sequence[Sentence], fields: set[str]
-) -> str:
-    """Write the base's opening, which states `fields`, and others for the rows that it fails."""
+) -> tuple[str, set[Claim]]:
+    """Write the base's opening, which states `fields`, and others for the rows that it fails.
+
+    Return also what they claim under a condition.
+    """
     lesson, later = trial.lesson, _claims(base[1:])
     openings = (s.without(lambda w: w.claim in later and not w.is_name) for s in others if s.opens)
-    sources = [trial.source.sentence(s.node, s.stop) for s in (base[0], *openings) if s.node]
+    claims = {
+        trial.source.sentence(s.node, s.stop): s.claims for s in (base[0], *openings) if s.node
+    }
+    sources = list(claims)
     if lesson.is_english and lesson.name and lesson.row:
         sources.append(f"{{{{ it }}}} is {{{{ {quoted(lesson.row)} | a }}}}.")
     elif lesson.is_english:
@@ -137,4 +150,5 @@ def _opening(
     for source in sources + ["{{ it }}."] * bool(lesson.name):
         if silence and (own := trial.silence(in_block(_OR.join([*chosen, source])))) < silence:
             chosen, silence = [*chosen, source], own
-    return in_block(_OR.join(chosen)) if chosen else ""
+    conditional = {claim for source in chosen for claim in claims.get(source, ()) if claim[1]}
+    return in_block(_OR.join(chosen)) if chosen else "", conditional

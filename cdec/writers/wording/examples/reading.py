@@ -157,6 +157,7 @@ class Lesson:
             conditions.mark_opposites(example, other, self.cells)
         for example, own in zip(self._examples, self._statements, strict=True):
             conditions.mark_agreements(example, example.unstated(self.cells))
+            conditions.mark_states(example, self._examples, self.cells)
             conditions.mark_unstated(example, own, self._examples, self.cells)
         for example in self._examples:  # one may say "female" where the others say "woman"
             for word in (word for word in example.words if word.field in self._columns):

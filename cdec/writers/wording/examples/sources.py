@@ -7,7 +7,7 @@ from cdec.text import inflection
 from cdec.verify.grammar import COPULAS, article_before, word_set
 from cdec.writers.wording.composing import in_series
 from cdec.writers.wording.examples.conditions import YES
-from cdec.writers.wording.examples.formats import DECODED
+from cdec.writers.wording.examples.formats import DECODED, ONE
 from cdec.writers.wording.examples.tree import Node, Role, is_valued
 from cdec.writers.wording.examples.words import POSSESSIVES, Condition, Tag, Word, is_unit, text_of
 from cdec.writers.wording.template.rendering import literal, quoted
@@ -197,7 +197,7 @@ def _counted(number: Word, following: list[Node | Word]) -> str:
             break
         nouns.append(word)
         is_last = not (isinstance(after, Word) and after.is_content) or is_unit(word)
-        is_one = number.text.lower() in ("1", "one") and word.may_be("NOUN") and is_last
+        is_one = number.text.lower() in ("1", "one", ONE) and word.may_be("NOUN") and is_last
         is_one = is_one and inflection.is_countable(word.key)
         if (
             len(word.key) > 2

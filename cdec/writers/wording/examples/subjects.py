@@ -62,7 +62,7 @@ def _with_pronouns(
     openers = {word.key for word in lesson.words if not word.space}
     if not keys.isdisjoint(_GENDERED):
         someone = subject.name or quoted(f"this {lesson.row or 'person'}")
-        if lesson.name and " " not in someone:
+        if lesson.name and " " not in someone and table.may_be_people:  # a ship has no surname
             someone = f"{someone} | word(-1) if {someone} | wordcount == 2 else {someone}"
         it, its, him = (
             _by_gender(lesson, table, *forms)

@@ -84,7 +84,11 @@ class Witnesses:
         An outcome is an unstated cell with few rivals: a yes, one in which the examples differ, or
         one under a heading such as `survived`.
         """
-        own, users = self._example, [self._example, *self.users(verb)]
+        own = self._example
+        users = [
+            own,
+            *(user for user in self.users(verb) if _voices(user, verb) == _voices(own, verb)),
+        ]
 
         def is_news(field: str) -> bool:
             is_yes = own.cell(field).lower() in ("1", *YES) and len(users) <= len(self.others)
@@ -114,6 +118,13 @@ class Witnesses:
 
     def _differ(self, users: Sequence[Example], fields: Sequence[str]) -> bool:
         return all(any(user.cell(f) != self._example.cell(f) for user in users) for f in fields)
+
+
+def _voices(example: Example, verb: Word) -> set[bool]:
+    """Say of each use of a verb whether it is passive: "was beaten by" bears out no "beat"."""
+    return {
+        to.key == "by" for one, to in pairwise(example.words) if stem(one.key) == stem(verb.key)
+    }
 
 
 def _varying_words(cells: Counter[str]) -> set[str]:

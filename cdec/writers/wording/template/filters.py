@@ -278,7 +278,9 @@ class Filters:
         day = isinstance(value, Value) and (
             value.reading.day or calendar.day_in(value.cell, self.lang)
         )
-        return value.written(date_text(day, value.style, format)) if day else value
+        if day:
+            return value.written(date_text(day, value.style, format))
+        return self.month(value) if re.fullmatch(r"\d{4}-\d\d", marks.unmarked(value)) else value
 
     @_for_each
     def words(self, value: Any) -> Any:
