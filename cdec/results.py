@@ -101,7 +101,7 @@ class Parent:
 
 @dataclass(frozen=True, kw_only=True)
 class Scores:
-    """One system's scores. A figure is None if it needs references or fields that were lacking."""
+    """One system's scores. A figure is None if it needs references, fields or a verifier."""
 
     name: str
     length: float  # the mean, in words

@@ -29,7 +29,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         help="PARENT's",
     )
     add("--bootstrap", type=common.positive, default=1000, metavar="N", help="resamples (1000)")
-    common.add_verifier_argument(add)
+    add(
+        "--verifier",
+        metavar="NAME|DIR",
+        help="add the audit's columns, by learned, matching (values only) or a folder",
+    )
     common.add_cpu_argument(add)
     common.add_input_arguments(parser)
     return common.run(parser, _score, argv)
@@ -60,6 +64,6 @@ def _score(args: argparse.Namespace) -> None:
         print(json.dumps(result, indent=2))
         return
     tables = [score_table(result)] if data.referenced else []
-    if data.has_fields:
+    if "evidence" in result:
         tables.append(support_table(result))
     print(*tables, sep="\n\n")

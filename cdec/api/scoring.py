@@ -59,6 +59,7 @@ def score(
 
     A dict of several systems' texts gives a dict of scores, each tested against the first.
     `references` has a text or a list of them for each record, and replaces the records' own.
+    Name a `verifier`, such as "learned", to have the audit's totals beside BLEU and PARENT.
     With `skip_invalid`, a record is left out if it, or any system's text for it, is malformed.
     """
     with caller_errors():

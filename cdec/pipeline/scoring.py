@@ -94,8 +94,8 @@ def score(
 ) -> dict[str, Any]:
     """Return what `cdec-score --json` prints. Later systems are tested against the first.
 
-    BLEU needs references, PARENT needs references and fields, and the audit's figures need only
-    fields.
+    BLEU needs references, and PARENT fields too. The audit's figures need only fields; being slow,
+    they are given only if a `verifier` is named or there are no references.
     """
     if data.referenced:
         result = _reference_scores(data, systems, data.normaliser(cased), parent_lambda, resamples)
@@ -108,7 +108,7 @@ def score(
         raise CdecError(
             f"{data.name}: has no references; give --ref, or name them with --text-field"
         )
-    if data.has_fields:
+    if data.has_fields and (verifier or not data.referenced):
         loaded = load_verifier(verifier, device)
         for row, system in zip(result["systems"], systems, strict=True):
             row |= audit_totals(loaded, data.records, system.texts)

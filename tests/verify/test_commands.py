@@ -180,6 +180,13 @@ def test_score_has_the_reference_free_columns(cli, people, hyp):
     assert cli(*arguments).out.splitlines()[-3].split()[2:] == ["6.7%", "1.67", "33.3%"]
 
 
+def test_score_loads_no_verifier_unless_asked(cli, people, hyp, monkeypatch):
+    monkeypatch.delattr("cdec.pipeline.scoring.load_verifier")
+    result = cli("score", "--input", people, "--hyp", hyp, "--ref", hyp)
+    assert "BLEU" in result.out
+    assert "faithfulness" not in result.out
+
+
 def test_score_needs_no_reference_for_them(cli, people, hyp):
     people.write_text("".join(line.rpartition(",")[0] + "\n" for line in PEOPLE.splitlines()))
     result = cli("score", "--input", people, "--hyp", hyp, "--json")
