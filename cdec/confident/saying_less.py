@@ -22,6 +22,7 @@ from cdec.verify.statistics.corpus import load_statistics
 from cdec.verify.tense import in_neutral_tense, main_statement
 from cdec.verify.verdict import AuditedToken, Verdict
 from cdec.verify.verifier import Code
+from cdec.writers.briefing import load_tenses
 from cdec.writers.model import ModelWriter
 from cdec.writers.threshold import NEVER, choose, weakest
 from cdec.writers.wording.writer import generation
@@ -45,12 +46,12 @@ class ThresholdWriter:
         self._verifier = statistics.verifier
         self._plain: list[PlainWriter] = []
         if statistics.is_english:
-            brief = Options(max_words=self._options.max_len_b or None)
+            brief = Options(max_words=self._options.max_len_b or None, as_of=self._options.as_of)
             capitalise = model.trained.codec.spelling.capitalise
-            plain = partial(PlainWriter, statistics.slots, brief, capitalise)
+            tenses = load_tenses(model.trained.tenses)
+            plain = partial(PlainWriter, statistics.slots, brief, capitalise, tenses=tenses)
             usual = plain(most_facts=0) if statistics.slots.states_everything else plain()
-            # The second is for a record with no field that texts usually state.
-            self._plain = [usual, plain(most_facts=1, least_rate=0)]
+            self._plain = [usual, plain(last_resort=True)]
 
     def write(self, requests: Sequence[Request]) -> list[list[Generation]]:
         found = zip(requests, self._model.write(requests), strict=True)

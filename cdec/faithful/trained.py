@@ -44,7 +44,7 @@ def faithful_writer(
     elif wording and wording.fields:
         writer = FieldWriter(wording, brief, capitalise)
     elif statistics.is_english:
-        writer = PlainWriter(statistics.slots, brief, capitalise, wording=wording)
+        writer = PlainWriter(statistics.slots, brief, capitalise, wording=wording, tenses=tenses)
     else:
         return FaithfulWriter(main, None, options.nbest)
     fallback = CheckedWording(BranchChecker(writer, lambda: verifier))

@@ -9,6 +9,8 @@ from cdec.options import Options
 from cdec.records import Record
 from cdec.verify.matching_verifier import ONLY_VALUES, MatchingVerifier
 from cdec.verify.statistics.corpus import CorpusStatistics
+from cdec.verify.statistics.slots import SlotStatistics
+from cdec.verify.statistics.tense import TenseModel
 from cdec.writers.writer import best_texts
 from tests.faithful.conftest import ADA, generation
 
@@ -189,3 +191,25 @@ def test_the_fallback_states_the_usual_fields_and_no_echo_of_the_name():
     (written,) = best_texts(writer, records[:1])
     assert "19" in written.text
     assert "dusk" not in written.text
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "logits", "is_said"),
+    [
+        ("position", "winger", [5, 0, 0], True),
+        ("position", "winger", [0, 5, 0], False),  # the career has ended
+        ("clubs", "Leeds York Hull", [5, 0, 0], False),  # texts copy only a part of it
+        ("term_start", "4 May 1990", [0, 5, 0], True),
+        ("term_start", "4 May 1990 2 June 1999", [0, 5, 0], False),
+        ("statsend", "1946", [5, 0, 0], False),  # no phrase is known for it
+    ],
+)
+def test_the_fallback_leaves_out_what_it_may_misstate(field, value, logits, is_said):
+    fields = ("birth_date", "position", "clubs", "term_start", "statsend")
+    counts = {"offered": dict.fromkeys(fields, 20), "stated": dict.fromkeys(fields, 10)}
+    slots = SlotStatistics(counts | {"whole": {"position": 9, "clubs": 2}, "cut": {"clubs": 8}})
+    writer = PlainWriter(slots, Options(), True, tenses=TenseModel(2015, {"any record": logits}))
+    record = Record(0, (("name", "Ada Quill"), ("birth_date", "1 March 1960"), (field, value)))
+    text = writer.word(record).draft.text
+    assert "1960" in text
+    assert (value.split()[-1] in text) == is_said

@@ -103,6 +103,10 @@ class SlotStatistics:
         """Do training texts nearly always copy this field's items whole?"""
         return self._counts["whole"][field] > _WHOLE_ODDS * (self._counts["cut"][field] + 1)
 
+    def is_usually_whole(self, field: str) -> bool:
+        """Do training texts copy all of this field's items more often than a part of one?"""
+        return self._counts["whole"][field] > self._counts["cut"][field]
+
     def is_flawed(self, verdict: Verdict) -> bool:
         """Is the text ill-formed? A missing full stop is no flaw if most texts lack one."""
         flaws = self._counts["flaws"]

@@ -63,7 +63,12 @@ class FieldWriter(WordingWriter):
         """Choose what to say: the required fields, then those of most merit."""
         found = self.topics(record)
         if self.is_proposed:
-            found = [t._replace(has_ended=any(map(says_it_ended, t.statements))) for t in found]
+            found = [
+                topic._replace(has_ended=True)
+                if any(map(says_it_ended, topic.statements))
+                else topic
+                for topic in found
+            ]
         needed = {*self.options.require_fields, *(f.name for f in subject_names(record)[:1])}
         dropped = [pair for topic in found for pair in topic.unsayable]
         required, others = [], []
