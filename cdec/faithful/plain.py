@@ -72,6 +72,11 @@ class PlainWriter(FieldWriter):
         """Whether a value may be several run together, as "Leeds York Hull" is, or cut short."""
         if statement.shape in (Shape.DATE, Shape.YEAR):
             return len(re.findall(r"\b\d{4}\b", statement.text)) > 1
+        words = statement.text.split()
+        if statement.shape is Shape.AMOUNT:
+            return len(words) > 2  # "30px vice admiral"
+        if words[: len(words) // 2] * 2 == words:
+            return True  # a flag's caption, and then its country
         is_worded = statement.shape in (Shape.TEXT, Shape.LIST)
         is_whole = self._slots.is_usually_whole(statement.facts[0].name)
         return is_worded and (not is_whole or statement.text.endswith(","))

@@ -198,6 +198,8 @@ def test_the_fallback_states_the_usual_fields_and_no_echo_of_the_name():
     [
         ("position", "winger", [5, 0, 0], True),
         ("position", "winger", [0, 5, 0], False),  # the career has ended
+        ("position", "left wing left wing", [5, 0, 0], False),
+        ("position", "30px left wing", [5, 0, 0], False),
         ("clubs", "Leeds York Hull", [5, 0, 0], False),  # texts copy only a part of it
         ("term_start", "4 May 1990", [0, 5, 0], True),
         ("term_start", "4 May 1990 2 June 1999", [0, 5, 0], False),
