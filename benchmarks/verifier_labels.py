@@ -9,11 +9,12 @@ from benchmarks.verifier_sets import labelled_path
 from cdec.verify.training.datasets import read_rows, read_spans
 from cdec.verify.training.labels import ANY, UNMARKED, UNSUPPORTED, LabelledSpan, LabelledText
 
-_BY_VOTES = (UNMARKED, ANY, UNSUPPORTED)  # with no vote, one, and more
+_PERSON = 3  # votes, where a model has one
+_BY_VOTES = [(UNMARKED, 1.0)] * _PERSON + [(ANY, 1.0), (UNSUPPORTED, 2.0)]  # answers, and weight
 
 
 def agreed_labels(subject: str) -> list[LabelledText]:
-    """Mark what two labellers mark, and teach nothing about what only one does."""
+    """Mark what the person and a model mark, or four models. One vote fewer teaches nothing."""
     texts, more = list(read_spans(labelled_path(subject))), _votes(subject)
     return [_relabelled(text, more[text.text]) if text.text in more else text for text in texts]
 
@@ -21,7 +22,7 @@ def agreed_labels(subject: str) -> list[LabelledText]:
 def _votes(subject: str) -> dict[str, list[list[dict[str, int]]]]:
     path = DATA / "labelled-more" / f"d2t-eval-{subject}.jsonl.gz"
     rows = (row for row, _ in read_rows(path)) if path.exists() else ()
-    return {row["text"]: [row["spans"], *row["model_spans"].values()] for row in rows}
+    return {row["text"]: [row["spans"]] * _PERSON + [*row["model_spans"].values()] for row in rows}
 
 
 def _relabelled(labelled: LabelledText, labellers: list[list[dict[str, int]]]) -> LabelledText:
@@ -30,8 +31,9 @@ def _relabelled(labelled: LabelledText, labellers: list[list[dict[str, int]]]) -
         for span in spans:
             own[span["start"] : span["end"]] = True
     spans, start = [], 0
-    for votes, run in groupby(marked.sum(0).clip(max=2).tolist()):
+    for votes, run in groupby(marked.sum(0).clip(max=_PERSON + 1).tolist()):
         end = start + len(list(run))
-        spans.append(LabelledSpan(start, end, _BY_VOTES[votes]))
+        answers, weight = _BY_VOTES[votes]
+        spans.append(LabelledSpan(start, end, answers, weight=weight))
         start = end
     return labelled._replace(spans=spans)

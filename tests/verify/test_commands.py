@@ -35,7 +35,7 @@ def lines(result):
 def test_text_output_marks_words_and_says_why(cli, people):
     result = cli("audit", "--input", people)
     first, reason, second, *_ = result.out.splitlines()
-    assert re.fullmatch(r"a\t0\.[5-7]\d\tAda Quill is a \[\[famous\]\] painter\.", first)
+    assert re.fullmatch(r"a\t0\.[4-6]\d\tAda Quill is a \[\[famous\]\] painter\.", first)
     assert re.fullmatch(r"\t\tfamous: .*not in the record", reason)
     assert second == "b\t1.00\tBo Li is a potter born in Oslo."
     assert "evidence: matching, learned\n" in result.err

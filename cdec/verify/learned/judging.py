@@ -1,5 +1,6 @@
 """Combining the network's prediction for each word with the word's exact match."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence, Set
 from itertools import takewhile
@@ -14,7 +15,7 @@ from cdec.verify.corrections import correction
 from cdec.verify.grammar import INDEFINITE, NEGATIONS, PREPOSITIONS
 from cdec.verify.learned.network import Label
 from cdec.verify.learned.windows import SHOWN_CHARACTERS
-from cdec.verify.matching.text import Kind, Match, MatchedText, Outcome
+from cdec.verify.matching.text import SAME_AMOUNT, Kind, Match, MatchedText, Outcome
 from cdec.verify.values.terms import is_punctuation
 from cdec.verify.verifier import SUPPORTED, Code, Finding, Reason
 
@@ -22,6 +23,7 @@ Probability = Annotated[float, Meta(gt=0, lt=1)]
 Weight = Annotated[float, Meta(gt=0)]
 # The pointer's least probability for a field to be named: as backing a word, and as refuting one.
 _SURE_SOURCE, _SURE_FAULT = 0.85, 0.5
+_LEADING_WORDS = 2  # before an amount, which say what it measures
 _CLAIM_WORDS = 8  # on each side of a calculated word
 
 
@@ -118,12 +120,26 @@ def doubts_of(
     """Return the probability that each word is unsupported."""
     words = zip(text.words, text.by_word(), predictions, strict=True)
     doubts = [_doubt(*word, text.index.names, calibration) for word in words]
-    for i, doubt in _explained(text, doubts).items():
+    for i, doubt in (_converted(text, doubts) | _explained(text, doubts)).items():
         doubts[i] = doubt
     for i, calculation in text.calculations.items():
         known = {Outcome.HOLDS: 0.0, Outcome.FAILS: calibration.certain}
         doubts[i] = known.get(calculation.outcome, doubts[i])
     return doubts
+
+
+def _converted(text: MatchedText, doubts: Sequence[float]) -> dict[int, float]:
+    """Give an amount in another unit the doubts of the words that lead to it, by a noisy OR.
+
+    The network cannot convert, so where it doubts such an amount's role, it spreads that thinly.
+    """
+    matches = text.by_word()
+    return {
+        i: 1 - math.prod(1 - doubt for doubt in doubts[max(i - _LEADING_WORDS, own.start) : i + 1])
+        for own in text.sentences
+        for i in own
+        if matches[i].message == SAME_AMOUNT and text.words[i][0].isdecimal()
+    }
 
 
 def _explained(text: MatchedText, doubts: Sequence[float]) -> dict[int, float]:
@@ -223,9 +239,10 @@ def _doubt(
 def _marked(text: MatchedText, doubts: Sequence[float], limit: float, spread: float) -> set[int]:
     """Mark each word over the limit, with its doubted neighbours."""
     marked: set[int] = set()
-    # A mark does not end on a function word that is doubted only for its company.
+    # A mark does not end on a function word or a value that is doubted only for its company.
     can_end = [
-        m.kind is not Kind.LINK or d >= limit for m, d in zip(text.by_word(), doubts, strict=True)
+        match.kind > Kind.WHOLE or doubt >= limit
+        for match, doubt in zip(text.by_word(), doubts, strict=True)
     ]
 
     def reach(words: Sequence[int]) -> int:

@@ -7,7 +7,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from cdec.verify.grammar import SCALES
-from cdec.verify.matching.text import LONGEST_WORD, Calculation, Kind, Match, MatchedText, Outcome
+from cdec.verify.matching.text import (
+    LONGEST_WORD,
+    SAME_AMOUNT,
+    Calculation,
+    Kind,
+    Match,
+    MatchedText,
+    Outcome,
+)
 from cdec.verify.values.amounts import Amount, Bound, find_amounts, is_only_amount
 from cdec.verify.values.index import Entry, label_stems
 from cdec.verify.values.terms import Term, TokenType, is_year
@@ -96,7 +104,7 @@ def _judge_agreeing(
         return
     places = [(k.number, _position(entries[k.number], k.amount)) for k in whole]
     exact = not whole[0].error
-    match = text.found(*(Kind.EQUAL, "same amount") if exact else (Kind.NEAR, "rounded"), places)
+    match = text.found(*(Kind.EQUAL, SAME_AMOUNT) if exact else (Kind.NEAR, "rounded"), places)
     has_unit = any(entries[k.number].with_units(k.amount, said).units for k in whole)
     for i in terms:
         earlier, term = text.matches[i], text.terms[i]

@@ -14,7 +14,7 @@ from cdec.verify.values.terms import Term, TokenType, terms_of
 
 # A word of more terms than this is a code. Its numbers match as written, not as amounts or times.
 LONGEST_WORD = 64
-SAME_DATE, SAME_TIME = "same date", "same time"
+SAME_AMOUNT, SAME_DATE, SAME_TIME = "same amount", "same date", "same time"
 
 
 class Kind(IntEnum):
