@@ -64,8 +64,8 @@ def described(rows: Sequence[Row], writer: str) -> Iterator[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path)
-    rows = list(drawn_rows())
-    with parser.parse_args().output.open("w", encoding="utf-8") as file:
+    output, rows = parser.parse_args().output, list(drawn_rows())
+    with output.open("w", encoding="utf-8") as file:
         for writer in WRITERS:
             for row, text in zip(rows, described(rows, writer), strict=True):
                 print(

@@ -7,7 +7,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from cdec.records import Record
@@ -76,7 +76,6 @@ class BranchChecker:
         self._verifier = lru_cache(1)(lambda: explaining(load(), writer.wording.meanings))
         self._memory = {} if memory is None else memory
         self._users: dict[Branch, list[tuple[Record, Draft]]] | None = None
-        self._flags = {*writer.wording.yes_or_no, *yes_or_no_fields(sample)}
         self._verdict = lru_cache(_MOST_TRIALS)(self._audit)  # one text has several branches
 
     def rule(self, record: Record, draft: Draft) -> list[Ruling]:
@@ -89,6 +88,11 @@ class BranchChecker:
             ruling = known and known.rulings.get(self._state(known, record))
             rulings.append(ruling or self._try(branch, record, draft))
         return rulings
+
+    @cached_property
+    def _flags(self) -> set[str]:
+        """The yes-or-no fields. Finding them loads the phrase table, which only a trial needs."""
+        return {*self.writer.wording.yes_or_no, *yes_or_no_fields(self._sample)}
 
     def _state(self, history: History, record: Record) -> tuple[object, ...]:
         """Return all that a branch's ruling depends on in a row."""

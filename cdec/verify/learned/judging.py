@@ -118,9 +118,10 @@ def doubts_of(
     text: MatchedText, predictions: Sequence[Prediction], calibration: Calibration
 ) -> list[float]:
     """Return the probability that each word is unsupported."""
-    words = zip(text.words, text.by_word(), predictions, strict=True)
+    matches = text.by_word()
+    words = zip(text.words, matches, predictions, strict=True)
     doubts = [_doubt(*word, text.index.names, calibration) for word in words]
-    for i, doubt in (_converted(text, doubts) | _explained(text, doubts)).items():
+    for i, doubt in (_converted(text, matches, doubts) | _explained(text, matches, doubts)).items():
         doubts[i] = doubt
     for i, calculation in text.calculations.items():
         known = {Outcome.HOLDS: 0.0, Outcome.FAILS: calibration.certain}
@@ -128,12 +129,13 @@ def doubts_of(
     return doubts
 
 
-def _converted(text: MatchedText, doubts: Sequence[float]) -> dict[int, float]:
+def _converted(
+    text: MatchedText, matches: Sequence[Match], doubts: Sequence[float]
+) -> dict[int, float]:
     """Give an amount in another unit the doubts of the words that lead to it, by a noisy OR.
 
     The network cannot convert, so where it doubts such an amount's role, it spreads that thinly.
     """
-    matches = text.by_word()
     return {
         i: 1 - math.prod(1 - doubt for doubt in doubts[max(i - _LEADING_WORDS, own.start) : i + 1])
         for own in text.sentences
@@ -142,13 +144,15 @@ def _converted(text: MatchedText, doubts: Sequence[float]) -> dict[int, float]:
     }
 
 
-def _explained(text: MatchedText, doubts: Sequence[float]) -> dict[int, float]:
+def _explained(
+    text: MatchedText, matches: Sequence[Match], doubts: Sequence[float]
+) -> dict[int, float]:
     """Lower the doubts around a calculation that holds, which the network could not make.
 
     Its function words and the facts that it rests on are cleared. Any other word keeps the doubt
     that is its own, as under a noisy OR with the doubt of the calculated word.
     """
-    matches, entries, found = text.by_word(), text.index.entries, {}
+    entries, found = text.index.entries, {}
     for sentence in text.sentences:
         for i in sentence:
             calculation = text.calculations.get(i)

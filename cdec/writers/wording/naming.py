@@ -46,7 +46,8 @@ def naming_field(rows: Sequence[Topic], theme: str) -> str:
 class _Candidates:
     def __init__(self, rows: Sequence[Topic], theme: str) -> None:
         self._rows, self._theme = rows, theme
-        self.columns = {f: own for f, own in columns_of(rows).items() if not is_identifier(own[0])}
+        self._with_ids = columns_of(rows)
+        self.columns = {f: own for f, own in self._with_ids.items() if not is_identifier(own[0])}
         self._meanings = {f: heading_of(own[0]).meaning.lower() for f, own in self.columns.items()}
         self._texts = [field for field, own in self.columns.items() if own[0].shape is Shape.TEXT]
         self._times = [field for field, own in self.columns.items() if is_time(own[0])]
@@ -99,7 +100,7 @@ class _Candidates:
 
     def _is_beside_key(self, field: str) -> bool:
         """Whether the rows are keyed as something else: with a `parcel id`, none is its county."""
-        first = next(iter(columns_of(self._rows).values()))
+        first = next(iter(self._with_ids.values()))
         noun, _, last = heading_of(first[0]).meaning.lower().rpartition(" ")
         return last == "id" and bool(lemmas(noun)) and noun not in self._meanings[field].split()
 

@@ -82,9 +82,7 @@ class ProposingWriter(FieldWriter):
             field: Counter(s.shape for s in own).most_common(1)[0][0] for field, own in columns
         }
         self._lists = {field for field, own in columns if has_items(own)}
-        self._kinds = dict.fromkeys(self._columns, False) | dict.fromkeys(
-            kind_fields(self._rows, self._theme), True
-        )
+        self._kinds = set(kind_fields(self._rows, self._theme))
         self._whole = Topic(
             next((row.name for row in self._rows if row.name), None),
             [self._typical(own) for own in self._columns.values()],
@@ -92,7 +90,7 @@ class ProposingWriter(FieldWriter):
         self._class = THE if self._shop else super().class_of(self._whole)
         self._class = theme.of if theme and theme.of != ANY_THING else self._class
         names = {row.name.value for row in self._rows if row.name}
-        self.in_name = fields_in_name(self._rows) - {f for f, own in self._kinds.items() if own}
+        self.in_name = fields_in_name(self._rows) - self._kinds
         common = [name for name in names if lemmas(name.split()[-1])]
         if not self._class and 2 * len(common) > len(names) >= 5:
             self._class = ANY_THING  # few people's names end in a common word
@@ -110,7 +108,7 @@ class ProposingWriter(FieldWriter):
         )
         said = [s for s in self._whole.statements if not is_identifier(s)]
         self.cryptic = [statement.field for statement in said if self._is_cryptic(statement)]
-        is_thing = self.name_field or self._class == PERSON or any(self._kinds.values())
+        is_thing = self.name_field or self._class == PERSON or self._kinds
         self._is_understood = bool(
             self._theme
             or self.wording.meanings.row
@@ -142,9 +140,7 @@ class ProposingWriter(FieldWriter):
         first = [*self._times.values(), *self._dates * (tense == "dated")][:1]
         has_gone = any(not any(map(is_to_come, self._columns[s.field])) for s in first)
         self._tense = tense if tense == "past" or has_gone else "present"
-        is_thing = (
-            names or self._class == PERSON or any(self._kinds.values()) or self.wording.meanings.row
-        )
+        is_thing = names or self._class == PERSON or self._kinds or self.wording.meanings.row
         self._is_series = self._tense == "observed" and not (is_thing or self.options.examples)
 
     def _may_call_rows(self, noun: str, names: Collection[str]) -> bool:
@@ -317,8 +313,8 @@ class ProposingWriter(FieldWriter):
     def is_kind(self, statement: Statement) -> bool:
         is_text = statement.shape in (Shape.TEXT, Shape.LIST, Shape.AMOUNT)
         return (
-            is_text and self._kinds[statement.field]
-            if statement.field in self._kinds
+            is_text and statement.field in self._kinds
+            if statement.field in self._columns
             else names_kind(statement)
         )
 
@@ -410,7 +406,7 @@ class ProposingWriter(FieldWriter):
         if name and role_of(name)[0] == roles.FIRST:
             return "", next((field for field in columns if role_of(field)[0] == roles.LAST), "")
         makes = (field for field in ("make", "brand", "manufacturer") if field in columns)
-        make = next(makes, "") if name == "model" and not any(self._kinds.values()) else ""
+        make = next(makes, "") if name == "model" and not self._kinds else ""
         is_apart = make and not any(
             row.name and columns[make][0].text in row.name.value for row in self._rows
         )
